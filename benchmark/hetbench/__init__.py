@@ -1,0 +1,30 @@
+"""The heterogeneous boosters of Reeve, Kabán and Bootkrajang (2022), and a suite that reproduces their tables.
+
+The public Python interface is the names here, `hetbench.baselines` and `hetbench.theory`. The rest is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hetbench.boosting.classifier import HetBoostClassifier
+    from hetbench.boosting.cross_validated import HetBoostClassifierCV
+
+__version__ = "0.1.0"
+__all__ = ["HetBoostClassifier", "HetBoostClassifierCV", "__version__"]
+
+# Imported on first use, so that `hetbench --help` loads no numeric library.
+_HOMES = {
+    "HetBoostClassifier": "hetbench.boosting.classifier",
+    "HetBoostClassifierCV": "hetbench.boosting.cross_validated",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'hetbench' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,38 @@
+"""Where hetbench keeps things."""
+
+import hashlib
+import os
+from functools import cache
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+PACKAGE = Path(__file__).parent
+
+
+def shipped(name: str) -> Path:
+    """A top-level file or folder of the project, which a wheel carries inside the package."""
+    in_wheel = PACKAGE / "_shipped"
+    return (in_wheel if in_wheel.is_dir() else PACKAGE.parent.parent) / name
+
+
+def home() -> Path:
+    """The folder of downloads and cached trials."""
+    return Path(os.environ.get("HETBENCH_HOME") or user_cache_path("hetbench")).expanduser()
+
+
+def compiled_kernels() -> Path:
+    """Apart from `home`, since compiled code belongs to the machine and not to a study."""
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    return Path(chosen) / "hetbench" if chosen else user_cache_path("hetbench") / "kernels"
+
+
+@cache
+def source_digest(*parts: str) -> str:
+    """A checksum of the named modules and sub-packages of hetbench."""
+    digest = hashlib.sha256()
+    for part in parts:
+        path = PACKAGE / part
+        for file in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
+            digest.update(file.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""The boosters: estimators validate, the driver loops, kernels compute."""

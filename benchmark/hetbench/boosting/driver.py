@@ -1,0 +1,71 @@
+"""Sets up the arrays of a fit and drives the compiled loop over them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from threading import Event
+
+import numpy as np
+
+from hetbench.boosting.draws import draw_sizes, draw_subspaces
+from hetbench.boosting.ensemble import Ensemble
+from hetbench.boosting.layout import Floats
+from hetbench.boosting.learner import new_optimiser
+from hetbench.boosting.losses import LOSSES
+from hetbench.boosting.objective import new_samples
+from hetbench.boosting.rounds import boost_rounds, new_projection
+
+PROJECTIONS = ("subspace", "gaussian", "none")
+
+# Compiled code cannot see Ctrl-C, so it hands back after about this many multiply-adds: a fraction of a second.
+_WORK_PER_CALL = 1e9
+_WORK_PER_EVALUATION = 40
+
+
+@dataclass(frozen=True)
+class Recipe:
+    projection: str
+    loss: str
+    rank: int
+    n_rounds: int
+    shrinkage: float
+    max_iter: int
+
+
+def boost(
+    X: Floats,
+    targets: Floats,
+    n: int,
+    recipe: Recipe,
+    etas: Sequence[float],
+    rng: np.random.Generator,
+    cancelled: Event | None = None,
+) -> list[Ensemble]:
+    """One ensemble for each η. X is features × samples and `targets` outputs × samples, both padded past n."""
+    Q = len(targets)
+    ensemble = _draw_ensemble(rng, recipe, len(X), len(etas) * Q)
+    max_size = int(ensemble.sizes.max())
+    samples = new_samples(LOSSES[recipe.loss], n, targets, len(etas))
+    optimiser = new_optimiser(len(etas), Q, max_size)
+    projection = new_projection(max_size if recipe.projection == "gaussian" else 0, X)
+
+    work_per_sample = len(etas) * Q * recipe.max_iter * (2 * max_size + _WORK_PER_EVALUATION) + projection.matrix.size
+    rounds_per_call = max(1, int(_WORK_PER_CALL / (n * work_per_sample)))
+    settings = np.array(etas, float), recipe.shrinkage, recipe.max_iter
+    for first in range(0, recipe.n_rounds, rounds_per_call):
+        if cancelled is not None and cancelled.is_set():
+            raise InterruptedError
+        last = min(first + rounds_per_call, recipe.n_rounds)
+        boost_rounds(rng, X, samples, optimiser, projection, *settings, first, last, ensemble)
+    return [ensemble.outputs(slice(start, start + Q)) for start in range(0, len(etas) * Q, Q)]
+
+
+def _draw_ensemble(rng: np.random.Generator, recipe: Recipe, n_features: int, n_outputs: int) -> Ensemble:
+    """An ensemble with its sizes and subspaces drawn, and every parameter zero."""
+    widths = np.full(recipe.n_rounds, n_features, np.int64)
+    sizes = widths if recipe.projection == "none" else draw_sizes(rng, recipe.n_rounds, recipe.rank)
+    features = np.empty(0, np.int32)
+    if recipe.projection == "subspace":
+        widths, features = sizes, draw_subspaces(rng, sizes, n_features)
+    offsets = np.concatenate([[0], widths.cumsum()])
+    a, b, v = np.zeros((3, n_outputs, recipe.n_rounds), np.float32)
+    return Ensemble(sizes, offsets, features, np.zeros((n_outputs, offsets[-1]), np.float32), a, b, v)

@@ -1,0 +1,145 @@
+"""Step 3 of Algorithm 1: a few L-BFGS iterations on h(x) = a·tanh(xᵀw + v) + b, for boosters in lock step."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32 as f32
+from numpy.typing import NDArray
+
+from hetbench._jit import inlined, kernel
+from hetbench.boosting.layout import Doubles, Floats, Indices, zero_rows
+from hetbench.boosting.lbfgs import History, add_multiple, descent_direction, dot, forget, new_history, remember
+from hetbench.boosting.line_search import MIN_PROGRESS, Point, wolfe_step
+from hetbench.boosting.objective import Samples, V, W, evaluate
+from hetbench.boosting.products import add_combinations, inner_products
+
+GRADIENT_TOLERANCE = 1e-5
+
+
+class Optimiser(NamedTuple):
+    """One row a booster, as wide as the largest learner. Allocated once for all rounds."""
+
+    theta: Doubles
+    direction: Doubles
+    gradient: Doubles
+    last_gradient: Doubles
+    value: Doubles
+    step: Doubles
+    running: NDArray[np.bool_]
+    history: History
+    outputs: Indices  # scratch: the rows of `Samples` whose boosters are running
+    weights: Floats  # scratch: the w part of a direction or a gradient, one row an output
+
+
+def new_optimiser(n_boosters: int, Q: int, max_size: int) -> Optimiser:
+    n_parameters = Q * (W + max_size)
+    theta, direction, gradient, last_gradient = np.zeros((4, n_boosters, n_parameters))
+    value, step = np.zeros((2, n_boosters))
+    running, history = np.ones(n_boosters, bool), new_history(n_boosters, n_parameters)
+    outputs, weights = np.zeros(n_boosters * Q, np.int32), zero_rows(n_boosters * Q, max_size)
+    return Optimiser(theta, direction, gradient, last_gradient, value, step, running, history, outputs, weights)
+
+
+@inlined
+def _list_running_outputs(optimiser: Optimiser, Q: int) -> int:
+    count = 0
+    for booster in range(len(optimiser.running)):
+        if optimiser.running[booster]:
+            for q in range(Q):
+                optimiser.outputs[count + q] = booster * Q + q
+            count += Q
+    return count
+
+
+@inlined
+def _apply(parameters: Doubles, X: Floats, features: Indices, outputs: Indices, Q: int, w: Floats, z: Floats) -> None:
+    """z = Xw + v, for the v and w among `parameters`."""
+    k = len(features)
+    for row in outputs:
+        own, q = parameters[row // Q], row % Q
+        own_w, v = own[W * Q + q * k :], f32(own[V * Q + q])
+        for j in range(k):
+            w[row, j] = own_w[j]
+        for i in range(z.shape[1]):
+            z[row, i] = v
+    add_combinations(w, outputs, X, features, z)
+
+
+@inlined
+def _complete_gradients(samples: Samples, optimiser: Optimiser, X: Floats, features: Indices, outputs: Indices) -> None:
+    Q, k, share = len(samples.targets), len(features), 1.0 / samples.n
+    inner_products(samples.z_gradient, outputs, X, features, optimiser.weights)
+    for row in outputs:
+        by_w = optimiser.gradient[row // Q, W * Q + row % Q * k :]
+        for j in range(k):
+            by_w[j] = share * optimiser.weights[row, j]
+
+
+@inlined
+def _choose_direction(optimiser: Optimiser, booster: int, size: int, is_first: bool) -> bool:
+    """Sets the direction and the first trial step. False when the gradient has vanished."""
+    gradient, last_gradient = optimiser.gradient[booster, :size], optimiser.last_gradient[booster, :size]
+    direction = optimiser.direction[booster, :size]
+    if is_first:
+        forget(optimiser.history, booster)
+    else:
+        remember(optimiser.history, booster, optimiser.step[booster], direction, last_gradient, gradient)
+    l1_norm, steep = 0.0, 0
+    for p in range(size):
+        last_gradient[p] = gradient[p]
+        l1_norm += abs(gradient[p])
+        steep += abs(gradient[p]) > GRADIENT_TOLERANCE
+    descent_direction(optimiser.history, booster, gradient, direction)
+    optimiser.step[booster] = min(1.0, 1 / l1_norm) if is_first else 1.0
+    return steep > 0
+
+
+@inlined
+def _take_step(samples: Samples, optimiser: Optimiser, booster: int, size: int, penalty: float) -> bool:
+    """Moves θ and z along the direction. False when that made no progress."""
+    theta, direction = optimiser.theta[booster, :size], optimiser.direction[booster, :size]
+    gradient = optimiser.gradient[booster, :size]
+    origin = Point(0.0, optimiser.value[booster], dot(gradient, direction))
+    if not origin.slope < 0:
+        return False
+    found = wolfe_step(samples, booster, penalty, theta, direction, origin, optimiser.step[booster], gradient)
+    if found.step == 0:
+        return False
+    add_multiple(theta, found.step, direction)
+    Q, step = len(samples.targets), f32(found.step)
+    for row in range(booster * Q, (booster + 1) * Q):
+        for i in range(samples.z.shape[1]):
+            samples.z[row, i] += step * samples.z_direction[row, i]
+    optimiser.step[booster], optimiser.value[booster] = found.step, found.value
+    return origin.value - found.value >= MIN_PROGRESS
+
+
+@kernel
+def fit_learners(
+    samples: Samples, optimiser: Optimiser, X: Floats, features: Indices, penalties: Doubles, max_iter: int
+) -> None:
+    """Improves `optimiser.theta` in place, and leaves its z in `samples`."""
+    Q, running = len(samples.targets), optimiser.running
+    size = Q * (W + len(features))
+    for booster in range(len(running)):
+        running[booster] = True
+    outputs = optimiser.outputs[: _list_running_outputs(optimiser, Q)]
+    _apply(optimiser.theta, X, features, outputs, Q, optimiser.weights, samples.z)
+    for row in outputs:
+        for i in range(samples.z.shape[1]):
+            samples.z_direction[row, i] = 0  # what the last round left may not be finite
+    for booster in range(len(running)):
+        theta, gradient = optimiser.theta[booster, :size], optimiser.gradient[booster, :size]
+        optimiser.value[booster], _ = evaluate(samples, booster, penalties[booster], theta, theta, 0.0, gradient)
+
+    for iteration in range(max_iter):
+        _complete_gradients(samples, optimiser, X, features, outputs)
+        for booster in range(len(running)):
+            running[booster] = running[booster] and _choose_direction(optimiser, booster, size, iteration == 0)
+        outputs = optimiser.outputs[: _list_running_outputs(optimiser, Q)]
+        _apply(optimiser.direction, X, features, outputs, Q, optimiser.weights, samples.z_direction)
+        for booster in range(len(running)):
+            running[booster] = running[booster] and _take_step(samples, optimiser, booster, size, penalties[booster])
+        outputs = optimiser.outputs[: _list_running_outputs(optimiser, Q)]
+        if len(outputs) == 0:
+            break

@@ -1,0 +1,103 @@
+"""The two matrix products of a round, Z = WX and G = DXᵀ, for a handful of outputs.
+
+BLAS spends as long repacking X as multiplying when the other operand is this thin. These loops read X in place and
+keep a block of 3 outputs × 4 features in registers, which makes them compute-bound. Both take their rows by index,
+so a subspace is never copied and an output that has converged costs nothing.
+"""
+
+from hetbench._jit import inlined, kernel
+from hetbench.boosting.elementary import ZERO
+from hetbench.boosting.layout import Floats, Indices
+
+Four = tuple[Floats, Floats, Floats, Floats]
+
+_SPAN = 2048  # samples a pass
+_GROUP = 6  # outputs that share one reading of X
+
+
+@inlined
+def _four_rows(X: Floats, features: Indices, j: int, start: int, stop: int) -> Four:
+    """Features j to j + 3. Past the end the last one repeats, and callers give it no weight."""
+    last = len(features) - 1
+    return (
+        X[features[j], start:stop],
+        X[features[min(j + 1, last)], start:stop],
+        X[features[min(j + 2, last)], start:stop],
+        X[features[min(j + 3, last)], start:stop],
+    )
+
+
+@inlined
+def _four_weights(w: Floats, j: int, k: int) -> tuple[float, float, float, float]:
+    return w[j], w[j + 1] if j + 1 < k else ZERO, w[j + 2] if j + 2 < k else ZERO, w[j + 3] if j + 3 < k else ZERO
+
+
+@inlined
+def _add_four(g: Floats, j: int, k: int, sums: tuple[float, float, float, float]) -> None:
+    for offset in range(min(4, k - j)):
+        g[j + offset] += sums[offset]
+
+
+@kernel
+def add_combinations(W: Floats, outputs: Indices, X: Floats, features: Indices, Z: Floats) -> None:
+    """Z[o] += Σ_j W[o, j] · X[features[j]] for each o of `outputs`."""
+    k = len(features)
+    for start in range(0, X.shape[1], _SPAN):
+        stop = start + _SPAN
+        for first in range(0, len(outputs), _GROUP):
+            group = outputs[first : first + _GROUP]
+            in_threes = len(group) - len(group) % 3
+            for j in range(0, k, 4):
+                x0, x1, x2, x3 = _four_rows(X, features, j, start, stop)
+                for o in range(0, in_threes, 3):
+                    p, q, r = group[o], group[o + 1], group[o + 2]
+                    zp, zq, zr = Z[p, start:stop], Z[q, start:stop], Z[r, start:stop]
+                    p0, p1, p2, p3 = _four_weights(W[p], j, k)
+                    q0, q1, q2, q3 = _four_weights(W[q], j, k)
+                    r0, r1, r2, r3 = _four_weights(W[r], j, k)
+                    for i in range(len(x0)):
+                        a, b, c, d = x0[i], x1[i], x2[i], x3[i]
+                        zp[i] = zp[i] + p0 * a + p1 * b + p2 * c + p3 * d
+                        zq[i] = zq[i] + q0 * a + q1 * b + q2 * c + q3 * d
+                        zr[i] = zr[i] + r0 * a + r1 * b + r2 * c + r3 * d
+                for o in range(in_threes, len(group)):
+                    zp = Z[group[o], start:stop]
+                    p0, p1, p2, p3 = _four_weights(W[group[o]], j, k)
+                    for i in range(len(x0)):
+                        zp[i] = zp[i] + p0 * x0[i] + p1 * x1[i] + p2 * x2[i] + p3 * x3[i]
+
+
+@kernel
+def inner_products(D: Floats, outputs: Indices, X: Floats, features: Indices, G: Floats) -> None:
+    """G[o, j] = ⟨D[o], X[features[j]]⟩ for each o of `outputs`."""
+    k = len(features)
+    for o in range(len(outputs)):
+        for j in range(k):
+            G[outputs[o], j] = ZERO
+    for start in range(0, X.shape[1], _SPAN):
+        stop = start + _SPAN
+        for first in range(0, len(outputs), _GROUP):
+            group = outputs[first : first + _GROUP]
+            in_threes = len(group) - len(group) % 3
+            for j in range(0, k, 4):
+                x0, x1, x2, x3 = _four_rows(X, features, j, start, stop)
+                for o in range(0, in_threes, 3):
+                    p, q, r = group[o], group[o + 1], group[o + 2]
+                    dp, dq, dr = D[p, start:stop], D[q, start:stop], D[r, start:stop]
+                    p0 = p1 = p2 = p3 = q0 = q1 = q2 = q3 = r0 = r1 = r2 = r3 = ZERO
+                    for i in range(len(x0)):
+                        # One feature at a time: 12 sums, 3 outputs and 1 feature just fit 16 registers.
+                        a, b, c = dp[i], dq[i], dr[i]
+                        p0, q0, r0 = p0 + a * x0[i], q0 + b * x0[i], r0 + c * x0[i]
+                        p1, q1, r1 = p1 + a * x1[i], q1 + b * x1[i], r1 + c * x1[i]
+                        p2, q2, r2 = p2 + a * x2[i], q2 + b * x2[i], r2 + c * x2[i]
+                        p3, q3, r3 = p3 + a * x3[i], q3 + b * x3[i], r3 + c * x3[i]
+                    _add_four(G[p], j, k, (p0, p1, p2, p3))
+                    _add_four(G[q], j, k, (q0, q1, q2, q3))
+                    _add_four(G[r], j, k, (r0, r1, r2, r3))
+                for o in range(in_threes, len(group)):
+                    dp = D[group[o], start:stop]
+                    p0 = p1 = p2 = p3 = ZERO
+                    for i in range(len(x0)):
+                        p0, p1, p2, p3 = p0 + dp[i] * x0[i], p1 + dp[i] * x1[i], p2 + dp[i] * x2[i], p3 + dp[i] * x3[i]
+                    _add_four(G[group[o]], j, k, (p0, p1, p2, p3))

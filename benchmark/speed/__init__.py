@@ -1,0 +1,1 @@
+"""`make speed`: the plain reference booster, and benchmarks against it."""

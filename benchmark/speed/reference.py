@@ -1,0 +1,83 @@
+"""Algorithm 1 in plain NumPy and SciPy: the baseline for speed, and a statistical check of the compiled core.
+
+SciPy's L-BFGS-B has another line search, so the two agree in distribution and not digit for digit.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.model_selection import StratifiedKFold
+
+Array = NDArray[Any]
+Loss = Callable[[Array, Array], tuple[float, Array]]  # the sum of L, and ∂L/∂F; both arguments are n × Q
+
+
+def exponential(F: Array, Y: Array) -> tuple[float, Array]:
+    losses = np.exp(np.minimum(-Y * F, 60))
+    return losses.sum(), -Y * losses
+
+
+def logistic(F: Array, Y: Array) -> tuple[float, Array]:
+    return np.logaddexp(0, -Y * F).sum(), -Y * expit(-Y * F)
+
+
+def pick_all_labels(F: Array, Y: Array) -> tuple[float, Array]:
+    shifted = F - F.max(axis=1, keepdims=True)
+    weights = np.exp(shifted)
+    partition, n_labels = weights.sum(axis=1, keepdims=True), Y.sum(axis=1, keepdims=True)
+    return (Y * (np.log(partition) - shifted)).sum(), n_labels * weights / partition - Y
+
+
+def objective(theta: Array, X: Array, Y: Array, F: Array, loss: Loss, penalty: float) -> tuple[float, Array]:
+    n, Q = Y.shape
+    (a, b, v), w = theta[: 3 * Q].reshape(3, Q), theta[3 * Q :].reshape(Q, -1)
+    hidden = np.tanh(X @ w.T + v)
+    total, by_F = loss(F + a * hidden + b, Y)
+    by_z = by_F * a * (1 - hidden**2)
+    by_a, by_b = (by_F * hidden).sum(axis=0) / n + 2 * penalty * a, by_F.sum(axis=0) / n + 2 * penalty * b
+    gradient = np.concatenate([by_a, by_b, by_z.sum(axis=0) / n, (by_z.T @ X).ravel() / n])
+    return total / n + penalty * (a @ a + b @ b), gradient
+
+
+def fit(
+    X: Array, Y: Array, projection: str, loss: Loss, eta: float = 1e-5, rounds: int = 1000, seed: int = 0
+) -> Callable[[Array], Array]:
+    """Returns F. Y is n × 1 of ±1, or n × Q of 0 and 1."""
+    rng, (n, d), Q, shrinkage = np.random.default_rng(seed), X.shape, Y.shape[1], 0.1
+    mean, sd = X.mean(axis=0), np.where(X.std(axis=0) > 0, X.std(axis=0), np.inf)
+    X = (X - mean) / sd
+    u = rng.exponential(size=rounds)
+    sizes = np.maximum(np.round(1 + (np.linalg.matrix_rank(X) / 2 - 1) * u / u.max()), 1).astype(int)
+    F, learners = np.zeros((n, Q)), []
+    for k in sizes:
+        columns = rng.choice(d, k, replace=False) if projection == "subspace" else slice(None)
+        R = rng.normal(0, d**-0.5, (k, d)) if projection == "gaussian" else None
+        compressed = X[:, columns] if R is None else X @ R.T
+        start = rng.standard_normal(Q * (3 + compressed.shape[1]))
+        arguments = compressed, Y, F, loss, eta * np.sqrt(compressed.shape[1] / n)
+        options = {"maxiter": 10, "gtol": 1e-5, "ftol": 1e-9}
+        theta = minimize(objective, start, arguments, "L-BFGS-B", jac=True, options=options).x
+        (a, b, v), w = theta[: 3 * Q].reshape(3, Q), theta[3 * Q :].reshape(Q, -1)
+        F += shrinkage * (a * np.tanh(compressed @ w.T + v) + b)
+        learners.append((columns, w if R is None else w @ R, a, b, v))
+
+    def scores(X: Array) -> Array:
+        X = (X - mean) / sd
+        return np.asarray(shrinkage * sum(a * np.tanh(X[:, used] @ w.T + v) + b for used, w, a, b, v in learners))
+
+    return scores
+
+
+def fit_cv(X: Array, Y: Array, projection: str, loss: Loss, rounds: int = 1000) -> Callable[[Array], Array]:
+    """The 26 fits of a binary trial."""
+    folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, Y[:, 0]))
+
+    def errors(eta: float) -> int:
+        models = ((fit(X[train], Y[train], projection, loss, eta, rounds), held_out) for train, held_out in folds)
+        return sum(int((model(X[held_out]) * Y[held_out] <= 0).sum()) for model, held_out in models)
+
+    return fit(X, Y, projection, loss, min((1e-1, 1e-3, 1e-5, 1e-7, 0.0), key=errors), rounds)
