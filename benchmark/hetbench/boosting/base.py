@@ -7,19 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state, column_or_1d
+from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.boosting.layout import Doubles
 
 _DTYPES = [np.float64, np.float32]
-
-
-def generator(random_state: Any) -> np.random.Generator:
-    if isinstance(random_state, int | np.integer | np.random.Generator):
-        return np.random.default_rng(random_state)
-    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
 
 
 def probabilities(scores: Doubles, loss: str) -> Doubles:

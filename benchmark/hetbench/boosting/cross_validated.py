@@ -17,7 +17,8 @@ from sklearn.utils import check_array, check_consistent_length, check_scalar
 
 from hetbench._folds import Folds, shuffled_folds
 from hetbench._metrics import accuracy, mean_auc
-from hetbench.boosting.base import generator, probabilities
+from hetbench._random import generator
+from hetbench.boosting.base import probabilities
 from hetbench.boosting.classifier import PaperBooster, check_eta
 from hetbench.boosting.driver import boost
 from hetbench.boosting.ensemble import Ensemble

@@ -60,9 +60,17 @@ def add_combinations(W: Floats, outputs: Indices, X: Floats, features: Indices, 
                         zp[i] = zp[i] + p0 * a + p1 * b + p2 * c + p3 * d
                         zq[i] = zq[i] + q0 * a + q1 * b + q2 * c + q3 * d
                         zr[i] = zr[i] + r0 * a + r1 * b + r2 * c + r3 * d
-                for o in range(in_threes, len(group)):
-                    zp = Z[group[o], start:stop]
-                    p0, p1, p2, p3 = _four_weights(W[group[o]], j, k)
+                if len(group) % 3 == 2:
+                    zp, zq = Z[group[-2], start:stop], Z[group[-1], start:stop]
+                    p0, p1, p2, p3 = _four_weights(W[group[-2]], j, k)
+                    q0, q1, q2, q3 = _four_weights(W[group[-1]], j, k)
+                    for i in range(len(x0)):
+                        a, b, c, d = x0[i], x1[i], x2[i], x3[i]
+                        zp[i] = zp[i] + p0 * a + p1 * b + p2 * c + p3 * d
+                        zq[i] = zq[i] + q0 * a + q1 * b + q2 * c + q3 * d
+                elif len(group) % 3 == 1:
+                    zp = Z[group[-1], start:stop]
+                    p0, p1, p2, p3 = _four_weights(W[group[-1]], j, k)
                     for i in range(len(x0)):
                         zp[i] = zp[i] + p0 * x0[i] + p1 * x1[i] + p2 * x2[i] + p3 * x3[i]
 
@@ -79,7 +87,8 @@ def inner_products(D: Floats, outputs: Indices, X: Floats, features: Indices, G:
         for first in range(0, len(outputs), _GROUP):
             group = outputs[first : first + _GROUP]
             in_threes = len(group) - len(group) % 3
-            for j in range(0, k, 4):
+            # Backwards: the two products alternate, so each starts on the rows that the other left in the cache.
+            for j in range((k - 1) // 4 * 4, -1, -4):
                 x0, x1, x2, x3 = _four_rows(X, features, j, start, stop)
                 for o in range(0, in_threes, 3):
                     p, q, r = group[o], group[o + 1], group[o + 2]
@@ -95,9 +104,18 @@ def inner_products(D: Floats, outputs: Indices, X: Floats, features: Indices, G:
                     _add_four(G[p], j, k, (p0, p1, p2, p3))
                     _add_four(G[q], j, k, (q0, q1, q2, q3))
                     _add_four(G[r], j, k, (r0, r1, r2, r3))
-                for o in range(in_threes, len(group)):
-                    dp = D[group[o], start:stop]
+                if len(group) % 3 == 2:
+                    dp, dq = D[group[-2], start:stop], D[group[-1], start:stop]
+                    p0 = p1 = p2 = p3 = q0 = q1 = q2 = q3 = ZERO
+                    for i in range(len(x0)):
+                        a, b = dp[i], dq[i]
+                        p0, p1, p2, p3 = p0 + a * x0[i], p1 + a * x1[i], p2 + a * x2[i], p3 + a * x3[i]
+                        q0, q1, q2, q3 = q0 + b * x0[i], q1 + b * x1[i], q2 + b * x2[i], q3 + b * x3[i]
+                    _add_four(G[group[-2]], j, k, (p0, p1, p2, p3))
+                    _add_four(G[group[-1]], j, k, (q0, q1, q2, q3))
+                elif len(group) % 3 == 1:
+                    dp = D[group[-1], start:stop]
                     p0 = p1 = p2 = p3 = ZERO
                     for i in range(len(x0)):
                         p0, p1, p2, p3 = p0 + dp[i] * x0[i], p1 + dp[i] * x1[i], p2 + dp[i] * x2[i], p3 + dp[i] * x3[i]
-                    _add_four(G[group[o]], j, k, (p0, p1, p2, p3))
+                    _add_four(G[group[-1]], j, k, (p0, p1, p2, p3))
