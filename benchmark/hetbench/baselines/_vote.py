@@ -1,0 +1,70 @@
+"""What RaSE and the random-projection ensembles share: the winners of many blocks vote, against a fitted threshold."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_scalar
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from hetbench._random import generator
+
+Array = NDArray[Any]
+
+
+def vote_threshold(votes: Array, y: Array, n_voters: int) -> float:
+    """The (j + ½)/B with the fewest training errors; of several, the one nearest the middle of their range."""
+    ones, zeros = (np.bincount(votes[y == label], minlength=n_voters + 1).cumsum()[:-1] for label in (1, 0))
+    errors = ones - zeros  # up to a constant
+    tied = np.flatnonzero(errors == errors.min())
+    return float(tied[np.abs(tied - (tied[0] + tied[-1]) / 2).argmin()] + 0.5) / n_voters
+
+
+class BlockEnsemble(ClassifierMixin, BaseEstimator):
+    n_blocks: int
+    n_candidates: int
+    random_state: Any
+
+    def _select(self, X: Array, y: Array, rng: np.random.Generator) -> Array:
+        """Keeps each block's winner, and returns how many of them say 1 for each training row."""
+        raise NotImplementedError
+
+    def _count_votes(self, X: Array) -> Array:
+        raise NotImplementedError
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        for name in "n_blocks", "n_candidates":
+            check_scalar(getattr(self, name), name, Integral, min_val=1)
+        features, target = validate_data(self, X, y, dtype=np.float64, order="C")
+        check_classification_targets(target)
+        self.classes_, codes = np.unique(target, return_inverse=True)
+        if len(self.classes_) != 2:
+            found = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
+            raise ValueError(f"Only binary classification is supported. y has {found}.")
+        if len(features) < 4:
+            raise ValueError(f"{type(self).__name__} needs at least 4 training rows, not {len(features)}.")
+        self._centre = np.median(features, axis=0)  # changes no distance, and spares float32 a large offset
+        votes = self._select(features - self._centre, codes, generator(self.random_state))
+        self.threshold_ = vote_threshold(votes, codes, self.n_blocks)
+        return self
+
+    def _vote_share(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        features = validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        return self._count_votes(features - self._centre) / self.n_blocks
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """The share of winners that vote for the second class, less the threshold."""
+        return self._vote_share(X) - self.threshold_
+
+    def predict(self, X: ArrayLike) -> Array:
+        is_second = self.decision_function(X) > 0
+        return self.classes_[is_second.astype(int)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags

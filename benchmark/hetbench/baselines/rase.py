@@ -1,0 +1,128 @@
+"""RaSE₁, the random subspace ensemble of Tian and Feng (2021) with one round of reweighting."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hetbench._jit import kernel
+from hetbench.baselines._knn import LeaveOneOutSearch, say_one
+from hetbench.baselines._lda import Moments, best_subspace
+from hetbench.baselines._vote import Array, BlockEnsemble
+
+_DUPLICATE_CORRELATION = 0.9999
+
+
+@kernel
+def _draw_without_replacement(
+    weights: Array, ends: Array, sizes: Array, uniforms: Array, taken: Array, drawn: Array
+) -> None:
+    """Feature l is the interval of length weights[l] that stops at ends[l]. A draw steps over those already taken."""
+    for c in range(len(sizes)):
+        remaining = ends[-1]
+        for count in range(sizes[c]):
+            point, place = uniforms[c, count] * remaining, 0
+            while place < count and point >= ends[taken[place]] - weights[taken[place]]:
+                point += weights[taken[place]]
+                place += 1
+            # Searching only the gap between two taken features keeps rounding from drawing one twice.
+            low = taken[place - 1] + 1 if place else 0
+            high = taken[place] - 1 if place < count else len(ends) - 1
+            while low < high:
+                middle = (low + high) // 2
+                low, high = (middle + 1, high) if ends[middle] <= point else (low, middle)
+            for later in range(count, place, -1):
+                taken[later] = taken[later - 1]
+            taken[place] = drawn[c, count] = min(low, len(ends) - 1)
+            remaining -= weights[taken[place]]
+
+
+def draw_candidates(rng: np.random.Generator, weights: Array, count: int, max_size: int) -> tuple[Array, Array]:
+    """Subspaces of uniform size, their features drawn one after another in proportion to `weights`."""
+    eligible = np.flatnonzero(weights)
+    max_size = min(max_size, len(eligible))
+    sizes, drawn = rng.integers(1, max_size + 1, count), np.zeros((count, max_size), np.int64)
+    shares = weights[eligible]
+    _draw_without_replacement(shares, shares.cumsum(), sizes, rng.random(drawn.shape), drawn[0].copy(), drawn)
+    return eligible[drawn], sizes
+
+
+def reweigh(subspaces: list[Array], n_features: int) -> Array:
+    share = np.bincount(np.concatenate(subspaces), minlength=n_features) / len(subspaces)
+    return np.where(share * math.log(n_features) > 0.1, share, 0.1 / n_features)
+
+
+class _RaSE(BlockEnsemble):
+    def __init__(self, n_blocks: int = 200, n_candidates: int = 500, random_state: Any = None) -> None:
+        self.n_blocks = n_blocks
+        self.n_candidates = n_candidates
+        self.random_state = random_state
+
+    def _two_passes(
+        self, rng: np.random.Generator, n: int, usable: Array, best: Callable[[Array, Array], tuple[Array, int]]
+    ) -> list[int]:
+        """Sets `subspaces_`, and returns the second thing that `best` says of each winner."""
+        weights = usable.astype(float)
+        for _ in range(2):
+            blocks = (draw_candidates(rng, weights, self.n_candidates, math.isqrt(n)) for _ in range(self.n_blocks))
+            winners = [best(*block) for block in blocks]
+            self.subspaces_ = [features for features, _ in winners]
+            weights = usable * reweigh(self.subspaces_, len(usable))
+        return [detail for _, detail in winners]
+
+
+class RaSELDA(_RaSE):
+    """RaSE₁ with linear discriminants, for two classes. Features are used unscaled.
+
+    Each of `n_blocks` blocks keeps the best of `n_candidates` subspaces by the ratio information criterion. After
+    `fit`, `subspaces_` lists the voters' features and `threshold_` is the share of votes needed.
+    """
+
+    def _select(self, X: Array, y: Array, rng: np.random.Generator) -> Array:
+        n = len(X)
+        self._moments = moments = Moments.of(X, y)
+        cost = math.log(math.log(n)) / math.sqrt(n)
+        self._two_passes(rng, n, _distinct_features(X), lambda *block: best_subspace(moments, *block, cost)[::-1])
+        self._directions = np.zeros((self.n_blocks, X.shape[1]))
+        for direction, used in zip(self._directions, self.subspaces_, strict=True):
+            direction[used] = np.linalg.solve(moments.scatter[np.ix_(used, used)], moments.difference[used])
+        return self._count_votes(X)
+
+    def _count_votes(self, X: Array) -> Array:
+        return self._moments.say_one(X, self._directions).sum(axis=0)
+
+
+def _distinct_features(X: Array) -> Array:
+    """Neither constant nor a near copy of an earlier feature; all of them if that leaves none."""
+    usable = np.ptp(X, axis=0) > 0
+    if not usable.any():
+        return ~usable
+    correlation = np.atleast_2d(np.corrcoef(X[:, usable], rowvar=False))
+    usable[usable] = ~np.triu(np.abs(correlation) > _DUPLICATE_CORRELATION, 1).any(axis=0)
+    return usable
+
+
+class RaSEKNN(_RaSE):
+    """RaSE₁ with nearest neighbours, for two classes. Features are used unscaled.
+
+    Each of `n_blocks` blocks keeps the best of `n_candidates` subspaces by leave-one-out error over k = 3, 5 … 11.
+    After `fit`, `subspaces_` and `n_neighbors_` describe the voters and `threshold_` is the share of votes needed.
+    """
+
+    def _select(self, X: Array, y: Array, rng: np.random.Generator) -> Array:
+        self._columns, self._y = np.ascontiguousarray(X.T, np.float32), y
+        search = LeaveOneOutSearch(y)
+
+        def best(candidates: Array, sizes: Array) -> tuple[Array, int]:
+            winner, k = search.best(self._columns, candidates, sizes)
+            return candidates[winner, : sizes[winner]].copy(), k
+
+        self.n_neighbors_ = self._two_passes(rng, len(X), np.ones(X.shape[1], bool), best)
+        return self._count_votes(X)
+
+    def _count_votes(self, X: Array) -> Array:
+        votes = np.zeros(len(X), int)
+        for used, k in zip(self.subspaces_, self.n_neighbors_, strict=True):
+            votes += say_one(self._columns[used], self._y, k, X[:, used].T)
+        return votes
