@@ -1,0 +1,20 @@
+"""The error that the command line shows as one message, with exit code 2."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_LISTED = 30
+
+
+class InputError(Exception):
+    """Bad usage, bad input or unobtainable data. The message names the cause and the remedy."""
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
+    """A message for a misspelt name, with the nearest valid one."""
+    choices = list(valid)
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
+        return f"Unknown {kind} '{name}'. Did you mean '{by_lower_case[nearest[0]]}'?"
+    more = ", …" if len(choices) > _MOST_LISTED else "."
+    return f"Unknown {kind} '{name}'. Choose from: {', '.join(choices[:_MOST_LISTED])}{more}"

@@ -1,0 +1,1 @@
+"""Data sets: the registry, downloads, readers of users' files, and splits."""

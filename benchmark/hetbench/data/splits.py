@@ -1,0 +1,86 @@
+"""Which rows train and which test. A split depends on the data, the size and the repetition, never on a run's seed."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hetbench._errors import InputError
+from hetbench.data.dataset import Dataset, checksum
+
+Rows = NDArray[np.int64]
+
+USUAL_TRAIN_FRACTION = 0.8
+
+
+class Split(NamedTuple):
+    train: Rows
+    test: Rows
+
+    @property
+    def checksum(self) -> str:
+        return checksum(self.train, self.test)[:12]
+
+
+def size_of_fraction(dataset: Dataset, fraction: float = USUAL_TRAIN_FRACTION) -> int:
+    if dataset.n_fixed_test:
+        return len(dataset.y) - dataset.n_fixed_test
+    return math.floor(round(fraction * len(dataset.y), 6))
+
+
+def split(dataset: Dataset, n_train: int, rep: int) -> Split:
+    """Repetitions count from 1. With groups, the training set has about `n_train` rows and not exactly that."""
+    n_pool = len(dataset.y) - dataset.n_fixed_test
+    most = n_pool if dataset.n_fixed_test else n_pool - 1
+    if not 4 <= n_train <= most:
+        raise InputError(f"a training size of {n_train} does not fit its {n_pool} rows. Choose one from 4 to {most}.")
+    if dataset.permutations is not None:
+        if rep > len(dataset.permutations):
+            raise InputError(f"it has {len(dataset.permutations)} published splits. Lower --reps or --first-rep.")
+        return Split(*np.split(dataset.permutations[rep - 1], [n_train]))
+
+    rng = np.random.default_rng(rep)
+    strata = dataset.y[:n_pool] if dataset.y.ndim == 1 else _rarest_labels(dataset.y[:n_pool])
+    if n_train == n_pool:
+        trains = np.ones(n_pool, bool)
+    elif dataset.groups is None:
+        trains = _stratified(strata, n_train, dataset.y.ndim == 1, rng)
+    else:
+        _, group_of_row = np.unique(dataset.groups[:n_pool], return_inverse=True)
+        counts = np.zeros((group_of_row.max() + 1, strata.max() + 1), int)
+        np.add.at(counts, (group_of_row, strata), 1)
+        n_groups = min(max(round(n_train / n_pool * len(counts)), 1), len(counts) - 1)
+        trains = _stratified(counts.argmax(axis=1), n_groups, dataset.y.ndim == 1, rng)[group_of_row]
+    test = np.arange(n_pool, len(dataset.y)) if dataset.n_fixed_test else np.flatnonzero(~trains)
+    # Shuffled, because files are often sorted by class and some methods cut their training rows in order.
+    return Split(rng.permutation(np.flatnonzero(trains)), test)
+
+
+def _rarest_labels(labels: Rows) -> Rows:
+    """A stratum for each row of a multi-label target: its rarest label, or one more for rows that have none."""
+    by_rarity = np.argsort(labels.sum(axis=0), kind="stable")
+    return np.column_stack([labels[:, by_rarity], np.ones(len(labels))]).argmax(axis=1)
+
+
+def _stratified(strata: Rows, size: int, on_both_sides: bool, rng: np.random.Generator) -> NDArray[np.bool_]:
+    """Picks `size` members, each stratum's share as near its due as can be. scikit-learn's splitters can leave a small
+    class out of one side, and refuse a stratum of one."""
+    counts = np.bincount(strata)
+    fewest, most = np.zeros_like(counts), counts
+    if on_both_sides:
+        fewest, most = np.minimum(counts, 1), np.where(counts > 1, counts - 1, counts)
+        if not fewest.sum() <= size <= most.sum():
+            side = "training" if size < fewest.sum() else "test"
+            raise InputError(f"the {side} set is too small to hold every class. Change --train-fraction.")
+    due = counts * size / len(strata) + rng.uniform(0, 1e-6, len(counts))  # the jitter breaks ties
+    quota = np.clip(due.astype(int), fewest, most)
+    while (excess := quota.sum() - size) != 0:
+        if excess < 0:
+            quota[np.where(quota < most, due - quota, -np.inf).argmax()] += 1
+        else:
+            quota[np.where(quota > fewest, due - quota, np.inf).argmin()] -= 1
+    picked = np.zeros(len(strata), bool)
+    for stratum, wanted in enumerate(quota):
+        picked[rng.permutation(np.flatnonzero(strata == stratum))[:wanted]] = True
+    return picked

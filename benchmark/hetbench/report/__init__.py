@@ -1,0 +1,1 @@
+"""Views of a run: tables, comparisons, statistics, figures and the page."""

@@ -1,0 +1,35 @@
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from hetbench.data import builtin
+from hetbench.data.download import downloads_folder
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+# Found before any test points HETBENCH_HOME elsewhere.
+DATA_FOLDERS = [Path(os.environ.get("HETBENCH_MIRROR", downloads_folder())).resolve(), downloads_folder()]
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("HETBENCH_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.delenv("HETBENCH_MIRROR", raising=False)
+
+
+@pytest.fixture(scope="session")
+def paper_data():
+    """Loads one of the paper's data sets by name, without the network."""
+
+    def find(file):
+        for folder in DATA_FOLDERS:
+            if (folder / file.name).is_file():
+                return folder / file.name
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"{file.name} is absent: run `hetbench fetch` or set HETBENCH_MIRROR")
+
+    return cache(lambda name: builtin.load(name, find))
