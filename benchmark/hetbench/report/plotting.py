@@ -54,10 +54,10 @@ def new_figure(width: float, height: float) -> Figure:
 def plain_log_ticks(axis: Axis) -> None:
     """Labels a logarithmic axis 0.1, 1, 10, with 2 and 5 between them where it spans little."""
 
-    def label(value: float, _: int) -> str:
+    def label(value: float, _: float) -> str:
         return f"{value:,.0f}" if 1000 <= value < 1e7 else f"{value:g}"
 
-    def minor_label(value: float, position: int) -> str:
+    def minor_label(value: float, position: float) -> str:
         low, high = sorted(axis.get_view_interval())
         return label(value, position) if high < 30 * low and f"{value:.0e}"[0] in "25" else ""
 
