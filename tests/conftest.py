@@ -5,14 +5,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from hetbench._paths import downloads
 from hetbench.data import builtin
-from hetbench.data.download import downloads_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
 # Found before any test points HETBENCH_HOME elsewhere.
-DATA_FOLDERS = [Path(os.environ.get("HETBENCH_MIRROR", downloads_folder())).resolve(), downloads_folder()]
+DATA_FOLDERS = [Path(os.environ.get("HETBENCH_MIRROR", downloads())).resolve(), downloads()]
 
 
 @pytest.fixture(autouse=True)

@@ -9,12 +9,14 @@ import numba
 
 from hetbench._paths import compiled_kernels, source_digest
 
+_ALSO_CALLS = {"auto": ("boosting",)}
+
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
     dispatcher = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     # Numba's cache misses edits to callees in other files, so its folder is named after the whole sub-package.
     sub_package = function.__module__.split(".")[1]
-    folder = compiled_kernels() / source_digest(sub_package, "_jit.py")
+    folder = compiled_kernels() / source_digest(sub_package, *_ALSO_CALLS.get(sub_package, ()), "_jit.py")
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
     try:
         with contextlib.suppress(RuntimeError):  # nowhere to write: compile in each process

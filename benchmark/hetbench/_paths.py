@@ -16,13 +16,20 @@ def shipped(name: str) -> Path:
     return (in_wheel if in_wheel.is_dir() else PACKAGE.parent.parent) / name
 
 
-def home() -> Path:
-    """The folder of downloads and cached trials."""
+def _home() -> Path:
     return Path(os.environ.get("HETBENCH_HOME") or user_cache_path("hetbench")).expanduser()
 
 
+def downloads() -> Path:
+    return _home() / "datasets"
+
+
+def cached_trials() -> Path:
+    return _home() / "trials"
+
+
 def compiled_kernels() -> Path:
-    """Apart from `home`, since compiled code belongs to the machine and not to a study."""
+    """Apart from HETBENCH_HOME, since compiled code belongs to the machine and not to a study."""
     chosen = os.environ.get("NUMBA_CACHE_DIR")
     return Path(chosen) / "hetbench" if chosen else user_cache_path("hetbench") / "kernels"
 

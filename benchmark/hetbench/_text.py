@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 _NEEDS_QUOTE = ("=", "+", "-", "@", "\t", "\r", "'")  # a spreadsheet takes all but the last for a formula
@@ -13,6 +14,15 @@ _NEEDS_QUOTE = ("=", "+", "-", "@", "\t", "\r", "'")  # a spreadsheet takes all 
 def one_line(text: str) -> str:
     """Without line breaks or terminal control codes."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
+
+
+def file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:80] or "run"
+
+
+def shareable_path(path: str) -> str:
+    """A path as a run folder may show it: nothing from above the working folder, where a user's name may be."""
+    return Path(path).name if Path(path).is_absolute() or ".." in Path(path).parts else Path(path).as_posix()
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -54,6 +54,17 @@ def usual_train_sizes(name: str) -> tuple[int, ...]:
     return registry()[name].train_sizes if name in registry() else ()
 
 
+def outline(name: str) -> tuple[str, tuple[int, ...], str]:
+    """Its task, shape and credit, with no download."""
+    if name in FROM_SCIKIT_LEARN:
+        dataset = _from_scikit_learn(name)
+        return dataset.task, dataset.X.shape, FROM_SCIKIT_LEARN[name]
+    if name == MICE_BY_ANIMAL:
+        return *outline("mice")[:2], "mice, with whole animals held out"
+    entry = registry()[name]
+    return "multi-label" if entry.labels else "binary", (entry.rows, entry.features), entry.credit
+
+
 def load(name: str, get: Callable[[RemoteFile], Path] = fetch) -> Dataset:
     check_name(name)
     if name in FROM_SCIKIT_LEARN:

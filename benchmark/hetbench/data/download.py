@@ -15,7 +15,7 @@ import requests
 from filelock import FileLock
 
 from hetbench._errors import InputError
-from hetbench._paths import home
+from hetbench._paths import downloads
 from hetbench.data.registry import RemoteFile
 
 # Told the bytes so far and the size, if known.
@@ -27,17 +27,13 @@ _TIMEOUTS = (4, 20)  # seconds to connect, and between two reads
 _MAX_BYTES = 2**28  # far above any registered file: a server that never stops must not fill the disk
 
 
-def downloads_folder() -> Path:
-    return home() / "datasets"
-
-
 def is_cached(file: RemoteFile) -> bool:
-    path = downloads_folder() / file.name
+    path = downloads() / file.name
     return path.is_file() and pooch.file_hash(str(path)) == file.sha256
 
 
 def fetch(file: RemoteFile, mirror: str | None = None, on_progress: OnProgress = lambda *_: None) -> Path:
-    path = downloads_folder() / file.name
+    path = downloads() / file.name
     if is_cached(file):
         return path
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -70,7 +66,7 @@ def _retrieve(source: str, file: RemoteFile, on_progress: OnProgress) -> str | N
     for attempt in range(ATTEMPTS):
         time.sleep(PAUSE * attempt)
         try:
-            pooch.retrieve(source, file.sha256, file.name, downloads_folder(), downloader=partial(_copy, on_progress))
+            pooch.retrieve(source, file.sha256, file.name, downloads(), downloader=partial(_copy, on_progress))
             return None
         except requests.HTTPError as error:
             status = error.response.status_code

@@ -1,0 +1,1 @@
+"""Suites, trials, the processes that run them, and the run folder."""

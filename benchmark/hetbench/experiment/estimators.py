@@ -1,0 +1,117 @@
+"""From a method's description to a scikit-learn estimator."""
+
+import inspect
+import pkgutil
+import sys
+import warnings
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_regressor
+from sklearn.utils import get_tags
+
+from hetbench._errors import InputError, unknown
+from hetbench._paths import source_digest
+from hetbench.data.dataset import Task
+from hetbench.experiment.spec import MethodSpec
+from hetbench.experiment.user_code import Sources, make_importable
+
+LIBRARIES = ("numba", "llvmlite", "numpy", "scipy", "scikit-learn")
+
+_COMPUTES_TRIALS = (
+    *("auto", "baselines", "boosting", "data/encoding.py", "_folds.py", "_jit.py", "_metrics.py", "_random.py"),
+    *(f"experiment/{name}.py" for name in ("estimators", "metrics", "trial", "tuning")),
+)
+
+
+@cache
+def versions() -> dict[str, str]:
+    from hetbench import __version__
+
+    own = {"hetbench": __version__, "hetbench source": source_digest(*_COMPUTES_TRIALS)}
+    return own | {library: metadata.version(library) for library in LIBRARIES}
+
+
+def module_of(method: MethodSpec) -> str:
+    return method.estimator.partition(":")[0] if ":" in method.estimator else method.estimator.rpartition(".")[0]
+
+
+def build(method: MethodSpec, sources: Sources, seed: int = 0, **overrides: Any) -> Any:
+    """Every `random_state` that the method leaves unset, nested ones too, gets `seed`."""
+    make_importable(sources)
+    params = method.params | overrides
+    nested = {key: value for key, value in params.items() if "__" in key}
+    estimator = pkgutil.resolve_name(method.estimator)(**{key: params[key] for key in params.keys() - nested.keys()})
+    known = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    unseeded = {key: seed for key, value in known.items() if key.endswith("random_state") and value is None}
+    if unseeded or nested:
+        estimator.set_params(**(unseeded | nested))
+    return estimator
+
+
+def checked(method: MethodSpec, sources: Sources) -> MethodSpec:
+    """Refuses a method that cannot be built, and fills in the tasks that it can do."""
+    if not module_of(method):
+        raise InputError(f"{method.id}: write the estimator as module.Class, such as sklearn.svm.SVC.")
+    make_importable(sources)
+    try:
+        factory = pkgutil.resolve_name(method.estimator)
+    except (Exception, SystemExit) as error:
+        remedy = "Install its package, or put its .py beside the suite."
+        raise InputError(f"{method.id}: cannot import {method.estimator} ({error}). {remedy}") from None
+    try:
+        accepted = inspect.signature(factory).parameters
+        if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in accepted.values()):
+            for name in (*method.params, *method.grid):
+                if name not in accepted and "__" not in name:
+                    raise InputError(unknown("parameter", name, accepted))
+        estimator = build(method, sources, **{name: values[0] for name, values in method.grid.items()})
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{method.id}: {error}") from None
+    if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")) or _is_regressor(estimator):
+        raise InputError(f"{method.id}: {method.estimator} is not a classifier with fit and predict.")
+    return method.model_copy(update={"tasks": method.tasks or _tasks(estimator)})
+
+
+def _is_regressor(estimator: Any) -> bool:
+    return isinstance(estimator, BaseEstimator) and is_regressor(estimator)
+
+
+def _tasks(estimator: Any) -> tuple[Task, ...]:
+    tags = get_tags(estimator) if isinstance(estimator, BaseEstimator) else None
+    if tags is None or tags.classifier_tags is None:
+        return "binary", "multi-class"
+    can: dict[Task, bool] = {
+        "binary": tags.target_tags.single_output,
+        "multi-class": tags.classifier_tags.multi_class,
+        "multi-label": tags.classifier_tags.multi_label or tags.target_tags.multi_output,
+    }
+    return tuple(task for task, able in can.items() if able)
+
+
+def code_identity(method: MethodSpec, sources: Sources) -> list[str]:
+    """What changes when the code behind a method from outside hetbench does."""
+    identity = [source.text for source in sources.values()]
+    top = module_of(method).partition(".")[0]
+    if not sources and top not in ("hetbench", "sklearn"):
+        file = getattr(sys.modules[pkgutil.resolve_name(method.estimator).__module__], "__file__", None)
+        identity += [str(getattr(sys.modules[top], "__version__", "")), Path(file).read_bytes().hex() if file else ""]
+    return identity
+
+
+def rehearse(method: MethodSpec, task: Task) -> None:
+    """A tiny fit of a built-in method, which compiles its kernels and shows a bad setting before any trial runs."""
+    if not (method.base or method.estimator.startswith("hetbench.")):
+        return
+    estimator = build(method, {}, **{name: values[0] for name, values in method.grid.items()})
+    for name, value in estimator.get_params().items():
+        if name in ("n_estimators", "n_blocks") and isinstance(value, int) and value > 2:
+            estimator.set_params(**{name: 2})
+    rng, rows = np.random.default_rng(0), np.arange(60)
+    X = rng.standard_normal((len(rows), 6))
+    y = {"binary": rows % 2, "multi-class": rows % 3, "multi-label": (X[:, :3] > 0).astype(int)}[task]
+    with warnings.catch_warnings(action="ignore"):
+        estimator.fit(X, y).predict(X)

@@ -1,0 +1,207 @@
+# The built-in methods. Each entry has the keys of a method in a suite file, and `about` for `hetbench list`.
+
+- id: exp-s
+  about: The paper's booster, exponential loss, random subspaces
+  group: Exp
+  label: s reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: exponential, projection: subspace}
+  tasks: [binary]
+
+- id: exp-g
+  about: The paper's booster, exponential loss, Gaussian projections
+  group: Exp
+  label: g reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: exponential, projection: gaussian}
+  tasks: [binary]
+
+- id: exp-hd
+  about: The paper's booster, exponential loss, all features
+  group: Exp
+  label: HD reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: exponential, projection: none}
+  tasks: [binary]
+
+- id: log-s
+  about: The paper's booster, logistic loss, random subspaces
+  group: Log
+  label: s reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: logistic, projection: subspace}
+  tasks: [binary]
+
+- id: log-g
+  about: The paper's booster, logistic loss, Gaussian projections
+  group: Log
+  label: g reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: logistic, projection: gaussian}
+  tasks: [binary]
+
+- id: log-hd
+  about: The paper's booster, logistic loss, all features
+  group: Log
+  label: HD reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: logistic, projection: none}
+  tasks: [binary]
+
+- id: adaboost
+  about: The booster with exponential loss, all features, η = 0 and ε = 1
+  label: Adaboost
+  estimator: hetbench.HetBoostClassifier
+  params: {loss: exponential, projection: none, eta: 0, learning_rate: 1}
+  tasks: [binary]
+
+- id: logitboost
+  about: The booster with logistic loss, all features, η = 0 and ε = 1
+  label: Logitboost
+  estimator: hetbench.HetBoostClassifier
+  params: {loss: logistic, projection: none, eta: 0, learning_rate: 1}
+  tasks: [binary]
+
+- id: rase-lda
+  about: Random subspace ensemble of linear discriminants
+  label: RaSE₁-LDA
+  estimator: hetbench.baselines.RaSELDA
+  tasks: [binary]
+
+- id: rp-lda
+  about: Random-projection ensemble of linear discriminants
+  label: RP-ens-LDA
+  estimator: hetbench.baselines.RPEnsembleLDA
+  tasks: [binary]
+
+- id: rase-knn
+  about: Random subspace ensemble of nearest neighbours
+  label: RaSE₁-kNN
+  estimator: hetbench.baselines.RaSEKNN
+  tasks: [binary]
+
+- id: rp-knn
+  about: Random-projection ensemble of nearest neighbours
+  label: RP-ens-kNN
+  estimator: hetbench.baselines.RPEnsembleKNN
+  tasks: [binary]
+
+- id: random-forest
+  about: 500 trees, √p features a split
+  label: Random Forest
+  estimator: sklearn.ensemble.RandomForestClassifier
+  params: {n_estimators: 500}
+  tasks: [binary, multi-class, multi-label]
+
+- id: pal-s-1
+  about: The paper's booster, pick-all-labels loss, random subspaces, ε = 1
+  group: ε = 1
+  label: s reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: pick_all_labels, projection: subspace, learning_rate: 1, cv_rounds: 100}
+  tasks: [binary, multi-class, multi-label]
+
+- id: pal-g-1
+  about: The paper's booster, pick-all-labels loss, Gaussian projections, ε = 1
+  group: ε = 1
+  label: g reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: pick_all_labels, projection: gaussian, learning_rate: 1, cv_rounds: 100}
+  tasks: [binary, multi-class, multi-label]
+
+- id: pal-hd-1
+  about: The paper's booster, pick-all-labels loss, all features, ε = 1
+  group: ε = 1
+  label: HD reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: pick_all_labels, projection: none, learning_rate: 1, cv_rounds: 100}
+  tasks: [binary, multi-class, multi-label]
+
+- id: pal-s-0.1
+  about: The paper's booster, pick-all-labels loss, random subspaces, ε = 0.1
+  group: ε = 0.1
+  label: s reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: pick_all_labels, projection: subspace, learning_rate: 0.1, cv_rounds: 100}
+  tasks: [binary, multi-class, multi-label]
+
+- id: pal-g-0.1
+  about: The paper's booster, pick-all-labels loss, Gaussian projections, ε = 0.1
+  group: ε = 0.1
+  label: g reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: pick_all_labels, projection: gaussian, learning_rate: 0.1, cv_rounds: 100}
+  tasks: [binary, multi-class, multi-label]
+
+- id: pal-hd-0.1
+  about: The paper's booster, pick-all-labels loss, all features, ε = 0.1
+  group: ε = 0.1
+  label: HD reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: pick_all_labels, projection: none, learning_rate: 0.1, cv_rounds: 100}
+  tasks: [binary, multi-class, multi-label]
+
+- id: cocoa
+  about: Cross-coupling aggregation
+  label: COCOA
+  estimator: hetbench.baselines.COCOA
+  tasks: [multi-label]
+
+- id: ecc
+  about: Ensemble of 10 ridge chains
+  label: ECC
+  estimator: hetbench.baselines.ECC
+  tasks: [multi-label]
+
+- id: frakel
+  about: Gated chains on random sets of 3 labels
+  label: fRAkEL
+  estimator: hetbench.baselines.FRAkEL
+  tasks: [multi-label]
+
+- id: hetboost-auto
+  about: hetbench's own booster, with nothing to tune
+  label: HetBoost auto
+  estimator: hetbench.AutoHetBoostClassifier
+  tasks: [binary, multi-class, multi-label]
+
+- id: svm
+  about: RBF support vector machine, C and γ cross-validated
+  label: SVM
+  estimator: hetbench.baselines.svm.RadialSVM
+  grid: {C: [1, 10, 100, 1000], gamma: [0.01, 0.1, 0.3, 1, 3]}
+  tasks: [binary, multi-class]
+
+- id: extra-trees
+  about: 300 extremely randomised trees
+  label: Extra Trees
+  estimator: sklearn.ensemble.ExtraTreesClassifier
+  params: {n_estimators: 300}
+  tasks: [binary, multi-class, multi-label]
+
+- id: hist-gradient-boosting
+  about: scikit-learn's gradient-boosted trees, as they come
+  label: Gradient boosting
+  estimator: sklearn.ensemble.HistGradientBoostingClassifier
+  params: {early_stopping: false}  # its validation rows would cut through groups
+  tasks: [binary, multi-class]
+
+- id: logistic-regression
+  about: L2-penalised, C cross-validated
+  label: Logistic regression
+  estimator: hetbench.baselines.logistic.StandardisedLogistic
+  grid: {C: [0.001, 0.01, 0.1, 1, 10]}
+  tasks: [binary, multi-class, multi-label]
+
+- id: adaboost-stumps
+  about: Classical AdaBoost, 1000 stumps
+  label: AdaBoost stumps
+  estimator: sklearn.ensemble.AdaBoostClassifier
+  params: {n_estimators: 1000}
+  tasks: [binary, multi-class]
+
+- id: dummy
+  about: Class or label frequencies, the floor
+  label: Frequencies
+  estimator: sklearn.dummy.DummyClassifier
+  tasks: [binary, multi-class, multi-label]

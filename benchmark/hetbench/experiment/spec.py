@@ -1,0 +1,88 @@
+"""What a suite file may say. A run stores its suite in the same form, with every default filled in."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
+
+from hetbench._schema import Schema
+from hetbench.data.dataset import Task
+
+MAX_REPS = 1000
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Fraction = Annotated[float, Field(gt=0, lt=1)]
+
+
+class MethodSpec(Schema):
+    id: Name
+    base: str | None = None  # the built-in method that this one varies; `id` itself if that is built in
+    about: str = ""
+    group: str = ""
+    label: str = ""
+    estimator: str = ""
+    params: dict[str, JsonValue] = Field(default_factory=dict)
+    grid: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
+    subsample: Fraction | None = None  # fit on this share of the training rows
+    tasks: Annotated[tuple[Task, ...], BeforeValidator(_listed)] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"id": value} if isinstance(value, str) else value
+
+    @property
+    def full_label(self) -> str:
+        return f"{self.group} {self.label}".strip()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All that decides the method's results."""
+        return self.model_dump(mode="json", include={"estimator", "params", "grid", "subsample"})
+
+
+class DataSpec(Schema):
+    name: str = ""
+    train_sizes: Annotated[tuple[Annotated[int, Field(gt=0)], ...], BeforeValidator(_listed)] = ()
+    train_fraction: Fraction | None = None
+    file: str | None = None
+    target: Names = ()
+    drop: Names = ()
+    group: str | None = None
+    test: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not (self.name or self.file):
+            raise ValueError("Give the name of a built-in data set, or a file.")
+        if not self.file and (self.target or self.drop or self.group or self.test):
+            raise ValueError("target, drop, group and test need a file.")
+        if self.train_fraction and (self.train_sizes or self.test):
+            raise ValueError("A training fraction cannot go with training sizes or a test file. Give one of them.")
+        return self
+
+
+class Suite(Schema):
+    name: str = ""
+    title: str = ""
+    note: str = ""
+    seed: Annotated[int, Field(ge=0)] = 0
+    reps: Annotated[int, Field(ge=1, le=MAX_REPS)] = 10
+    first_rep: Annotated[int, Field(ge=1)] = 1
+    metric: str | None = None
+    datasets: Annotated[tuple[DataSpec, ...], BeforeValidator(_listed), Field(min_length=1)]
+    methods: Annotated[tuple[MethodSpec, ...], BeforeValidator(_listed)] = ()
+
+    @property
+    def repetitions(self) -> range:
+        return range(self.first_rep, self.first_rep + self.reps)

@@ -1,0 +1,43 @@
+"""Fitting a method on training rows, after choosing from its grid on those same rows."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import ParameterGrid
+from sklearn.utils.validation import has_fit_parameter
+
+from hetbench._folds import shuffled_folds
+from hetbench._metrics import mean_auc
+from hetbench.experiment.metrics import Array, scores_of
+
+N_FOLDS = 5
+
+
+def _fit(estimator: Any, X: Array, y: Array, groups: Array | None) -> Any:
+    wants_groups = groups is not None and has_fit_parameter(estimator, "groups")
+    estimator.fit(X, y, **({"groups": groups} if wants_groups else {}))
+    return estimator
+
+
+def tuned_fit(
+    build: Callable[..., Any], grid: dict[str, list[Any]], X: Array, y: Array, groups: Array | None, seed: int
+) -> tuple[Any, dict[str, Any]]:
+    """The fitted estimator and the point chosen: the first with the best accuracy, or label-averaged AUC.
+
+    GridSearchCV would hide a point that fails, and cannot hand groups both to its folds and to the estimator.
+    """
+    points = list(ParameterGrid(grid))
+    totals = np.zeros(len(points))
+    for train, held_out in shuffled_folds(N_FOLDS, y, groups, seed) if len(points) > 1 else ():
+        if y.ndim == 1 and np.ptp(y[train]) == 0:
+            continue  # one class: no point can be fitted, so none is favoured
+        for position, point in enumerate(points):
+            model = _fit(build(**point), X[train], y[train], None if groups is None else groups[train])
+            if y.ndim == 1:
+                totals[position] += np.mean(np.ravel(model.predict(X[held_out])) == y[held_out])
+            else:
+                scores = scores_of(model, X[held_out], y.shape[1], is_multilabel=True)
+                totals[position] += np.nan_to_num(mean_auc(y[held_out].astype(bool), scores))
+    chosen = points[totals.round(12).argmax()]
+    return _fit(build(**chosen), X, y, groups), chosen
