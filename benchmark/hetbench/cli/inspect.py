@@ -1,0 +1,42 @@
+"""`hetbench fetch`, `list` and `show`."""
+
+import click
+
+from hetbench.cli.common import fetch_with_progress, format_option, metric_option, mirror_option, note
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@mirror_option
+def fetch(names: tuple[str, ...], mirror: str | None) -> None:
+    """Download and verify the paper's data sets (all, by default)."""
+    from hetbench._paths import downloads
+    from hetbench.data import builtin
+    from hetbench.data.registry import registry
+
+    files = {file.name: file for name in names or registry() for file in builtin.remote_files(name)}
+    for file in files.values():
+        fetch_with_progress(file, mirror)
+    click.echo(f"{len(files)} files verified in {downloads()}")
+
+
+@click.command("list")
+@click.argument("kind", type=click.Choice(["datasets", "methods", "suites"]))
+def list_things(kind: str) -> None:
+    """List the built-in data sets, methods or suites."""
+    from hetbench.report import listings
+    from hetbench.report.formats import render
+
+    click.echo(render("text", [getattr(listings, kind)()], []))
+
+
+@click.command()
+@click.argument("run")
+@format_option
+@metric_option
+def show(run: str, format: str, metric: str | None) -> None:
+    """Print the table of RUN, a run folder or the name of a stored run."""
+    from hetbench.experiment.folder import open_run
+    from hetbench.report.tables import render_run
+
+    click.echo(render_run(open_run(run, note), format, metric))

@@ -1,0 +1,103 @@
+"""The regression gate: has a run changed from a baseline by more than a tolerance, and by more than noise?
+
+Trials are paired by split, so a cell's differences hold only seed and rounding noise. Ten of them estimate that noise
+poorly, and three hardly at all. Each cell therefore borrows a few degrees of freedom from the other cells of its
+column (a moderated t-test), and the level is divided among the cells (Bonferroni).
+"""
+
+import math
+from dataclasses import dataclass, replace
+from statistics import fmean, variance
+
+from scipy import stats
+
+from hetbench._errors import InputError
+from hetbench.experiment.metrics import Metric
+from hetbench.experiment.run import Column, Run
+from hetbench.report.tables import views
+
+TOLERANCE = {"error": 0.5, "balanced-error": 0.5, "auc": 0.005, "micro-auc": 0.005, "ndcg@3": 0.005}
+LEVEL = 0.01  # the chance of any false "worse" in one comparison
+BORROWED_DEGREES = 4
+MIN_PAIRS = 3
+
+
+@dataclass(frozen=True)
+class Change:
+    method: str
+    column: Column
+    metric: Metric
+    pairs: list[tuple[float, float]]  # the run's value and the baseline's
+    new_failures: int
+    is_comparable: bool
+    noise: float = math.nan  # the size of change that noise could explain
+
+    @property
+    def differences(self) -> list[float]:
+        return [new - old for new, old in self.pairs]
+
+    @property
+    def can_be_judged(self) -> bool:
+        return self.is_comparable and len(self.pairs) >= MIN_PAIRS
+
+    @property
+    def threshold(self) -> float:
+        return max(self.noise, TOLERANCE[self.metric.name]) if self.can_be_judged else math.nan
+
+    @property
+    def verdict(self) -> str:
+        if not self.is_comparable:
+            return "not comparable"
+        if self.new_failures:
+            return "newly failed"
+        if not self.can_be_judged:
+            return "too few pairs"
+        change = fmean(self.differences)
+        if abs(change) <= self.threshold:
+            return "same"
+        return "worse" if (change > 0) == self.metric.lower_is_better else "better"
+
+
+def changes(run: Run, baseline: Run, metric: str | None = None) -> list[Change]:
+    """One for each cell that the two runs share, on the baseline's metric unless one is given."""
+    found = [
+        change
+        for view in views(baseline, metric)
+        for method in view.methods
+        for column in view.columns
+        if (change := _pair(run, baseline, method.id, column, view.metric))
+    ]
+    if not found:
+        raise InputError("The two runs have no cell in common: no method, data set and training size that both ran.")
+    judged = [change for change in found if change.can_be_judged]
+    return [replace(change, noise=_noise(change, judged)) if change.can_be_judged else change for change in found]
+
+
+def _pair(run: Run, baseline: Run, method: str, column: Column, metric: Metric) -> Change | None:
+    new, old = (source.cell(method, column, metric.name) for source in (run, baseline))
+    if not new.rows or all(row.status == "n/a" for row in old.rows):
+        return None
+    old_rows = {row.rep: row for row in old.rows}
+    shared = [(row, old_rows[row.rep]) for row in new.rows if row.rep in old_rows]
+    same_data = run.info(column).checksum == baseline.info(column).checksum
+    return Change(
+        method,
+        column,
+        metric,
+        pairs=[(value, old.by_rep[rep]) for rep, value in new.by_rep.items() if rep in old.by_rep],
+        new_failures=sum(now.status != "ok" and before.status == "ok" for now, before in shared),
+        is_comparable=same_data and all(now.split == before.split for now, before in shared),
+    )
+
+
+def _noise(change: Change, judged: list[Change]) -> float:
+    # A method with no randomness says nothing about the others' noise.
+    others = [other for other in judged if other is not change and other.column == change.column]
+    lenders = [other for other in others if variance(other.differences) > 0]
+    own_degrees = len(change.pairs) - 1
+    borrowed = min(BORROWED_DEGREES, sum(len(other.pairs) - 1 for other in lenders))
+    squares = own_degrees * variance(change.differences)
+    if lenders:
+        squares += borrowed * fmean(variance(other.differences) for other in lenders)
+    degrees = own_degrees + borrowed
+    return float(stats.t.isf(LEVEL / len(judged), degrees)) * math.sqrt(squares / degrees / len(change.pairs))

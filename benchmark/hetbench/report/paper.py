@@ -1,0 +1,170 @@
+"""A run beside the numbers that the paper prints."""
+
+import csv
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from hetbench._errors import InputError
+from hetbench._schema import Schema, read_yaml
+from hetbench.experiment import catalogue
+from hetbench.experiment.metrics import Metric, metrics_of
+from hetbench.experiment.run import Cell, Column, Run
+from hetbench.experiment.spec import MethodSpec
+from hetbench.report.formats import Record, Table
+from hetbench.report.tables import cell_text, heading, mean_and_sd
+
+# A cell is reproduced within the larger of its printed sd and this.
+LEAST_TOLERANCE = {"error": 0.75, "ndcg@3": 0.025}
+PRINTED_SPLITS = range(1, 11)
+
+_RECIPES = {"3": "table3", "4": "table4-published"}
+_TABLE_4_NOTE = (
+    "Table 4 is compared as nDCG@3, each number on the data set that it appears to belong to. The paper calls the "
+    "metric AUC, and prints the columns of Scene, Yeast, Emotions and Flags under Emotions, Flags, Scene and Yeast."
+)
+
+
+class Published(NamedTuple):
+    table: str
+    metric: str
+    mean: float
+    std: float
+
+
+class _Miss(Schema):
+    method: str
+    dataset: str
+    n_train: int
+    why: str
+
+
+@cache
+def published() -> dict[tuple[str, Column], Published]:
+    with Path(__file__).with_name("published.csv").open(encoding="utf-8") as file:
+        return {
+            (row["method"], Column(row["dataset"], int(row["n_train"]))): Published(
+                row["table"], row["metric"], float(row["mean"]), float(row["std"])
+            )
+            for row in csv.DictReader(file)
+        }
+
+
+def explained_misses() -> dict[tuple[str, Column], str]:
+    misses = read_yaml(Path(__file__).with_name("explained_misses.yaml"), list[_Miss])
+    return {(miss.method, Column(miss.dataset, miss.n_train)): miss.why for miss in misses}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    method: MethodSpec
+    column: Column
+    metric: Metric
+    ours: Cell
+    theirs: Published
+    is_judged: bool  # not where the run follows the paper's text and the printed number did not
+    explanation: str
+
+    @property
+    def difference(self) -> float:
+        return self.ours.mean - self.theirs.mean
+
+    @property
+    def tolerance(self) -> float:
+        return max(self.theirs.std, LEAST_TOLERANCE[self.metric.name])
+
+    @property
+    def verdict(self) -> str:
+        if self.ours.status != "ok":
+            return "failed"
+        if not self.is_judged:
+            return "not judged"
+        if abs(self.difference) <= self.tolerance:
+            return "reproduced"
+        return "miss, explained" if self.explanation else "miss"
+
+
+def _recipe(table: str) -> dict[str, MethodSpec]:
+    suite, _ = catalogue.load_suite(str(catalogue.suite_files()[_RECIPES[table]]))
+    return {method.id: catalogue.completed(method) for method in suite.methods}
+
+
+def comparisons(run: Run) -> list[Comparison]:
+    """One for each cell of the run that the paper prints."""
+    own_files = {spec.name for spec in run.suite.datasets if spec.file}
+    explained, recipes = explained_misses(), {table: _recipe(table) for table in _RECIPES}
+    pairs = [
+        (m, c)
+        for m in run.suite.methods
+        for c in run.columns
+        if (m.id, c) in published() and c.dataset not in own_files
+    ]
+    # One booster with another estimator than the printed numbers had makes it the described protocol throughout.
+    tables = {(m.id, c): published()[m.id, c].table for m, c in pairs}
+    described = {
+        tables[m.id, c] for m, c in pairs if m.base and m.estimator != recipes[tables[m.id, c]][m.id].estimator
+    }
+    result = []
+    for method, column in pairs:
+        theirs = published()[method.id, column]
+        metric = next(metric for metric in metrics_of(run.info(column).task) if metric.name == theirs.metric)
+        ours, why = run.cell(method.id, column, metric.name), explained.get((method.id, column), "")
+        result.append(Comparison(method, column, metric, ours, theirs, theirs.table not in described, why))
+    return result
+
+
+def against_paper(run: Run) -> tuple[Table, list[Record], bool]:
+    """The table, its records, and whether the run passes."""
+    cells = comparisons(run)
+    if not cells:
+        raise InputError(
+            "The paper prints none of this run's cells. Compare a run of table3, table4 or table4-published."
+        )
+    rows = [
+        [
+            *(cell.method.id, heading(run, cell.column), cell_text(cell.ours, cell.metric)),
+            mean_and_sd(cell.theirs.mean, cell.theirs.std, 2),
+            f"{cell.difference:+.{cell.metric.decimals}f}" if cell.ours.status == "ok" else "",
+            *(f"{cell.tolerance:g}", cell.verdict),
+        ]
+        for cell in cells
+    ]
+    records: list[Record] = [
+        {"method": cell.method.id, **cell.column._asdict(), "metric": cell.metric.name}
+        | {"mean": cell.ours.mean, "std": cell.ours.std, "published_mean": cell.theirs.mean}
+        | {"published_std": cell.theirs.std, "difference": cell.difference, "tolerance": cell.tolerance}
+        | {"verdict": cell.verdict}
+        for cell in cells
+    ]
+    metrics = " and ".join(dict.fromkeys(cell.metric.title for cell in cells))
+    header = ["Method", "Data", "This run", "Published", "Difference", "Tolerance", "Verdict"]
+    table = Table(f"{run.suite.name} against the paper: {metrics}", header, [rows], _notes(run, cells), label_columns=2)
+    return table, records, not any(cell.verdict in ("miss", "failed") for cell in cells)
+
+
+def _notes(run: Run, cells: list[Comparison]) -> list[str]:
+    tables = dict.fromkeys(cell.theirs.table for cell in cells)
+    notes = [_TABLE_4_NOTE] if "4" in tables else []
+    notes += [
+        f"{c.method.id}, {heading(run, c.column)}: {c.explanation}" for c in cells if c.verdict == "miss, explained"
+    ]
+    judged = [cell for cell in cells if cell.is_judged]
+    recipes = {table: _recipe(table) for table in tables}
+    changed = dict.fromkeys(
+        c.method.id for c in judged if c.method.settings != recipes[c.theirs.table][c.method.id].settings
+    )
+    if changed:
+        notes.append(f"These methods' settings are not the paper's: {', '.join(changed)}.")
+    if run.suite.repetitions != PRINTED_SPLITS or run.suite.seed != 0:
+        notes.append("The tolerances are meant for the mean of splits 1 to 10 with seed 0, and this run is not that.")
+    if len(judged) < len(cells):
+        notes.append(
+            "No verdict: this is the protocol that the paper describes, which is not the recipe behind its printed "
+            "numbers. For the verdict, compare table4-published."
+        )
+    if judged:
+        n_printed = sum(cell.table in tables for cell in published().values())
+        part = f" The run has {len(judged)} of the {n_printed} printed cells." if len(judged) < n_printed else ""
+        notes.append(f"{sum(cell.verdict == 'reproduced' for cell in judged)} of {len(judged)} reproduced.{part}")
+    return notes
