@@ -40,6 +40,7 @@ SAVED = {
     "tabs": CLEAN.replace(",", "\t"),
     **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")},
     "gzip": gzip.compress(CLEAN.encode("utf-16")),
+    "capital names": CLEAN.replace("kind", "KIND"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "titles": "Study 4, spring\nExported,today,\n\n" + CLEAN,
@@ -75,6 +76,7 @@ def test_summary_owns_up_to_repairs(save):
         ("1,234 2.5 3 1,000,000", [1234, 2.5, 3, 1e6]),
         ("1.234 1.000,5 - 1e3", [1234, 1000.5, np.nan, 1000]),
         ("12,5% 7% NA 100%", [0.125, 0.07, np.nan, 1]),
+        ("(1.5) 2 (3) 4", [-1.5, 2, -3, 4]),
         ("$1.50 -$2 $-3 $4", [1.5, -2, -3, 4]),
     ],
 )
@@ -96,6 +98,7 @@ def test_a_comma_separator_settles_the_point(save):
         (column(["1", "2", "1_000", "4"]), "'1_000' is not a number"),
         (column([*range(12), *["<LOD"] * 20]), "line 14, column 'x': '<LOD' is not a number"),
         (column([f"{n} kg" for n in range(12)]), "'0 kg' is not a number"),
+        (column(["1.5", "2.5-", "3.5-", "4.5-"]), "'2.5-' is not a number"),
         (column(["1", "2%", "3", "4"]), "differ in unit"),
         (column(["1", "-Inf", "3", "4"]), "line 3, column 'x': the value is infinite"),
         (column(["1", "2", "3", "1e999"]), "line 5, column 'x': the value is infinite"),

@@ -160,7 +160,8 @@ def test_faulty_arrays(arrays, refusal, variables, expected):
 
 
 def test_matlab_sparse_features_and_cell_classes(tmp_path):
-    scipy.io.savemat(tmp_path / "data.mat", {"x": scipy.sparse.csc_array(X), "Y": np.array(Y, object)})
+    variables = {"x": scipy.sparse.csc_array(X), "Y": np.array(Y, object)}
+    scipy.io.savemat(tmp_path / "data.mat", variables)
     dataset = read_dataset(tmp_path / "data.mat").dataset
     assert_array_equal(dataset.X, X)
     assert (dataset.target_names, dataset.y.tolist()) == (("a", "b"), [1, 0, 1, 0])
@@ -178,6 +179,13 @@ def test_nothing_is_unpickled(tmp_path, refusal):
 
 def test_matlab_73(save, refusal):
     assert "'-v7'" in refusal(save(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM", "data.mat"))
+
+
+def test_a_matlab_file_that_crashes_scipy(tmp_path, save, refusal):
+    scipy.io.savemat(tmp_path / "data.mat", {"X": X, "y": Y})
+    doubles = np.array([9, X.nbytes], np.uint32).tobytes()  # the tag before the values: their type and size
+    damaged = (tmp_path / "data.mat").read_bytes().replace(doubles, b"\0" + doubles[1:])
+    assert "damaged" in refusal(save(damaged, "data.mat"))
 
 
 def test_cut_files(save, workbook, arrays, refusal):

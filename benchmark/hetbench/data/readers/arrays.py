@@ -2,6 +2,8 @@
 
 import math
 import struct
+import subprocess
+import sys
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -43,7 +45,7 @@ def read_arrays(path: Path, target: Sequence[str], group: str | None) -> Table:
     n_rows = shapes[features][0]
     check_size(path, n_rows, math.prod(shapes[features][1:]))
     if is_matlab:
-        arrays = scipy.io.loadmat(path, variable_names=used)
+        arrays = _matlab_arrays(path, used)
     else:
         with np.load(path, allow_pickle=False) as archive:
             arrays = {name: _numpy_array(path, archive, name) for name in used}
@@ -120,17 +122,27 @@ def _numpy_array(path: Path, archive: Any, name: str) -> Any:
 
 def _matlab_shapes(path: Path) -> Shapes:
     with path.open("rb") as file:
-        header = file.read(128)
-        if header.startswith((b"MATLAB 7.3", b"\x89HDF")):
+        if file.read(10).startswith((b"MATLAB 7.3", b"\x89HDF")):
             raise refusal(path, "it is a MATLAB 7.3 (HDF5) file. Save it again with save(name, 'X', 'y', '-v7').")
+    return {name: shape for name, shape, _ in scipy.io.whosmat(path)}
+
+
+def _matlab_arrays(path: Path, names: list[str]) -> Any:
+    with path.open("rb") as file:
         # A cell array's shape says nothing of its size, so inflate every variable once, keeping nothing.
-        order = {b"IM": "<", b"MI": ">"}.get(header[126:])
-        n_bytes = 0
+        order = {b"IM": "<", b"MI": ">"}.get(file.read(128)[126:])
+        n_bytes, has_checksums = 0, True
         while order and len(tag := file.read(8)) == 8:
             kind, size = struct.unpack(f"{order}II", tag)
+            has_checksums &= kind == _COMPRESSED
             end, inflater = file.tell() + size, zlib.decompressobj()
             while kind == _COMPRESSED and (block := file.read(min(2**14, end - file.tell()))):
                 n_bytes += len(inflater.decompress(block))
                 check_size(path, n_bytes=n_bytes)
             file.seek(end)
-    return {name: shape for name, shape, _ in scipy.io.whosmat(path)}
+    if not has_checksums:
+        # One damaged byte can crash SciPy's reader outright, so another process tries first.
+        trial = "import sys, scipy.io; scipy.io.loadmat(sys.argv[1], variable_names=sys.argv[2:])"
+        if subprocess.run([sys.executable, "-P", "-c", trial, path, *names], capture_output=True).returncode:
+            raise refusal(path, "it is damaged: SciPy cannot load it. Save or copy it again.")
+    return scipy.io.loadmat(path, variable_names=names)

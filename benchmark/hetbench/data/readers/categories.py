@@ -12,6 +12,7 @@ from hetbench._text import one_line
 from hetbench.data.readers.numbers import MISSING
 from hetbench.data.readers.table import BREAK, Column
 
+_AS_TYPED = str.maketrans("‘’“”−–—", "''\"\"---", " ")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+|\d+,(?!\d{3}$)\d+)(e[-+]?\d{1,3})?", re.ASCII)  # not 1,000
 
 
@@ -28,7 +29,7 @@ def cells_of(column: Column) -> list[str]:
 
 
 def _key(cell: str) -> tuple[int, Decimal | str]:
-    text = cell.casefold().replace(" ", "").replace("−", "-")
+    text = cell.casefold().translate(_AS_TYPED)
     return (0, Decimal(text.replace(",", "."))) if _NUMBER.fullmatch(text) else (1, text)
 
 

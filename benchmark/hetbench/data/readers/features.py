@@ -72,7 +72,8 @@ def _check_words(rows: Rows, name: str, cells: list[str], counts: Counter[str]) 
     rare = words.total() < max(3, 0.05 * counts.total()) and 2 * words.total() <= counts.total()
     measured = n_numbers > _FEW_LEVELS or any(form_of(cell) is not Form.WHOLE for cell in counts.keys() - words)
     word = next(iter(words))
-    if rare or (measured and n_numbers >= len(words)) or must_be_numbers:
+    no_letters = not any(map(str.isalpha, "".join(words)))  # such as <0.1 or 0.4-, however many there are
+    if rare or (measured and (n_numbers >= len(words) or no_letters)) or must_be_numbers:
         problem = f"{quoted(word)} is not a number, in a column of numbers."
         raise rows.error(f"{problem} Correct it, leave it empty, or --drop the column.", name, cells.index(word))
     rows.warnings.append(f"{quoted(name)} mixes numbers with words such as {quoted(word)}, and is read as categories.")

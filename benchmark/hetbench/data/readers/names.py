@@ -12,7 +12,12 @@ def _parts(typed: str, names: Collection[str]) -> list[str]:
 
 
 def _matches(part: str, names: Collection[str]) -> list[str]:
-    return [part] if part in names else [name for name in names if fnmatchcase(name, part)]
+    if part in names:
+        return [part]
+    if matches := [name for name in names if fnmatchcase(name, part)]:
+        return matches
+    matches = [name for name in names if fnmatchcase(name.casefold(), part.casefold())]
+    return matches if len(matches) == 1 or "*" in part else []
 
 
 def mentions(typed: Sequence[str], names: Collection[str]) -> bool:

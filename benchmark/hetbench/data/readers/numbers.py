@@ -44,6 +44,8 @@ def _form(shape: str) -> Form:
         return Form.MISSING
     if _INFINITY.fullmatch(shape):
         return Form.WHOLE  # to be refused as an infinity, and not as a word
+    if shape.startswith("(") and shape.endswith(")"):  # an accountant's minus
+        shape = f"-{shape[1:-1]}"
     if not (match := _DECORATED.fullmatch(shape)):
         return Form.WORD
     point, comma = (
@@ -112,9 +114,11 @@ def _parsed(table: Table, name: str, text: str, shapes: set[str], mark: str) -> 
         raise table.error(f"{quoted(cells[one])} and {quoted(cells[other])} differ in unit. Use one.", name, one)
 
     def plain(written: str) -> str:
-        for character in "$€£¥ '’" + ("," if mark == "." else "."):
+        for character in "$€£¥ '’)" + ("," if mark == "." else "."):
             written = written.replace(character, "")
-        return written.replace(",", ".").replace("−", "-").replace("%", "e-2").replace("∞", "inf")
+        for old, new in (",", "."), ("−", "-"), ("(", "-"), ("%", "e-2"), ("∞", "inf"):
+            written = written.replace(old, new)
+        return written
 
     cells = plain(text).split(BREAK)
     as_nan = {plain(gap): "nan" for gap in gaps}
