@@ -1,0 +1,75 @@
+"""Generalisation bounds: Theorems 3 and 5, Corollary 1 and the single-class bound. Learners lie in [−1, 1]: β = 1."""
+
+from math import e, log, sqrt
+from typing import NamedTuple
+
+from hetbench.theory._checks import check_count, check_delta
+from hetbench.theory.combination import ConvexCombination
+from hetbench.theory.learners import learner_width_bound
+
+THETA = 0.5  # of the pick-all-labels loss (Example 4)
+
+
+class GapBounds(NamedTuple):
+    theorem_3: float
+    theorem_3_empirical: float
+    theorem_3_worst_case: float
+    corollary_1: float
+    single_class: float
+
+
+def gap_bounds(combination: ConvexCombination, n: int, *, rho: float, delta: float = 0.05) -> GapBounds:
+    """Bounds for a binary booster on n training rows, each holding with probability 1 − delta. From 1 up, vacuous.
+
+    Four bound the true ρ-ramp loss less the training one: `theorem_3` and `theorem_3_empirical` (the theorem's two
+    inequalities), `theorem_3_worst_case` (the first, with the largest width for the weighted mean) and `single_class`
+    (the classical Rademacher bound for the hull of all learners on all features). `corollary_1` bounds the true error
+    rate less the share of training margins up to ρ.
+    """
+    check_count(n, "n")
+    check_delta(delta)
+    if not 0 < rho <= 1:
+        raise ValueError(f"rho must be above 0 and at most 1, not {rho!r}.")
+    if combination.n_outputs > 1:
+        raise ValueError("These bounds are for a booster with one output. For several, use multilabel_gamma.")
+    width, m = combination.elementwise_complexity(n), combination.m
+    union = sqrt(2 * (log(m) + 1) / n)
+    rest = 4 * union / rho + sqrt(2 * log(e * n / delta) / n)
+    all_features = float(learner_width_bound(combination.n_features, n))
+    return GapBounds(
+        theorem_3=2 * width / rho + rest,
+        theorem_3_empirical=2 * (width + union) / rho + 3 * sqrt(2 * log(4 * n / delta) / n),
+        theorem_3_worst_case=2 * combination.worst_case_complexity(n) / rho + rest,
+        corollary_1=(2 * width + 8 * sqrt(2 * log(m) / n)) / rho + sqrt(2 * log(n / delta) / n),
+        single_class=2 * all_features / rho + 2 * sqrt(2 * log(1 / delta) / n),
+    )
+
+
+def self_bounding_constant(q: int) -> float:
+    """λ of the pick-all-labels loss, for rows with at most q labels."""
+    return 2 * sqrt(q)
+
+
+def largest_loss(Q: int, q: int) -> float:
+    """B. Pick-all-labels is unbounded, but on [−1, 1]^Q a label costs most at −1 with all the others at 1."""
+    return q * log(1 + (Q - 1) * e**2)
+
+
+def multilabel_gamma(combination: ConvexCombination, n: int, *, q: int, delta: float = 0.05) -> float:
+    """Theorem 5's Γ for the pick-all-labels loss, on n rows with at most q labels each (1 for multi-class data).
+
+    The true loss of F / scale exceeds its training loss L by at most K·(√(L·Γ) + Γ), for an unknown constant K.
+    """
+    check_count(n, "n")
+    check_count(q, "q")
+    check_delta(delta)
+    if combination.n_outputs == 1:
+        raise ValueError("Γ is for a booster with several outputs. For one, use gap_bounds.")
+    if q > combination.n_outputs:
+        raise ValueError(f"q must be at most the number of labels, {combination.n_outputs}, not {q}.")
+    return gamma(combination.elementwise_complexity(n), combination.m, n, combination.n_outputs, q, delta)
+
+
+def gamma(width: float, m: int, n: int, Q: int, q: int, delta: float) -> float:
+    complexity = sqrt(Q) * log(e * n * Q) ** 1.5 * (width + sqrt(log(m) / (n * Q))) + 1 / sqrt(n)
+    return (self_bounding_constant(q) * complexity) ** (1 / (1 - THETA)) + 4 * largest_loss(Q, q) * log(n / delta) / n

@@ -1,0 +1,40 @@
+"""Normalised margins of binary ensembles, round by round."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.utils.validation import check_is_fitted
+
+from hetbench.theory._checks import Doubles
+from hetbench.theory.combination import learner_ranges
+
+
+def staged_margins(model: Any, X: ArrayLike, y: ArrayLike) -> Iterator[Doubles]:
+    """Each row's margin y·F(x) / scale after each round. It lies in [−1, 1], and is positive where the model is right.
+
+    `model` is a binary booster of hetbench's, whose scale is Σ ε(|a| + |b|) over the rounds so far, or scikit-learn's
+    AdaBoostClassifier, whose scale is Σ α.
+    """
+    check_is_fitted(model)
+    labels = np.asarray(y)
+    if len(model.classes_) != 2 or getattr(model, "loss_", None) == "pick_all_labels":
+        raise ValueError("Margins need a model with two classes and one output.")
+    if labels.shape != np.shape(X)[:1] or not np.isin(labels, model.classes_).all():
+        raise ValueError(f"y must hold one of the model's classes, {model.classes_.tolist()}, for each row of X.")
+    if isinstance(model, AdaBoostClassifier):
+        ranges = model.estimator_weights_[: len(model.estimators_)]  # it stops early at a perfect learner
+        scores = _staged_votes(model, np.asarray(X), ranges)
+    else:
+        ranges, scores = learner_ranges(model), model.staged_decision_function(X)
+    signs = np.where(labels == model.classes_[1], 1, -1)
+    return (signs * F / (scale or 1) for F, scale in zip(scores, ranges.cumsum(), strict=True))
+
+
+def _staged_votes(model: AdaBoostClassifier, X: Doubles, alphas: Doubles) -> Iterator[Doubles]:
+    """Σ α·h with h = ±1. scikit-learn's own decision function has a scale of its own."""
+    votes = (np.where(learner.predict(X) == model.classes_[1], 1, -1) for learner in model.estimators_)
+    return accumulate(alpha * vote for alpha, vote in zip(alphas, votes, strict=True))

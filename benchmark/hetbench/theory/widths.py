@@ -1,0 +1,80 @@
+"""Widths of sets of vectors: Examples 2 and 3, and Definition 2."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import linprog
+from scipy.special import poch
+
+from hetbench._random import generator
+from hetbench.theory._checks import Doubles, check_count, finite_array
+
+_BLOCK_CELLS = 2**20
+_INFEASIBLE = 2  # linprog's status
+
+
+class Estimate(NamedTuple):
+    mean: float
+    standard_error: float
+
+
+def estimate_of(samples: Doubles) -> Estimate:
+    return Estimate(float(samples.mean()), float(samples.std(ddof=1) / math.sqrt(len(samples))))
+
+
+def random_signs(rng: np.random.Generator, shape: tuple[int, int]) -> Doubles:
+    return rng.choice([-1.0, 1.0], shape)
+
+
+def ball_width(dimension: int) -> float:
+    """The Gaussian width of the unit ball of a subspace: E‖g‖ = √2·Γ((dimension + 1)/2) / Γ(dimension/2)."""
+    check_count(dimension, "dimension")
+    return math.sqrt(2) * float(poch(dimension / 2, 0.5))
+
+
+def gaussian_width(points: ArrayLike, *, draws: int = 2000, random_state: Any = None) -> Estimate:
+    """E max ⟨s, g⟩ over the rows s of `points`, by Monte Carlo: an unbiased `mean` and its `standard_error`."""
+    return _width(points, np.random.Generator.standard_normal, draws, generator(random_state))
+
+
+def rademacher_width(points: ArrayLike, *, draws: int = 2000, random_state: Any = None) -> Estimate:
+    """As `gaussian_width`, with random signs for g."""
+    return _width(points, random_signs, draws, generator(random_state))
+
+
+def _width(points: ArrayLike, draw: Callable[..., Doubles], draws: int, rng: np.random.Generator) -> Estimate:
+    rows = finite_array(points, "points", 2)
+    check_count(draws, "draws", least=2)
+    step = max(_BLOCK_CELLS // max(rows.shape), 1)
+    blocks = (draw(rng, (min(step, draws - done), rows.shape[1])) for done in range(0, draws, step))
+    return estimate_of(np.concatenate([(block @ rows.T).max(axis=1) for block in blocks]))
+
+
+def elementwise_width(point: ArrayLike, sets: Sequence[ArrayLike], widths: ArrayLike) -> float:
+    """Definition 2 for finite sets: the least Σ α·width over all ways to write `point` as a convex combination.
+
+    Each set has one point a row, and `widths` has one width a set, Gaussian or Rademacher. A point outside the convex
+    hull of the union has no such combination, and its width is infinite.
+    """
+    target, costs = finite_array(point, "point", 1), finite_array(widths, "widths", 1)
+    members = [finite_array(points, "each set", 2) for points in sets]
+    if len(members) != len(costs):
+        raise ValueError(f"Give one width for each set, not {len(costs)} for {len(members)}.")
+    if any(points.shape[1] != len(target) for points in members):
+        raise ValueError(f"The point has {len(target)} coordinates, so each set must have that many columns.")
+    union = np.vstack(members)
+    unit = np.abs(union).max() or 1.0  # the solver's tolerances are absolute
+    solution = linprog(
+        np.repeat(costs, [len(points) for points in members]),
+        A_eq=np.vstack([union.T / unit, np.ones(len(union))]),
+        b_eq=np.append(target / unit, 1),
+        options={"presolve": False},  # on dense rows it takes far longer than the solve
+    )
+    if solution.status == _INFEASIBLE:
+        return math.inf
+    if not solution.success:
+        raise ArithmeticError(f"The linear programme was not solved: {solution.message}")
+    return float(solution.fun)
