@@ -9,11 +9,12 @@ import numba
 
 from hetbench._paths import compiled_kernels, source_digest
 
+_ALWAYS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ALSO_CALLS = {"auto": ("boosting",)}
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    dispatcher = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    dispatcher = numba.njit(function, **_ALWAYS, **options)
     # Numba's cache misses edits to callees in other files, so its folder is named after the whole sub-package.
     sub_package = function.__module__.split(".")[1]
     folder = compiled_kernels() / source_digest(sub_package, *_ALSO_CALLS.get(sub_package, ()), "_jit.py")

@@ -34,6 +34,8 @@ class PaperBooster(Classifier):
     learning_rate: float
     n_estimators: int
     max_iter: int
+    loss_: str
+    _scaling: Scaling
 
     def _prepare(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, NDArray[np.bool_], Recipe]:
         """Standardised features × samples, samples × classes indicators, and the checked settings."""

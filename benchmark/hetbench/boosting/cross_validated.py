@@ -130,7 +130,7 @@ class HetBoostClassifierCV(PaperBooster):
     def _score_with_scorer(self, ensemble: Ensemble, X: NDArray[Any], y: NDArray[Any]) -> float:
         model = copy(self)
         model._ensemble = ensemble
-        vars(model).pop("feature_names_in_", None)
+        model.__dict__.pop("feature_names_in_", None)  # the rows are a plain array by now
         return float(check_scoring(model, self.scoring)(model, X, y))
 
     def _choose(self, etas: NDArray[np.float64], scores: NDArray[np.float64]) -> None:

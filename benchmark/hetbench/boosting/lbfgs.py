@@ -18,7 +18,7 @@ class History(NamedTuple):
     y: Doubles
     rho: Doubles  # 1 / sᵀy
     scale: Doubles  # sᵀy / yᵀy of the newest pair: the initial inverse Hessian
-    count: Indices
+    n_pairs: Indices
     alpha: Doubles  # scratch
 
 
@@ -44,7 +44,7 @@ def add_multiple(x: Doubles, factor: float, y: Doubles) -> None:
 
 @inlined
 def forget(history: History, booster: int) -> None:
-    history.count[booster], history.scale[booster] = 0, 1.0
+    history.n_pairs[booster], history.scale[booster] = 0, 1.0
 
 
 @inlined
@@ -56,19 +56,19 @@ def remember(history: History, booster: int, step: float, direction: Doubles, be
         sy += step * direction[p] * change
         yy += change * change
     if sy > MIN_CURVATURE:
-        slot = history.count[booster] % MEMORY
+        slot = history.n_pairs[booster] % MEMORY
         s, y = history.s[booster, slot], history.y[booster, slot]
         for p in range(len(direction)):
             s[p], y[p] = step * direction[p], after[p] - before[p]
         history.rho[booster, slot], history.scale[booster] = 1 / sy, sy / yy
-        history.count[booster] += 1
+        history.n_pairs[booster] += 1
 
 
 @inlined
 def descent_direction(history: History, booster: int, gradient: Doubles, direction: Doubles) -> None:
     """direction = −H·gradient, by the two-loop recursion."""
     s, y, rho, alpha = history.s[booster], history.y[booster], history.rho[booster], history.alpha
-    count = history.count[booster]
+    count = history.n_pairs[booster]
     oldest = max(count - MEMORY, 0)
     for p in range(len(direction)):
         direction[p] = -gradient[p]

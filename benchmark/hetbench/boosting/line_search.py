@@ -20,12 +20,23 @@ class Point(NamedTuple):
 
 
 @inlined
+def _is_finite(x: float) -> bool:
+    return abs(x) < math.inf  # `math.isfinite` compiles to x − x, which reordering turns into 0
+
+
+@inlined
 def cubic_minimum(p: Point, q: Point, low: float, high: float) -> float:
-    """Where in [low, high] the cubic through two points has its minimum; the middle if it has none."""
+    """Where in [low, high] the cubic through two points is lowest; the middle if it has no minimum."""
     d1 = p.slope + q.slope - 3 * (p.value - q.value) / (p.step - q.step)
     d2 = math.copysign(math.sqrt(d1 * d1 - p.slope * q.slope), q.step - p.step)
     step = q.step - (q.step - p.step) * (q.slope + d2 - d1) / (q.slope - p.slope + 2 * d2)
-    return min(max(step, low), high) if math.isfinite(step) else (low + high) / 2
+    if not _is_finite(step):
+        return (low + high) / 2
+    if (
+        p.step < q.step < low and step < q.step
+    ):  # extrapolating downhill, with the dip behind us: the cubic only falls from here on
+        return high
+    return min(max(step, low), high)
 
 
 @inlined
@@ -46,7 +57,7 @@ def wolfe_step(
         value, slope = evaluate(samples, booster, penalty, theta, direction, step, gradient)
         trial, previous = Point(step, value, slope), best
         decreased = value <= origin.value + SUFFICIENT_DECREASE * step * origin.slope and value < best.value
-        if not (decreased and math.isfinite(slope)):
+        if not (decreased and _is_finite(slope)):
             far, bracketed = trial, True
         elif abs(slope) <= -CURVATURE * origin.slope:
             return trial

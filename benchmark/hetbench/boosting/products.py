@@ -5,18 +5,21 @@ keep a block of 3 outputs × 4 features in registers, which makes them compute-b
 so a subspace is never copied and an output that has converged costs nothing.
 """
 
+from numpy import float32 as f32
+
 from hetbench._jit import inlined, kernel
 from hetbench.boosting.elementary import ZERO
 from hetbench.boosting.layout import Floats, Indices
 
-Four = tuple[Floats, Floats, Floats, Floats]
+FourRows = tuple[Floats, Floats, Floats, Floats]
+FourNumbers = tuple[f32, f32, f32, f32]
 
 _SPAN = 2048  # samples a pass
 _GROUP = 6  # outputs that share one reading of X
 
 
 @inlined
-def _four_rows(X: Floats, features: Indices, j: int, start: int, stop: int) -> Four:
+def _four_rows(X: Floats, features: Indices, j: int, start: int, stop: int) -> FourRows:
     """Features j to j + 3. Past the end the last one repeats, and callers give it no weight."""
     last = len(features) - 1
     return (
@@ -28,12 +31,12 @@ def _four_rows(X: Floats, features: Indices, j: int, start: int, stop: int) -> F
 
 
 @inlined
-def _four_weights(w: Floats, j: int, k: int) -> tuple[float, float, float, float]:
+def _four_weights(w: Floats, j: int, k: int) -> FourNumbers:
     return w[j], w[j + 1] if j + 1 < k else ZERO, w[j + 2] if j + 2 < k else ZERO, w[j + 3] if j + 3 < k else ZERO
 
 
 @inlined
-def _add_four(g: Floats, j: int, k: int, sums: tuple[float, float, float, float]) -> None:
+def _add_four(g: Floats, j: int, k: int, sums: FourNumbers) -> None:
     for offset in range(min(4, k - j)):
         g[j + offset] += sums[offset]
 
