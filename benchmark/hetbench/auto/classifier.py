@@ -1,0 +1,96 @@
+"""The booster with nothing to choose, as a scikit-learn classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit, softmax
+from sklearn.utils import check_array, check_consistent_length
+from threadpoolctl import threadpool_limits
+
+from hetbench._folds import shuffled_folds
+from hetbench._random import generator
+from hetbench.auto.calibration import Calibration
+from hetbench.auto.design import FOLDS, Design
+from hetbench.auto.ensemble import Ensemble, weighted_learners
+from hetbench.auto.training import train
+from hetbench.auto.views import Viewer
+from hetbench.auto.weighing import stage_weights
+from hetbench.boosting.base import Classifier, probabilities
+from hetbench.boosting.layout import Doubles, Floats
+
+
+class AutoHetBoostClassifier(Classifier):
+    """Boosted radial and tree learners, each on its own random subspace and penalised by its own size.
+
+    Inner cross-validation decides how far each chain of learners is followed and how much it counts, and calibrates
+    the probabilities. Features need no scaling. y may be binary, multi-class, or a 0/1 matrix of labels.
+
+    Parameters
+    ----------
+    random_state : int, Generator, RandomState or None
+
+    Attributes
+    ----------
+    classes_, n_features_in_, feature_names_in_
+    feature_importances_ : each feature's share of what the tree learners gained on the training rows.
+    """
+
+    _design = Design()
+
+    def __init__(self, random_state: Any = None) -> None:
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Rows that share a value of `groups` stay on one side of every inner fold."""
+        features, indicators = self._training_data(X, y)
+        if groups is not None:
+            groups = check_array(groups, input_name="groups", ensure_2d=False, dtype=None)
+            check_consistent_length(features, groups)
+        rng = generator(self.random_state)
+        strata = indicators if self._is_multilabel else indicators.argmax(axis=1)
+        folds = shuffled_folds(FOLDS, strata, groups, int(rng.integers(2**31)))
+        truth = indicators[:, 1:] if self._is_binary else indicators
+        targets = np.ascontiguousarray(truth, np.float32)
+
+        # The products are small: waking the threads of NumPy's and SciPy's BLAS in turn costs more than they save.
+        with threadpool_limits(1, "blas"):
+            viewer = Viewer.of(features, rng)
+            views = viewer.apply(features)
+            chains, held_out, gains = train(self._design, views, targets, folds, rng)
+            weights = self._weigh(held_out, targets - targets.mean(axis=0))
+            exclusive = not (self._is_binary or self._is_multilabel)
+            self._calibration = Calibration.of(np.einsum("cs,csiq->iq", weights, held_out), truth, exclusive)
+        self._ensemble = Ensemble(viewer, views, weighted_learners(chains, weights), truth.shape[1])
+        self.feature_importances_ = gains / gains.sum() if gains.any() else gains
+        return self
+
+    def _weigh(self, held_out: Floats, centred: Floats) -> Doubles:
+        return stage_weights(held_out, centred)
+
+    @property
+    def _is_binary(self) -> bool:
+        return not self._is_multilabel and len(self.classes_) == 2
+
+    def _logits(self, X: ArrayLike) -> Doubles:
+        features = self._test_data(X)
+        return self._calibration.apply(self._ensemble.scores(features))
+
+    def decision_function(self, X: ArrayLike) -> Doubles:
+        """Log-odds: a vector for two classes, positive for the second; otherwise one column a class or label."""
+        logits = self._logits(X)
+        return logits[:, 0] if self._is_binary else logits
+
+    def predict_proba(self, X: ArrayLike) -> Doubles:
+        """One column a class or label. Each label has its own probability, so those rows need not sum to 1."""
+        logits = self._logits(X)
+        if self._is_binary:
+            return probabilities(logits, "logistic")
+        return expit(logits) if self._is_multilabel else softmax(logits, axis=1)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The most probable class, or every label that is more likely than not, which may be none."""
+        return self._labels(self.predict_proba(X), threshold=0.5)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_ensemble")
