@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, NullFormatter
+from matplotlib.ticker import EngFormatter, NullLocator
 
 from hetbench.report.plotting import GREY, PALETTE, new_figure, plain_log_ticks
 from hetbench.report.theory_tables import verdict
@@ -105,7 +105,7 @@ def _draw_bounds(axes: Axes, studies: Mapping[str, BoundStudy]) -> None:
 
     plain_log_ticks(axes.yaxis)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.xaxis.set_minor_locator(NullLocator())
     axes.set(title="Bounds (lines) and observed gaps (marks)", xlabel="Training rows n, with the booster held fixed")
     loss = "ramp loss" if first.is_binary else "pick-all-labels loss\n(bounds at K = 1; K is unknown)"
     axes.set_ylabel(f"Test less training {loss}")
