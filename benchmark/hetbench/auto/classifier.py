@@ -8,13 +8,13 @@ from scipy.special import expit, softmax
 from sklearn.utils import check_array, check_consistent_length
 from threadpoolctl import threadpool_limits
 
-from hetbench._folds import shuffled_folds
+from hetbench._folds import Folds, shuffled_folds
 from hetbench._random import generator
 from hetbench.auto.calibration import Calibration
 from hetbench.auto.design import FOLDS, Design
 from hetbench.auto.ensemble import Ensemble, weighted_learners
-from hetbench.auto.training import train
-from hetbench.auto.views import Viewer
+from hetbench.auto.training import Candidates, train
+from hetbench.auto.views import Viewer, Views
 from hetbench.auto.weighing import stage_weights
 from hetbench.boosting.base import Classifier, probabilities
 from hetbench.boosting.layout import Doubles, Floats
@@ -57,13 +57,17 @@ class AutoHetBoostClassifier(Classifier):
         with threadpool_limits(1, "blas"):
             viewer = Viewer.of(features, rng)
             views = viewer.apply(features)
-            chains, held_out, gains = train(self._design, views, targets, folds, rng)
+            chains, held_out, gains = self._train(views, targets, folds, rng)
             weights = self._weigh(held_out, targets - targets.mean(axis=0))
             exclusive = not (self._is_binary or self._is_multilabel)
             self._calibration = Calibration.of(np.einsum("cs,csiq->iq", weights, held_out), truth, exclusive)
         self._ensemble = Ensemble(viewer, views, weighted_learners(chains, weights), truth.shape[1])
         self.feature_importances_ = gains / gains.sum() if gains.any() else gains
         return self
+
+    # The ablation replaces these two steps.
+    def _train(self, views: Views, targets: Floats, folds: Folds, rng: np.random.Generator) -> Candidates:
+        return train(self._design, views, targets, folds, rng)
 
     def _weigh(self, held_out: Floats, centred: Floats) -> Doubles:
         return stage_weights(held_out, centred)

@@ -26,13 +26,17 @@ class Kind(NamedTuple):
         return np.geomspace(self.first_step, self.last_step, STAGES * count).reshape(STAGES, count)
 
 
+_PLAIN, _DAMPED = (STANDARD, RANKED), (DAMPED_STANDARD, DAMPED_RANKED)
+
+DAMPED = Kind(RadialFitter(_DAMPED, shares=(0.15, 0.8), sharpness=(0.7, 5), penalty=1.5, centres=3.5), 1, 0.05, 1)
+SMALL = Kind(RadialFitter(_PLAIN, shares=(0.02, 0.3), sharpness=(0.5, 4), penalty=3, centres=1.5), 0.4, 0.05, 1)
+SMOOTH = Kind(RadialFitter(_PLAIN, shares=(0.3, 1), sharpness=(0.05, 0.5), penalty=0.1, centres=1), 0.2, 0.07, 1)
+TREES = Kind(TreeFitter(_PLAIN, shares=(0.5, 1), penalty=10), 0.65, 0.01, 0.2)
+FOCUSED = Kind(RadialFitter(_PLAIN, shares=(0.15, 0.8), sharpness=(0.7, 5), penalty=1.5, centres=1.5), 0.2, 0.1, 1)
+
+
 class Design(NamedTuple):
     rounds: int = ROUNDS
-    # Radial chains whose subspaces owe nothing to the labels.
-    blind: tuple[Kind, ...] = (
-        Kind(RadialFitter((DAMPED_STANDARD, DAMPED_RANKED)), 1, 0.05, 1),
-        Kind(RadialFitter((STANDARD, RANKED)), 0.5, 0.05, 1),
-    )
-    trees: Kind = Kind(TreeFitter(), 0.7, 0.005, 0.05)
-    # Chains that favour the features on which the trees gained most.
-    focused: tuple[Kind, ...] = (Kind(RadialFitter((STANDARD, RANKED), centres=1.5), 0.2, 0.1, 1),)
+    blind: tuple[Kind, ...] = (DAMPED, SMALL, SMOOTH)  # radial chains whose subspaces owe nothing to the labels
+    trees: Kind = TREES
+    focused: Kind = FOCUSED  # favours the features on which the trees gained most

@@ -13,6 +13,7 @@ from hetbench.auto.views import Views
 from hetbench.boosting.elementary import ZERO, exp
 from hetbench.boosting.layout import Doubles, Floats, Indices
 
+_BASE_CENTRES, _MOST_CENTRES = 16, 192
 _JITTER = 0.01  # repeated rows make the centres' kernel matrix singular
 _FARTHEST = np.float32(-20)  # products of two bumps then stay clear of the slow subnormal numbers
 
@@ -49,10 +50,10 @@ class Radial(NamedTuple):
 @dataclass(frozen=True)
 class RadialFitter:
     views: tuple[int, ...]
-    shares: tuple[float, float] = (0.15, 0.8)
-    sharpness: tuple[float, float] = (0.7, 5)  # the exponent at the mean squared distance between two rows
-    penalty: float = 1.5
-    centres: float = 3.5
+    shares: tuple[float, float]  # of the features
+    sharpness: tuple[float, float]  # the exponent at the mean squared distance between two rows
+    penalty: float
+    centres: float  # times √rows
 
     def __call__(
         self, views: Views, residuals: Floats, rows: Indices, relevance: Doubles, rng: np.random.Generator
@@ -61,7 +62,7 @@ class RadialFitter:
         view = self.views[rng.integers(len(self.views))]
         features = draw_subspace(rng, relevance, self.shares)
         gamma = log_uniform(rng, *self.sharpness) / (2 * len(features))
-        centres = rng.permutation(rows)[: min(int(self.centres * math.sqrt(len(rows))) + 16, 192)]
+        centres = rng.permutation(rows)[: min(int(self.centres * math.sqrt(len(rows))) + _BASE_CENTRES, _MOST_CENTRES)]
         X = views[view][features]
         basis = bumps(X.take(centres, axis=1), X, gamma)
         seen = basis if len(rows) == len(residuals) else basis.take(rows, axis=1)

@@ -15,7 +15,7 @@ _TREE_THRIFT = 4  # a fold's tree chain has this many times fewer rounds, and st
 
 
 class Candidates(NamedTuple):
-    chains: list[list[list[Learner]]]  # chains × stages × rounds: the blind chains, the trees, the focused chains
+    chains: list[list[list[Learner]]]  # chains × stages × rounds: the blind chains, the trees, the focused chain
     held_out: Floats  # chains × stages × samples × outputs, each score from the fold that left its sample out
     gains: Doubles  # of the trees, for each feature
 
@@ -31,16 +31,14 @@ def train(design: Design, views: Views, targets: Floats, folds: Folds, rng: np.r
     blind = [boost(kind.fitter, kind.steps(design.rounds), views, targets, masks, even, rng) for kind in design.blind]
     held_out = [chain.scores[:, np.arange(n), masks.argmin(axis=1)] for chain in blind]
 
-    # Trees choose their cuts by the labels, and the focused chains follow them, so each fold needs its own.
+    # Trees choose their cuts by the labels, and the focused chain follows them, so each fold needs its own.
     def guided_chains(fit: int, tree_steps: Doubles) -> list[Chain]:
         mask = masks[:, [fit]]
         trees = boost(design.trees.fitter, tree_steps, views, targets, mask, even, rng)
         gains = _gains(trees, len(even))
         relevance = gains**2 if gains.any() else even
-        focused = [
-            boost(k.fitter, k.steps(design.rounds), views, targets, mask, relevance, rng) for k in design.focused
-        ]
-        return [trees, *focused]
+        focused_steps = design.focused.steps(design.rounds)
+        return [trees, boost(design.focused.fitter, focused_steps, views, targets, mask, relevance, rng)]
 
     guided = guided_chains(len(folds), design.trees.steps(design.rounds))
     held_out += [np.empty_like(chain.scores[:, :, 0]) for chain in guided]

@@ -8,11 +8,11 @@ import numpy as np
 
 from hetbench.auto.subspaces import draw_subspace
 from hetbench.auto.tree_kernels import Growth, Nodes, grow_tree, leaf_values
-from hetbench.auto.views import STANDARD, Views
+from hetbench.auto.views import Views
 from hetbench.boosting.layout import Doubles, Floats, Indices
 
 _UNIFORMS = 4096
-_FINEST = 1000  # a node with less than this fraction of the rows is not split, which bounds the size of the model
+_FINEST = 1000  # a node with under a thousandth of the rows is not split, which bounds the size of the model
 
 
 class Tree(NamedTuple):
@@ -30,10 +30,9 @@ class Tree(NamedTuple):
 
 @dataclass(frozen=True)
 class TreeFitter:
-    views: tuple[int, ...] = (STANDARD,)
-    shares: tuple[float, float] = (0.3, 1)
-    penalty: float = 3.0
-    tries: float = 1.0
+    views: tuple[int, ...]
+    shares: tuple[float, float]  # of the features
+    penalty: float
 
     def __call__(
         self, views: Views, residuals: Floats, rows: Indices, relevance: Doubles, rng: np.random.Generator
@@ -48,7 +47,7 @@ class TreeFitter:
         column, values, gains = np.empty(n, np.float32), np.empty((n, n_outputs), np.float32), np.zeros(d)
         growth = Growth(rows.astype(np.int32), start, stop, column, total, left, chosen, values, gains)
 
-        tries, smallest_split = math.ceil(self.tries * math.sqrt(d)), 2 + n // _FINEST
+        tries, smallest_split = math.ceil(math.sqrt(d)), 2 + n // _FINEST
         penalty, uniforms = self.penalty * math.sqrt(len(features) / d), rng.random(_UNIFORMS, np.float32)
         n_nodes, n_leaves = grow_tree(
             views[view], residuals, features, tries, smallest_split, penalty, uniforms, nodes, growth
