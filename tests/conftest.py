@@ -8,6 +8,8 @@ from hypothesis import settings
 from hetbench._paths import downloads
 from hetbench.data import builtin
 
+pytest.register_assert_rewrite("support")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
@@ -19,6 +21,12 @@ DATA_FOLDERS = [Path(os.environ.get("HETBENCH_MIRROR", downloads())).resolve(), 
 def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HETBENCH_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.delenv("HETBENCH_MIRROR", raising=False)
+
+
+@pytest.fixture
+def in_tmp(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
 @pytest.fixture(scope="session")

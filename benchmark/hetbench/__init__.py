@@ -7,14 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hetbench.auto.classifier import AutoHetBoostClassifier
     from hetbench.boosting.classifier import HetBoostClassifier
     from hetbench.boosting.cross_validated import HetBoostClassifierCV
 
 __version__ = "0.1.0"
-__all__ = ["HetBoostClassifier", "HetBoostClassifierCV", "__version__"]
+__all__ = ["AutoHetBoostClassifier", "HetBoostClassifier", "HetBoostClassifierCV", "__version__"]
 
 # Imported on first use, so that `hetbench --help` loads no numeric library.
 _HOMES = {
+    "AutoHetBoostClassifier": "hetbench.auto.classifier",
     "HetBoostClassifier": "hetbench.boosting.classifier",
     "HetBoostClassifierCV": "hetbench.boosting.cross_validated",
 }

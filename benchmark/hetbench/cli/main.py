@@ -12,7 +12,9 @@ from hetbench.cli.cache import cache
 from hetbench.cli.common import BAD_INPUT, INTERRUPTED, note
 from hetbench.cli.compare import compare
 from hetbench.cli.inspect import fetch, list_things, show
+from hetbench.cli.report import report
 from hetbench.cli.run import run
+from hetbench.cli.theory import theory
 
 
 class _Group(click.Group):
@@ -50,5 +52,5 @@ def main() -> None:
     """
 
 
-for command in fetch, list_things, run, show, compare, cache:
+for command in fetch, list_things, run, show, compare, report, theory, cache:
     main.add_command(command)

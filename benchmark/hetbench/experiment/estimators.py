@@ -39,7 +39,7 @@ def module_of(method: MethodSpec) -> str:
     return method.estimator.partition(":")[0] if ":" in method.estimator else method.estimator.rpartition(".")[0]
 
 
-def build(method: MethodSpec, sources: Sources, seed: int = 0, **overrides: Any) -> Any:
+def build(method: MethodSpec, sources: Sources, seed: int, /, **overrides: Any) -> Any:
     """Every `random_state` that the method leaves unset, nested ones too, gets `seed`."""
     make_importable(sources)
     params = method.params | overrides
@@ -50,6 +50,10 @@ def build(method: MethodSpec, sources: Sources, seed: int = 0, **overrides: Any)
     if unseeded or nested:
         estimator.set_params(**(unseeded | nested))
     return estimator
+
+
+def _example(method: MethodSpec, sources: Sources) -> Any:
+    return build(method, sources, 0, **{name: values[0] for name, values in method.grid.items()})
 
 
 def checked(method: MethodSpec, sources: Sources) -> MethodSpec:
@@ -68,7 +72,7 @@ def checked(method: MethodSpec, sources: Sources) -> MethodSpec:
             for name in (*method.params, *method.grid):
                 if name not in accepted and "__" not in name:
                     raise InputError(unknown("parameter", name, accepted))
-        estimator = build(method, sources, **{name: values[0] for name, values in method.grid.items()})
+        estimator = _example(method, sources)
     except (Exception, SystemExit) as error:
         raise InputError(f"{method.id}: {error}") from None
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")) or _is_regressor(estimator):
@@ -106,7 +110,7 @@ def rehearse(method: MethodSpec, task: Task) -> None:
     """A tiny fit of a built-in method, which compiles its kernels and shows a bad setting before any trial runs."""
     if not (method.base or method.estimator.startswith("hetbench.")):
         return
-    estimator = build(method, {}, **{name: values[0] for name, values in method.grid.items()})
+    estimator = _example(method, {})
     for name, value in estimator.get_params().items():
         if name in ("n_estimators", "n_blocks") and isinstance(value, int) and value > 2:
             estimator.set_params(**{name: 2})

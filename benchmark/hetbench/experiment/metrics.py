@@ -69,7 +69,7 @@ def _by_class(scores: Array, method: str, seen: Array, n_classes: int) -> Array:
         return (scores.reshape(-1, 1) == np.arange(n_classes)).astype(float)
     if scores.ndim == 1:
         scores = np.column_stack([-scores, scores])
-    result = np.full((len(scores), n_classes), min(scores.min(), 0))  # for a class that training did not see
+    result = np.full((len(scores), n_classes), min(scores.min(), 0), float)  # for a class that training did not see
     result[:, np.asarray(seen, int)] = scores
     return result
 

@@ -45,7 +45,11 @@ def _read(spec: DataSpec, folder: Path, say: Say) -> Dataset:
     file, test = (folder / Path(name).expanduser() if name else None for name in (spec.file, spec.test))
     assert file is not None
     reading = read_dataset(file, spec.target, spec.drop, spec.group, test)
-    for line in *reading.summary, *(f"Warning: {warning}" for warning in reading.warnings):
+    for line in (
+        f"Read {file}:",
+        *(f"  {line}" for line in reading.summary),
+        *(f"Warning: {warning}" for warning in reading.warnings),
+    ):
         say(line)
     return reading.dataset
 

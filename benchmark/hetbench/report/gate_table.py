@@ -31,7 +31,7 @@ def outcome(changes: list[Change]) -> str:
 
 
 def table(run: Run, baseline: Run, changes: list[Change]) -> Table:
-    rows = []
+    rows: list[list[str | Cell]] = []
     for change in changes:
         facts, decimals = record(change), change.metric.decimals
         numbers = [

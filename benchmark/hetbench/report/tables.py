@@ -104,6 +104,8 @@ def table(view: View) -> Table:
 
 def _cautions(view: View, cells: Sequence[Trials]) -> list[str]:
     notes = []
+    if left_out := [method.id for method in view.run.suite.methods if method not in view.methods]:
+        notes.append(f"n/a for this kind of data: {', '.join(left_out)}.")
     if failures := sum(cell.failures for cell in cells):
         notes.append(f"{count(failures, 'trial')} failed, so their cells have no mean. trials.csv has the causes.")
     if any(cell.status == "n/a" for cell in cells):
@@ -119,7 +121,7 @@ def records(view: View) -> list[Record]:
     return [
         {"method": method.id, "dataset": column.dataset, "n_train": column.n_train, "metric": view.metric.name}
         | {"mean": cell.mean, "std": cell.std, "reps": len(cell.by_rep), "status": cell.status}
-        for method in view.methods
+        for method in view.run.suite.methods
         for column in view.columns
         for cell in [view.cell(method, column)]
     ]

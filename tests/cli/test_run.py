@@ -1,0 +1,201 @@
+import csv
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hetbench import __version__
+from hetbench._paths import cached_trials
+from hetbench.data import builtin
+from hetbench.experiment import catalogue
+from support import ROOT, hetbench, trials
+
+pytestmark = pytest.mark.usefixtures("in_tmp")
+
+SMALL = "run --suite demo --rounds 15 --reps 2"
+TINY = "run --suite demo --datasets wine --methods dummy --jobs 1"
+
+
+def test_help_loads_no_numeric_library():
+    script = (
+        "import sys, hetbench.cli.main; print(*{'numpy', 'numba', 'pandas', 'pydantic', 'rich'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "\n"
+    assert hetbench("--version").stdout == f"hetbench {__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [("methods", catalogue.methods()), ("suites", catalogue.suite_files()), ("datasets", builtin.names())],
+)
+def test_list_has_a_line_for_each(kind, names):
+    assert [line.split()[0] for line in hetbench(f"list {kind}").stdout.splitlines()[2:]] == list(names)
+
+
+def test_a_run_is_printed_stored_cached_and_the_same_in_any_company(in_tmp):
+    first = hetbench(f"{SMALL} --jobs 2")
+    assert first.stdout.count("Demo, not the paper's data") == 2
+    assert first.stderr.endswith(f"Saved: {Path('runs/demo')}\n")
+    assert "\x1b" not in first.output
+    assert hetbench("show runs/demo").stdout == first.stdout
+    assert "nDCG@3" in hetbench("show runs/demo --metric ndcg@3").stdout
+    stored = Path("runs/demo/run.json").read_text(encoding="utf-8")
+    assert str(in_tmp) not in stored
+    assert str(ROOT) not in stored
+    assert "0 trials to run, 24 cached" in hetbench(*shlex.split(json.loads(stored)["command"])[1:]).stderr
+
+    hetbench(f"{SMALL} --methods ecc,log-g,pal-hd-0.1 --first-rep 2 --reps 1 --jobs 1 --no-cache --out part")
+    whole = trials("runs/demo")
+    assert trials("part") == [r for r in whole if r["method"] in ("log-g", "pal-hd-0.1", "ecc") and r["rep"] == "2"]
+    assert all(row["eta"] for row in whole if row["method"] == "log-s" and row["status"] == "ok")
+
+
+@pytest.mark.parametrize("change", ["--seed 1", "--set dummy.strategy=uniform", "--train-sizes 50", "--first-rep 2"])
+def test_a_changed_trial_is_not_taken_from_the_cache(change):
+    hetbench(f"{TINY} --reps 1")
+    assert "1 trial to run" in hetbench(f"{TINY} --reps 1 --dry-run {change}").stderr
+
+
+def test_a_different_run_is_never_replaced():
+    hetbench(TINY)
+    full = trials("runs/demo")
+    assert hetbench(f"{TINY} --reps 1").stderr.endswith("demo-2\n")
+    assert "holds a different run" in hetbench(f"{TINY} --reps 1 --out runs/demo", code=2).stderr
+    assert "in place of an earlier run" in hetbench(TINY).stderr
+    assert "is not a run" in hetbench(f"{TINY} --out runs", code=2).stderr
+    assert trials("runs/demo") == full
+
+
+def test_a_dry_run_writes_nothing(in_tmp):
+    rows = json.loads(hetbench(f"{SMALL} --dry-run --format json").stdout)
+    assert sum(row["to_run"] for row in rows) == 24
+    assert not list(in_tmp.iterdir())
+    assert not cached_trials().exists()
+
+
+def test_every_built_in_method_runs_on_every_task_that_it_claims():
+    shrink = [f"--set={id}.n_blocks=3" for id in ("rase-lda", "rase-knn", "rp-lda", "rp-knn")]
+    shrink += [f"--set={id}.n_estimators=9" for id in ("random-forest", "extra-trees")]
+    data = "--datasets breast-cancer,wine,digit-traits --train-sizes 90"
+    hetbench(f"run --suite demo {data} --reps 1 --rounds 30 --methods", ",".join(catalogue.methods()), *shrink)
+    aucs = [(row["method"], float(row["auc"])) for row in trials("runs/demo") if row["status"] == "ok"]
+    assert {method for method, _ in aucs} == set(catalogue.methods())
+    assert all(auc == 0.5 if method == "dummy" else auc > 0.7 for method, auc in aucs)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("run", "one of --table, --suite and --data"),
+        ("run --suite tabel3", "Did you mean 'table3'?"),
+        ("run --table 3 --methods logs", "Did you mean 'log-s'?"),
+        ("run --table 3 --datasets mouse", "Did you mean 'm"),
+        ("fetch yest", "Did you mean 'yeast'?"),
+        ("run --suite demo --set log-s.learning_rat=1", "Did you mean 'learning_rate'?"),
+        ("run --suite demo --set log-s.learning_rate=-1", "log-s: learning_rate must be"),
+        ("run --suite demo --set log-s", "METHOD.PARAMETER=VALUE"),
+        ("run --suite demo --set svm.C=1", "not in this run"),
+        ("run --suite demo --metric eror", "Did you mean 'error'?"),
+        ("run --suite demo --train-sizes 9999", "breast-cancer: a training size of 9999"),
+        ("run --suite demo --datasets wine --methods ecc", "None of these methods applies"),
+        ("run --suite demo --reps 99999", "reps"),
+        ("run --suite demo --target x", "go with --data"),
+        ("run --suite absent.yaml", "no suite file absent.yaml"),
+        ("show tabel3", "Unknown run 'tabel3'"),
+        ("show .", "not a run folder"),
+    ],
+)
+def test_bad_usage_gets_one_message(command, message):
+    result = hetbench(command, code=2)
+    assert message in result.stderr
+    assert result.stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("datasets: [wine]\nmethod: [svm]", "s.yaml: Unknown key 'method'. Did you mean 'methods'?"),
+        ("datasets: [{name: wine, train_size: 9}]", "datasets entry 1: Unknown key 'train_size'"),
+        ("datasets: [wine\nreps: 2", "s.yaml, line 2: not valid YAML"),
+        ("datasets: [wine]\nreps: 2\nreps: 3", "line 3: not valid YAML: the key 'reps' is given twice"),
+        ("datasets: [wine]\nmethods: [svm, svm]", "'svm' twice"),
+        ("datasets: [wine]\nmethods: [{id: a, estimator: absent.Thing}]", "cannot import absent.Thing"),
+        ("datasets: [wine]\nmethods: [{id: a, estimator: sklearn.svm.SVR}]", "not a classifier"),
+        ("", "key: value"),
+    ],
+)
+def test_a_bad_suite_file_is_named(text, message):
+    Path("s.yaml").write_text(text)
+    assert message in hetbench("run --suite s.yaml", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "damage", "message"),
+    [
+        ("run.json", lambda text: text[:50], "damaged"),
+        ("run.json", lambda text: text.replace('"format_version": 1', '"format_version": 9'), "Upgrade"),
+        ("trials.csv", lambda text: text.replace(",ok,", ",ok,x"), "line 4"),
+        ("trials.csv", lambda text: "".join(text.splitlines(True)[:-1]), "does not hold the"),
+    ],
+)
+def test_a_damaged_run_is_refused(file, damage, message):
+    Path("copy").mkdir()
+    for name in "run.json", "trials.csv":
+        text = (ROOT / "tests/format-1" / name).read_text(encoding="utf-8")
+        Path("copy", name).write_text(damage(text) if name == file else text, encoding="utf-8")
+    assert message in hetbench("show copy", code=2).stderr
+
+
+def test_a_run_and_a_suite_of_format_1_still_open():
+    folder = ROOT / "tests/format-1"
+    assert hetbench("show --format csv", folder).stdout == (folder / "table.csv").read_text(encoding="utf-8")
+    assert "12 trials to run" in hetbench("run --dry-run --suite", folder / "suite.yaml").stderr
+
+
+def write_table(name, X, y, subjects=None):
+    with Path(name).open("w", newline="") as file:
+        rows = zip(*X.T, y, np.zeros(len(y), int) if subjects is None else subjects, strict=True)
+        csv.writer(file).writerows([[*(f"x{j}" for j in range(X.shape[1])), "kind", "subject"], *rows])
+
+
+def test_own_data_runs_the_default_methods_and_saves_predictions():
+    X = np.random.default_rng(0).normal(size=(80, 3))
+    kinds = np.where(X[:, 0] > 0, "=high", "low")
+    write_table("my data.csv", np.where(X > 2, "NA", X.astype(str)), kinds)
+    result = hetbench("run --target kind --drop subject --reps 1 --rounds 9 --save-predictions --data", "my data.csv")
+    rows = trials("runs/my-data")
+    assert [row["method"] for row in rows] == list(catalogue.DEFAULT_METHODS["binary"])
+    assert "80 rows" in result.stderr
+    with Path("runs/my-data/predictions/my-data.csv").open() as file:
+        saved = [row for row in csv.DictReader(file) if row["method"] == "svm"]
+    assert [row["true"].lstrip("'") for row in saved] == [kinds[int(row["row"]) - 1] for row in saved]
+    assert {row["true"] for row in saved} == {"'=high", "low"}
+    error = 100 * np.mean([row["true"] != row["predicted"] for row in saved])
+    assert error == pytest.approx(float(rows[2]["error"]))
+
+
+def test_test_rows_have_no_influence_on_a_fit():
+    X = np.random.default_rng(0).normal(size=(70, 3))
+    X[::7, 1] = np.nan
+    write_table("train.csv", X[:60], X[:60, 0] > 0)
+    saved = []
+    for name, scale in ("plain", 1), ("wild", 1000):
+        write_table("test.csv", np.r_[X[60:65], scale * X[65:]], X[60:, 0] > 0)
+        options = "--target kind --drop subject --reps 1 --rounds 9 --methods log-s,svm --save-predictions --jobs 1"
+        hetbench(f"run --data train.csv --test test.csv {options} --out {name}")
+        saved.append(Path(name, "predictions/train.csv").read_text().splitlines())
+    assert saved[0][:6] == saved[1][:6]
+    assert saved[0][11:16] == saved[1][11:16]
+    assert saved[0][6:11] != saved[1][6:11]
+
+
+def test_grouping_takes_away_the_credit_for_recognising_subjects():
+    subjects = np.repeat(np.arange(30), 5)
+    write_table("d.csv", np.random.default_rng(0).normal(size=(30, 6))[subjects], subjects % 2, subjects)
+    command = "run --data d.csv --target kind --methods extra-trees --set extra-trees.n_estimators=9 --format json"
+    leaky, grouped = (json.loads(hetbench(command, how, "subject").stdout)[0]["mean"] for how in ("--drop", "--group"))
+    assert leaky < 5 < 25 < grouped

@@ -1,0 +1,91 @@
+"""The real HTTP path, against a loopback server."""
+
+import hashlib
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from hetbench._errors import InputError
+from hetbench._paths import downloads
+from hetbench.data import download
+from hetbench.data.registry import RemoteFile
+
+BODY = bytes(range(256)) * 600
+
+
+def remote(base):
+    return RemoteFile(url=f"{base}/up/data.bin", sha256=hashlib.sha256(BODY).hexdigest())
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Answers with the entries of `server.script` in turn."""
+    monkeypatch.setattr(download, "PAUSE", 0)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            httpd.requests.append(self.path)
+            answer = httpd.script.pop(0)
+            self.send_response(answer if isinstance(answer, int) else 200)
+            self.send_header("Content-Length", str(len(BODY)))
+            self.end_headers()
+            self.wfile.write({"ok": BODY, "cut": BODY[:1000], "wrong": BODY[::-1]}.get(answer, b""))
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
+        httpd.requests, httpd.url = [], f"http://127.0.0.1:{httpd.server_port}"
+        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        yield httpd
+        httpd.shutdown()
+
+
+@pytest.mark.parametrize("script", [["ok"], [500, "ok"], ["cut", 503, "ok"]])
+def test_downloads_once_through_passing_faults(server, script):
+    server.script, progress = list(script), []
+    path = download.fetch(remote(server.url), on_progress=lambda *state: progress.append(state))
+    assert path.read_bytes() == BODY
+    assert progress[-1] == (len(BODY), len(BODY))
+    assert download.fetch(remote(server.url)) == path
+    assert len(server.requests) == len(script)
+
+
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [([404], "HTTP 404"), ([500] * 3, "HTTP 500"), (["cut"] * 3, "cut off"), (["wrong"], "SHA-256")],
+)
+def test_a_lasting_fault_is_named_and_leaves_nothing(server, script, reason):
+    server.script = list(script)
+    with pytest.raises(InputError, match=f"(?s)data.bin.*{server.url}/up/data.bin: .*{reason}.*--mirror"):
+        download.fetch(remote(server.url))
+    assert len(server.requests) == len(script)
+    assert [path.name for path in downloads().iterdir() if path.name != ".lock"] == []
+
+
+def test_a_damaged_cached_file_is_fetched_again(server):
+    server.script = ["ok", "ok"]
+    download.fetch(remote(server.url)).write_bytes(b"damaged")
+    assert download.fetch(remote(server.url)).read_bytes() == BODY
+
+
+def test_a_mirror_url_is_tried_first_and_upstream_after_it(server):
+    server.script = ["wrong", "ok"]
+    assert download.fetch(remote(server.url), f"{server.url}/mirror/").read_bytes() == BODY
+    assert server.requests == ["/mirror/data.bin", "/up/data.bin"]
+
+
+def test_a_mirror_folder_needs_no_request(server, tmp_path):
+    (tmp_path / "data.bin").write_bytes(BODY)
+    assert download.fetch(remote(server.url), str(tmp_path)).read_bytes() == BODY
+    assert server.requests == []
+
+
+def test_no_connection_names_both_places_tried(server, tmp_path):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match=r"(?s)no such file.*no connection.*HETBENCH_MIRROR"):
+            download.fetch(remote(f"http://127.0.0.1:{not_listening.getsockname()[1]}"), str(tmp_path))

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hetbench._errors import InputError
+from hetbench.data import builtin
+from hetbench.data.dataset import Dataset
+from hetbench.data.encoding import encoded
+from hetbench.data.splits import Split, size_of_fraction, split
+
+
+def with_classes(counts, **more):
+    y = np.repeat(np.arange(len(counts)), counts)
+    return Dataset(np.zeros((len(y), 1)), y, tuple(map(str, counts)), **more)
+
+
+@given(st.lists(st.integers(2, 60), min_size=2, max_size=5), st.floats(0.3, 0.8), st.integers(1, 50))
+def test_a_split_is_a_stratified_partition_with_every_class_on_both_sides(counts, fraction, rep):
+    dataset = with_classes([40, *counts])
+    n = size_of_fraction(dataset, fraction)
+    train, test = split(dataset, n, rep)
+    assert len(train) == n
+    assert sorted([*train, *test]) == list(range(len(dataset.y)))
+    assert set(dataset.y[train]) == set(dataset.y[test]) == set(dataset.y)
+    assert np.abs(np.bincount(dataset.y[train]) - np.bincount(dataset.y) * n / len(dataset.y)).max() < 3
+
+
+def test_splits_repeat_and_differ_by_repetition():
+    dataset = with_classes([30, 30])
+    assert split(dataset, 40, 1).checksum == split(dataset, 40, 1).checksum
+    assert set(split(dataset, 40, 1).test) != set(split(dataset, 40, 2).test)
+
+
+@given(st.integers(1, 50))
+def test_groups_stay_on_one_side(rep):
+    groups = np.arange(90) // 5
+    train, test = split(with_classes([60, 30], groups=groups), 60, rep)
+    assert len(train) == 60
+    assert not set(groups[train]) & set(groups[test])
+
+
+def test_a_fixed_test_set_is_the_same_in_every_repetition():
+    dataset = Dataset(np.zeros((30, 1)), np.arange(30) % 2, ("a", "b"), n_fixed_test=10)
+    for n, rep in (20, 1), (20, 2), (8, 3):
+        train, test = split(dataset, n, rep)
+        assert (len(train), list(test)) == (n, list(range(20, 30)))
+        assert train.max() < 20
+
+
+@pytest.mark.parametrize(("n", "message"), [(60, "from 4 to 59"), (59, "test set is too small")])
+def test_impossible_sizes_are_refused(n, message):
+    with pytest.raises(InputError, match=message):
+        split(with_classes([30, 30]), n, 1)
+
+
+def test_gaps_and_categories_are_encoded_from_training_rows_only():
+    nan = np.nan
+    X = np.array([[1, 0], [3, 2], [nan, 2], [8, nan], [1000, 1], [nan, 0]])
+    train, test = encoded(Dataset(X, np.zeros(6, int), ("a",), categorical=(1,)), Split(np.arange(4), np.array([4, 5])))
+    assert train.tolist() == [[1, 1, 0], [3, 0, 1], [3, 0, 1], [8, 0, 0]]
+    assert test.tolist() == [[1000, 0, 0], [3, 1, 0]]
+    assert np.isnan(X).sum() == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "ones"),
+    {"mice": 569, "musk": 1017, "birds": 654, "emotions": 1108, "flags": 658, "scene": 2585, "yeast": 10241}.items(),
+)
+def test_the_papers_data_has_its_known_labels_and_published_splits(paper_data, name, ones):
+    dataset = paper_data(name)
+    assert dataset.y.sum() == ones
+    assert np.isfinite(dataset.X).all()
+    assert (np.sort(dataset.permutations) == np.arange(len(dataset.y))).all()
+    np.testing.assert_array_equal(split(dataset, 100, 3).train, dataset.permutations[2, :100])
+    with pytest.raises(InputError, match="100 published splits"):
+        split(dataset, 100, 101)
+
+
+def test_mice_by_animal_has_one_label_an_animal_and_trains_on_53(paper_data):
+    mice = paper_data("mice-by-animal")
+    assert len(set(mice.groups)) == len(set(zip(mice.groups, mice.y, strict=True))) == 72
+    train, test = split(mice, *builtin.usual_train_sizes("mice-by-animal"), 1)
+    assert (len(set(mice.groups[train])), len(set(mice.groups[test]))) == (53, 19)

@@ -1,0 +1,92 @@
+"""Interrupts, crashes and full disks, with real processes."""
+
+import contextlib
+import os
+import resource
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+from hetbench._paths import cached_trials
+from support import hetbench, start, trials, wait_until
+
+RUN = "run --suite study/s.yaml --jobs 2"
+
+
+def is_running(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_worker_and_resumes_to_the_same_numbers(faulty_suite, how):
+    signals = faulty_suite("none", "wait", reps=3)
+    (signals / "hold-the-lock").touch()
+    # A shell's background job would inherit an ignored SIGINT.
+    process = start(RUN, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    try:
+        wait_until(lambda: len(list(signals.glob("*.pid"))) == 2)
+        children = psutil.Process(process.pid).children(recursive=True)
+    finally:
+        os.killpg(process.pid, how)
+    _, errors = process.communicate(timeout=15)
+    assert len(children) >= 2
+    wait_until(lambda: not any(map(is_running, children)), 10)
+    assert process.returncode == (130 if how == signal.SIGINT else -how)
+    assert "Traceback" not in errors
+
+    (signals / "go").touch()
+    assert ", 0 cached" not in hetbench(RUN).stderr
+    hetbench(f"{RUN} --no-cache --jobs 1 --out undisturbed")
+    assert trials("runs/s") == trials("undisturbed")
+
+
+def test_a_fault_costs_only_its_own_trial(faulty_suite, in_tmp):
+    faulty_suite("raise", "crash", "hang", "none", reps=1)
+    result = hetbench(f"{RUN} --timeout 3", code=3)
+    assert result.stdout.count("failed 1 of 1") == 3
+    raised, crashed, hung, fine = trials("runs/s")
+    assert raised["cause"].startswith("RuntimeError: no good: secret.txt (faulty_methods.py, line")
+    assert (crashed["cause"], hung["cause"]) == ("its process died (exit code 7)", "passed the time limit of 3 s")
+    assert (fine["status"], fine["cause"]) == ("ok", "")
+    assert "3 trials to run, 1 cached" in hetbench(f"{RUN} --dry-run").stderr
+
+
+def test_damaged_cache_entries_are_recomputed_and_the_cache_can_be_cleared(faulty_suite):
+    faulty_suite("none", reps=4)
+    hetbench(RUN)
+    before = trials("runs/s")
+    cut, altered, foreign, whole = cached_trials().iterdir()
+    cut.write_bytes(b"\xff" + cut.read_bytes()[:40])
+    altered.write_text(altered.read_text().replace('"error": ', '"error": 1'))
+    foreign.write_text(whole.read_text())
+    assert "3 trials to run, 1 cached" in hetbench(RUN).stderr
+    assert trials("runs/s") == before
+
+    assert hetbench("cache info").stdout.split()[:3] == ["trials", "4", "files"]
+    hetbench("cache clear")
+    assert "4 trials to run" in hetbench(f"{RUN} --dry-run").stderr
+
+
+def test_a_full_disk_or_an_unwritable_folder_damages_no_earlier_run(faulty_suite):
+    faulty_suite("none", reps=40)
+    hetbench(RUN)
+    before = {path: path.read_bytes() for path in Path("runs/s").iterdir()}
+    # Room for run.json but not for trials.csv, even as root.
+    process = start(RUN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2500, 2500)))
+    _, errors = process.communicate()
+    assert process.returncode == 2
+    assert f"Cannot write to {Path('runs/s/trials.csv')}" in errors
+    assert {path: path.read_bytes() for path in Path("runs/s").iterdir()} == before
+    assert "Cannot write to" in hetbench(f"{RUN} --out study/s.yaml/inside", code=2).stderr
+
+
+def test_two_runs_share_one_cache(faulty_suite):
+    faulty_suite("none", reps=30)
+    processes = [start(f"{RUN} --jobs 1 --out {name}") for name in "ab"]
+    assert [(process.communicate(), process.returncode)[1] for process in processes] == [0, 0]
+    assert trials("a") == trials("b")
+    assert len(list(cached_trials().iterdir())) == 30

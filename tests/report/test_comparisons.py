@@ -1,0 +1,109 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hetbench.experiment.folder import write_run
+from hetbench.experiment.run import Column
+from hetbench.report import gate, paper
+from support import hetbench, made_up_run
+
+pytestmark = pytest.mark.usefixtures("in_tmp")
+
+NOISE = {"log-s": 0.4, "log-g": 0.5, "log-hd": 0.6, "rase-lda": 0.8, "adaboost": 2.0}
+LUCK_OF_SPLIT = np.random.default_rng(0).normal(10, 3, 10)
+
+
+def noisy(seed, reps=10, **shifts):
+    rng = np.random.default_rng(seed)
+    return {id: LUCK_OF_SPLIT[:reps] + rng.normal(shifts.get(id[4:], 0), sd, reps) for id, sd in NOISE.items()}
+
+
+def compare(run, baseline, code, *options):
+    for name, one in ("new", run), ("old", baseline):
+        if one:
+            write_run(Path(name), one, {})
+    return hetbench("compare new", "old" if baseline else "--paper", *options, code=code)
+
+
+def verdicts(result):
+    return {row["method"]: row["verdict"] for row in json.loads(result.stdout)}
+
+
+@pytest.mark.parametrize("reps", [3, 10])
+def test_noise_that_differs_fivefold_seldom_alarms(reps):
+    pairs = ((made_up_run(noisy(2 * i, reps)), made_up_run(noisy(2 * i + 1, reps))) for i in range(200))
+    assert sum(any(change.verdict == "worse" for change in gate.changes(*pair)) for pair in pairs) <= 6
+
+
+def test_a_change_smaller_than_the_luck_of_the_split_is_found():
+    result = compare(made_up_run(noisy(1, s=2.5, g=-2.5)), made_up_run(noisy(2)), 1, "--format", "json")
+    assert verdicts(result) == dict.fromkeys(NOISE, "same") | {"log-s": "worse", "log-g": "better"}
+
+
+def test_a_clear_change_within_the_tolerance_passes():
+    compare(made_up_run({"log-s": LUCK_OF_SPLIT + 0.4}), made_up_run({"log-s": LUCK_OF_SPLIT}), 0)
+    compare(made_up_run({"log-s": LUCK_OF_SPLIT + 0.6}), made_up_run({"log-s": LUCK_OF_SPLIT}), 1)
+
+
+def test_a_lower_auc_is_worse():
+    new, old = (made_up_run({"ecc": [auc] * 3}, "flags", 155, "multi-label", "auc") for auc in (0.7, 0.8))
+    assert "**worse**" in compare(new, old, 1, "--format", "markdown").stdout
+
+
+def test_a_new_failure_fails_and_an_old_one_does_not():
+    broken, whole = made_up_run({"log-s": [1, 2, 3, None]}), made_up_run({"log-s": [1, 2, 3, 4]})
+    assert "newly failed" in compare(broken, whole, 1).stdout
+    compare(broken, broken, 0)
+
+
+def test_a_part_is_paired_by_split_and_its_size_is_said():
+    whole = noisy(1)
+    part = made_up_run({"log-s": whole["log-s"][6:]}, first_rep=7)
+    assert "covers 1 of the baseline's 5 cells and 4 of its 50 trials" in compare(part, made_up_run(whole), 0).stdout
+
+
+@pytest.mark.parametrize(
+    ("run", "message"),
+    [
+        (made_up_run(noisy(1), checksum="other"), "not comparable"),
+        (made_up_run(noisy(1), split="other"), "not comparable"),
+        (made_up_run(noisy(1, reps=2)), "too few pairs"),
+        (made_up_run(noisy(1), first_rep=11), "too few pairs"),
+        (made_up_run(noisy(1), n_train=800), "no cell in common"),
+    ],
+)
+def test_what_cannot_be_judged_never_passes(run, message):
+    assert message in compare(run, made_up_run(noisy(1)), 2).output
+
+
+def test_changed_settings_are_named_and_still_compared():
+    run = made_up_run(noisy(1))
+    run.suite.methods[0].params["n_estimators"] = 30
+    assert "of log-s: n_estimators is 30, was default" in compare(run, made_up_run(noisy(1)), 0).stdout
+
+
+def test_the_papers_tolerance_is_the_larger_of_its_sd_and_a_floor(monkeypatch):
+    # Printed: 3.85 ± 0.47, 4.41 ± 0.47 and 11.39 ± 1.83.
+    run = made_up_run({"log-s": [4.55] * 2, "log-g": [5.2] * 2, "adaboost": [9.6] * 2})
+    monkeypatch.setattr(paper, "explained_misses", dict)
+    result = compare(run, None, 1, "--format", "json")
+    assert verdicts(result) == {"log-s": "reproduced", "log-g": "miss", "adaboost": "reproduced"}
+    assert "2 of 3 reproduced. The run has 3 of the 52" in result.stderr
+
+    monkeypatch.setattr(paper, "explained_misses", lambda: {("log-g", Column("mice", 200)): "A reason."})
+    output = compare(run, None, 0).stdout
+    assert "miss, explained" in output
+    assert "A reason." in output
+    assert "2 of 3 reproduced" in output
+
+
+def test_the_described_table_4_shows_differences_without_a_verdict():
+    run = made_up_run({"pal-s-1": [0.1] * 2, "ecc": [0.1] * 2}, "scene", 1925, "multi-label", "ndcg@3")
+    rows = json.loads(compare(run, None, 0, "--format", "json").stdout)
+    assert [(row["published_mean"], row["verdict"]) for row in rows] == [(0.86, "not judged"), (0.84, "not judged")]
+
+
+def test_a_run_with_no_published_cell_is_refused():
+    assert "prints none" in compare(made_up_run({"svm": [1, 2]}), None, 2).stderr

@@ -1,0 +1,59 @@
+"""Helpers that tests in several folders use."""
+
+import csv
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from hetbench.cli.main import main
+from hetbench.experiment.catalogue import completed
+from hetbench.experiment.run import DataInfo, Description, Row, Run
+from hetbench.experiment.spec import DataSpec, MethodSpec, Suite
+
+ROOT = Path(__file__).parent.parent
+
+
+def hetbench(command, *more, code=0):
+    """Runs a command in this process. Its trials still go to real worker processes."""
+    result = CliRunner().invoke(main, [*command.split(), *map(str, more)], catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def start(command, **options):
+    words = [sys.executable, "-m", "hetbench", *command.split()]
+    return subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+
+def trials(folder):
+    """The rows of a run, without the one column that may differ between equal runs."""
+    with Path(folder, "trials.csv").open(encoding="utf-8") as file:
+        return [row | {"seconds": None} for row in csv.DictReader(file)]
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+
+
+def made_up_run(values, dataset="mice", n_train=200, task="binary", metric="error", first_rep=1, **changes):
+    """A run of one column from {method: a value for each split}. None is a failed trial."""
+    methods = [completed(MethodSpec(id=id)) for id in values]
+    rows = [
+        Row(
+            *(method.id, dataset, n_train, rep, 0, "failed" if value is None else "ok"),
+            {} if value is None else {metric: float(value)},
+            split=f"{changes.get('split', 'split')}-{rep}",
+        )
+        for method, cell in zip(methods, values.values(), strict=True)
+        for rep, value in enumerate(cell, first_rep)
+    ]
+    datasets, reps = [DataSpec(name=dataset, train_sizes=n_train)], len(rows) // len(methods)
+    suite = Suite(name="made-up", reps=reps, first_rep=first_rep, metric=metric, datasets=datasets, methods=methods)
+    data = {dataset: DataInfo(checksum=changes.get("checksum", "data"), task=task, rows=1000, features=9, outputs=2)}
+    return Run(Description(command="hetbench run", suite=suite, data=data, versions={}, processor="any"), rows)
