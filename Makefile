@@ -1,0 +1,74 @@
+PYTHON ?= python3
+BIN := .venv/bin
+HETBENCH := $(BIN)/hetbench
+PAPER_SUITES := table3 table4 table4-published
+SUITES ?= $(PAPER_SUITES) extended-binary extended-multilabel held-out shrinkage
+
+ifneq ($(wildcard ../shared/datasets),)
+export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)
+endif
+
+.PHONY: help install demo reproduce test test-generic test-wheel lint check update-results docs speed measure-gate
+.NOTPARALLEL:
+
+help:  ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' Makefile
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hetbench needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
+	@touch .venv/installed $@
+
+install: .venv/installed  ## Install hetbench in .venv
+
+demo: install  ## Both kinds of table in about a minute, with no download of data
+	$(HETBENCH) run --suite demo
+
+reproduce: install  ## Run the paper's tables, and compare them with the paper and with results/
+	$(HETBENCH) fetch
+	@rm -rf runs/reproduce
+	@status=0; \
+	for suite in $(PAPER_SUITES); do $(HETBENCH) run --suite $$suite --out runs/reproduce/$$suite || exit; echo; done; \
+	for suite in $(PAPER_SUITES); do for against in --paper results/$$suite; do \
+		$(HETBENCH) compare runs/reproduce/$$suite $$against || status=1; echo; \
+	done; done; exit $$status
+
+test: .venv/installed-dev  ## Run the tests
+	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+
+test-generic: .venv/installed-dev  ## Test the kernels as compiled for a processor with no vector extensions
+	OMP_NUM_THREADS=1 NUMBA_CPU_NAME=generic $(BIN)/pytest --quiet -k 'not scikit_learn_checks' \
+		tests/boosting/test_elementary.py tests/boosting/test_products.py tests/boosting/test_optimiser.py tests/baselines tests/auto
+
+test-wheel: .venv/installed-dev  ## Build a wheel and use it outside the checkout
+	$(BIN)/python -m studies.wheel
+
+lint: .venv/installed-dev  ## Run ruff and mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+check: install  ## Rerun a slice of every method and gate it against results/
+	@$(BIN)/python -m studies.check $(if $(FORMAT),--format $(FORMAT))
+
+update-results: install  ## Store new runs in results/ and refresh the docs (SUITES=... for some)
+	@rm -rf runs/update
+	for suite in $(SUITES); do $(HETBENCH) run --suite $$suite --out runs/update/$$suite || exit; done
+	cp -R runs/update/. results/
+	$(BIN)/python -m studies.docs
+
+docs: install  ## Refresh the tables in the README and docs/ from results/
+	$(BIN)/python -m studies.docs
+
+speed: .venv/installed-dev  ## Measure speed and growth (PARTS=... for some); keep the machine idle
+	$(BIN)/python -m speed $(PARTS)
+
+measure-gate: install  ## Measure the regression gate's false alarms and detections
+	$(BIN)/python -m studies.gate

@@ -1,0 +1,26 @@
+"""`make speed`: prints the tables of docs/performance.md. Name some parts to run only those."""
+
+import sys
+
+from threadpoolctl import threadpool_limits
+
+from hetbench._errors import unknown
+from hetbench.experiment import catalogue
+from hetbench.experiment.estimators import rehearse, versions
+from hetbench.experiment.local import processor
+from hetbench.report.formats import render
+from speed import fits, growth, startup
+
+PARTS = {
+    part.__name__: part
+    for part in (fits.ratios, fits.kernel, fits.lightgbm, fits.baselines, fits.auto, growth.growth, startup.startup)
+}
+
+for name in set(sys.argv[1:]) - set(PARTS):
+    sys.exit(unknown("part", name, PARTS))
+print(f"{processor()}; {', '.join(f'{name} {version}' for name, version in versions().items())}\n")
+with threadpool_limits(1):
+    for method in catalogue.methods().values():
+        rehearse(method, method.tasks[-1])
+    for name in sys.argv[1:] or PARTS:
+        print(render("markdown", [PARTS[name]()], []), end="\n\n", flush=True)

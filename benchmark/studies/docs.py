@@ -1,0 +1,107 @@
+"""`make docs`: rewrites the tables between `<!-- results: … -->` and `<!-- end -->` in the docs, from `results/`."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+
+from hetbench.experiment.folder import read_run
+from hetbench.experiment.run import Run
+from hetbench.report import paper, tables
+from hetbench.report.formats import Table, render
+
+ROOT = Path(__file__).parents[2]
+_BLOCK = re.compile(r"(<!-- results: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+@cache
+def _stored(name: str) -> Run:
+    return read_run(ROOT / "results" / name)
+
+
+def table(name: str, metric: str | None = None) -> Table:
+    return replace(tables.table(tables.views(_stored(name), metric)[0]), notes=())
+
+
+def beside_paper(name: str) -> Table:
+    run = _stored(name)
+    cells = {(cell.method.id, cell.column): cell for cell in paper.comparisons(run)}
+
+    def text(cell: paper.Comparison) -> str:
+        published = tables.mean_and_sd(cell.theirs.mean, cell.theirs.std, 2)
+        return f"{tables.cell_text(cell.ours, cell.metric)} ({published}){' MISS' if 'miss' in cell.verdict else ''}"
+
+    rows = [
+        [method.full_label, *(text(cells[method.id, column]) for column in run.columns)] for method in run.suite.methods
+    ]
+    title = f"{run.suite.title}: our {next(iter(cells.values())).metric.title}, with the published value in brackets"
+    judged = [cell.verdict for cell in cells.values() if cell.is_judged]
+    notes = [f"{judged.count('reproduced')} of {len(judged)} reproduced."] if judged else []
+    return Table(title, ["Method", *(tables.heading(run, column) for column in run.columns)], [rows], notes)
+
+
+def _advantage(name: str, metric: str, pairs: list[tuple[str, str]]) -> str:
+    """In how many cells the first method of each pair is at least as good, and by how much on average."""
+    (view,) = tables.views(run := _stored(name), metric)
+    sign = -1 if view.metric.lower_is_better else 1
+    gains = [sign * (run.cell(a, c, metric).mean - run.cell(b, c, metric).mean) for a, b in pairs for c in run.columns]
+    return f"{sum(gain >= 0 for gain in gains)} of {len(gains)}, {fmean(gains):+.{view.metric.decimals}f}"
+
+
+def conclusions() -> Table:
+    rows = []
+    for claim, a, b in (
+        ("Subspace ≥ projection", "s", "g"),
+        ("Subspace ≥ HD", "s", "hd"),
+        ("Projection ≥ HD", "g", "hd"),
+    ):
+        binary = [(f"{loss}-{a}", f"{loss}-{b}") for loss in ("exp", "log")]
+        multi_label = [(f"pal-{a}-{rate}", f"pal-{b}-{rate}") for rate in ("1", "0.1")]
+        on_table_4 = (_advantage("table4", metric, multi_label) for metric in ("auc", "ndcg@3"))
+        rows.append([claim, _advantage("table3", "error", binary), *on_table_4])
+    regularised = _advantage("table3", "error", [("exp-hd", "adaboost"), ("log-hd", "logitboost")])
+    rows.append(["HD reg ≥ unregularised", regularised, "", ""])
+    header = ["Claim", "table3, error points", "table4, AUC", "table4, nDCG@3"]
+    return Table("Cells in which the claim holds, and the mean advantage", header, [rows])
+
+
+def auto_targets() -> Table:
+    def mean(name: str, method: str, metric: str, n_columns: int) -> float:
+        return fmean(_stored(name).cell(method, column, metric).mean for column in _stored(name).columns[:n_columns])
+
+    def row(what: str, ours: float, target: float, decimals: int, is_met: bool) -> list[str]:
+        return [what, f"{ours:.{decimals}f}", f"{target:.{decimals}f}", "met" if is_met else "missed"]
+
+    binary, rows = _stored("extended-binary"), []
+    for column in binary.columns[:4]:
+        ours = binary.cell("hetboost-auto", column, "error").mean
+        printed = min(cell.mean for (_, where), cell in paper.published().items() if where == column)
+        rows.append(
+            row(f"{tables.heading(binary, column)}: below the best published error", ours, printed, 2, ours < printed)
+        )
+    ours, svm = (mean("extended-binary", method, "error", 4) for method in ("hetboost-auto", "svm"))
+    rows.append(row("Mean of those four: no higher than the SVM's", ours, svm, 2, ours <= svm))
+    ours, trees = (mean("extended-multilabel", method, "auc", 5) for method in ("hetboost-auto", "extra-trees"))
+    rows.append(row("Mean multi-label AUC: no lower than Extra Trees'", ours, trees, 4, ours >= trees))
+    return Table("", ["Target", "hetboost-auto", "To beat", "Outcome"], [rows])
+
+
+def refreshed(text: str) -> str:
+    def block(match: re.Match[str]) -> str:
+        kind, *arguments = match[2].split()
+        make = {"table": table, "beside-paper": beside_paper, "conclusions": conclusions, "auto-targets": auto_targets}[
+            kind
+        ]
+        return f"{match[1]}\n{render('markdown', [make(*arguments)], [])}\n\n{match[3]}"  # type: ignore[operator]
+
+    return _BLOCK.sub(block, text)
+
+
+def pages() -> list[Path]:
+    return [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+if __name__ == "__main__":
+    for page in pages():
+        page.write_text(refreshed(page.read_text(encoding="utf-8")), encoding="utf-8")

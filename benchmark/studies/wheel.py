@@ -1,0 +1,35 @@
+"""`make test-wheel`: a wheel must carry its suites, registry and stored runs, and work without the checkout."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+COMMANDS = (
+    "fetch flags",
+    "compare table3 --paper",
+    "report table3 --out report.html",
+    "run --suite demo --reps 1 --rounds 20",
+)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        site = Path(scratch, "site")
+        install = ["pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps", "--target", str(site), "."]
+        subprocess.run([sys.executable, "-m", *install], check=True)
+        environment = os.environ | {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": scratch}
+
+        def python(*words: str) -> str:
+            return subprocess.check_output([sys.executable, *words], cwd=scratch, env=environment, text=True)
+
+        if not Path(python("-c", "import hetbench; print(hetbench.__file__)").strip()).is_relative_to(site):
+            sys.exit("The checkout was imported in place of the wheel.")
+        for command in COMMANDS:
+            python("-m", "hetbench", *command.split())
+    print("The wheel works outside the checkout.")
+
+
+if __name__ == "__main__":
+    main()
