@@ -1,0 +1,46 @@
+"""`hetbench report`."""
+
+from pathlib import Path
+
+import click
+
+from hetbench._errors import InputError
+from hetbench._files import check_writable, write_atomically
+from hetbench._text import count
+from hetbench.cli.common import metric_option, note
+
+
+@click.command()
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.html",
+    default="report.html",
+    show_default=True,
+    help="The page to write.",
+)
+@click.option(
+    "--figures",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Also save each figure here, as PDF and PNG.",
+)
+@metric_option
+def report(runs: tuple[str, ...], out: Path, figures: Path | None, metric: str | None) -> None:
+    """Write one page, which opens offline, with the tables, statistics and figures of each RUN."""
+    # No file of a run ends so, which keeps a slip such as `--out runs/demo/trials.csv` from destroying one.
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a web page, so {out} was left alone. Give an --out that ends in .html.")
+    check_writable(out.parent)
+    if figures:
+        check_writable(figures)
+    from hetbench.experiment.folder import open_run
+    from hetbench.report.page.chapters import chapters
+    from hetbench.report.page.output import page, save_figures
+
+    contents = chapters([open_run(run, note) for run in dict.fromkeys(runs)], metric)
+    write_atomically({out: page(contents)})
+    if figures:
+        note(f"Saved {count(save_figures(contents, figures), 'figure')} in {figures}, as PDF and PNG.")
+    note(f"Wrote {out}.")

@@ -1,0 +1,1 @@
+"""The page that `hetbench report` writes: `chapters` decides what it says, and `output` writes it."""

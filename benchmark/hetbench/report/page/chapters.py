@@ -1,0 +1,156 @@
+"""What the page says, and in which order: a chapter for each run, made of sections."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from matplotlib.figure import Figure
+
+from hetbench._text import count
+from hetbench.experiment.metrics import check_metric, metrics_of
+from hetbench.experiment.run import Run
+from hetbench.report.formats import Table
+from hetbench.report.page import figures
+from hetbench.report.page.differences import contest, contest_table, scored
+from hetbench.report.page.names import method_names, stems
+from hetbench.report.page.provenance import facts, provenance_tables
+from hetbench.report.page.rank_figure import friedman_p, rank_figure
+from hetbench.report.page.ranking import FEWEST_DATASETS, ranking, ranking_table
+from hetbench.report.page.results import result_tables
+from hetbench.report.page.statistics import ALPHA
+from hetbench.report.tables import View, heading, views
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str  # ends its file's name
+    alt: str
+    draw: Callable[[bool], Figure]  # given whether the screen is narrow
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    paragraphs: Sequence[str] = ()
+    chart: Chart | None = None
+    tables: Sequence[Table] = ()
+    side_by_side: bool = False
+
+
+@dataclass(frozen=True)
+class Part:
+    """The sections on one view. Only the parts of a run with mixed tasks have titles."""
+
+    title: str
+    sections: list[Section]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    stem: str  # begins its figures' file names
+    parts: list[Part]
+    command: str
+    facts: dict[str, str]
+    provenance: list[Table]
+
+
+def chapters(runs: Sequence[Run], metric: str | None = None) -> list[Chapter]:
+    """`metric` applies to the data that has it, and the rest keeps its own."""
+    check_metric(metric, [info.task for run in runs for info in run.description.data.values()])
+    titles = [run.suite.title or run.suite.name for run in runs]
+    result = []
+    for run, title, stem in zip(runs, titles, stems([run.suite.name for run in runs]), strict=True):
+        has_metric = any(m.name == metric for info in run.description.data.values() for m in metrics_of(info.task))
+        shown = views(run, metric if has_metric else None)
+        parts = [Part(_kind(view) if len(shown) > 1 else "", _sections(view)) for view in shown]
+        name = f"{title} ({stem})" if titles.count(title) > 1 else title
+        result.append(Chapter(name, stem, parts, run.description.command, facts(run), provenance_tables(run)))
+    return result
+
+
+def _kind(view: View) -> str:
+    return "Multi-label" if view.run.info(view.columns[0]).task == "multi-label" else "Single-label"
+
+
+def _sections(view: View) -> list[Section]:
+    sections = [Section("Results", tables=result_tables(view))]
+    if any(scored(view, column) for column in view.columns):
+        sections += filter(None, (build(view) for build in (_scores, _differences, _ranks, _times, _etas)))
+    return sections
+
+
+def _scores(view: View) -> Section:
+    alt = f"Dot plot of each split's {view.metric.title}, by method and data set. The table above has the means."
+    text = "Every method has the same splits. Each panel has its own scale."
+    return Section("Each split", [text], Chart("scores", alt, partial(figures.scores_figure, view)))
+
+
+def _differences(view: View) -> Section:
+    title = "Against the best method"
+    contests = list(filter(None, (contest(view, column) for column in view.columns)))
+    if not contests:
+        return Section(title, ["No data set has scores from two methods, so there is nothing to compare."])
+    paragraphs = [
+        "Each method's score minus that of the method with the best mean, split by split. Splits of one data set "
+        "overlap, so the intervals, wins and losses describe this data set and not new samples. The best method was "
+        "chosen on these same splits, which flatters it; nothing here corrects for that choice."
+    ]
+    if not all(contest.why_no_p for contest in contests):
+        paragraphs.append(
+            "The p-values do allow for the overlap, by Nadeau and Bengio's corrected t-test, with Holm's correction "
+            f"within each table; those under {ALPHA} are bold. So an interval can exclude zero while its p-value is "
+            "large. A large p-value does not show that two methods are equal."
+        )
+    names = method_names(view)
+    best = "; ".join(f"{names[contest.best.id]} on {heading(view.run, contest.column)}" for contest in contests)
+    alt = f"Each method's mean difference from the best, as in the tables below. The best: {best}."
+    chart = Chart("differences", alt, partial(figures.differences_figure, view, contests))
+    return Section(title, paragraphs, chart, [contest_table(view, contest) for contest in contests], side_by_side=True)
+
+
+def _ranks(view: View) -> Section:
+    title, ranked = "Average ranks", ranking(view)
+    if ranked is None:
+        return Section(title, ["Fewer than two methods have a score on every data set, so there are no ranks."])
+    tables, test, n_datasets = [ranking_table(view, ranked)], ranked.test, len(ranked.datasets)
+    if test is None:
+        text = f"No Friedman test: it needs {FEWEST_DATASETS} distinct data sets, and this table has {n_datasets}."
+        return Section(title, [text], tables=tables)
+    form = f"χ² = {test.statistic:.2f} on {count(len(ranked.methods) - 1, 'degree')} of freedom"
+    text = f"Friedman's test on {n_datasets} distinct data sets gives {friedman_p(test)} "
+    text += f"({form if len(ranked.methods) > 2 else 'with two methods, the exact sign test'}). "
+    if test.p < ALPHA:
+        text += (
+            f"At the {ALPHA:.0%} level the methods do not all rank alike, and Nemenyi's test tells two apart when "
+            f"their average ranks differ by {test.critical_difference:.2f} or more."
+        )
+    else:
+        text += f"At the {ALPHA:.0%} level it finds no difference, which does not show that there is none."
+    alt = f"Critical-difference diagram of the ranks below. {method_names(view)[ranked.methods[0].id]} is listed first."
+    return Section(title, [text], Chart("ranks", alt, partial(rank_figure, view, ranked, test)), tables)
+
+
+def _times(view: View) -> Section | None:
+    if not (seconds := figures.mean_seconds(view)):
+        return None
+    text = (
+        "A fit's time includes its cross-validation and leaves out prediction. It is wall time when the trial was "
+        "first computed, so it depends on what else the machine was doing."
+    )
+    times = [time for by_method in seconds.values() for time in by_method.values()]
+    alt = f"Mean {view.metric.title} against mean fit time, which runs from {min(times):.3f} to {max(times):.3f} s."
+    return Section("Score against fit time", [text], Chart("time", alt, partial(figures.time_figure, view)))
+
+
+def _etas(view: View) -> Section | None:
+    if not (chosen := figures.chosen_etas(view)):
+        return None
+    etas = [eta for by_method in chosen.values() for counts in by_method.values() for eta in counts.elements()]
+    commonest = max(sorted(set(etas)), key=etas.count)
+    text = "η weighs the penalty on each base learner. Only values that some split chose are shown."
+    alt = (
+        "How often cross-validation chose each η, by method and data set. "
+        f"The commonest is {figures.eta_text(commonest)}, in {etas.count(commonest)} of {count(len(etas), 'fit')}."
+    )
+    return Section("The η that cross-validation chose", [text], Chart("eta", alt, partial(figures.eta_figure, view)))

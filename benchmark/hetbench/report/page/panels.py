@@ -1,0 +1,75 @@
+"""The layout that the figures share: a panel for each column of the table, side by side or, for a phone, stacked."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hetbench.experiment.run import Column
+from hetbench.report.page.names import shortened
+from hetbench.report.plotting import GREY, new_figure
+from hetbench.report.tables import View, heading
+
+# In inches
+NARROW_WIDTH, ROW_HEIGHT = 4.2, 0.23
+_WIDTHS = {1: 6.5, 2: 8.5, 3: 10.5, 4: 10.5}  # by the number of panels across
+_LINE_HEIGHT, _CHARACTER_WIDTH = 0.2, 0.095
+
+
+def titled_figure(view: View, title: str, width: float, height: float) -> Figure:
+    """The title names the run too, since a saved figure travels alone. `height` is without it."""
+    suite = view.run.suite
+    parts = shortened(suite.title or suite.name, 70), title
+    lines = [line for part in parts for line in textwrap.wrap(part, int(width / _CHARACTER_WIDTH))]
+    figure = new_figure(width, height + _LINE_HEIGHT * len(lines))
+    figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.06)
+    figure.suptitle("\n".join(lines), fontsize=11, fontweight="bold" if width > NARROW_WIDTH else "normal")
+    return figure
+
+
+def panels(
+    view: View,
+    columns: Sequence[Column],
+    narrow: bool,
+    *,
+    title: str,
+    x_label: str,
+    height: float,
+    rows: Sequence[str] = (),
+    legend: Sequence[Artist] = (),
+) -> tuple[Figure, list[Axes]]:
+    """`height` is a panel's. `rows` label its vertical axis from the top, at 0, 1, 2 and so on."""
+    across = 1 if narrow else math.ceil(len(columns) / math.ceil(len(columns) / max(_WIDTHS)))
+    down, width = math.ceil(len(columns) / across), NARROW_WIDTH if narrow else _WIDTHS[across]
+    legend_across = max(1, int(width / (0.6 + 0.08 * max((len(str(key.get_label())) for key in legend), default=0))))
+    legend_height = _LINE_HEIGHT * math.ceil(len(legend) / legend_across)
+    figure = titled_figure(view, title, width, down * (height + 1.05) + legend_height + 0.2)
+    if legend:
+        figure.legend(handles=legend, loc="outside lower center", ncols=legend_across)
+
+    room = int((width - 1.8) / across / _CHARACTER_WIDTH)  # in characters, beside the rows' labels
+    result = []
+    for position, column in enumerate(columns):
+        axes = figure.add_subplot(down, across, position + 1)
+        axes.set_title(textwrap.fill(shortened(heading(view.run, column), min(2 * room - 8, 48)), room), fontsize=10)
+        axes.set_xlabel(textwrap.fill(x_label, room + 4), fontsize=9)
+        axes.tick_params(labelsize=9)
+        axes.locator_params(axis="x", nbins=4)
+        if rows:
+            axes.set_yticks(range(len(rows)), rows)
+            axes.set_ylim(len(rows) - 0.4, -0.6)
+            axes.spines["left"].set_visible(False)
+            axes.tick_params(axis="y", length=0, labelleft=position % across == 0)
+        result.append(axes)
+    return figure, result
+
+
+def remark(axes: Axes, row: int, text: str, right: bool = False) -> None:
+    """Words in place of a row's marks."""
+    x, side = (0.99, "right") if right else (0.02, "left")
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    where = axes.get_yaxis_transform()
+    axes.text(x, row, text, transform=where, ha=side, va="center", color=GREY, fontsize=8, bbox=backing)

@@ -1,0 +1,85 @@
+"""The page's statistics, on plain arrays. NaN stands for a value that the data cannot give."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import stats
+
+Array = NDArray[np.float64]
+
+ALPHA = 0.05
+# Scores that differ by less are equal: a mean's last digits depend on the order of its sum.
+TIE = 1e-9
+
+
+def _standard_error(differences: Array) -> float:
+    """NaN for one split, and for a constant difference, whose sd of zero is chance and not certainty."""
+    return float(stats.sem(differences)) if np.ptp(differences) > TIE else math.nan
+
+
+def half_interval(differences: Array) -> float:
+    """Half the width of Student's 95% interval for the mean."""
+    return float(stats.t.isf(ALPHA / 2, len(differences) - 1)) * _standard_error(differences)
+
+
+def corrected_p(differences: Array, test_to_train: float) -> float:
+    """Nadeau and Bengio's two-sided test: the variance of the mean is (1/J + n_test/n_train) s², and not s²/J."""
+    n_splits = len(differences)
+    if n_splits > 1 and np.abs(differences).max() <= TIE:
+        return 1.0
+    t = differences.mean() / (_standard_error(differences) * math.sqrt(1 + n_splits * test_to_train))
+    return float(2 * stats.t.sf(abs(t), n_splits - 1))
+
+
+def holm(p_values: Sequence[float]) -> Array:
+    """Holm's adjusted p-values. A NaN stays one, and still counts as a comparison."""
+    p = np.asarray(p_values, float)
+    order = np.argsort(p)  # NaNs last
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def ranks(losses: ArrayLike) -> Array:
+    """1 for the lowest; ties share the mean of their ranks."""
+    values = np.asarray(losses, float)
+    gaps = values[:, None] - values
+    return (gaps > TIE).sum(axis=1) + ((np.abs(gaps) <= TIE).sum(axis=1) + 1) / 2
+
+
+class Friedman(NamedTuple):
+    statistic: float
+    p: float
+    critical_difference: float  # Nemenyi's
+
+
+def friedman(table: Array) -> Friedman:
+    """From ranks, data sets × methods. SciPy's own function refuses two methods, and gives NaN when all tie."""
+    n_datasets, n_methods = table.shape
+    centred = table - (n_methods + 1) / 2
+    spread = (centred**2).sum()  # ties shrink it, which is the correction for them
+    statistic = (n_methods - 1) * (centred.sum(axis=0) ** 2).sum() / spread if spread else 0.0
+    p = stats.chi2.sf(statistic, n_methods - 1)
+    if n_methods == 2 and spread:
+        # Its exact form is then the sign test. χ² would call five wins in five significant, at 0.025 for 0.0625.
+        p = stats.binomtest(int((centred[:, 0] < 0).sum()), np.count_nonzero(centred[:, 0])).pvalue
+    q = stats.studentized_range.isf(ALPHA, n_methods, np.inf) / math.sqrt(2)
+    return Friedman(float(statistic), float(p), float(q * math.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets))))
+
+
+def indistinct(sorted_ranks: Array, test: Friedman) -> list[range]:
+    """The longest stretches of methods that the tests cannot tell apart."""
+    if test.p >= ALPHA:  # Nemenyi's test only follows a significant Friedman test
+        return [range(len(sorted_ranks))]
+    stretches: list[range] = []
+    for start, stop in enumerate(np.searchsorted(sorted_ranks, sorted_ranks + test.critical_difference)):
+        if stop - start > 1 and not (stretches and stop <= stretches[-1].stop):
+            stretches.append(range(start, stop))
+    return stretches
+
+
+def p_text(p: float) -> str:
+    return "–" if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
