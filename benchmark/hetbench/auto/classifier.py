@@ -44,12 +44,11 @@ class AutoHetBoostClassifier(Classifier):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Rows that share a value of `groups` stay on one side of every inner fold."""
         features, indicators = self._training_data(X, y)
-        if groups is not None:
-            groups = check_array(groups, input_name="groups", ensure_2d=False, dtype=None)
-            check_consistent_length(features, groups)
+        units = None if groups is None else check_array(groups, input_name="groups", ensure_2d=False, dtype=None)
+        check_consistent_length(features, units)
         rng = generator(self.random_state)
         strata = indicators if self._is_multilabel else indicators.argmax(axis=1)
-        folds = shuffled_folds(FOLDS, strata, groups, int(rng.integers(2**31)))
+        folds = shuffled_folds(FOLDS, strata, units, int(rng.integers(2**31)))
         truth = indicators[:, 1:] if self._is_binary else indicators
         targets = np.ascontiguousarray(truth, np.float32)
 

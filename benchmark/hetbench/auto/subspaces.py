@@ -20,6 +20,6 @@ def draw_subspace(rng: np.random.Generator, relevance: Doubles, shares: tuple[fl
     """
     effective = relevance.sum() ** 2 / (relevance @ relevance)
     # A handful of features has no redundancy to compress, so the size is rounded up generously.
-    size = min(int(log_uniform(rng, *shares) * effective + 2), np.count_nonzero(relevance), _LARGEST)
+    size = min(int(log_uniform(rng, *shares) * effective + 2), int(np.count_nonzero(relevance)), _LARGEST)
     priorities = relevance / rng.standard_exponential(len(relevance))
     return np.sort(np.argpartition(-priorities, size - 1)[:size]).astype(np.int32)

@@ -26,7 +26,7 @@ def train(design: Design, views: Views, targets: Floats, folds: Folds, rng: np.r
     for fold, (_, validation) in enumerate(folds):
         masks[validation, fold] = False
     varying = views[STANDARD].any(axis=1)
-    even = varying.astype(float) if varying.any() else np.ones(len(varying))
+    even = varying.astype(float) if varying.any() else np.ones(len(views[STANDARD]))
 
     blind = [boost(kind.fitter, kind.steps(design.rounds), views, targets, masks, even, rng) for kind in design.blind]
     held_out = [chain.scores[:, np.arange(n), masks.argmin(axis=1)] for chain in blind]
