@@ -32,7 +32,7 @@ def main(*compare_options: str) -> int:
             compare = [*_HETBENCH, "compare", str(out), f"results/{suite}", *compare_options]
             codes.append(subprocess.run(compare).returncode)
             print(flush=True)
-    return max(codes)
+    return 1 if 1 in codes else 2 if any(codes) else 0
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hetbench.experiment import catalogue
 from hetbench.experiment.folder import read_run
-from hetbench.report import gate, gate_table
+from hetbench.report import gate
 from hetbench.report.formats import Table, render
 from studies.check import SLICES, run_slice
 
@@ -43,7 +43,7 @@ def summary(title: str, case: str, suites: tuple[str, ...], seeds: range) -> lis
         ]
         for seed in seeds
     ]
-    alarms = [sum(change.verdict in gate_table.ALARMS for change in changes) for changes in reruns]
+    alarms = [sum(change.verdict not in ("same", "better") for change in changes) for changes in reruns]
     cells = f"{min(alarms)} to {max(alarms)}" if min(alarms) < max(alarms) else str(alarms[0])
     return [title, ", ".join(suites), f"{sum(map(bool, alarms))} of {len(seeds)}", f"{cells} of {len(reruns[0])}"]
 
@@ -52,5 +52,5 @@ if __name__ == "__main__":
     rows = [summary("Only the seed", "seed", tuple(SLICES), FRESH_SEEDS)]
     for title, case in ("30 rounds in place of 1000", "rounds"), ("η stuck at 0.1", "eta"):
         rows += [summary(title, case, (suite,), DAMAGE_SEEDS) for suite in DAMAGED_SUITES]
-    header = ["Change", "Slices", "Reruns with an alarm", "Cells called worse"]
+    header = ["Change", "Slices", "Reruns with an alarm", "Cells that alarm"]
     print(render("markdown", [Table("", header, [rows], label_columns=2)], []))

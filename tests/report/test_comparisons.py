@@ -47,6 +47,14 @@ def test_a_clear_change_within_the_tolerance_passes():
     compare(made_up_run({"log-s": LUCK_OF_SPLIT + 0.6}), made_up_run({"log-s": LUCK_OF_SPLIT}), 1)
 
 
+def test_erratic_damage_neither_passes_nor_hides_its_neighbour():
+    new, old = noisy(1, reps=3, s=12), noisy(2, reps=3)
+    new["adaboost"] += [10, 25, 40]
+    found = verdicts(compare(made_up_run(new), made_up_run(old), 1, "--format", "json"))
+    assert (found["log-s"], found["adaboost"]) == ("worse", "too noisy")
+    compare(made_up_run({"adaboost": new["adaboost"]}), made_up_run(old), 2)
+
+
 def test_a_lower_auc_is_worse():
     new, old = (made_up_run({"ecc": [auc] * 3}, "flags", 155, "multi-label", "auc") for auc in (0.7, 0.8))
     assert "**worse**" in compare(new, old, 1, "--format", "markdown").stdout

@@ -7,7 +7,7 @@ column (a moderated t-test), and the level is divided among the cells (Bonferron
 
 import math
 from dataclasses import dataclass, replace
-from statistics import fmean, variance
+from statistics import fmean, median, variance
 
 from scipy import stats
 
@@ -17,9 +17,10 @@ from hetbench.experiment.run import Column, Run
 from hetbench.report.tables import views
 
 TOLERANCE = {"error": 0.5, "balanced-error": 0.5, "auc": 0.005, "micro-auc": 0.005, "ndcg@3": 0.005}
-LEVEL = 0.01  # the chance of any false "worse" in one comparison
+LEVEL = 0.005  # the chance of any false "worse" in one comparison
 BORROWED_DEGREES = 4
 MIN_PAIRS = 3
+GROSS = 10  # tolerances: erratic damage inflates its own noise, so a loss this large is never passed as noise
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,10 @@ class Change:
             return "newly failed"
         if not self.can_be_judged:
             return "too few pairs"
-        change = fmean(self.differences)
-        if abs(change) <= self.threshold:
-            return "same"
-        return "worse" if (change > 0) == self.metric.lower_is_better else "better"
+        loss = fmean(self.differences) * (1 if self.metric.lower_is_better else -1)
+        if abs(loss) > self.threshold:
+            return "worse" if loss > 0 else "better"
+        return "too noisy" if loss > GROSS * TOLERANCE[self.metric.name] else "same"
 
 
 def changes(run: Run, baseline: Run, metric: str | None = None) -> list[Change]:
@@ -98,6 +99,8 @@ def _noise(change: Change, judged: list[Change]) -> float:
     borrowed = min(BORROWED_DEGREES, sum(len(other.pairs) - 1 for other in lenders))
     squares = own_degrees * variance(change.differences)
     if lenders:
-        squares += borrowed * fmean(variance(other.differences) for other in lenders)
+        squares += borrowed * median(
+            variance(other.differences) for other in lenders
+        )  # a broken one must not hide this
     degrees = own_degrees + borrowed
     return float(stats.t.isf(LEVEL / len(judged), degrees)) * math.sqrt(squares / degrees / len(change.pairs))

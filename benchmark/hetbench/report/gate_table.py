@@ -12,7 +12,7 @@ from hetbench.report.gate import MIN_PAIRS, Change
 from hetbench.report.tables import heading
 
 ALARMS = ("worse", "newly failed")
-UNJUDGED = ("not comparable", "too few pairs")
+UNJUDGED = ("not comparable", "too few pairs", "too noisy")
 
 
 def record(change: Change) -> Record:
@@ -82,6 +82,8 @@ def _summary(baseline: Run, changes: list[Change]) -> list[str]:
         notes.append(
             f"Too few pairs: a cell needs {MIN_PAIRS} splits that both runs finished. See --reps and --first-rep."
         )
+    if verdicts["too noisy"]:
+        notes.append("Too noisy: much worse on average, but not steadily so. Compare more splits.")
     return [
         *notes,
         f"The run covers {len(changes)} of the baseline's {count(n_cells, 'cell')} "

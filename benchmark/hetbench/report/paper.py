@@ -93,24 +93,23 @@ def _recipe(table: str) -> dict[str, MethodSpec]:
 def comparisons(run: Run) -> list[Comparison]:
     """One for each cell of the run that the paper prints."""
     own_files = {spec.name for spec in run.suite.datasets if spec.file}
-    explained, recipes = explained_misses(), {table: _recipe(table) for table in _RECIPES}
+    explained = explained_misses()
     pairs = [
         (m, c)
         for m in run.suite.methods
         for c in run.columns
         if (m.id, c) in published() and c.dataset not in own_files
     ]
-    # One booster with another estimator than the printed numbers had makes it the described protocol throughout.
-    tables = {(m.id, c): published()[m.id, c].table for m, c in pairs}
-    described = {
-        tables[m.id, c] for m, c in pairs if m.base and m.estimator != recipes[tables[m.id, c]][m.id].estimator
-    }
+    # The printed Table 4 came from boosters that were not cross-validated.
+    is_described = any(
+        published()[m.id, c].table == "4" and m.estimator == "hetbench.HetBoostClassifierCV" for m, c in pairs
+    )
     result = []
     for method, column in pairs:
         theirs = published()[method.id, column]
         metric = next(metric for metric in metrics_of(run.info(column).task) if metric.name == theirs.metric)
         ours, why = run.cell(method.id, column, metric.name), explained.get((method.id, column), "")
-        result.append(Comparison(method, column, metric, ours, theirs, theirs.table not in described, why))
+        result.append(Comparison(method, column, metric, ours, theirs, not (is_described and theirs.table == "4"), why))
     return result
 
 

@@ -107,7 +107,9 @@ def _cautions(view: View, cells: Sequence[Trials]) -> list[str]:
     if left_out := [method.id for method in view.run.suite.methods if method not in view.methods]:
         notes.append(f"n/a for this kind of data: {', '.join(left_out)}.")
     if failures := sum(cell.failures for cell in cells):
-        notes.append(f"{count(failures, 'trial')} failed, so their cells have no mean. trials.csv has the causes.")
+        notes.append(
+            f"{count(failures, 'trial')} failed. A cell with a failure has no mean, and trials.csv has the cause."
+        )
     if any(cell.status == "n/a" for cell in cells):
         notes.append("n/a: the method or the metric does not apply to that data.")
     if any(cell.status == "ok" and len(cell.by_rep) < len(cell.rows) for cell in cells):
