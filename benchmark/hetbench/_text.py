@@ -17,7 +17,7 @@ def one_line(text: str) -> str:
 
 
 def file_name(name: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:80] or "run"
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-").encode()[:100].decode(errors="ignore") or "run"
 
 
 def shareable_path(path: str) -> str:
@@ -25,12 +25,17 @@ def shareable_path(path: str) -> str:
     return Path(path).name if Path(path).is_absolute() or ".." in Path(path).parts else Path(path).as_posix()
 
 
+def without_folders(text: str) -> str:
+    """Cuts absolute paths down to their last part: run folders get shared."""
+    return re.sub(r"(?<![\w.:/])(?:[A-Z]:)?(?:[/\\][^/\\\s'\"]+)+[/\\]", "", text)
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def _field(value: Any) -> Any:
-    if isinstance(value, str) and value.startswith(_NEEDS_QUOTE):
+    if isinstance(value, str) and value.startswith(_NEEDS_QUOTE) and not re.fullmatch(r"[-+]\d+(\.\d+)?", value):
         return "'" + value
     return "" if isinstance(value, float) and math.isnan(value) else value
 

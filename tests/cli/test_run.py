@@ -97,6 +97,7 @@ def test_every_built_in_method_runs_on_every_task_that_it_claims():
         ("fetch yest", "Did you mean 'yeast'?"),
         ("run --suite demo --set log-s.learning_rat=1", "Did you mean 'learning_rate'?"),
         ("run --suite demo --set log-s.learning_rate=-1", "log-s: learning_rate must be"),
+        ("run --suite demo --methods extra-trees --set extra-trees.max_depth=deep", "'max_depth' parameter"),
         ("run --suite demo --set log-s", "METHOD.PARAMETER=VALUE"),
         ("run --suite demo --set svm.C=1", "not in this run"),
         ("run --suite demo --metric eror", "Did you mean 'error'?"),
@@ -176,6 +177,8 @@ def test_own_data_runs_the_default_methods_and_saves_predictions():
     assert {row["true"] for row in saved} == {"'=high", "low"}
     error = 100 * np.mean([row["true"] != row["predicted"] for row in saved])
     assert error == pytest.approx(float(rows[2]["error"]))
+    hetbench("run --target kind --drop subject --reps 1 --rounds 9 --data", "my data.csv")
+    assert not list(Path("runs/my-data/predictions").iterdir())
 
 
 def test_test_rows_have_no_influence_on_a_fit():

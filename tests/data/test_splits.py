@@ -40,6 +40,13 @@ def test_groups_stay_on_one_side(rep):
     assert not set(groups[train]) & set(groups[test])
 
 
+@given(st.integers(1, 50))
+def test_a_class_that_is_a_minority_in_its_groups_is_on_both_sides(rep):
+    y = np.isin(np.arange(100), [0, 50]).astype(int)
+    train, test = split(Dataset(np.zeros((100, 1)), y, ("a", "b"), groups=np.arange(100) // 5), 80, rep)
+    assert y[train].sum() == y[test].sum() == 1
+
+
 def test_a_fixed_test_set_is_the_same_in_every_repetition():
     dataset = Dataset(np.zeros((30, 1)), np.arange(30) % 2, ("a", "b"), n_fixed_test=10)
     for n, rep in (20, 1), (20, 2), (8, 3):

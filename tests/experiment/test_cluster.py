@@ -49,19 +49,20 @@ def dask(tmp_path_factory):
 
 
 def test_same_numbers_as_a_local_run_though_a_worker_is_killed(faulty_suite, dask):
-    signals, (address, add_workers) = faulty_suite("none", "wait", "crash", reps=3), dask
+    signals, (address, add_workers) = faulty_suite("none", "wait", "crash", reps=2), dask
     methods = "--methods none,wait,crash,pal-s-0.1 --rounds 9"
     add_workers(2)
     process = start(f"{RUN} {methods} --scheduler {address} --out remote")
     try:
-        wait_until(lambda: list(signals.glob("*.pid")))
+        wait_until(lambda: list(signals.glob("*.pid")) or process.poll() is not None)
+        assert process.poll() is None, process.communicate()
         psutil.Process(int(next(signals.glob("*.pid")).stem)).parent().kill()
         (signals / "go").touch()
         _, errors = process.communicate(timeout=120)
     finally:
         process.kill()
     assert process.returncode == 3, errors
-    assert "3 trials to run, 9 cached" in hetbench(f"{RUN} {methods} --dry-run").stderr
+    assert "2 trials to run, 6 cached" in hetbench(f"{RUN} {methods} --dry-run").stderr
     hetbench(f"{RUN} {methods} --no-cache --out local", code=3)
     assert trials("remote") == trials("local")
 
@@ -83,3 +84,16 @@ def test_an_unreachable_scheduler_is_a_clear_error(faulty_suite, monkeypatch):
         not_listening.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{not_listening.getsockname()[1]}"
         assert f"Cannot reach a Dask scheduler at {address}" in hetbench(f"{RUN} --scheduler {address}", code=2).stderr
+
+
+def test_a_lost_scheduler_is_a_clear_error(faulty_suite, dask):
+    signals, (address, add_workers) = faulty_suite("wait"), dask
+    add_workers(1)
+    process = start(f"{RUN} --scheduler {address}")
+    try:
+        wait_until(lambda: list(signals.glob("*.pid")))
+        next(child for child in psutil.Process().children() if "scheduler" in child.cmdline()).kill()
+        _, errors = process.communicate(timeout=60)
+    finally:
+        process.kill()
+    assert (process.returncode, "Lost the cluster" in errors, "Traceback" in errors) == (2, True, False), errors

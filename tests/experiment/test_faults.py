@@ -67,7 +67,9 @@ def test_damaged_cache_entries_are_recomputed_and_the_cache_can_be_cleared(fault
     assert trials("runs/s") == before
 
     assert hetbench("cache info").stdout.split()[:3] == ["trials", "4", "files"]
+    (cached_trials() / "patients.csv").touch()
     hetbench("cache clear")
+    assert [path.name for path in cached_trials().iterdir()] == ["patients.csv"]
     assert "4 trials to run" in hetbench(f"{RUN} --dry-run").stderr
 
 

@@ -5,9 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import make_pipeline
 
 from hetbench._schema import parse_yaml
 from hetbench.experiment.catalogue import completed
+from hetbench.experiment.estimators import build, code_identity
+from hetbench.experiment.metrics import scores_of
 from hetbench.experiment.overrides import choose_methods
 from hetbench.experiment.spec import MethodSpec
 from hetbench.experiment.tuning import tuned_fit
@@ -42,6 +45,7 @@ def test_an_edit_to_a_module_that_the_method_imports_is_used():
     before = json.loads(hetbench("run --suite s.yaml --format json").stdout)[0]["mean"]
     Path("answer.py").write_text("CLASS = 1")
     assert json.loads(hetbench("run --suite s.yaml --format json").stdout)[0]["mean"] == pytest.approx(100 - before)
+    assert trials("runs/s") != trials("runs/s-2")  # the earlier run is kept
 
 
 def test_a_grid_is_tuned_on_held_out_groups_which_the_estimator_also_gets():
@@ -60,6 +64,33 @@ def test_a_grid_is_tuned_on_held_out_groups_which_the_estimator_also_gets():
     groups = np.arange(60) // 3
     model, chosen = tuned_fit(Spy, {"is_right": [0, 1]}, np.c_[groups], groups % 2, groups, 0)
     assert (chosen, len(model.seen_)) == ({"is_right": 1}, 20)
+    pipeline, _ = tuned_fit(lambda: make_pipeline(Spy(1)), {}, np.c_[groups], groups % 2, groups, 0)
+    assert len(pipeline[-1].seen_) == 20
+
+
+def test_an_edit_inside_an_installed_package_is_noticed(monkeypatch, in_tmp):
+    Path("lab_package").mkdir()
+    Path("lab_package/__init__.py").touch()
+    monkeypatch.syspath_prepend(in_tmp)
+    method = MethodSpec(id="m", estimator="lab_package.Model")
+    before = code_identity(method, {})
+    Path("lab_package/core.py").write_text("x = 1")
+    assert code_identity(method, {}) != before
+
+
+def test_class_weights_keep_their_integer_keys():
+    method = MethodSpec(id="m", estimator="sklearn.svm.SVC", params=parse_yaml("class_weight: {0: 1, 1: 5}", ""))
+    assert build(method, {}, 0).class_weight == {0: 1, 1: 5}
+
+
+def test_one_column_of_probabilities_is_the_second_class():
+    class OneColumn:
+        def predict_proba(self, X):
+            return X
+
+    assert scores_of(OneColumn(), np.array([[0.2], [0.9]]), 2, False)[:, 1].tolist() == [0.2, 0.9]
+    with pytest.raises(ValueError, match="for 3 classes"):
+        scores_of(OneColumn(), np.array([[0.2], [0.9]]), 3, False)
 
 
 def test_a_variant_keeps_what_it_does_not_change():

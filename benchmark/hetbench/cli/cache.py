@@ -1,6 +1,6 @@
 """`hetbench cache`."""
 
-import shutil
+import re
 from pathlib import Path
 
 import click
@@ -8,13 +8,21 @@ import click
 from hetbench._paths import cached_trials, compiled_kernels, downloads
 
 
-def _usage(folder: Path) -> str:
-    sizes = [path.stat().st_size for path in folder.rglob("*") if path.is_file() and path.name != ".lock"]
-    return f"{len(sizes):>6} files {sum(sizes) / 1e6:>8.1f} MB  {folder}"
+def _contents() -> dict[str, tuple[Path, list[Path]]]:
+    """Each folder with hetbench's own files in it. HETBENCH_HOME may be a folder that holds others too."""
+    from hetbench.data.registry import registry
+
+    trials = [path for path in cached_trials().glob("*") if re.match(r"\.?[0-9a-f]{64}\.json", path.name)]
+    fetched = [downloads() / file.name for entry in registry().values() for file in entry.files]
+    return {
+        "trials": (cached_trials(), trials),
+        "downloads": (downloads(), [path for path in fetched if path.exists()]),
+        "kernels": (compiled_kernels(), list(compiled_kernels().rglob("*.nb[ic]"))),
+    }
 
 
-def _folders() -> dict[str, Path]:
-    return {"trials": cached_trials(), "downloads": downloads(), "kernels": compiled_kernels()}
+def _usage(name: str, folder: Path, files: list[Path]) -> str:
+    return f"{name:<10}{len(files):>6} files {sum(file.stat().st_size for file in files) / 1e6:>8.1f} MB  {folder}"
 
 
 @click.group()
@@ -25,17 +33,17 @@ def cache() -> None:
 @cache.command()
 def info() -> None:
     """Show where cached trials, downloads and compiled kernels are, and their size."""
-    for name, folder in _folders().items():
-        click.echo(f"{name:<10}{_usage(folder)}")
+    for name, (folder, files) in _contents().items():
+        click.echo(_usage(name, folder, files))
 
 
 @cache.command()
 @click.option("--all", "everything", is_flag=True, help="Also remove downloads and compiled kernels.")
 def clear(everything: bool) -> None:
     """Remove the cached trials. Run folders are never touched."""
-    for name, folder in _folders().items():
+    for name, (folder, files) in _contents().items():
         if everything or name == "trials":
-            usage = _usage(folder)
-            if folder.exists():
-                shutil.rmtree(folder)
-            click.echo(f"Removed {name:<10}{usage}")
+            usage = _usage(name, folder, files)
+            for file in files:
+                file.unlink(missing_ok=True)
+            click.echo(f"Removed {usage}")

@@ -62,7 +62,7 @@ _FRACTION = click.FloatRange(0, 1, min_open=True, max_open=True)
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="The run folder; runs/<suite> by default.")
 @click.option("--save-predictions", is_flag=True, help="Keep each test row's scores in the run folder.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write cached trials.")
-@click.option("--dry-run", is_flag=True, help="Check everything and say what would run.")
+@click.option("--dry-run", is_flag=True, help="Read the data and the suite, and say what would run.")
 @format_option
 @metric_option
 @mirror_option

@@ -31,6 +31,8 @@ from hetbench.report.tables import render_run
 def run_study(options: RunOptions) -> int:
     """Returns the exit code."""
     plan = _plan(options)
+    for warning in plan.uneven_sizes:
+        note(warning)
     description = record.describe(plan, options.command, processor())
     folder = destination(description, options.out)
     outcomes = runner.already_known(plan, use_cache=not options.no_cache)
@@ -55,10 +57,12 @@ def run_study(options: RunOptions) -> int:
         description = description.model_copy(update={"processor": executor.processor})
 
     run = Run(description, [record.as_row(trial, outcomes[trial]) for trial in plan.trials])
-    click.echo(render_run(run, options.format, options.metric))
-    folder = destination(description, options.out)  # another run may have taken the name meanwhile
-    replaces = ", in place of an earlier run of the same study" if (folder / "run.json").exists() else ""
-    write_run(folder, run, record.prediction_files(plan, outcomes) if options.save_predictions else {})
+    try:
+        folder = destination(description, options.out)  # another run may have taken the name meanwhile
+        replaces = ", in place of an earlier run of the same study" if (folder / "run.json").exists() else ""
+        write_run(folder, run, record.prediction_files(plan, outcomes) if options.save_predictions else {})
+    finally:
+        click.echo(render_run(run, options.format, options.metric))
     note(f"Saved{replaces}: {folder}")
     return TRIAL_FAILED if any(row.status == "failed" for row in run.rows) else 0
 

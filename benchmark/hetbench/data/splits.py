@@ -48,17 +48,18 @@ def split(dataset: Dataset, n_train: int, rep: int) -> Split:
         trains = _stratified(strata, n_train, dataset.y.ndim == 1, rng)
     else:
         _, group_of_row = np.unique(dataset.groups[:n_pool], return_inverse=True)
-        counts = np.zeros((group_of_row.max() + 1, strata.max() + 1), int)
-        np.add.at(counts, (group_of_row, strata), 1)
-        n_groups = min(max(round(n_train / n_pool * len(counts)), 1), len(counts) - 1)
-        trains = _stratified(counts.argmax(axis=1), n_groups, dataset.y.ndim == 1, rng)[group_of_row]
+        n_groups = group_of_row.max() + 1
+        holds = np.zeros((n_groups, strata.max() + 1), int)
+        holds[group_of_row, strata] = 1
+        size = min(max(round(n_train / n_pool * n_groups), 1), n_groups - 1)
+        trains = _stratified(_rarest_labels(holds), size, dataset.y.ndim == 1, rng)[group_of_row]
     test = np.arange(n_pool, len(dataset.y)) if dataset.n_fixed_test else np.flatnonzero(~trains)
     # Shuffled, because files are often sorted by class and some methods cut their training rows in order.
     return Split(rng.permutation(np.flatnonzero(trains)), test)
 
 
 def _rarest_labels(labels: Rows) -> Rows:
-    """A stratum for each row of a multi-label target: its rarest label, or one more for rows that have none."""
+    """A stratum for each row of a 0/1 matrix: its rarest column, or one more for rows that have none."""
     by_rarity = np.argsort(labels.sum(axis=0), kind="stable")
     return np.column_stack([labels[:, by_rarity], np.ones(len(labels))]).argmax(axis=1)
 

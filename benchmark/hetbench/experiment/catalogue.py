@@ -24,6 +24,8 @@ def methods() -> dict[str, MethodSpec]:
 
 def completed(method: MethodSpec) -> MethodSpec:
     """Fills in what a suite left to the built-in method of that name."""
+    if method.base and method.estimator:
+        raise InputError(f"{method.id}: give either base or estimator, not both.")
     base = methods().get(method.base or method.id)
     if base is None:
         if method.base or not method.estimator:

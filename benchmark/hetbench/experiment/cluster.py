@@ -5,6 +5,7 @@ import threading
 import time
 import warnings
 from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import CancelledError
 from typing import Any
 
 from hetbench._errors import InputError
@@ -44,11 +45,12 @@ class ClusterExecutor:
             from distributed import Client
         except ImportError:
             raise InputError("--scheduler needs Dask. In hetbench's checkout, run: pip install '.[cluster]'") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in "distributed", "distributed.client":  # they log tracebacks of what is reported here
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address, self._timeout = address, timeout
         try:
             with warnings.catch_warnings(action="ignore"):
-                self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+                self._client = Client(address, timeout=CONNECT_SECONDS)
         except (OSError, ValueError) as error:
             reason = "no answer" if isinstance(error, OSError) else error
             remedy = "Check the address, such as tcp://host:8786, and that `dask scheduler` runs there."
@@ -108,10 +110,8 @@ class ClusterExecutor:
                             yield trial, Outcome("failed", cause="every Dask worker that tried it died")
                 except TimeoutError:
                     staffed = self._still_staffed(staffed)
-                except (InputError, KeyboardInterrupt, GeneratorExit):
-                    raise
-                except BaseException as error:  # Dask reports a lost scheduler as a cancellation
-                    raise self._lost(type(error).__name__) from None
+                except (CancelledError, OSError):  # Dask reports a lost scheduler as a cancellation
+                    raise self._lost("the scheduler is gone") from None
 
     def _still_staffed(self, last_seen: float) -> float:
         try:

@@ -6,6 +6,7 @@ import sys
 import warnings
 from functools import cache
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,10 @@ from hetbench._errors import InputError, unknown
 from hetbench._paths import source_digest
 from hetbench.data.dataset import Task
 from hetbench.experiment.spec import MethodSpec
-from hetbench.experiment.user_code import Sources, make_importable
+from hetbench.experiment.user_code import Sources, imports, make_importable
 
 LIBRARIES = ("numba", "llvmlite", "numpy", "scipy", "scikit-learn")
+_VERSIONED = ("hetbench", "numba", "llvmlite", "numpy", "scipy", "sklearn")
 
 _COMPUTES_TRIALS = (
     *("auto", "baselines", "boosting", "data/encoding.py", "_folds.py", "_jit.py", "_metrics.py", "_random.py"),
@@ -39,17 +41,28 @@ def module_of(method: MethodSpec) -> str:
     return method.estimator.partition(":")[0] if ":" in method.estimator else method.estimator.rpartition(".")[0]
 
 
+def load(method: MethodSpec, sources: Sources) -> Any:
+    make_importable(sources)
+    return pkgutil.resolve_name(method.estimator)
+
+
 def build(method: MethodSpec, sources: Sources, seed: int, /, **overrides: Any) -> Any:
     """Every `random_state` that the method leaves unset, nested ones too, gets `seed`."""
-    make_importable(sources)
-    params = method.params | overrides
+    params = _with_integer_keys(method.params | overrides)
     nested = {key: value for key, value in params.items() if "__" in key}
-    estimator = pkgutil.resolve_name(method.estimator)(**{key: params[key] for key in params.keys() - nested.keys()})
+    estimator = load(method, sources)(**{key: params[key] for key in params.keys() - nested.keys()})
     known = estimator.get_params() if hasattr(estimator, "get_params") else {}
     unseeded = {key: seed for key, value in known.items() if key.endswith("random_state") and value is None}
     if unseeded or nested:
         estimator.set_params(**(unseeded | nested))
     return estimator
+
+
+def _with_integer_keys(value: Any) -> Any:
+    """Settings are held as JSON, whose keys are text, but `class_weight: {0: 1, 1: 5}` means the classes 0 and 1."""
+    if isinstance(value, dict):
+        return {int(key) if key.isdecimal() else key: _with_integer_keys(item) for key, item in value.items()}
+    return list(map(_with_integer_keys, value)) if isinstance(value, list) else value
 
 
 def _example(method: MethodSpec, sources: Sources) -> Any:
@@ -73,6 +86,8 @@ def checked(method: MethodSpec, sources: Sources) -> MethodSpec:
                 if name not in accepted and "__" not in name:
                     raise InputError(unknown("parameter", name, accepted))
         estimator = _example(method, sources)
+        if method.base and method.estimator.startswith("sklearn."):
+            getattr(estimator, "_validate_params", lambda: None)()  # private, so it may go
     except (Exception, SystemExit) as error:
         raise InputError(f"{method.id}: {error}") from None
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")) or _is_regressor(estimator):
@@ -96,19 +111,26 @@ def _tasks(estimator: Any) -> tuple[Task, ...]:
     return tuple(task for task, able in can.items() if able)
 
 
-def code_identity(method: MethodSpec, sources: Sources) -> list[str]:
-    """What changes when the code behind a method from outside hetbench does."""
-    identity = [source.text for source in sources.values()]
-    top = module_of(method).partition(".")[0]
-    if not sources and top not in ("hetbench", "sklearn"):
-        file = getattr(sys.modules[pkgutil.resolve_name(method.estimator).__module__], "__file__", None)
-        identity += [str(getattr(sys.modules[top], "__version__", "")), Path(file).read_bytes().hex() if file else ""]
-    return identity
+def code_identity(method: MethodSpec, sources: Sources) -> list[Any]:
+    """What changes when the code behind a method does: the files beside the suite, and the packages that it imports."""
+    modules = [module_of(method), *(name for source in sources.values() for name in imports(source.text))]
+    packages = {name.partition(".")[0] for name in modules} - {*sys.stdlib_module_names, *sources, *_VERSIONED}
+    return [[source.text for source in sources.values()], [_stamps(package) for package in sorted(packages)]]
+
+
+def _stamps(package: str) -> list[tuple[str, int, int]]:
+    """File sizes and times, since an editable install changes with no new version, and some packages are huge."""
+    spec = find_spec(package)
+    if spec is None:
+        return []
+    files = [file for folder in spec.submodule_search_locations or () for file in Path(folder).rglob("*.py")]
+    files = files or [Path(spec.origin or "")]
+    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(files) if file.is_file()]
 
 
 def rehearse(method: MethodSpec, task: Task) -> None:
-    """A tiny fit of a built-in method, which compiles its kernels and shows a bad setting before any trial runs."""
-    if not (method.base or method.estimator.startswith("hetbench.")):
+    """A tiny fit of one of hetbench's estimators, which compiles its kernels and shows a bad setting at once."""
+    if not method.estimator.startswith("hetbench."):
         return
     estimator = _example(method, {})
     for name, value in estimator.get_params().items():

@@ -31,6 +31,8 @@ def write_run(folder: Path, run: Run, predictions: Mapping[str, str]) -> None:
         | {folder / "run.json": json.dumps(description, indent=2, ensure_ascii=False) + "\n"}
         | {folder / "trials.csv": trials}
     )
+    for name in {f"{file_name(spec.name)}.csv" for spec in run.suite.datasets} - predictions.keys():
+        (folder / "predictions" / name).unlink(missing_ok=True)  # of the run that this one replaces
 
 
 def _read_description(folder: Path) -> Description:
@@ -106,20 +108,21 @@ def _is_free(folder: Path) -> bool:
     return not folder.exists() or (folder.is_dir() and all(path.name.endswith(PARTIAL) for path in folder.iterdir()))
 
 
-def _holds(folder: Path, description: Description) -> bool:
+def _holds(folder: Path, description: Description, same_code: bool) -> bool:
     try:
-        return _read_description(folder).same_study(description)
+        earlier = _read_description(folder)
     except InputError:
         return False
+    return earlier.same_study(description) and (earlier.code == description.code or not same_code)
 
 
 def destination(description: Description, out: Path | None) -> Path:
-    """A folder that is empty or holds this same study. Nothing else is ever replaced."""
+    """A folder that is empty or holds this same study. Unless it is named, it must come from the same code too."""
     if out is None:
         name = file_name(description.suite.name)
         folders = (RUNS / (name if number == 1 else f"{name}-{number}") for number in count(1))
-        return next(folder for folder in folders if _is_free(folder) or _holds(folder, description))
-    if _is_free(out) or _holds(out, description):
+        return next(folder for folder in folders if _is_free(folder) or _holds(folder, description, same_code=True))
+    if _is_free(out) or _holds(out, description, same_code=False):
         return out
     held = "holds a different run" if (out / "run.json").exists() else "exists and is not a run"
     raise InputError(f"{out} {held}, so it was left alone. Give another --out, or remove it first.")

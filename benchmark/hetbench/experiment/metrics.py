@@ -67,8 +67,10 @@ def scores_of(model: Any, X: Array, n_columns: int, is_multilabel: bool) -> Arra
 def _by_class(scores: Array, method: str, seen: Array, n_classes: int) -> Array:
     if method == "predict":
         return (scores.reshape(-1, 1) == np.arange(n_classes)).astype(float)
-    if scores.ndim == 1:
+    if scores.size == len(scores) and len(seen) == 2:
         scores = np.column_stack([-scores, scores])
+    if scores.shape[1:] != (len(seen),):
+        raise ValueError(f"{method} returned shape {scores.shape} for {len(seen)} classes")
     result = np.full((len(scores), n_classes), min(scores.min(), 0), float)  # for a class that training did not see
     result[:, np.asarray(seen, int)] = scores
     return result

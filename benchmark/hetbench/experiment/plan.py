@@ -1,6 +1,9 @@
 """Expanding a suite into trials. Everything that can be refused is refused here, before any work starts."""
 
+import sys
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +31,18 @@ class Plan:
 
     def applies(self, trial: Trial) -> bool:
         return self.datasets[trial.dataset].task in trial.method.tasks
+
+    @property
+    def uneven_sizes(self) -> list[str]:
+        """Warnings where whole groups put the training sets far from their stated size."""
+        sizes = defaultdict(set)
+        for trial in self.trials:
+            sizes[trial.dataset, trial.n_train].add(len(trial.split.train))
+        return [
+            f"Warning: {name} has uneven groups, so its training sets have {min(found)} to {max(found)} rows, not {n}."
+            for (name, n), found in sizes.items()
+            if min(found) < 0.9 * n or max(found) > 1.1 * n
+        ]
 
 
 def load_datasets(
@@ -71,7 +86,8 @@ def make_plan(suite: Suite, datasets: dict[str, Dataset], folder: Path, keep_pre
     methods, trials = [], []
     for described in suite.methods:
         sources = {} if described.base else user_code.collect(module_of(described), folder)
-        methods.append(method := checked(described, sources))
+        with redirect_stdout(sys.stderr):  # what a module prints on import is not a result
+            methods.append(method := checked(described, sources))
         code = digest(versions(), code_identity(method, sources))
         for spec, n_train, rep, rows in splits:
             # A file's name is left out, so that saving the table under another name changes no result.

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from hetbench._text import csv_text, file_name
+from hetbench._text import csv_text, file_name, without_folders
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.estimators import versions
 from hetbench.experiment.plan import Plan
 from hetbench.experiment.run import DataInfo, Description, Row
-from hetbench.experiment.trial import Outcome, Trial
+from hetbench.experiment.trial import Outcome, Trial, digest
 
 
 def describe(plan: Plan, command: str, processor: str) -> Description:
@@ -30,7 +30,22 @@ def describe(plan: Plan, command: str, processor: str) -> Description:
         for name, dataset in plan.datasets.items()
     }
     used = versions() | {"python": platform.python_version()}
-    return Description(command=command, suite=plan.suite, data=data, versions=used, processor=processor)
+    methods = [
+        m.model_copy(update={"params": _shareable(m.params), "grid": _shareable(m.grid)}) for m in plan.suite.methods
+    ]
+    suite = plan.suite.model_copy(update={"methods": tuple(methods)})
+    code = digest([trial.key for trial in plan.trials])[:16]
+    return Description(
+        command=without_folders(command), suite=suite, data=data, code=code, versions=used, processor=processor
+    )
+
+
+def _shareable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _shareable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_shareable, value))
+    return without_folders(value) if isinstance(value, str) else value
 
 
 def as_row(trial: Trial, outcome: Outcome) -> Row:

@@ -31,6 +31,7 @@ class Description(Schema):
     command: str
     suite: Suite
     data: dict[str, DataInfo]
+    code: str = ""  # a checksum of all that computed the trials, users' methods included
     versions: dict[str, str]
     processor: str
 

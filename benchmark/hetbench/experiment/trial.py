@@ -3,7 +3,6 @@
 import hashlib
 import json
 import random
-import re
 import time
 import traceback
 import warnings
@@ -13,12 +12,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from joblib import parallel_config
 
-from hetbench._text import one_line
+from hetbench._text import one_line, without_folders
 from hetbench.data.dataset import Dataset
 from hetbench.data.encoding import encoded
 from hetbench.data.splits import Split
-from hetbench.experiment.estimators import build
+from hetbench.experiment.estimators import build, load
 from hetbench.experiment.metrics import measure, scores_of
 from hetbench.experiment.spec import MethodSpec
 from hetbench.experiment.tuning import tuned_fit
@@ -59,8 +59,7 @@ class Outcome:
 
 
 def _brief(message: object) -> str:
-    """One line, with no absolute paths: run folders get shared."""
-    return re.sub(r"(?<![\w.:/])(?:[A-Z]:)?(?:[/\\][^/\\\s'\"]+)+[/\\]", "", one_line(str(message))).strip()[:500]
+    return without_folders(one_line(str(message))).strip()[:500]
 
 
 def run_trial(trial: Trial, dataset: Dataset) -> Outcome:
@@ -83,7 +82,9 @@ def _run(trial: Trial, dataset: Dataset) -> Outcome:
     random.seed(trial.seed)
     np.random.seed(trial.seed)  # noqa: NPY002
 
-    with warnings.catch_warnings(record=True) as caught:
+    load(method, trial.sources)  # importing is not part of the fit's time
+    # The cores are shared out among trials, so an estimator's own `n_jobs` would only fight for them.
+    with warnings.catch_warnings(record=True) as caught, parallel_config(backend="sequential"):
         started = time.perf_counter()
         builder = partial(build, method, trial.sources, trial.seed)
         model, chosen = tuned_fit(builder, method.grid, X_train, dataset.y[train], groups, trial.seed)

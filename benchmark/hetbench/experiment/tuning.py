@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import ParameterGrid
+from sklearn.model_selection import GridSearchCV, ParameterGrid, RandomizedSearchCV
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from hetbench._folds import shuffled_folds
@@ -14,9 +15,18 @@ from hetbench.experiment.metrics import Array, scores_of
 N_FOLDS = 5
 
 
+def _groups_parameter(estimator: Any) -> str | None:
+    if isinstance(estimator, Pipeline):
+        name, last_step = estimator.steps[-1]
+        inner = _groups_parameter(last_step)
+        return inner and f"{name}__{inner}"
+    is_search = isinstance(estimator, GridSearchCV | RandomizedSearchCV)
+    return "groups" if is_search or has_fit_parameter(estimator, "groups") else None
+
+
 def _fit(estimator: Any, X: Array, y: Array, groups: Array | None) -> Any:
-    wants_groups = groups is not None and has_fit_parameter(estimator, "groups")
-    estimator.fit(X, y, **({"groups": groups} if wants_groups else {}))
+    name = None if groups is None else _groups_parameter(estimator)
+    estimator.fit(X, y, **({name: groups} if name else {}))
     return estimator
 
 

@@ -35,13 +35,13 @@ def collect(module: str, folder: Path) -> dict[str, Source]:
                 name = ".".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".__init__")
                 try:
                     sources[name] = Source(str(path.resolve()), decode_source(path.read_bytes()))
-                    wanted += _imports(sources[name].text)
+                    wanted += imports(sources[name].text)
                 except (SyntaxError, ValueError) as error:
                     raise InputError(f"{path} is not valid Python: {error}.") from None
     return sources
 
 
-def _imports(text: str) -> list[str]:
+def imports(text: str) -> list[str]:
     nodes = list(ast.walk(ast.parse(text)))
     plain = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     return plain + [
