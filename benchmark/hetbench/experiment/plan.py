@@ -13,8 +13,7 @@ from hetbench.data import builtin
 from hetbench.data.dataset import Dataset
 from hetbench.data.registry import RemoteFile
 from hetbench.data.splits import USUAL_TRAIN_FRACTION, Split, size_of_fraction, split
-from hetbench.experiment import user_code
-from hetbench.experiment.catalogue import DEFAULT_METHODS
+from hetbench.experiment import catalogue, user_code
 from hetbench.experiment.estimators import checked, code_identity, module_of, versions
 from hetbench.experiment.metrics import check_metric
 from hetbench.experiment.spec import DataSpec, MethodSpec, Suite
@@ -70,8 +69,12 @@ def _read(spec: DataSpec, folder: Path, say: Say) -> Dataset:
 
 
 def default_methods(datasets: dict[str, Dataset]) -> list[MethodSpec]:
-    ids = dict.fromkeys(id for dataset in datasets.values() for id in DEFAULT_METHODS[dataset.task])
-    return [MethodSpec(id=id) for id in ids]
+    ids = dict.fromkeys(id for dataset in datasets.values() for id in catalogue.DEFAULT_METHODS[dataset.task])
+    # Away from the paper's tables, "s reg" would mean nothing.
+    labels = {
+        id: f"Paper's booster ({id})" if method.group else method.label for id, method in catalogue.methods().items()
+    }
+    return [MethodSpec(id=id, group="", label=labels[id]) for id in ids]
 
 
 def make_plan(suite: Suite, datasets: dict[str, Dataset], folder: Path, keep_predictions: bool = False) -> Plan:
