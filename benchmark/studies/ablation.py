@@ -28,9 +28,9 @@ from hetbench.experiment.tuning import tuned_fit
 Array = NDArray[Any]
 Problem = tuple[Array, Array, Array, Array]  # training X and y, test X and y
 
-FIRST_REP = 51  # the design was chosen on splits 11 to 26, and 1 to 10 are kept for the final figures
+FIRST_REP = 51  # the design was chosen on splits 11 to 50, and 1 to 10 are kept for the final figures
 MOST_TEST_ROWS = 2000
-CHAINS = ("damped", "small", "smooth", "tree", "focused")  # in the order of `Candidates.chains`
+CHAINS = ("damped", "smooth", "tree", "focused")  # in the order of `Candidates.chains`
 
 
 def real(name: str, size: int | None, rep: int) -> Problem:

@@ -29,7 +29,6 @@ class Kind(NamedTuple):
 _PLAIN, _DAMPED = (STANDARD, RANKED), (DAMPED_STANDARD, DAMPED_RANKED)
 
 DAMPED = Kind(RadialFitter(_DAMPED, shares=(0.15, 0.8), sharpness=(0.7, 5), penalty=1.5, centres=3.5), 1, 0.05, 1)
-SMALL = Kind(RadialFitter(_PLAIN, shares=(0.02, 0.3), sharpness=(0.5, 4), penalty=3, centres=1.5), 0.4, 0.05, 1)
 SMOOTH = Kind(RadialFitter(_PLAIN, shares=(0.3, 1), sharpness=(0.05, 0.5), penalty=0.1, centres=1), 0.2, 0.07, 1)
 TREES = Kind(TreeFitter(_PLAIN, shares=(0.5, 1), penalty=10), 0.65, 0.01, 0.2)
 FOCUSED = Kind(RadialFitter(_PLAIN, shares=(0.15, 0.8), sharpness=(0.7, 5), penalty=1.5, centres=1.5), 0.2, 0.1, 1)
@@ -37,6 +36,6 @@ FOCUSED = Kind(RadialFitter(_PLAIN, shares=(0.15, 0.8), sharpness=(0.7, 5), pena
 
 class Design(NamedTuple):
     rounds: int = ROUNDS
-    blind: tuple[Kind, ...] = (DAMPED, SMALL, SMOOTH)  # radial chains whose subspaces owe nothing to the labels
+    blind: tuple[Kind, ...] = (DAMPED, SMOOTH)  # radial chains whose subspaces owe nothing to the labels
     trees: Kind = TREES
     focused: Kind = FOCUSED  # favours the features on which the trees gained most
