@@ -68,6 +68,7 @@ docs: install  ## Refresh the tables in the README and docs/ from results/
 	$(BIN)/python -m studies.docs
 
 speed: .venv/installed-dev  ## Measure speed and growth (PARTS=... for some); keep the machine idle
+	@$(HETBENCH) fetch >/dev/null
 	$(BIN)/python -m speed $(PARTS)
 
 measure-gate: install  ## Measure the regression gate's false alarms and detections

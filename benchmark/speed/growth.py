@@ -29,6 +29,10 @@ def _arithmetic(n: int, d: int, Q: int, k: float, projection: str) -> float:
     return n * (Q * (21 * 2 * k + 13 * 50) + (2 * k * d if projection == "gaussian" else 0))
 
 
+def _multiple(ratio: float) -> str:
+    return f"{float(f'{ratio:.3g}'):,g}×"
+
+
 def growth() -> Table:
     sections, rng = [], np.random.default_rng(0)
     for projection in PROJECTIONS:
@@ -47,7 +51,7 @@ def growth() -> Table:
             work.append(_arithmetic(n, d, Q, model._ensemble.sizes.mean(), projection))
             held = X.nbytes + sum(array.nbytes for array in model._ensemble)
             ranking = 0 if projection == "none" else seconds(partial(rank, Scaling.of(X).apply(X)), 0.1)
-            growths = f"{times[-1] / times[base]:.3g}×", f"{work[-1] / work[base]:.3g}×"
+            growths = (_multiple(values[-1] / values[base]) for values in (times, work))
             memory = f"{peak / 1e6:.1f}", f"{held / 1e6:.1f}"
             rows.append(
                 [
@@ -68,6 +72,6 @@ def growth() -> Table:
         "Arithmetic",
         "Peak MB",
         "Data + model MB",
-        "Of it, rank",
+        "Finding the rank",
     ]
     return Table(f"Growth, {ROUNDS} rounds", header, sections, label_columns=2)

@@ -37,7 +37,7 @@ def prepare(plan: Plan, trials: list[Trial], say: Say) -> None:
 
         def on_start(self, _: Any) -> None:
             if not self.said:
-                say("Compiling the kernels for this processor. It takes about half a minute, and happens once.")
+                say("Compiling the kernels for this processor. It takes half a minute or so, and happens once.")
             self.said = True
 
         def on_end(self, _: Any) -> None:
