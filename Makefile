@@ -19,11 +19,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable .
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch .venv/installed $@
 
 install: .venv/installed  ## Install hetbench in .venv
@@ -41,7 +41,7 @@ reproduce: install  ## Run the paper's tables, and compare them with the paper a
 	done; done; exit $$status
 
 test: .venv/installed-dev  ## Run the tests
-	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-generic: .venv/installed-dev  ## Test the kernels as compiled for a processor with no vector extensions
 	OMP_NUM_THREADS=1 NUMBA_CPU_NAME=generic $(BIN)/pytest --quiet -k 'not scikit_learn_checks' \

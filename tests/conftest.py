@@ -21,6 +21,7 @@ DATA_FOLDERS = [Path(os.environ.get("HETBENCH_MIRROR", downloads())).resolve(), 
 def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HETBENCH_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.delenv("HETBENCH_MIRROR", raising=False)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # one worker unless a test asks for more: each takes seconds to start
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ COMMANDS = (
     "fetch flags",
     "compare table3 --paper",
     "report table3 --out report.html",
-    "run --suite demo --reps 1 --rounds 20",
+    "run --suite demo --methods ecc,dummy --jobs 1",
 )
 
 
@@ -19,7 +19,7 @@ def main() -> None:
         site = Path(scratch, "site")
         install = ["pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps", "--target", str(site), "."]
         subprocess.run([sys.executable, "-m", *install], check=True)
-        environment = os.environ | {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": scratch}
+        environment = os.environ | {"PYTHONPATH": str(site)}
 
         def python(*words: str) -> str:
             return subprocess.check_output([sys.executable, *words], cwd=scratch, env=environment, text=True)

@@ -54,10 +54,10 @@ def test_a_run_is_printed_stored_cached_and_the_same_in_any_company(in_tmp):
     assert all(row["eta"] for row in whole if row["method"] == "log-s" and row["status"] == "ok")
 
 
-@pytest.mark.parametrize("change", ["--seed 1", "--set dummy.strategy=uniform", "--train-sizes 50", "--first-rep 2"])
-def test_a_changed_trial_is_not_taken_from_the_cache(change):
+def test_a_changed_trial_is_not_taken_from_the_cache():
     hetbench(f"{TINY} --reps 1")
-    assert "1 trial to run" in hetbench(f"{TINY} --reps 1 --dry-run {change}").stderr
+    for change in "--seed 1", "--set dummy.strategy=uniform", "--train-sizes 50", "--first-rep 2":
+        assert "1 trial to run" in hetbench(f"{TINY} --reps 1 --dry-run {change}").stderr
 
 
 def test_a_different_run_is_never_replaced():

@@ -135,4 +135,4 @@ def test_only_a_method_far_behind_leaves_the_scale(make_run):
 def test_names_stay_distinct_when_cut(make_run):
     (view,) = views(make_run({("d", 800): {"x" * 40 + middle + "x" * 40: [1] for middle in "ab"}}))
     assert len(set(figure_labels(view).values())) == 2
-    assert stems(["a/b", "A-b", "../", "数" * 200]) == ["a-b", "A-b-2", "run", "数" * 40]
+    assert stems(["a/b", "A-b", "../", "数" * 200]) == ["a-b", "A-b-2", "run", "数" * 33]

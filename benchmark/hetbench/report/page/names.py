@@ -8,7 +8,6 @@ from hetbench.experiment.metrics import Metric
 from hetbench.report.tables import View
 
 _LONGEST_LABEL = 24
-_LONGEST_STEM = 40  # a character can take four bytes, and a file name 255
 
 
 def method_names(view: View) -> dict[str, str]:
@@ -31,7 +30,7 @@ def figure_labels(view: View) -> dict[str, str]:
 
 def stems(names: Sequence[str]) -> list[str]:
     """Distinct, and safe in a file name."""
-    return _distinct([file_name(name[:_LONGEST_STEM]) for name in names], "{}-{}")
+    return _distinct([file_name(name) for name in names], "{}-{}")
 
 
 def _distinct(names: Sequence[str], numbered: str) -> list[str]:
