@@ -1,6 +1,6 @@
 """`make measure-gate`: how often the `make check` slice alarms on a mere change of seed, and on real damage.
 
-It takes about half an hour on two cores. Finished slices are kept under `runs/gate`; remove them after a code change.
+It takes most of an hour on two cores. Finished slices are kept under `runs/gate`; remove them after a code change.
 """
 
 from pathlib import Path
