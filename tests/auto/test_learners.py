@@ -18,11 +18,6 @@ N, D = 90, 12
 
 
 @pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
-@pytest.fixture
 def views(rng):
     X = rng.standard_normal((N, D))
     return Viewer.of(X, rng).apply(X)

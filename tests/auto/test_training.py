@@ -18,11 +18,6 @@ N, D = 100, 8
 
 
 @pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
-@pytest.fixture
 def problem(rng):
     X = rng.standard_normal((N, D))
     return Viewer.of(X, rng).apply(X), np.column_stack([X[:, 0] > 0, X[:, 1] * X[:, 2] > 0]).astype(np.float32)
