@@ -49,10 +49,11 @@ def progress_bar(*columns: "ProgressColumn | str") -> "Progress":
 def fetch_with_progress(file: "RemoteFile", mirror: str | None) -> Path:
     from rich.progress import BarColumn, DownloadColumn
 
+    from hetbench._paths import downloads
     from hetbench.data.download import fetch, is_cached
 
     if is_cached(file):
-        return fetch(file)
+        return downloads() / file.name
     note(f"Fetching {file.name}")
     with progress_bar(BarColumn(), DownloadColumn()) as bar:
         task = bar.add_task(file.name, total=None)
