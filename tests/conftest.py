@@ -9,8 +9,8 @@ from hypothesis import settings
 
 from hetbench.core.paths import downloads
 from hetbench.data import builtin
-from hetbench.experiment.executors.worker import Worker
-from hetbench.experiment.trial import run_trial
+from hetbench.experiment.execute.worker import Worker
+from hetbench.experiment.model.trial import run_trial
 
 pytest.register_assert_rewrite("support")
 

@@ -11,9 +11,9 @@ import pandas as pd
 from click.testing import CliRunner
 
 from hetbench.cli.main import main
-from hetbench.experiment.catalogue import completed
-from hetbench.experiment.run import DataInfo, Description, Row, Run
-from hetbench.experiment.suite import DataSpec, MethodSpec, Suite
+from hetbench.experiment.plan.catalogue import completed
+from hetbench.experiment.plan.suite import DataSpec, MethodSpec, Suite
+from hetbench.experiment.store.run import DataInfo, Description, Row, Run
 
 ROOT = Path(__file__).parent.parent
 

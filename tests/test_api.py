@@ -15,8 +15,8 @@ from sklearn.naive_bayes import GaussianNB
 import hetbench
 from hetbench.cli.run import run as run_command
 from hetbench.core import metrics
-from hetbench.experiment.request import Request
-from hetbench.experiment.suite import DataSpec, Suite
+from hetbench.experiment.plan.request import Request
+from hetbench.experiment.plan.suite import DataSpec, Suite
 from support import hetbench as command
 from support import patients
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hetbench.experiment import catalogue
-from hetbench.experiment.folder import read_run, stored_runs
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.store.folder import read_run, stored_runs
 from studies import check, docs
 from support import hetbench
 

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.core.specs import validated
-from hetbench.experiment import folder
-from hetbench.experiment.run import Column, Run
-from hetbench.report import show, tables
+from hetbench.experiment.store import folder
+from hetbench.experiment.store.run import Run, Scenario
+from hetbench.views import show, tables
 
 if TYPE_CHECKING:  # reading a run needs none of these, and they are slow to import
     import pandas as pd
     from sklearn.pipeline import Pipeline
 
-    from hetbench.experiment.method import Method
-    from hetbench.experiment.origin import Origin
-    from hetbench.experiment.study import Study
-    from hetbench.experiment.suite import DataSpec
+    from hetbench.experiment.execute.study import Study
+    from hetbench.experiment.plan.method import Method
+    from hetbench.experiment.plan.suite import DataSpec
+    from hetbench.experiment.store.origin import Origin
 
 
 def run(data: Any = None, *, progress: OnProgress | None = None, **options: Any) -> "RunResult":
@@ -78,14 +78,14 @@ def run(data: Any = None, *, progress: OnProgress | None = None, **options: Any)
 
 
 def prepare(options: dict[str, Any], progress: OnProgress, out: Path | None = None) -> "Study":
-    from hetbench.experiment.request import Request
-    from hetbench.experiment.study import Study
+    from hetbench.experiment.execute.study import Study
+    from hetbench.experiment.plan.request import Request
 
     return Study(validated(Request, options, "hetbench run"), progress, out)
 
 
 def finish(study: "Study") -> "RunResult":
-    from hetbench.experiment.origin import Origin
+    from hetbench.experiment.store.origin import Origin
 
     finished = study.run()
     result = RunResult(finished, study.request.metric)
@@ -144,7 +144,7 @@ class RunResult:
 
     @cached_property
     def _origin(self) -> "Origin":
-        from hetbench.experiment.origin import Origin
+        from hetbench.experiment.store.origin import Origin
 
         return Origin.recalled(self._run)
 
@@ -184,7 +184,7 @@ class RunResult:
             A row for each method that it is set `against`: its `wins`, `ties` and `losses`, the `mean_difference`,
             and the p-value of Wilcoxon's signed-rank test before Holm's correction (`p`) and after it (`p_holm`).
         """
-        from hetbench.report.focus import focus_records, focused_views
+        from hetbench.analysis.focus import focus_records, focused_views
 
         parts = focused_views(self._run, method, metric or self._metric)
         return _frame([record for view, focus in parts for record in focus_records(view, focus)])
@@ -209,8 +209,8 @@ class RunResult:
         InputError
             If the data or the splits differ, or if two different methods have one id.
         """
-        from hetbench.experiment.merging import Named, merged
-        from hetbench.experiment.origin import Origin
+        from hetbench.experiment.store.merging import Named, merged
+        from hetbench.experiment.store.origin import Origin
 
         results = [self, *(other if isinstance(other, RunResult) else load_run(other) for other in others)]
         names = [result._name for result in results]
@@ -264,8 +264,8 @@ class RunResult:
           method metric  beats_chance
         0    svm    auc          True
         """
-        from hetbench.report.verdict import verdicts
-        from hetbench.report.verdict_text import records
+        from hetbench.analysis.verdict import verdicts
+        from hetbench.views.verdict_text import records
 
         return _frame(records(verdicts(self._run)))
 
@@ -286,15 +286,15 @@ class RunResult:
         Pipeline
             Its `predict` and `predict_proba` take the raw columns, with their gaps and categories.
         """
-        from hetbench.experiment.final_model import final_model
+        from hetbench.experiment.model.final_model import final_model
 
         spec = self._origin.data_spec(dataset)
         return final_model(self._method(method, spec), self._origin.data(spec, data), self._run.suite)
 
     def _method(self, id: str | None, spec: "DataSpec") -> "Method":
-        from hetbench.report.verdict import winner
+        from hetbench.analysis.verdict import winner
 
-        best = id or winner(self._run, Column(spec.name, max(spec.train_sizes)))
+        best = id or winner(self._run, Scenario(spec.name, max(spec.train_sizes)))
         return self._origin.method(best, spec, is_asked_for=id is not None)
 
     def predict(
@@ -324,7 +324,7 @@ class RunResult:
         DataFrame
             A row for each new one: its identifier or `row`, `predicted`, and `probability:CLASS` for each class.
         """
-        from hetbench.experiment.final_model import final_model, new_rows, predicted_table
+        from hetbench.experiment.model.final_model import final_model, new_rows, predicted_table
 
         spec, tell = self._origin.data_spec(dataset), progress or _warn
         chosen, loaded = self._method(method, spec), self._origin.data(spec, data)
@@ -362,8 +362,8 @@ class RunResult:
             A row a feature, the most important first: `feature`, `importance`, `stability`, `reliable`, and the two
             shares of the target's variance of which the importance is the larger, `alone` and `in_model`.
         """
-        from hetbench.experiment.features import feature_table
-        from hetbench.experiment.model import Goal
+        from hetbench.analysis.features import feature_table
+        from hetbench.experiment.model.pipeline import Goal
 
         spec, suite = self._origin.data_spec(dataset), self._run.suite
         chosen, loaded = self._method(method, spec), self._origin.data(spec, data)
@@ -380,7 +380,7 @@ class RunResult:
         return self._as_text("markdown")
 
     def _repr_html_(self) -> str:
-        from hetbench.report.page.templates import notebook_html
+        from hetbench.views.page.templates import notebook_html
 
         return notebook_html([show.overview(view) for view in tables.views(self._run, self._metric)])
 

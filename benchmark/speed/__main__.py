@@ -5,11 +5,11 @@ import sys
 from threadpoolctl import threadpool_limits
 
 from hetbench.core.errors import unknown
-from hetbench.experiment import catalogue
-from hetbench.experiment.fingerprint import versions
-from hetbench.experiment.method import Method
-from hetbench.experiment.trial import processor
-from hetbench.report.formats import render
+from hetbench.experiment.execute.fingerprint import versions
+from hetbench.experiment.model.trial import processor
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.method import Method
+from hetbench.views.formats import render
 from speed import fits, growth, long_data, startup
 
 PARTS = {

@@ -9,12 +9,12 @@ from hetbench import HetBoostClassifier, HetBoostClassifierCV
 from hetbench.baselines.lanes import WIDTH
 from hetbench.baselines.neighbours import SCRATCH_ROWS, smallest_distances
 from hetbench.boosting.products import add_combinations, inner_products
-from hetbench.core.arrays import padded, zero_rows
-from hetbench.core.folds import shuffled_folds
-from hetbench.experiment import catalogue
-from hetbench.experiment.method import Method
-from hetbench.experiment.model import TunedClassifier
-from hetbench.report.formats import Table
+from hetbench.experiment.model.pipeline import TunedClassifier
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.method import Method
+from hetbench.kernels.folds import shuffled_folds
+from hetbench.kernels.layout import padded, zero_rows
+from hetbench.views.formats import Table
 from speed import reference
 from speed.timing import seconds, shown, training_rows
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from hetbench import HetBoostClassifier
 from hetbench.boosting.driver import PROJECTIONS
-from hetbench.experiment import catalogue
-from hetbench.experiment.method import Method
-from hetbench.experiment.model import TunedClassifier
-from hetbench.report.formats import Table
+from hetbench.experiment.model.pipeline import TunedClassifier
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.method import Method
+from hetbench.views.formats import Table
 from speed.reference import Array
 from speed.timing import peak_megabytes, seconds, shown
 

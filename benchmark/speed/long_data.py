@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.datasets import make_classification
 
 from hetbench import AutoHetBoostClassifier
-from hetbench.report.formats import Table
+from hetbench.views.formats import Table
 from speed.reference import Array
 from speed.timing import seconds, shown
 

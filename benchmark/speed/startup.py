@@ -9,12 +9,12 @@ import time
 
 import psutil
 
-from hetbench.report.formats import Table
+from hetbench.views.formats import Table
 from speed.timing import seconds, shown
 
 _COMPILE_EVERYTHING = """
-from hetbench.experiment import catalogue
-from hetbench.experiment.method import Method
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.method import Method
 for method in catalogue.methods().values():
     Method(method).rehearse(method.tasks[-1])
 """

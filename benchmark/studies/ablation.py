@@ -14,10 +14,10 @@ from tabulate import tabulate
 from hetbench.auto.classifier import AutoHetBoostClassifier
 from hetbench.auto.learners import Candidate
 from hetbench.core.arrays import Array, Doubles, Floats
-from hetbench.core.encoding import Encoder
 from hetbench.core.metrics import mean_auc
 from hetbench.data import builtin, splits
-from hetbench.experiment.data_entries import collection
+from hetbench.experiment.plan.data_entries import collection
+from hetbench.kernels.encoding import Encoder
 
 Problem = tuple[Array, Array, Array, Array]  # training X and y, test X and y
 

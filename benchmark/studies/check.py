@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from hetbench.cli.common import BAD_INPUT, COMPARISON_FAILED, TRIAL_FAILED
 from hetbench.cli.main import main as hetbench
-from hetbench.experiment.folder import read_run
-from hetbench.experiment.run import Run
+from hetbench.experiment.store.folder import read_run
+from hetbench.experiment.store.run import Run
 
 
 class Slice(NamedTuple):

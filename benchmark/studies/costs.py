@@ -17,11 +17,11 @@ from hetbench.core.arrays import Array
 from hetbench.core.metrics import Task
 from hetbench.data import builtin
 from hetbench.data.splits import split
-from hetbench.experiment import catalogue, costs
-from hetbench.experiment.costs import Size
-from hetbench.experiment.method import Method
-from hetbench.experiment.model import TunedClassifier
-from hetbench.report.formats import Table, render
+from hetbench.experiment.model.pipeline import TunedClassifier
+from hetbench.experiment.plan import catalogue, costs
+from hetbench.experiment.plan.costs import Size
+from hetbench.experiment.plan.method import Method
+from hetbench.views.formats import Table, render
 
 SHAPES = ((100, 20), (400, 100), (2000, 20), (80, 2000), (1500, 300), (80, 20_000), (600, 2000), (10_000, 20))
 REAL = (("mice", 800), ("musk", 200), ("digits", 700), ("emotions", 474), ("birds", 516))

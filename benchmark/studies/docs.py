@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from hetbench.report import paper, tables
-from hetbench.report.formats import Table, render
+from hetbench.analysis import paper
+from hetbench.views import tables
+from hetbench.views.formats import Table, render
 from studies import findings
 from studies.findings import stored
 
@@ -28,19 +29,22 @@ def beside_paper(name: str) -> Table:
         return f"{tables.cell_text(cell.ours, cell.metric)} ({published}){' MISS' if 'miss' in cell.verdict else ''}"
 
     rows = [
-        [method.full_label, *(text(cells[method.id, column]) for column in run.columns)] for method in run.suite.methods
+        [method.full_label, *(text(cells[method.id, column]) for column in run.scenarios)]
+        for method in run.suite.methods
     ]
     title = f"{run.suite.title}: our {next(iter(cells.values())).metric.title}, with the published value in brackets"
     judged = [cell.verdict for cell in cells.values() if cell.is_judged]
     notes = [f"{judged.count('reproduced')} of {len(judged)} reproduced."] if judged else []
-    return Table(title, ["Method", *(tables.heading(run, column) for column in run.columns)], [rows], notes)
+    return Table(title, ["Method", *(tables.heading(run, column) for column in run.scenarios)], [rows], notes)
 
 
 def _advantage(name: str, metric: str, pairs: list[tuple[str, str]]) -> str:
     """In how many cells the first method of each pair is at least as good, and by how much on average."""
     (view,) = tables.views(run := stored(name), metric)
     sign = -1 if view.metric.lower_is_better else 1
-    gains = [sign * (run.cell(a, c, metric).mean - run.cell(b, c, metric).mean) for a, b in pairs for c in run.columns]
+    gains = [
+        sign * (run.cell(a, c, metric).mean - run.cell(b, c, metric).mean) for a, b in pairs for c in run.scenarios
+    ]
     return f"{sum(gain >= 0 for gain in gains)} of {len(gains)}, {fmean(gains):+.{view.metric.decimals}f}"
 
 
@@ -63,10 +67,10 @@ def conclusions() -> Table:
 
 def auto_on_the_papers_data() -> Table:
     def mean(name: str, method: str, metric: str, n_columns: int) -> float:
-        return fmean(stored(name).cell(method, column, metric).mean for column in stored(name).columns[:n_columns])
+        return fmean(stored(name).cell(method, column, metric).mean for column in stored(name).scenarios[:n_columns])
 
     binary, rows = stored("extended-binary"), []
-    for column in binary.columns[:4]:
+    for column in binary.scenarios[:4]:
         ours = binary.cell("hetboost-auto", column, "error").mean
         printed = min(cell.mean for (_, where), cell in paper.published().items() if where == column)
         rows.append([f"{tables.heading(binary, column)}, error", "The best published", f"{ours:.2f}", f"{printed:.2f}"])

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from hetbench.analysis.features import feature_table
 from hetbench.data.dataset import Dataset
-from hetbench.experiment import catalogue
-from hetbench.experiment.features import feature_table
-from hetbench.experiment.method import Method
-from hetbench.experiment.model import Goal
-from hetbench.report.formats import Table, render
+from hetbench.experiment.model.pipeline import Goal
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.method import Method
+from hetbench.views.formats import Table, render
 
 N_ROWS, N_REAL, TOP = 130, 10, 15
 BLOCK = 20  # features that are correlated, at 0.5

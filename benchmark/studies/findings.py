@@ -6,14 +6,14 @@ from statistics import fmean
 
 import numpy as np
 
-from hetbench.experiment.folder import read_run, stored_runs
-from hetbench.experiment.merging import Named, merged
-from hetbench.experiment.run import Run
-from hetbench.report.focus import duel
-from hetbench.report.formats import Table
-from hetbench.report.league import league_table
-from hetbench.report.statistics import holm, p_text, signed
-from hetbench.report.tables import View, views
+from hetbench.analysis.focus import duel
+from hetbench.analysis.statistics import holm, p_text, signed
+from hetbench.experiment.store.folder import read_run, stored_runs
+from hetbench.experiment.store.merging import Named, merged
+from hetbench.experiment.store.run import Run
+from hetbench.views.formats import Table
+from hetbench.views.league import league_table
+from hetbench.views.tables import View, views
 from studies.ablation import UNSEEN
 
 AUTO = "hetboost-auto"
@@ -69,7 +69,7 @@ def auto_on_the_collections() -> Table:
         run = stored(name)
         rivals = [method.id for method in run.suite.methods if method.id != AUTO]
         for part in "all", "developed on", "unseen":
-            columns = [c for c in run.columns if part == "all" or (c.dataset in unseen) == (part == "unseen")]
+            columns = [c for c in run.scenarios if part == "all" or (c.dataset in unseen) == (part == "unseen")]
             row = [name, f"{len(columns)}, {part}"]
             for metric, sign, decimals in ("error", 1, 1), ("auc", -1, 3):
                 scores = np.array([[run.cell(id, c, metric).mean for c in columns] for id in (AUTO, *rivals)])

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from hetbench.experiment import catalogue
-from hetbench.experiment.folder import read_run
-from hetbench.report import gate
-from hetbench.report.formats import Table, render
+from hetbench.analysis import gate
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.store.folder import read_run
+from hetbench.views.formats import Table, render
 from studies.check import SLICES, Slice, run_slice, stuck_eta
 
 FIRST_FRESH_SEED = 311  # the gate's constants and slices were settled on lower ones

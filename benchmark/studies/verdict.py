@@ -14,15 +14,15 @@ import click
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from hetbench.analysis.verdict import CHANCE_AUC, Verdict, judge
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Predictions, metric_named
 from hetbench.data.dataset import Dataset
 from hetbench.data.splits import size_of_fraction, split
-from hetbench.experiment.predictions import HeldOut, HeldOutSplit
-from hetbench.experiment.run import DataInfo, Description, Row, Run
-from hetbench.experiment.suite import DataSpec, MethodSpec, Suite
-from hetbench.report.formats import Table, render
-from hetbench.report.verdict import CHANCE_AUC, Verdict, judge
+from hetbench.experiment.plan.suite import DataSpec, MethodSpec, Suite
+from hetbench.experiment.store.predictions import HeldOut, HeldOutSplit
+from hetbench.experiment.store.run import DataInfo, Description, Row, Run
+from hetbench.views.formats import Table, render
 
 FIRST_FRESH_SEED = 100_000  # the interval's form was settled on seeds below 1000
 N_ROWS, GROUP_SIZE, N_INFORMATIVE = 144, 4, 5
@@ -134,7 +134,7 @@ class Design:
             checksum="", task="binary", rows=self.n_rows, features=self.n_features, outputs=2, target_sizes=sizes
         )
         run = Run(Description(command="", suite=suite, data={spec.name: info}, versions={}, processor=""), rows)
-        verdict = judge(run, run.columns[0], HeldOut(CLASSES, splits))
+        verdict = judge(run, run.scenarios[0], HeldOut(CLASSES, splits))
         return verdict, run.cell(verdict.method, verdict.column, self.metric).mean
 
     def __str__(self) -> str:

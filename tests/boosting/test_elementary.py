@@ -2,7 +2,7 @@ import numba
 import numpy as np
 import pytest
 
-from hetbench.core import elementary
+from hetbench.kernels import elementary
 
 
 def applied(function, x):

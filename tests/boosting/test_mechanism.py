@@ -6,8 +6,8 @@ from sklearn.datasets import load_breast_cancer
 from hetbench import HetBoostClassifier
 from hetbench.boosting.driver import PROJECTIONS, draw_sizes, draw_subspaces
 from hetbench.boosting.rounds import new_projection, project
-from hetbench.core.arrays import Scaling, padded
-from hetbench.core.row_space import rank
+from hetbench.kernels.layout import Scaling, padded
+from hetbench.kernels.row_space import rank
 from speed import reference
 
 X, y = load_breast_cancer(return_X_y=True)

@@ -8,7 +8,7 @@ from hetbench.boosting import lbfgs
 from hetbench.boosting.lbfgs import CURVATURE, SUFFICIENT_DECREASE, LinePoint, cubic_minimum, wolfe_step
 from hetbench.boosting.learner import fit_learners, new_optimiser
 from hetbench.boosting.objective import LOSSES, evaluate, new_sample_state
-from hetbench.core.arrays import padded
+from hetbench.kernels.layout import padded
 from speed import reference
 
 PENALTY = 0.03

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hetbench.boosting.products import add_combinations, inner_products
-from hetbench.core.arrays import padded
+from hetbench.kernels.layout import padded
 
 
 @given(st.integers(1, 14), st.integers(1, 11), st.sampled_from([1, 15, 16, 200, 2100]), st.integers(0, 99))

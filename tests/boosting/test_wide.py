@@ -11,7 +11,7 @@ from scipy import stats
 from hetbench import HetBoostClassifier, HetBoostClassifierCV, theory
 from hetbench.boosting import classifier, wide
 from hetbench.boosting.learner import GRADIENT_TOLERANCE, UNROTATED, gradient_norms
-from hetbench.core.row_space import RowSpace
+from hetbench.kernels.row_space import RowSpace
 
 N, D = 24, 150
 rng = np.random.default_rng(0)

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from hetbench.experiment.data_entries import expanded
-from hetbench.experiment.folder import read_run
-from hetbench.experiment.suite import DataSpec
-from hetbench.report.page.curves import learning_curve_sections
-from hetbench.report.tables import views
+from hetbench.experiment.plan.data_entries import expanded
+from hetbench.experiment.plan.suite import DataSpec
+from hetbench.experiment.store.folder import read_run
+from hetbench.views.page.curves import learning_curve_sections
+from hetbench.views.tables import views
 from support import ROOT, hetbench, patients, trials
 
 QUICK = "--target status --drop name --methods dummy --reps 1 --out out"

@@ -15,7 +15,7 @@ from hetbench import __version__
 from hetbench.cli.main import main
 from hetbench.core.paths import cached_trials
 from hetbench.data import builtin
-from hetbench.experiment import catalogue
+from hetbench.experiment.plan import catalogue
 from support import ROOT, hetbench, trials
 
 pytestmark = pytest.mark.usefixtures("in_tmp")

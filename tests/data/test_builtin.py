@@ -9,7 +9,7 @@ from scipy.io import savemat
 
 from hetbench.core.errors import InputError
 from hetbench.data import builtin, registry
-from hetbench.experiment.folder import read_run, stored_runs
+from hetbench.experiment.store.folder import read_run, stored_runs
 from support import ROOT, hetbench, trials
 
 IRIS = {"credit": "Fisher", "task": "multi-class", "rows": 150, "features": 4}

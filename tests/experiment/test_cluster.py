@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hetbench.experiment.executors import cluster
+from hetbench.experiment.execute import cluster
 from support import hetbench, start, trials, wait_until
 
 distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")

@@ -9,10 +9,10 @@ from hetbench import api
 from hetbench.cli import common
 from hetbench.core.progress import Progress
 from hetbench.data.dataset import Dataset
-from hetbench.experiment import catalogue
-from hetbench.experiment.costs import Size, trial_seconds
-from hetbench.experiment.folder import read_run, stored_runs
-from hetbench.experiment.method import Method
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.costs import Size, trial_seconds
+from hetbench.experiment.plan.method import Method
+from hetbench.experiment.store.folder import read_run, stored_runs
 from support import hetbench
 
 
@@ -26,7 +26,7 @@ def test_estimates_are_within_a_factor_of_three_of_the_stored_times(name):
     run = read_run(stored_runs()[name])
     for spec in run.suite.methods:
         took = estimated = 0
-        for column in run.columns:
+        for column in run.scenarios:
             info = run.info(column)
             took += run.cell(spec.id, column, "seconds").mean
             size = Size(column.n_train, info.features, 1 if info.task == "binary" else info.outputs)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from hetbench.analysis import features
 from hetbench.data.dataset import Dataset
-from hetbench.experiment import features
-from hetbench.experiment.method import Method
-from hetbench.experiment.model import Goal
-from hetbench.experiment.suite import MethodSpec
+from hetbench.experiment.model.pipeline import Goal
+from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.suite import MethodSpec
 
 
 def ranked(dataset, estimator="sklearn.naive_bayes.GaussianNB"):

@@ -7,9 +7,10 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from hetbench.core.paths import PACKAGE
-from hetbench.experiment import catalogue, fingerprint, user_code
-from hetbench.experiment.method import Method
-from hetbench.experiment.suite import MethodSpec
+from hetbench.experiment.execute import fingerprint
+from hetbench.experiment.plan import catalogue, user_code
+from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.suite import MethodSpec
 
 
 def built_in_fingerprints():
@@ -21,10 +22,10 @@ def built_in_fingerprints():
     ("file", "discarded"),
     [
         ("data/dataset.py", ["log-s", "ecc", "cocoa", "dummy"]),
-        ("core/encoding.py", ["log-s", "ecc", "cocoa", "dummy"]),
+        ("kernels/encoding.py", ["log-s", "ecc", "cocoa", "dummy"]),
         ("baselines/multilabel.py", ["ecc", "cocoa"]),
         ("boosting/objective.py", ["log-s"]),
-        ("report/tables.py", []),
+        ("views/tables.py", []),
     ],
 )
 def test_an_edit_discards_the_trials_that_can_reach_it(tmp_path, monkeypatch, request, file, discarded):

@@ -9,8 +9,8 @@ import pytest
 from hetbench import load_run
 from hetbench.core import files
 from hetbench.core.errors import InputError
-from hetbench.experiment import trial
-from hetbench.experiment.folder import read_run, write_run
+from hetbench.experiment.model import trial
+from hetbench.experiment.store.folder import read_run, write_run
 from support import ROOT, hetbench, trials
 
 pytestmark = pytest.mark.usefixtures("in_tmp")

@@ -7,12 +7,12 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from hetbench import InputError, api, load_run
-from hetbench.experiment.executors.worker import Worker
-from hetbench.experiment.folder import read_run
-from hetbench.experiment.merging import Named, merged
-from hetbench.experiment.origin import Origin
-from hetbench.report.league import league_table
-from hetbench.report.tables import main_metrics_table, time_caution, views
+from hetbench.experiment.execute.worker import Worker
+from hetbench.experiment.store.folder import read_run
+from hetbench.experiment.store.merging import Named, merged
+from hetbench.experiment.store.origin import Origin
+from hetbench.views.league import league_table
+from hetbench.views.tables import main_metrics_table, time_caution, views
 from support import hetbench, made_up_run, patients, trials
 
 SVM, FOREST = {"svm": [1, 2, 3]}, {"random-forest": [4, 5, 6]}

@@ -11,16 +11,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from hetbench.core.folds import shuffled_folds
 from hetbench.core.metrics import measure, metric_named
 from hetbench.data.dataset import Dataset
-from hetbench.experiment import catalogue, user_code
-from hetbench.experiment.method import Method
-from hetbench.experiment.model import Goal, TunedClassifier, fit_on_rows, new_model
-from hetbench.experiment.outputs import Target, output_of, scores_of
-from hetbench.experiment.plan import shuffled
-from hetbench.experiment.suite import MethodSpec
-from hetbench.experiment.tuning import InnerFolds, fit_estimator
+from hetbench.experiment.model.outputs import Target, output_of, scores_of
+from hetbench.experiment.model.pipeline import Goal, TunedClassifier, fit_on_rows, new_model
+from hetbench.experiment.model.tuning import InnerFolds, fit_estimator
+from hetbench.experiment.plan import catalogue, user_code
+from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.planning import shuffled
+from hetbench.experiment.plan.suite import MethodSpec
+from hetbench.kernels.folds import shuffled_folds
 
 
 def method_of(estimator, **grid):

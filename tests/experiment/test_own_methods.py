@@ -7,11 +7,11 @@ from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from hetbench.core.specs import parse_yaml
-from hetbench.experiment.catalogue import completed
-from hetbench.experiment.lineup import lineup
-from hetbench.experiment.method import Method
-from hetbench.experiment.request import Request
-from hetbench.experiment.suite import MethodSpec
+from hetbench.experiment.plan.catalogue import completed
+from hetbench.experiment.plan.lineup import lineup
+from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.request import Request
+from hetbench.experiment.plan.suite import MethodSpec
 from support import ROOT, hetbench, trials
 
 pytestmark = pytest.mark.usefixtures("in_tmp")

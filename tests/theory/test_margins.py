@@ -4,9 +4,9 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.ensemble import AdaBoostClassifier
 
 from hetbench import AutoHetBoostClassifier, HetBoostClassifier
-from hetbench.report.theory_tables import verdict
 from hetbench.theory import ConvexCombination, staged_margins
 from hetbench.theory.margins import MarginStudy, study_margins
+from hetbench.views.theory.tables import verdict
 
 X, y = load_breast_cancer(return_X_y=True)
 NAMES = np.array(["malignant", "benign"])[y]  # sorted the other way round

@@ -14,9 +14,9 @@ from hetbench.auto.learners import candidates
 from hetbench.auto.rows import TrainingRows, held_out_folds, rows_to_fit
 from hetbench.auto.views import Viewer
 from hetbench.core.arrays import Array, Doubles
-from hetbench.core.classifiers import BoosterBase, all_or_nothing, one_blas_thread, probabilities, warns_of_weights
-from hetbench.core.encoding import Encoder
 from hetbench.core.seeds import generator
+from hetbench.kernels.classifiers import BoosterBase, all_or_nothing, one_blas_thread, probabilities, warns_of_weights
+from hetbench.kernels.encoding import Encoder
 
 _GAPS_ALLOWED = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

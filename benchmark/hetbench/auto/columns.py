@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hetbench.core.encoding import MAX_CATEGORIES
 from hetbench.core.text import listed, quoted
+from hetbench.kernels.encoding import MAX_CATEGORIES
 
 
 def _as_frame(X: Any) -> Any:

@@ -9,7 +9,8 @@ from scipy.special import expit, logit, logsumexp, softmax
 
 from hetbench.auto.learners import Learner
 from hetbench.auto.views import Viewer, Views
-from hetbench.core.arrays import Doubles, Floats, blocks
+from hetbench.core.arrays import Doubles, Floats
+from hetbench.kernels.layout import blocks
 
 # Keeps the weights from following the noise of a few rows, and shares them among candidates that are about as good.
 _RIDGE = 3.0

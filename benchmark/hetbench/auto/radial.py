@@ -12,9 +12,10 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, get_lapack_funcs, solv
 
 from hetbench.auto.rows import TrainingRows
 from hetbench.auto.views import Subspace, Views
-from hetbench.core.arrays import Array, Doubles, Floats, Indices, blocks
-from hetbench.core.elementary import ZERO, exp
-from hetbench.core.jit import kernel
+from hetbench.core.arrays import Array, Doubles, Floats, Indices
+from hetbench.kernels.elementary import ZERO, exp
+from hetbench.kernels.jit import kernel
+from hetbench.kernels.layout import blocks
 
 _FARTHEST = np.float32(-20)  # products of two bumps then stay clear of the slow subnormal numbers
 _OFFSET_VARIANCE = 0.1  # a constant added to the kernel, which leaves the intercept all but free

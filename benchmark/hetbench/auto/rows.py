@@ -6,7 +6,7 @@ import numpy as np
 
 from hetbench.auto.views import Views
 from hetbench.core.arrays import Array, Doubles, Floats, Indices
-from hetbench.core.folds import shuffled_folds
+from hetbench.kernels.folds import shuffled_folds
 
 FOLDS = 5
 _ENOUGH_HELD_OUT = 3000  # rows, to weigh a dozen learners

@@ -9,7 +9,7 @@ import numpy as np
 from hetbench.auto.rows import TrainingRows
 from hetbench.auto.views import RANKED, STANDARD, Views
 from hetbench.core.arrays import Doubles, Floats, Indices
-from hetbench.core.jit import inlined, kernel, summation
+from hetbench.kernels.jit import inlined, kernel, summation
 
 LEAF = -1
 

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hetbench.core.arrays import Doubles, Floats, Indices, Scaling, blocks
-from hetbench.core.jit import kernel
+from hetbench.core.arrays import Doubles, Floats, Indices
+from hetbench.kernels.jit import kernel
+from hetbench.kernels.layout import Scaling, blocks
 
 STANDARD, RANKED, DAMPED, PROFILE = range(4)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hetbench.core.arrays import Array
-from hetbench.core.jit import allocating_kernel
+from hetbench.kernels.jit import allocating_kernel
 
 DEPENDENT = 1e-10  # a variable is dropped when those before it leave less than this share of its variance
 

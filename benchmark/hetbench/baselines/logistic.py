@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
-from hetbench.core.classifiers import all_or_nothing, l2_logistic
-from hetbench.core.row_space import RowSpace, is_wide
+from hetbench.kernels.classifiers import all_or_nothing, l2_logistic
+from hetbench.kernels.row_space import RowSpace, is_wide
 
 
 class StandardisedLogistic(ClassifierMixin, BaseEstimator):

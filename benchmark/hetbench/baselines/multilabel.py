@@ -13,8 +13,8 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
-from hetbench.core.classifiers import all_or_nothing, l2_logistic
 from hetbench.core.seeds import generator
+from hetbench.kernels.classifiers import all_or_nothing, l2_logistic
 
 CHAIN_PENALTY = 0.01
 

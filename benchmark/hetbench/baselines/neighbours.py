@@ -11,7 +11,7 @@ import numpy as np
 
 from hetbench.baselines.lanes import WIDTH, load, maximum, minimum, repeat, store
 from hetbench.core.arrays import Array
-from hetbench.core.jit import allocating_kernel, inlined, kernel
+from hetbench.kernels.jit import allocating_kernel, inlined, kernel
 
 NEIGHBOURS = (3, 5, 7, 9, 11)
 _KEPT = 7  # distances a class: the majority of the largest k, and the query itself

@@ -11,10 +11,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hetbench.core.arrays import Array, VaryingColumns
-from hetbench.core.classifiers import all_or_nothing
-from hetbench.core.folds import shuffled_folds
+from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
+from hetbench.kernels.classifiers import all_or_nothing
+from hetbench.kernels.folds import shuffled_folds
+from hetbench.kernels.layout import VaryingColumns
 
 _FOLDS = 5
 _PATIENCE, _LEAST_GAIN = 20, 0.005  # the search stops after so many rounds with less gain in the held-out log loss

@@ -10,7 +10,7 @@ from hetbench.baselines.discriminants import Moments, best_subspace
 from hetbench.baselines.neighbours import LeaveOneOutSearch, say_one
 from hetbench.baselines.voting import BlockEnsemble
 from hetbench.core.arrays import Array
-from hetbench.core.jit import kernel
+from hetbench.kernels.jit import kernel
 
 _DUPLICATE_CORRELATION = 0.9999
 

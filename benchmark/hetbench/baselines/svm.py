@@ -12,8 +12,9 @@ from sklearn.svm import SVC
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hetbench.core.arrays import Array, VaryingColumns
-from hetbench.core.classifiers import all_or_nothing
+from hetbench.core.arrays import Array
+from hetbench.kernels.classifiers import all_or_nothing
+from hetbench.kernels.layout import VaryingColumns
 
 _MOST_DISTANCES = 25_000_000  # they and their kernel values take 400 MB
 

@@ -10,9 +10,10 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hetbench.core.arrays import Array, VaryingColumns
-from hetbench.core.classifiers import all_or_nothing
+from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
+from hetbench.kernels.classifiers import all_or_nothing
+from hetbench.kernels.layout import VaryingColumns
 
 
 def vote_threshold(votes: Array, y: Array, n_voters: int) -> float:

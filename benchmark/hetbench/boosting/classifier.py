@@ -15,10 +15,11 @@ from hetbench.boosting.ensemble import TanhSum
 from hetbench.boosting.learner import UNROTATED
 from hetbench.boosting.objective import LOSSES
 from hetbench.boosting.wide import RowSpaceSum, norm_ratios
-from hetbench.core.arrays import Doubles, Floats, Scaling, padded
-from hetbench.core.classifiers import BoosterBase, all_or_nothing, probabilities
-from hetbench.core.row_space import RowSpace, is_wide, rank
+from hetbench.core.arrays import Doubles, Floats
 from hetbench.core.seeds import generator
+from hetbench.kernels.classifiers import BoosterBase, all_or_nothing, probabilities
+from hetbench.kernels.layout import Scaling, padded
+from hetbench.kernels.row_space import RowSpace, is_wide, rank
 
 _BINARY_LOSSES = ("logistic", "exponential")
 

@@ -19,11 +19,12 @@ from hetbench.boosting.classifier import PaperBooster, check_eta
 from hetbench.boosting.driver import boost
 from hetbench.boosting.ensemble import TanhSum
 from hetbench.boosting.wide import RowSpaceSum
-from hetbench.core.arrays import Floats, Indices, blocks, zero_rows
-from hetbench.core.classifiers import all_or_nothing, probabilities, warns_of_weights
-from hetbench.core.folds import Folds, shuffled_folds
+from hetbench.core.arrays import Floats, Indices
 from hetbench.core.metrics import accuracy, mean_auc
 from hetbench.core.seeds import generator
+from hetbench.kernels.classifiers import all_or_nothing, probabilities, warns_of_weights
+from hetbench.kernels.folds import Folds, shuffled_folds
+from hetbench.kernels.layout import blocks, zero_rows
 
 _TIE = 1e-12  # equal error counts, summed over folds in another order
 

@@ -11,7 +11,7 @@ from hetbench.boosting.learner import NormRatios, new_optimiser
 from hetbench.boosting.objective import LOSSES, new_sample_state
 from hetbench.boosting.rounds import boost_rounds, new_projection
 from hetbench.core.arrays import Doubles, Floats, Indices
-from hetbench.core.jit import kernel
+from hetbench.kernels.jit import kernel
 
 PROJECTIONS = ("subspace", "gaussian", "none")
 

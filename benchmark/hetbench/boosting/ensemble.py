@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hetbench.boosting.products import add_combinations
-from hetbench.core.arrays import Doubles, Floats, Indices, rows_at_once, zero_rows
-from hetbench.core.elementary import tanh
-from hetbench.core.jit import kernel
+from hetbench.core.arrays import Doubles, Floats, Indices
+from hetbench.kernels.elementary import tanh
+from hetbench.kernels.jit import kernel
+from hetbench.kernels.layout import rows_at_once, zero_rows
 
 
 class TanhSum(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 
 from hetbench.boosting.objective import SampleState, evaluate
 from hetbench.core.arrays import Doubles, Indices
-from hetbench.core.jit import inlined
+from hetbench.kernels.jit import inlined
 
 MEMORY = 10
 MIN_CURVATURE = 1e-10

@@ -21,8 +21,9 @@ from hetbench.boosting.lbfgs import (
 )
 from hetbench.boosting.objective import SampleState, V, W, evaluate
 from hetbench.boosting.products import add_combinations, inner_products
-from hetbench.core.arrays import Doubles, Floats, Indices, zero_rows
-from hetbench.core.jit import inlined, kernel
+from hetbench.core.arrays import Doubles, Floats, Indices
+from hetbench.kernels.jit import inlined, kernel
+from hetbench.kernels.layout import zero_rows
 
 GRADIENT_TOLERANCE = 1e-5
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from numpy import float32 as f32
 
-from hetbench.core.arrays import TILE, Doubles, Floats, zero_rows
-from hetbench.core.elementary import ONE, ZERO, exp, log, log1p, tanh
-from hetbench.core.jit import inlined, kernel
+from hetbench.core.arrays import Doubles, Floats
+from hetbench.kernels.elementary import ONE, ZERO, exp, log, log1p, tanh
+from hetbench.kernels.jit import inlined, kernel
+from hetbench.kernels.layout import TILE, zero_rows
 
 A, B, V, W = range(4)  # where each kind of parameter starts, in multiples of Q
 

@@ -8,8 +8,8 @@ so a subspace is never copied and an output that has converged costs nothing.
 from numpy import float32 as f32
 
 from hetbench.core.arrays import Floats, Indices
-from hetbench.core.elementary import ZERO
-from hetbench.core.jit import inlined, kernel
+from hetbench.kernels.elementary import ZERO
+from hetbench.kernels.jit import inlined, kernel
 
 FourRows = tuple[Floats, Floats, Floats, Floats]
 FourNumbers = tuple[f32, f32, f32, f32]

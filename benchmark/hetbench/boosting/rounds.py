@@ -9,9 +9,10 @@ from hetbench.boosting.ensemble import TanhSum
 from hetbench.boosting.learner import Optimiser, fit_learners
 from hetbench.boosting.objective import A, B, SampleState, V, W
 from hetbench.boosting.products import add_combinations
-from hetbench.core.arrays import Doubles, Floats, Indices, zero_rows
-from hetbench.core.elementary import tanh
-from hetbench.core.jit import allocating_kernel, kernel
+from hetbench.core.arrays import Doubles, Floats, Indices
+from hetbench.kernels.elementary import tanh
+from hetbench.kernels.jit import allocating_kernel, kernel
+from hetbench.kernels.layout import zero_rows
 
 
 class Projection(NamedTuple):

@@ -12,8 +12,9 @@ import numpy as np
 
 from hetbench.boosting.ensemble import TanhSum, shared_by_weight
 from hetbench.boosting.learner import NormRatios
-from hetbench.core.arrays import Doubles, Floats, Indices, blocks
-from hetbench.core.row_space import RowSpace
+from hetbench.core.arrays import Doubles, Floats, Indices
+from hetbench.kernels.layout import blocks
+from hetbench.kernels.row_space import RowSpace
 
 _CELLS_AT_ONCE = 2**22  # of noise: enough rounds for a fast matrix product, in 32 MB
 

@@ -21,9 +21,9 @@ dataset_option = click.option("--dataset", metavar="NAME", help="Which data set,
 @format_option
 def verdict(run: str, format: str) -> None:
     """Say whether RUN found signal, which method to use, and what to expect of it on new data."""
-    from hetbench.experiment.folder import open_run
-    from hetbench.report.verdict import verdicts
-    from hetbench.report.verdict_text import render_verdicts
+    from hetbench.analysis.verdict import verdicts
+    from hetbench.experiment.store.folder import open_run
+    from hetbench.views.verdict_text import render_verdicts
 
     opened = open_run(run, note)
     click.echo(render_verdicts(opened, verdicts(opened), format))
@@ -42,7 +42,7 @@ def features(
 ) -> None:
     """Rank the columns of RUN's data by how much they tell of the target, and say which are reliable."""
     from hetbench import load_run
-    from hetbench.report.features import render_features
+    from hetbench.views.features import render_features
 
     with Narrator() as narrate:
         table = load_run(run, progress=narrate).features(method, dataset=dataset, data=data, progress=narrate)

@@ -13,7 +13,7 @@ from hetbench.core.text import one_line
 if TYPE_CHECKING:
     from hetbench.api import RunResult
     from hetbench.data.registry import RemoteFile
-    from hetbench.experiment.run import Run
+    from hetbench.experiment.store.run import Run
 
 COMPARISON_FAILED, BAD_INPUT, TRIAL_FAILED, INTERRUPTED = 1, 2, 3, 130
 FOR_PROGRAMS = ("csv", "json")
@@ -50,10 +50,10 @@ def print_table(result: "RunResult", format: str, metric: str | None = None) -> 
 
 def print_data_notes(run: "Run", format: str) -> None:
     """For the formats that have no room for them."""
-    from hetbench.report.tables import data_notes
+    from hetbench.views.tables import data_notes
 
     if format in FOR_PROGRAMS:
-        for line in data_notes(run, run.columns):
+        for line in data_notes(run, run.scenarios):
             note(one_line(line))
 
 

@@ -40,8 +40,8 @@ def compare(
         raise click.UsageError("--paper compares the metric that the paper prints, so leave out --metric.")
     if paper and tolerance is not None:
         raise click.UsageError("--paper takes each cell's tolerance from the printed sd, so leave out --tolerance.")
-    from hetbench.report import compare as comparing
-    from hetbench.report.formats import render
+    from hetbench.analysis import compare as comparing
+    from hetbench.views.formats import render
 
     judgement = comparing.compare(run, baseline, metric=metric, tolerance=tolerance, allow_stale=allow_stale, say=note)
     click.echo(render(format, [judgement.table], judgement.records))

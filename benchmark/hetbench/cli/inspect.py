@@ -12,7 +12,7 @@ def fetch(names: tuple[str, ...], mirror: str | None) -> None:
     """Download and verify data sets, or those of a suite such as wide. By default, the paper's."""
     from hetbench.core.paths import downloads
     from hetbench.data import builtin
-    from hetbench.experiment.data_entries import collection
+    from hetbench.experiment.plan.data_entries import collection
 
     names = tuple(member for name in names for member in [spec.name for spec in collection(name)] or [name])
     files = {file.name: file for name in names or builtin.fetched_by_default() for file in builtin.remote_files(name)}
@@ -25,8 +25,8 @@ def fetch(names: tuple[str, ...], mirror: str | None) -> None:
 @click.argument("kind", type=click.Choice(["datasets", "methods", "metrics", "suites"]))
 def list_things(kind: str) -> None:
     """List the built-in data sets, methods, metrics or suites."""
-    from hetbench.report import listings
-    from hetbench.report.formats import render
+    from hetbench.views import listings
+    from hetbench.views.formats import render
 
     click.echo(render("text", [getattr(listings, kind)()], []))
 
@@ -39,7 +39,7 @@ def list_things(kind: str) -> None:
 def show(run: str, focus: str | None, format: str, metric: str | None) -> None:
     """Print the table of RUN, a run folder or the name of a stored run."""
     from hetbench import load_run
-    from hetbench.report.show import render_focus
+    from hetbench.views.show import render_focus
 
     result = load_run(run, progress=lambda news: note(news.message))
     if focus is None:

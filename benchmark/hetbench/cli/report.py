@@ -13,7 +13,7 @@ from hetbench.core.text import count
 if TYPE_CHECKING:
     import pandas as pd
 
-    from hetbench.experiment.run import Run
+    from hetbench.experiment.store.run import Run
 
 
 @click.command()
@@ -43,9 +43,9 @@ def report(runs: tuple[str, ...], out: Path, figures: Path | None, no_features: 
     if figures:
         check_writable(figures)
     from hetbench.api import RunResult
-    from hetbench.experiment.folder import open_run
-    from hetbench.report.page.chapters import chapters
-    from hetbench.report.page.output import page, save_figures
+    from hetbench.experiment.store.folder import open_run
+    from hetbench.views.page.chapters import chapters
+    from hetbench.views.page.output import page, save_figures
 
     opened = [open_run(run, note) for run in dict.fromkeys(runs)]
     with Narrator() as narrate:

@@ -11,7 +11,7 @@ from hetbench.cli.common import TRIAL_FAILED, Narrator, format_option, metric_op
 from hetbench.core.files import check_writable
 
 if TYPE_CHECKING:
-    from hetbench.experiment.run import Run
+    from hetbench.experiment.store.run import Run
 
 
 def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -121,7 +121,7 @@ def run(out: Path | None, dry_run: bool, format: str, **options: Any) -> None:
         raise click.UsageError(f"Got unexpected extra argument ({unexpected[0]})")
     options["data"] += tuple(strays)
     from hetbench import api
-    from hetbench.report.listings import render_pending
+    from hetbench.views.listings import render_pending
 
     with Narrator() as narrate:
         study = api.prepare({key: value for key, value in options.items() if value != ()}, narrate, out)
@@ -145,8 +145,8 @@ def run(out: Path | None, dry_run: bool, format: str, **options: Any) -> None:
 
 
 def _say_what_next(run: "Run", folder: Path) -> None:
-    from hetbench.report.paper import agreement, has_only_printed_columns
-    from hetbench.report.tables import views
+    from hetbench.analysis.paper import agreement, has_only_printed_columns
+    from hetbench.views.tables import views
 
     typed, parts = shlex.quote(folder.as_posix()), views(run)
     if any(view.is_as_in_the_paper for view in parts) and (said := agreement(run)):
@@ -165,9 +165,9 @@ def _print_verdicts(run: "Run", format: str) -> None:
 
     They go to standard error where standard output is a table for another program.
     """
-    from hetbench.report.tables import data_spec, views
-    from hetbench.report.verdict import verdict_on
-    from hetbench.report.verdict_text import render_verdicts
+    from hetbench.analysis.verdict import verdict_on
+    from hetbench.views.tables import data_spec, views
+    from hetbench.views.verdict_text import render_verdicts
 
     is_for_people = format in ("text", "markdown")
     columns = [column for view in views(run) if not view.has_many_datasets for column in view.columns]

@@ -11,7 +11,7 @@ import click
 from hetbench.cli.common import fetch_with_progress, format_option, mirror_option, note
 
 if TYPE_CHECKING:
-    from hetbench.report.theory_reports import Setting, TheoryReport
+    from hetbench.analysis.theory import Setting, TheoryReport
 
 _MOST_SUBSPACES = 10
 
@@ -36,7 +36,7 @@ def _dimensions(context: click.Context, parameter: click.Parameter, text: str) -
 
 def _figure_path(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
     if path is not None:
-        from hetbench.report.plotting import check_figure_path
+        from hetbench.views.plotting import check_figure_path
 
         check_figure_path(path)
     return path
@@ -95,7 +95,7 @@ def norms(
     For the unit balls of random subspaces: the element-wise bound, the uniform bound that it improves on, and the
     measured worst distortion. Also the widths of finite sets in those subspaces.
     """
-    from hetbench.report.theory_reports import norms_report
+    from hetbench.analysis.theory import norms_report
 
     _show(norms_report(dimensions, ambient, k, delta, draws, seed), format, out)
 
@@ -111,7 +111,7 @@ def bounds(rho: float, delta: float, out: Path | None, format: str, **fit_option
     Fits the subspace, Gaussian and HD boosters. Binary data gets Theorem 3, Corollary 1 and the single-class
     Rademacher bound; multi-label and multi-class data get Theorem 5.
     """
-    from hetbench.report.theory_reports import bounds_report
+    from hetbench.analysis.theory import bounds_report
 
     _show(bounds_report(_setting(**fit_options), rho, delta, note), format, out)
 
@@ -125,20 +125,20 @@ def margins(loss: str, out: Path | None, format: str, **fit_options: Any) -> Non
 
     Errors by round and the distribution of margins, for AdaBoost on stumps and the paper's boosters, on binary data.
     """
-    from hetbench.report.theory_reports import margins_report
+    from hetbench.analysis.theory import margins_report
 
     _show(margins_report(_setting(**fit_options), loss, note), format, out)
 
 
 def _setting(mirror: str | None, **options: Any) -> "Setting":
-    from hetbench.report.theory_reports import Setting
+    from hetbench.analysis.theory import Setting
 
     return Setting(get=partial(fetch_with_progress, mirror=mirror), **options)
 
 
 def _show(report: "TheoryReport", format: str, out: Path | None) -> None:
-    from hetbench.report.formats import render
-    from hetbench.report.plotting import save_figure, style
+    from hetbench.views.formats import render
+    from hetbench.views.plotting import save_figure, style
 
     click.echo(render(format, report.tables, report.records))
     if out is not None:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hetbench.core.encoding import MAX_CATEGORIES
 from hetbench.core.text import count, listed, quoted
 from hetbench.data.dataset import Dataset
 from hetbench.data.numbers import Numbers
+from hetbench.kernels.encoding import MAX_CATEGORIES
 
 Hashes = NDArray[np.uint64]
 

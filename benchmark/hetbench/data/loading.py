@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from hetbench.core.encoding import MAX_CATEGORIES
 from hetbench.core.errors import InputError
 from hetbench.core.text import count, listed, one_line, quoted
 from hetbench.data import targets
@@ -20,6 +19,7 @@ from hetbench.data.roles import Roles, choose_roles
 from hetbench.data.samples import with_samples
 from hetbench.data.schema import Schema
 from hetbench.data.table import RawTable, TableSource, read_table
+from hetbench.kernels.encoding import MAX_CATEGORIES
 
 
 @dataclass(frozen=True)

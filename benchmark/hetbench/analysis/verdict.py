@@ -1,0 +1,122 @@
+"""What a run says about a user's data: is there signal, which method to use, and what to expect of it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from hetbench.analysis.resampling import Estimate, estimate
+from hetbench.analysis.statistics import ALPHA, TIE
+from hetbench.core.errors import InputError
+from hetbench.core.metrics import Metric, Predictions, metric_named
+from hetbench.experiment.store.predictions import HeldOut, held_out
+from hetbench.experiment.store.run import Cell, Run, Scenario
+
+CHANCE_AUC = 0.5
+FEWEST_SHUFFLES = math.ceil(1 / ALPHA) - 1  # with fewer, the exact test can never be significant
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On one column of a run's table."""
+
+    column: Scenario
+    metric: Metric  # that chose the method
+    method: str
+    score: Estimate
+    chance: float  # what ignoring the features scores by that metric
+    auc_metric: Metric
+    auc: Estimate  # of the method with the best AUC, which need not be the chosen one
+    n_shuffles: int
+    p: float  # of the exact test; NaN without shuffles
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.p <= ALPHA if self.n_shuffles >= FEWEST_SHUFFLES else self.auc.low > CHANCE_AUC
+
+
+@dataclass(frozen=True)
+class NoVerdict:
+    column: Scenario
+    reason: str
+
+
+def deciding_metric(run: Run, column: Scenario) -> Metric:
+    return metric_named(run.suite.optimise or "auc", run.info(column).task)
+
+
+def _competitors(run: Run, column: Scenario, metric: Metric) -> dict[str, Cell]:
+    """By id. A method that ignores the features, or has a failed trial, cannot win."""
+    cells = {method.id: run.cell(method.id, column, metric.name) for method in run.suite.methods if not method.is_floor}
+    if competitors := {id: cell for id, cell in cells.items() if cell.status == "ok"}:
+        return competitors
+    problem = f"No method that uses the features has a score ({metric.title}) on {column.dataset}."
+    if any(cell.failures for cell in cells.values()):
+        raise InputError(f"{problem} One with a failed trial does not count, and trials.csv has the cause.")
+    raise InputError(f"{problem} Run one that has, with --methods.")
+
+
+def _best(cells: dict[str, Cell], metric: Metric) -> str:
+    return (min if metric.lower_is_better else max)(cells, key=lambda id: cells[id].mean)
+
+
+def winner(run: Run, column: Scenario) -> str:
+    """The id of the method with the best mean."""
+    metric = deciding_metric(run, column)
+    return _best(_competitors(run, column, metric), metric)
+
+
+def judge(run: Run, column: Scenario, predictions: HeldOut) -> Verdict:
+    def estimated(metric: Metric) -> Estimate:
+        cells = _competitors(run, column, metric)
+        best = _best(cells, metric)
+        splits = [predictions.splits[rep] for rep in cells[best].by_rep]
+        return estimate(metric, splits, {id: cell.by_rep for id, cell in cells.items()}, best)
+
+    info, method = run.info(column), winner(run, column)
+    metric, auc = deciding_metric(run, column), metric_named("auc", info.task)
+    score = estimated(metric)
+    shuffled = info.shuffled_aucs.get(column.n_train, [])
+    best_auc = max(cell.mean for cell in _competitors(run, column, auc).values())
+    p = (sum(other >= best_auc - TIE for other in shuffled) + 1) / (len(shuffled) + 1) if shuffled else math.nan
+    if metric == auc:
+        return Verdict(column, metric, method, score, CHANCE_AUC, auc, score, len(shuffled), p)
+    chance = _chance(run, column, metric, [split.by_method[method] for split in predictions.splits.values()])
+    return Verdict(column, metric, method, score, chance, auc, estimated(auc), len(shuffled), p)
+
+
+def _chance(run: Run, column: Scenario, metric: Metric, by_split: Sequence[Predictions]) -> float:
+    """The mean score of giving each class or label its share of the data: as in the table, if that has the row."""
+    for method in run.suite.methods:
+        if method.is_floor and not method.params and (cell := run.cell(method.id, column, metric.name)).status == "ok":
+            return cell.mean
+    info, scores = run.info(column), []
+    shares = np.array(list(info.target_sizes.values())) / info.rows
+    for real in by_split:
+        said = shares > 0.5 if real.positive is None else np.arange(len(shares)) == shares.argmax()
+        chances, predicted = (np.broadcast_to(row, real.truth.shape) for row in (shares, said))
+        scores.append(metric.of(Predictions(real.truth, chances, predicted, chances, real.positive)))
+    return fmean(score for score in scores if not math.isnan(score))
+
+
+def verdict_on(run: Run, column: Scenario) -> tuple[Verdict | NoVerdict, HeldOut | None]:
+    """With the predictions that it rests on, which are slow to read again."""
+    predictions = None
+    try:
+        if run.info(column).target_sizes:  # that all trials failed says more than that they left no predictions
+            winner(run, column)
+        predictions = held_out(run, column)
+        return judge(run, column, predictions), predictions
+    except InputError as error:
+        return NoVerdict(column, str(error)), predictions
+
+
+def verdicts(run: Run) -> list[Verdict | NoVerdict]:
+    """One for each column. Raises InputError if none can be given."""
+    found = [verdict_on(run, column)[0] for column in run.scenarios]
+    reasons = [verdict.reason for verdict in found if isinstance(verdict, NoVerdict)]
+    if len(reasons) == len(found):
+        raise InputError(reasons[0])
+    return found

@@ -1,0 +1,244 @@
+"""The one way from a request to a run: from the cache where it can, on an executor where it must."""
+
+import json
+import math
+import platform
+import secrets
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from joblib import cpu_count
+
+from hetbench.core.errors import InputError
+from hetbench.core.files import check_writable
+from hetbench.core.metrics import metric_names
+from hetbench.core.paths import cached_trials
+from hetbench.core.progress import OnProgress, Progress
+from hetbench.core.text import count, duration, listed, one_line, without_folders
+from hetbench.experiment.execute import Executor, cache
+from hetbench.experiment.execute.cluster import ClusterExecutor
+from hetbench.experiment.execute.fingerprint import digest, versions, versions_behind
+from hetbench.experiment.execute.local import LocalExecutor
+from hetbench.experiment.execute.schedule import Schedule
+from hetbench.experiment.model.trial import Outcome, Trial, processor
+from hetbench.experiment.plan.costs import Size, trial_seconds
+from hetbench.experiment.plan.inputs import LoadedData
+from hetbench.experiment.plan.planning import make_plan
+from hetbench.experiment.plan.request import Request
+from hetbench.experiment.store import folder
+from hetbench.experiment.store.predictions import predictions_text
+from hetbench.experiment.store.run import DataInfo, Description, Row, Run
+
+_SECONDS_TO_START = 3  # a worker
+
+
+class Study:
+    """Making one reads the data and refuses what is wrong. Nothing is fitted until `run`."""
+
+    def __init__(self, request: Request, progress: OnProgress, out: Path | None = None) -> None:
+        self.request, self._progress, self._out = request, progress, out
+        self.plan = make_plan(request, progress)
+        self.description = self._describe()
+        self._saves_predictions = request.save_predictions
+
+    def destination(self) -> Path:
+        """Where the run would be saved. If an earlier one there has predictions, this one will have them too."""
+        path = folder.destination(self.description, self._out)
+        self._saves_predictions |= folder.has_predictions(path)
+        return path
+
+    def _keeps_output(self, trial: Trial) -> bool:
+        """On a user's own data always, as the verdict needs it."""
+        return not trial.shuffle and (self._saves_predictions or trial.dataset in self.plan.files)
+
+    @cached_property
+    def _known(self) -> dict[Trial, Outcome]:
+        known = {}
+        for trial in self.plan.trials:
+            if not self.plan.applies(trial):
+                known[trial] = Outcome("n/a")
+            elif not self.request.no_cache and (outcome := cache.recall(trial, self._keeps_output(trial))):
+                known[trial] = outcome
+        return known
+
+    @cached_property
+    def pending(self) -> list[Trial]:
+        """The trials that are not in the cache. Asking for them announces their number and their time."""
+        pending = [trial for trial in self.plan.trials if trial not in self._known]
+        n_cached = sum(outcome.status == "ok" for outcome in self._known.values())
+        self._note(f"{one_line(self.plan.suite.name)}: {count(len(pending), 'trial')} to run, {n_cached:,} cached.")
+        if pending:
+            self._note(self._rough_time(pending))
+        return pending
+
+    def _rough_time(self, trials: list[Trial]) -> str:
+        by_method: dict[str, float] = defaultdict(float)
+        unknown: dict[str, None] = {}
+        for (id, name, n_train), n_trials in Counter(trial.cell for trial in trials).items():
+            size = Size.of(self.plan.data[name].dataset, n_train)
+            seconds = trial_seconds(self.plan.methods[id], size, self.plan.suite.optimise)
+            if seconds is None:
+                unknown[id] = None
+            else:
+                by_method[id] += n_trials * seconds
+        if not by_method:
+            return f"There is no estimate of the time for {listed(unknown)}."
+        total, slowest = sum(by_method.values()), max(by_method, key=by_method.__getitem__)
+        cores = 1 if self.request.scheduler else min(self.request.jobs or cpu_count(), cpu_count(), len(trials))
+        share = f" {slowest} takes the most, {by_method[slowest] / total:.0%}." if len(by_method) > 1 else ""
+        apart = f", not counting {listed(unknown)}" if unknown else ""
+        return f"Rough time: {duration(_SECONDS_TO_START + total / cores)} on {count(cores, 'core')}{apart}.{share}"
+
+    def run(self) -> Run:
+        outcomes = self._known | (self._execute() if self.pending else {})
+        real = {trial: outcomes[trial] for trial in self.plan.trials if not trial.shuffle}
+        best_aucs = _best_shuffled_aucs(outcomes)
+        data = {
+            name: info.model_copy(update={"shuffled_aucs": best_aucs.get(name, {})})
+            for name, info in self.description.data.items()
+        }
+        description = self.description.model_copy(update={"data": data, "processor": _processors(real)})
+        predictions = {
+            name: predictions_text(loaded.dataset, with_output)
+            for name, loaded in self.plan.data.items()
+            if (with_output := {t: o.output for t, o in real.items() if t.dataset == name and o.output})
+        }
+        return Run(description, [_as_row(trial, outcome) for trial, outcome in real.items()], predictions)
+
+    def _note(self, message: str) -> None:
+        self._progress(Progress("note", message))
+
+    def _describe(self) -> Description:
+        suite = self.plan.suite
+        methods = [
+            m.model_copy(update={"params": _shareable(m.params), "grid": _shareable(m.grid)}) for m in suite.methods
+        ]
+        return Description(
+            command=self.request.command(),
+            suite=suite.model_copy(update={"methods": tuple(methods)}),
+            data={name: _data_info(loaded) for name, loaded in self.plan.data.items()},
+            metrics=tuple(metric_names()),
+            code=digest([trial.key or secrets.token_hex() for trial in self.plan.trials])[:16],
+            versions=versions() | versions_behind(self.plan.methods.values()) | {"python": platform.python_version()},
+            processor=processor(),
+        )
+
+    def _execute(self) -> dict[Trial, Outcome]:
+        request, schedule = self.request, Schedule(self.pending)
+        if not request.no_cache:
+            check_writable(cached_trials())
+        executor: Executor
+        if request.scheduler:
+            executor = ClusterExecutor(request.scheduler, request.timeout)
+        else:
+            executor = LocalExecutor(request.jobs, request.timeout)
+        self._rehearse()
+
+        outcomes: dict[Trial, Outcome] = {}
+        said: set[tuple[str, str]] = set()
+        total = len(self.pending)
+        self._progress(Progress("trials", f"0 of {total:,} trials", 0, total))
+        try:
+            with closing(executor.run(schedule, self.plan.datasets)) as finished:
+                for trial, outcome in finished:
+                    outcomes[trial] = outcome if self._keeps_output(trial) else replace(outcome, output=None)
+                    if not request.no_cache:
+                        cache.keep(trial, outcomes[trial])
+                    if (outcome.cause or outcome.warning) and (trial.method.spec.id, outcome.status) not in said:
+                        said.add((trial.method.spec.id, outcome.status))
+                        problem = f"failed: {outcome.cause}" if outcome.cause else f"warns: {outcome.warning}"
+                        self._progress(Progress("warning", one_line(f"{trial} {problem}")))
+                    schedule.finished(trial, outcome.values.get("seconds", 0))
+                    left = duration(schedule.seconds_left / executor.width)
+                    message = f"{len(outcomes):,} of {total:,} trials, about {left} left"
+                    self._progress(Progress("trials", message, len(outcomes), total))
+        except KeyboardInterrupt:
+            if not request.no_cache:
+                self._note("Finished trials are kept: the same command resumes the run.")
+            raise
+        return outcomes
+
+    def _rehearse(self) -> None:
+        """Compiles what the trials need, once and before the workers start, and refuses bad settings."""
+        from numba.core import event
+
+        note = self._note
+
+        class Announcer(event.Listener):
+            said = False
+
+            def on_start(self, _: Any) -> None:
+                if not self.said:
+                    note("Compiling the kernels for this processor. It takes up to half a minute, and happens once.")
+                self.said = True
+
+            def on_end(self, _: Any) -> None:
+                pass
+
+        needed = dict.fromkeys((t.method.spec.id, self.plan.datasets[t.data_key].task) for t in self.pending)
+        with event.install_listener("numba:compile", Announcer()):
+            for id, task in needed:
+                try:
+                    self.plan.methods[id].rehearse(task)
+                except (ValueError, TypeError) as error:
+                    raise InputError(f"{id}: {error}") from None
+
+
+def _data_info(loaded: LoadedData) -> DataInfo:
+    dataset = loaded.dataset
+    return DataInfo(
+        checksum=dataset.checksum,
+        task=dataset.task,
+        rows=len(dataset.X),
+        features=dataset.X.shape[1],
+        outputs=len(dataset.target_names),
+        groups=0 if dataset.groups is None else len(set(dataset.groups.tolist())),
+        fixed_test_rows=dataset.n_fixed_test,
+        target_sizes=dict(zip(dataset.target_names, dataset.indicators.sum(axis=0).tolist(), strict=True)),
+        positive=None if dataset.task == "multi-label" else dataset.target_names[loaded.positive],
+        warnings=tuple(map(without_folders, loaded.warnings)),
+    )
+
+
+def _shareable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _shareable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_shareable, value))
+    return without_folders(value) if isinstance(value, str) else value
+
+
+def _as_row(trial: Trial, outcome: Outcome) -> Row:
+    values = {name: value for name, value in outcome.values.items() if not math.isnan(value)}
+    names = trial.method.spec.id, trial.dataset, trial.n_train, trial.rep
+    chosen = json.dumps(outcome.chosen, sort_keys=True) if outcome.chosen else ""
+    return Row(*names, trial.seed, outcome.status, values, trial.split.checksum, chosen, outcome.cause)
+
+
+def _processors(outcomes: Mapping[Trial, Outcome]) -> str:
+    """Those that computed the trials, which for cached ones need not be this machine's."""
+    used = Counter(outcome.processor for outcome in outcomes.values() if outcome.processor)
+    if len(used) > 1:
+        return "; ".join(f"{name}, {count(n, 'trial')}" for name, n in used.most_common())
+    return next(iter(used), processor())
+
+
+def _best_shuffled_aucs(outcomes: Mapping[Trial, Outcome]) -> dict[str, dict[int, list[float]]]:
+    """By data set and training size: for each shuffle, the highest mean AUC of any method.
+
+    A method that failed on some splits counts with the others, which can only make the test more cautious.
+    """
+    aucs: dict[tuple[str, int, int], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for trial, outcome in outcomes.items():
+        if trial.shuffle and not math.isnan(auc := outcome.values.get("auc", math.nan)):
+            aucs[trial.dataset, trial.n_train, trial.shuffle][trial.method.spec.id].append(auc)
+    best: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for (name, n_train, _), by_method in sorted(aucs.items()):
+        best[name][n_train].append(max(map(fmean, by_method.values())))
+    return {name: dict(by_size) for name, by_size in best.items()}

@@ -1,0 +1,152 @@
+"""A process that runs trials one at a time, and the handle that controls it.
+
+A pool would lose its other trials when one crashes, and cannot stop one that runs too long. Here each trial has a
+process to itself, so either costs that trial alone. Messages are pickled between parent and child only.
+"""
+
+import contextlib
+import os
+import pickle
+import select
+import signal
+import subprocess
+import sys
+import threading
+from typing import IO, TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hetbench.data.dataset import Dataset
+    from hetbench.experiment.model.trial import Outcome, Trial
+
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+
+def _send(pipe: IO[bytes], message: Any) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+class Worker:
+    """Starts its process when needed, and again after it has died. `close` may be called from any thread."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._holds = ""  # the checksum of the data set that the process has
+        self._closed, self._lock = False, threading.Lock()
+
+    def run(self, trial: "Trial", dataset: "Dataset", timeout: float | None) -> "Outcome":
+        from hetbench.experiment.model.trial import Outcome
+
+        process, expired = self._started(), threading.Event()
+        assert process.stdin and process.stdout
+
+        def expire() -> None:
+            expired.set()
+            process.kill()
+
+        timer = threading.Timer(timeout or threading.TIMEOUT_MAX, expire)
+        try:
+            _send(process.stdin, (trial, None if self._holds == dataset.checksum else dataset))
+            self._holds = dataset.checksum
+            pickle.load(process.stdout)  # start-up is over, and does not count against the time limit
+            timer.start()
+            outcome = pickle.load(process.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            outcome = None
+        finally:
+            timer.cancel()
+        if outcome is None or expired.is_set():
+            code = _reap(process)
+            cause = (
+                f"passed the time limit of {timeout:g} s" if expired.is_set() else f"its process died ({_ending(code)})"
+            )
+            return outcome or Outcome("failed", cause=cause)
+        return outcome
+
+    def _started(self) -> "subprocess.Popen[bytes]":
+        with self._lock:
+            if self._closed:
+                raise InterruptedError
+            if self._process is None or self._process.poll() is not None:
+                self._holds = ""
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", __name__],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    # With this process's path, it can import what an estimator object was made from.
+                    env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                    # Ctrl-C is the parent's to handle. POSIX heeds the first of these, and Windows the second.
+                    start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                )
+            return self._process
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._process is not None:
+                self._process.kill()
+                _reap(self._process)
+
+
+def _reap(process: "subprocess.Popen[bytes]") -> int:
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(2)
+    process.kill()
+    for pipe in process.stdin, process.stdout:
+        with contextlib.suppress(OSError):
+            pipe and pipe.close()
+    return process.wait()
+
+
+def _ending(code: int) -> str:
+    if code >= 0:
+        return f"exit code {code}"
+    return f"signal {-code}, {signal.strsignal(-code)}" + ("; out of memory?" if code == -signal.SIGKILL else "")
+
+
+def _fork_watchdog() -> None:
+    """Ends this process, and any that a method started, once the parent or this process is gone.
+
+    A thread could not do it while a method holds the interpreter lock.
+    """
+    worker = os.getpid()
+    if not hasattr(os, "fork") or os.fork():
+        return
+    os.close(1)
+    parent_gone = select.poll()
+    parent_gone.register(0, select.POLLHUP)
+    while not parent_gone.poll(100) and os.getppid() == worker:
+        pass
+    os.killpg(0, signal.SIGKILL)
+
+
+def _serve() -> None:
+    _fork_watchdog()
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a method prints must not mix with replies or results
+
+    import numpy as np
+
+    from hetbench.experiment.model.trial import run_trial
+    from hetbench.kernels.encoding import Encoder
+
+    Encoder().fit(np.ones((1, 1)))  # its first use imports pandas, which must not count against a time limit
+    rehearsed = set()
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        while True:
+            trial, new_dataset = pickle.load(requests)
+            if new_dataset is not None:
+                dataset = new_dataset
+            if (trial.method.spec.estimator, dataset.task) not in rehearsed:
+                rehearsed.add((trial.method.spec.estimator, dataset.task))
+                trial.method.rehearse(dataset.task)  # loads the compiled kernels before the clock starts
+            _send(replies, "ready")
+            _send(replies, run_trial(trial, dataset))
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,1 @@
+"""What is fitted: a tuned model, a trial that scores one, and the final one that predicts."""

@@ -1,0 +1,105 @@
+"""One method on one split. A trial is a pure function of its description and its data set."""
+
+import platform
+import random
+import traceback
+import warnings
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from joblib import parallel_config
+
+from hetbench.core.metrics import measure
+from hetbench.core.text import one_line, without_folders
+from hetbench.data.dataset import Dataset
+from hetbench.data.splits import Split
+from hetbench.experiment.model.outputs import Output
+from hetbench.experiment.model.pipeline import Goal, fit_on_rows, model_output, new_model
+from hetbench.experiment.plan.method import Method
+
+Status = Literal["ok", "failed", "n/a"]
+CellName = tuple[str, str, int]  # method, data set, training size
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    method: Method
+    dataset: str
+    n_train: int
+    rep: int
+    shuffle: int  # which shuffle of the targets it has, from 1; 0 for the real ones
+    seed: int
+    split: Split
+    goal: Goal
+    key: str | None  # of its cache entry; None if its code cannot be fingerprinted
+
+    @property
+    def cell(self) -> CellName:
+        return self.method.spec.id, self.dataset, self.n_train
+
+    @property
+    def data_key(self) -> tuple[str, int]:
+        return self.dataset, self.shuffle
+
+    def __str__(self) -> str:
+        shuffled = ", shuffled targets" if self.shuffle else ""
+        return f"{self.method.spec.id} on {self.dataset} (n = {self.n_train}, split {self.rep}{shuffled})"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    values: dict[str, float] = field(default_factory=dict)  # the metrics, η and seconds
+    chosen: dict[str, Any] = field(default_factory=dict)  # from the method's grid
+    cause: str = ""  # of a failure
+    warning: str = ""
+    processor: str = ""  # that computed it
+    output: Output | None = None  # on the test rows
+
+
+@cache
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    facts = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
+    name = facts.get("model name") or platform.processor()
+    if "cpu family" in facts and not any(map(str.isdigit, name)):  # a virtual machine gives all generations one name
+        name += f", family {facts['cpu family']} model {facts.get('model')}"
+    return f"{name} ({platform.machine()})".strip()
+
+
+def _brief(message: object) -> str:
+    return without_folders(one_line(str(message))).strip()[:500]
+
+
+def run_trial(trial: Trial, dataset: Dataset) -> Outcome:
+    try:
+        return _run(trial, dataset)
+    except (Exception, SystemExit) as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{type(error).__name__}: {_brief(error)} ({Path(place.filename).name}, line {place.lineno})"
+        return Outcome("failed", cause=cause)
+
+
+def _run(trial: Trial, dataset: Dataset) -> Outcome:
+    train, test = trial.split
+    trial.method.factory()  # importing is not part of the fit's time
+    # For methods that draw from the global generators.
+    random.seed(trial.seed)
+    np.random.seed(trial.seed)  # noqa: NPY002
+
+    # The cores are shared out among trials, so an estimator's own `n_jobs` would only fight for them.
+    with warnings.catch_warnings(record=True) as caught, parallel_config(backend="sequential"):
+        model = fit_on_rows(new_model(trial.method, dataset, trial.seed, trial.goal), dataset, train, trial.seed)
+        output = model_output(model, dataset.X[test])
+
+    classifier = model[-1]
+    values = measure(dataset.task, output.beside(dataset.indicators[test], classifier.positive_))
+    values["seconds"] = round(classifier.fit_seconds_, 3)
+    if isinstance(eta := getattr(classifier.estimator_, "eta_", None), float):
+        values["eta"] = eta
+    warning = _brief(caught[0].message) if caught else ""
+    return Outcome("ok", values, classifier.chosen_, warning=warning, processor=processor(), output=output)

@@ -1,0 +1,1 @@
+"""What will be run: a request, its suite, its data and its methods."""

@@ -1,0 +1,78 @@
+"""Roughly how long a trial takes on one core, from the size of its data. `costs.yaml` has the measured formulas."""
+
+import math
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hetbench.core.metrics import METRICS
+from hetbench.core.specs import read_yaml
+from hetbench.data.dataset import Dataset
+from hetbench.experiment.model.tuning import N_FOLDS
+from hetbench.experiment.plan.method import Method
+from hetbench.kernels.encoding import MAX_CATEGORIES
+
+FORMULAS = Path(__file__).with_name("costs.yaml")
+
+_BOOSTERS = ("HetBoostClassifier", "HetBoostClassifierCV")
+_STOP_EARLY = ("LightGBM", "XGBoost")  # their rounds depend on the data, so the formula is of a whole fit
+_LOCK_STEP = 0.45  # a fit on an inner fold costs this share of a whole one, as it has fewer rows and shares its draws
+_SECONDS_A_TRIAL, _SECONDS_A_CELL = 0.02, 1e-7  # for encoding and scoring
+
+
+class Size(NamedTuple):
+    rows: int  # that train
+    features: int  # once categories are encoded
+    outputs: int  # 1 for two classes
+
+    @classmethod
+    def of(cls, dataset: Dataset, n_train: int) -> "Size":
+        levels = [min(np.nanmax(dataset.X[:, column]) + 1, MAX_CATEGORIES) for column in dataset.categorical]
+        features = dataset.X.shape[1] + int(sum(levels)) - len(levels)
+        return cls(n_train, features, 1 if dataset.task == "binary" else len(dataset.target_names))
+
+    def term(self, product: str) -> float:
+        """The value of a term such as "n^2 d"."""
+        n, d, q = self
+        values = {"1": 1, "n": n, "d": d, "m": min(n, d), "q": q}
+        factors = (factor.partition("^") for factor in product.split())
+        return math.prod(values[name] ** float(power or 1) for name, _, power in factors)
+
+
+@cache
+def formulas() -> dict[str, dict[str, float]]:
+    return read_yaml(FORMULAS, dict[str, dict[str, float]])
+
+
+def formula_and_repeats(method: Method, optimise: str | None = None) -> tuple[str, float]:
+    """The name of the method's formula, and how often it does that work: in rounds, trees, blocks or grid fits."""
+    n_points = math.prod(map(len, method.spec.grid.values()))
+    tunes_threshold = any(metric.name == optimise and metric.has_threshold for metric in METRICS)
+    fits = 1 + N_FOLDS * n_points if n_points > 1 or tunes_threshold else 1
+    name = getattr(method.factory(), "__name__", "")
+    if method.spec.module.partition(".")[0] not in ("hetbench", "sklearn"):
+        return "", fits
+    settings: Mapping[str, Any] = method.example().get_params(deep=False)
+    if name in _BOOSTERS:
+        rounds = settings["n_estimators"]
+        inner = N_FOLDS * len(settings.get("etas", ())) * min(settings.get("cv_rounds") or rounds, rounds)
+        return f"booster-{settings['projection']}", fits * (rounds + _LOCK_STEP * inner)
+    if name in _STOP_EARLY:
+        return name, fits
+    is_boosted_trees = name == "HistGradientBoostingClassifier"
+    return name, fits * settings.get("max_iter" if is_boosted_trees else "n_estimators", settings.get("n_blocks", 1))
+
+
+def trial_seconds(method: Method, size: Size, optimise: str | None = None) -> float | None:
+    """None for an estimator that has no formula."""
+    try:
+        name, repeats = formula_and_repeats(method, optimise)
+    except (TypeError, ValueError, AttributeError):  # a bad setting, which is refused when the method is rehearsed
+        return None
+    if name not in formulas():
+        return None
+    fit = repeats * sum(seconds * size.term(product) for product, seconds in formulas()[name].items())
+    return fit + _SECONDS_A_TRIAL + _SECONDS_A_CELL * size.rows * size.features

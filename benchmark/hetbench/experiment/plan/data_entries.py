@@ -1,0 +1,55 @@
+"""From the data that a suite names, where one entry may stand for many, to one named entry for each data set."""
+
+import glob
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from hetbench.core.errors import InputError
+from hetbench.data import builtin
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.suite import DataSpec
+
+
+def collection(name: str) -> tuple[DataSpec, ...]:
+    """The data sets of the built-in suite of that name, if there is one and no data set has the name."""
+    path = catalogue.suite_files().get(name)
+    return () if path is None or name in builtin.names() else catalogue.load_suite(str(path))[0].datasets
+
+
+def expanded(entries: Sequence[DataSpec], folder: Path) -> list[DataSpec]:
+    specs = [spec for entry in entries for spec in (_matches(entry, folder) if entry.file else _members(entry))]
+    unnamed = [spec for position, spec in enumerate(specs) if not spec.name and spec not in specs[:position]]
+    stems = Counter(spec.file_stem for spec in unnamed)
+
+    def named(spec: DataSpec) -> DataSpec:
+        """Files of one name, in different folders or formats, go by their paths."""
+        twins = [Path(other.file or "").parts for other in unnamed if other.file_stem == spec.file_stem]
+        own = Path(spec.file or "").parts
+        depth = next((n for n in range(1, len(own)) if sum(parts[-n:] == own[-n:] for parts in twins) == 1), len(own))
+        is_unique = stems[spec.file_stem] == 1 or twins.count(own) > 1  # one file twice is refused, by its name
+        return spec.model_copy(update={"name": spec.file_stem if is_unique else "/".join(own[-depth:])})
+
+    return [spec if spec.name else named(spec) for at, spec in enumerate(specs) if spec.name or spec not in specs[:at]]
+
+
+def _members(entry: DataSpec) -> Sequence[DataSpec]:
+    own = {key: getattr(entry, key) for key in entry.model_fields_set - {"name"}}
+    sizes = {"train_sizes": (), "train_fraction": None} if entry.train_sizes or entry.train_fraction else {}
+    return [member.model_copy(update=sizes | own) for member in collection(entry.name)] or [entry]
+
+
+def _matches(entry: DataSpec, folder: Path) -> Sequence[DataSpec]:
+    """A file whose own name has a * or a [ in it is taken as it is."""
+    pattern = str(Path(entry.file or "").expanduser())
+    if not any(mark in pattern for mark in "*?[") or (folder / pattern).exists():
+        return [entry]
+    found = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207  (Path.glob takes no absolute pattern)
+    if not (files := [name for name in found if (folder / name).is_file()]):
+        raise InputError(f"No file matches {entry.file}. Check the folder and the pattern.")
+    if len(files) > 1 and (entry.name or entry.test):
+        problem = (
+            f"{entry.file} matches {len(files)} files, which cannot share one {'name' if entry.name else 'test file'}."
+        )
+        raise InputError(f"{problem} Give each its own entry in a suite file.")
+    return [entry.model_copy(update={"file": name}) for name in files]

@@ -1,0 +1,141 @@
+"""Which methods a run has, and with what settings."""
+
+import json
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import AdaBoostClassifier
+
+from hetbench import HetBoostClassifier, HetBoostClassifierCV
+from hetbench.core.errors import InputError, unknown
+from hetbench.core.metrics import Task
+from hetbench.core.specs import validated
+from hetbench.core.text import duration, one_line, without_folders
+from hetbench.experiment.plan import catalogue, user_code
+from hetbench.experiment.plan.costs import Size, trial_seconds
+from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.request import Request, chosen
+from hetbench.experiment.plan.suite import MethodSpec, Sweeps, Swept
+
+_HAVE_ROUNDS = (HetBoostClassifier, HetBoostClassifierCV, AdaBoostClassifier)
+
+# In seconds, for a default method. The first of them is worth a longer wait, which on ten splits is two hours.
+_LONGEST_FIT, _LONGEST_FIRST_FIT = 60, 720
+
+
+def lineup(offered: Sequence[MethodSpec], sweeps: Sweeps, request: Request, folder: Path) -> list[Method]:
+    """The methods of a suite, as the request chooses, adds to and changes them. Each is known to build."""
+    ids, objects = _ids_and_objects(request.methods)
+    entries = [(spec.id, spec) for spec in offered if spec.id not in objects]
+    specs = chosen("method", entries, ids, [*catalogue.methods(), *objects], lambda id: MethodSpec(id=id))
+    with redirect_stdout(sys.stderr):  # what a module prints on import is not a result
+        methods = {
+            spec.id: objects.get(spec.id) or Method.imported(catalogue.completed(spec), folder) for spec in specs
+        }
+        for id, method in methods.items():
+            if request.rounds and isinstance(factory := method.factory(), type) and issubclass(factory, _HAVE_ROUNDS):
+                methods[id] = _with_parameter(method, "n_estimators", request.rounds)
+        for name, value in request.set.items():
+            id, parameter = _method_and_parameter("--set", name, methods)
+            methods[id] = _with_parameter(methods[id], parameter, value)
+        rows = {id: [method] for id, method in methods.items()}
+        for name, values in sweeps.items():
+            if name not in request.sweep and request.methods and name.rpartition(".")[0] not in methods:
+                continue  # the suite's own sweep, of a method that --methods left out
+            if name in request.set:
+                if name in request.sweep:
+                    raise InputError(f"{name} has both --set and --sweep. Give only one of them.")
+                continue  # the command line overrides the suite
+            id, parameter = _method_and_parameter("--sweep", name, methods)
+            if rows[id][0].spec.swept:
+                raise InputError(f"--sweep {name}: {id} is already swept. Sweep one parameter of a method at a time.")
+            rows[id] = _swept(methods[id], parameter, values)
+        return [method.checked() for row in rows.values() for method in row]
+
+
+def _method_and_parameter(option: str, name: str, methods: Collection[str]) -> tuple[str, str]:
+    id, _, parameter = name.rpartition(".")
+    if id in catalogue.methods() and id not in methods:
+        raise InputError(f"{option} {name}: {id} is not in this run. Add it with --methods.")
+    if id not in methods:
+        raise InputError(f"{option} {name}: {unknown('method', id, methods)}")
+    return id, parameter
+
+
+def _swept(method: Method, parameter: str, values: list[Any]) -> list[Method]:
+    """A method for each different value."""
+    rows, id = {}, method.spec.id
+    for value in values:
+        own = f"{id}:{parameter}={value if isinstance(value, str) else json.dumps(value, separators=(',', ':'))}"
+        names = {"id": own, "label": own, "group": "", "swept": Swept(method=id, parameter=parameter)}
+        changed = _with_parameter(method, parameter, value)
+        rows[own] = replace(changed, spec=validated(MethodSpec, dict(changed.spec) | names, "--sweep"))
+    return list(rows.values())
+
+
+def _with_parameter(method: Method, name: str, value: Any) -> Method:
+    spec = method.spec
+    changes = {"params": spec.params | {name: value}, "grid": {key: v for key, v in spec.grid.items() if key != name}}
+    return replace(method, spec=validated(MethodSpec, dict(spec) | changes, "--set"))
+
+
+def _ids_and_objects(given: Sequence[Any]) -> tuple[list[str], dict[str, Method]]:
+    """Every method's id in the order given, and the methods that are objects."""
+    ids: list[str] = []
+    objects = {}
+    for item in given:
+        if isinstance(item, str):
+            name = item
+        elif isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str):
+            name = item[0]
+            objects[name] = _from_object(*item)
+        else:
+            name = type(item).__name__
+            objects[name] = _from_object(name, item)
+        if name in ids and name in objects:
+            raise InputError(f"Two methods are named '{name}'. Give each a name of its own, as ('name', estimator).")
+        ids.append(name)
+    return ids, objects
+
+
+def _from_object(name: str, estimator: Any) -> Method:
+    if isinstance(estimator, type):
+        raise InputError(f"{estimator.__name__} is a class. Give an estimator, such as {estimator.__name__}().")
+    kind = type(estimator)
+    try:
+        packed = user_code.packed(clone(estimator) if isinstance(estimator, BaseEstimator) else estimator)
+    except Exception as error:
+        raise InputError(f"{name} cannot be copied for the workers ({error}). Make it picklable.") from error
+    about = " ".join(repr(estimator).split()) if isinstance(estimator, BaseEstimator) else kind.__name__
+    facts = {"estimator": f"{kind.__module__}.{kind.__name__}", "about": without_folders(one_line(about))}
+    return Method(validated(MethodSpec, {"id": name, "label": name, "is_object": True} | facts, name), packed=packed)
+
+
+def default_methods(tasks: Iterable[Task]) -> list[MethodSpec]:
+    ids = dict.fromkeys(id for task in tasks for id in catalogue.DEFAULT_METHODS[task])
+    # Away from the paper's tables, "s reg" would mean nothing.
+    labels = {id: "Paper's booster" if method.group else method.label for id, method in catalogue.methods().items()}
+    return [MethodSpec(id=id, group="", label=labels[id]) for id in ids]
+
+
+def affordable(defaults: list[Method], largest: Size, request: Request) -> tuple[list[Method], str]:
+    """The default methods that suit the size of the data, and a note on the others.
+
+    The quickest that learns always stays, as does one whose settings were changed.
+    """
+    seconds = {method.spec.id: trial_seconds(method, largest) or 0 for method in defaults if not method.spec.is_floor}
+    wanted = {min(seconds, key=seconds.__getitem__), *(name.rpartition(".")[0] for name in request.set)}
+    wanted |= {method.spec.id for method in defaults if method.spec.swept}
+    limits = dict.fromkeys(seconds, _LONGEST_FIT) | {defaults[0].spec.id: _LONGEST_FIRST_FIT}
+    slow = [id for id in seconds if seconds[id] > limits[id] and id not in wanted]
+    if not slow:
+        return defaults, ""
+    times = ", ".join(f"{id} (about {duration(seconds[id])} a split)" for id in slow)
+    every = ",".join(dict.fromkeys(m.spec.swept.method if m.spec.swept else m.spec.id for m in defaults))
+    note = f"Left out, as slow on data of this size: {times}. To run every method, add: --methods {every}"
+    return [method for method in defaults if method.spec.id not in slow], note

@@ -1,0 +1,138 @@
+"""A method, ready to be built in any process: its description, and whatever code of the user's it needs."""
+
+import inspect
+import pkgutil
+import sys
+import warnings
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_regressor
+from sklearn.utils import get_tags
+
+from hetbench.core.errors import InputError, unknown
+from hetbench.core.metrics import Task
+from hetbench.core.text import one_line
+from hetbench.experiment.plan import user_code
+from hetbench.experiment.plan.suite import MethodSpec
+from hetbench.experiment.plan.user_code import PackedObject, Sources
+
+
+@dataclass(frozen=True)
+class Method:
+    spec: MethodSpec
+    sources: Sources = field(default_factory=dict)  # the `.py` files beside its suite
+    packed: PackedObject | None = None  # an estimator that was given as an object
+
+    @classmethod
+    def imported(cls, spec: MethodSpec, folder: Path) -> "Method":
+        """Refuses an estimator that cannot be imported."""
+        if not spec.module:
+            raise InputError(f"{spec.id}: write the estimator as module.Class, such as sklearn.svm.SVC.")
+        method = cls(spec, {} if spec.base else user_code.collect(spec.module, folder))
+        user_code.make_importable(method.sources)
+        try:
+            method.factory()
+        except (Exception, SystemExit) as error:
+            remedy = "Install its package, or put its .py beside the suite."
+            raise InputError(f"{spec.id}: cannot import {spec.estimator} ({error}). {remedy}") from None
+        try:
+            if method.peer_library:
+                import_module(method.peer_library)
+        except (ImportError, OSError) as error:
+            remedy = "In hetbench's checkout, run: pip install '.[peers]'. Or leave it out, with --methods."
+            if method.peer_library == "catboost" and sys.version_info >= (3, 15):
+                remedy = "On Python 3.15 that extra leaves it out. Use an older Python, or drop it with --methods."
+            raise InputError(f"{spec.id} needs the extra `peers` ({one_line(str(error))}). {remedy}") from None
+        return method
+
+    @property
+    def peer_library(self) -> str | None:
+        """The optional package that does the work of one of hetbench's own estimators."""
+        factory = self.factory()
+        return factory._library if getattr(factory, "__module__", "") == "hetbench.baselines.peers" else None
+
+    def factory(self) -> Any:
+        """The estimator's class, or the function that returns it."""
+        if self.packed:
+            return type(self.packed.unpacked())
+        user_code.make_importable(self.sources)
+        return pkgutil.resolve_name(self.spec.estimator)
+
+    def build(self, seed: int, /, **overrides: Any) -> Any:
+        """A new estimator. Every `random_state` that the method leaves unset, nested ones too, gets `seed`."""
+        params = _with_integer_keys(self.spec.params | overrides)
+        if self.packed:
+            estimator, later = self.packed.unpacked(), params
+        else:
+            later = {key: value for key, value in params.items() if "__" in key}
+            estimator = self.factory()(**{key: params[key] for key in params.keys() - later.keys()})
+        if later:
+            estimator.set_params(**later)
+        known = estimator.get_params() if hasattr(estimator, "get_params") else {}
+        supplied: dict[str, Any] = {
+            key: seed for key, value in known.items() if key.endswith("random_state") and value is None
+        }
+        # The same model, with a score for each class in place of one for each pair of classes.
+        supplied |= {key: "ovr" for key in known if key.endswith("decision_function_shape")}
+        if supplied:
+            estimator.set_params(**supplied)
+        return estimator
+
+    def example(self) -> Any:
+        return self.build(0, **{name: values[0] for name, values in self.spec.grid.items()})
+
+    def checked(self) -> "Method":
+        """Refuses a method that cannot be built, and fills in the tasks that it can do."""
+        spec = self.spec
+        try:
+            accepted = inspect.signature(self.factory()).parameters
+            if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in accepted.values()):
+                for name in (*spec.params, *spec.grid):
+                    if name not in accepted and "__" not in name:
+                        raise InputError(unknown("parameter", name, accepted))
+            estimator = self.example()
+            if spec.base and spec.estimator.startswith("sklearn."):
+                getattr(estimator, "_validate_params", lambda: None)()  # private, so it may go
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{spec.id}: {error}") from None
+        predicts = hasattr(estimator, "fit") and hasattr(estimator, "predict")
+        if not predicts or (isinstance(estimator, BaseEstimator) and is_regressor(estimator)):
+            raise InputError(f"{spec.id}: {spec.estimator} is not a classifier with fit and predict.")
+        return replace(self, spec=spec.model_copy(update={"tasks": spec.tasks or _tasks(estimator)}))
+
+    def rehearse(self, task: Task) -> None:
+        """A tiny fit of one of hetbench's estimators, which compiles its kernels and shows a bad setting at once."""
+        if self.spec.module.partition(".")[0] != "hetbench":
+            return
+        estimator = self.example()
+        for name, value in estimator.get_params().items():
+            if name in ("n_estimators", "n_blocks") and isinstance(value, int) and value > 2:
+                estimator.set_params(**{name: 2})
+        rng, rows = np.random.default_rng(0), np.arange(60)
+        X = rng.standard_normal((len(rows), 6))
+        y = {"binary": rows % 2, "multi-class": rows % 3, "multi-label": (X[:, :3] > 0).astype(int)}[task]
+        with warnings.catch_warnings(action="ignore"):
+            estimator.fit(X, y).predict(X)
+
+
+def _with_integer_keys(value: Any) -> Any:
+    """Settings are held as JSON, whose keys are text, but `class_weight: {0: 1, 1: 5}` means the classes 0 and 1."""
+    if isinstance(value, dict):
+        return {int(key) if key.isdecimal() else key: _with_integer_keys(item) for key, item in value.items()}
+    return list(map(_with_integer_keys, value)) if isinstance(value, list) else value
+
+
+def _tasks(estimator: Any) -> tuple[Task, ...]:
+    tags = get_tags(estimator) if isinstance(estimator, BaseEstimator) else None
+    if tags is None or tags.classifier_tags is None:
+        return "binary", "multi-class"
+    can: dict[Task, bool] = {
+        "binary": tags.target_tags.single_output,
+        "multi-class": tags.target_tags.single_output and tags.classifier_tags.multi_class,
+        "multi-label": tags.classifier_tags.multi_label or tags.target_tags.multi_output,
+    }
+    return tuple(task for task, able in can.items() if able)

@@ -1,0 +1,208 @@
+"""What someone asks to have run, from the command line or from Python, and the suite that it amounts to."""
+
+import json
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, field_validator, model_validator
+
+from hetbench.core.errors import InputError, unknown
+from hetbench.core.specs import as_list, parse_yaml, validated
+from hetbench.core.text import shareable_path, without_folders
+from hetbench.data import builtin
+from hetbench.data.options import DataOptions
+from hetbench.experiment.plan import catalogue, data_entries
+from hetbench.experiment.plan.suite import IN_MEMORY, ClassName, DataSpec, Fraction, Suite, Sweeps, file_options
+
+T = TypeVar("T")
+
+
+def _split_at_commas(value: Any) -> Any:
+    items = list(value.items()) if isinstance(value, Mapping) else as_list(value)
+    return [part for item in items for part in (map(str.strip, item.split(",")) if isinstance(item, str) else [item])]
+
+
+def _path_as_text(value: Any) -> Any:
+    return fspath(value) if isinstance(value, PathLike) else value
+
+
+def _plain(value: Any) -> Any:
+    """Without NumPy's types."""
+    if isinstance(value, list | tuple | range):
+        return list(map(_plain, value))
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _with_none(value: Any) -> Any:
+    """YAML calls it null, and scikit-learn's docs None."""
+    return list(map(_with_none, value)) if isinstance(value, list) else None if value == "None" else value
+
+
+def _paths_as_text(value: Any) -> Any:
+    """Several paths become a list, and one stands alone. (X, y) stays a tuple."""
+    if isinstance(value, list | tuple) and value and all(isinstance(item, str | PathLike) for item in value):
+        return fspath(value[0]) if len(value) == 1 else list(map(fspath, value))
+    return tuple(value) if isinstance(value, list) else _path_as_text(value)
+
+
+Count = Annotated[int, Field(ge=1)]
+Input = Annotated[Any, BeforeValidator(_path_as_text)]  # a path, a DataFrame or (X, y)
+
+_SUITE_KEYS = ("reps", "first_rep", "seed", "optimise", "permutations")
+_DECIDE_NO_RESULT = {"jobs", "scheduler", "no_cache", "save_predictions", "mirror", "metric"}
+
+
+class Request(DataOptions):
+    """Each field is an option of `hetbench run` and a keyword of `hetbench.run`. None leaves it to the suite."""
+
+    table: Annotated[Literal["3", "4"], BeforeValidator(str)] | None = None
+    suite: Annotated[str, BeforeValidator(_path_as_text)] | None = None
+    data: Annotated[Any, BeforeValidator(_paths_as_text)] = None  # an Input, or a list of paths
+    test: Input = None
+    samples: Input = None
+    positive: ClassName | None = None
+    methods: Annotated[tuple[Any, ...], BeforeValidator(_split_at_commas)] = ()  # ids, estimators, (name, estimator)
+    datasets: Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)] = ()
+    train_sizes: Annotated[tuple[Count, ...], BeforeValidator(as_list)] = ()
+    train_fraction: Fraction | None = None
+    reps: int | None = None
+    first_rep: int | None = None
+    seed: int | None = None
+    optimise: str | None = None
+    permutations: int | None = None
+    rounds: Annotated[Count, Field(le=10**6)] | None = None
+    set: dict[str, JsonValue] = Field(default_factory=dict)  # by METHOD.PARAMETER
+    sweep: Sweeps = Field(default_factory=dict)
+    jobs: Annotated[Count, Field(le=1024)] | None = None
+    scheduler: str | None = None
+    timeout: Annotated[float, Field(gt=0, le=10**7)] | None = None
+    no_cache: bool = False
+    save_predictions: bool = False
+    mirror: Annotated[str, BeforeValidator(_path_as_text)] | None = None
+    metric: str | None = None
+
+    @field_validator("set", "sweep", mode="before")
+    @classmethod
+    def _from_assignments(cls, given: Any, info: ValidationInfo) -> Any:
+        if isinstance(given, Mapping):
+            return {name: _plain(value) for name, value in given.items()}
+        settings, is_sweep = {}, info.field_name == "sweep"
+        for assignment in as_list(given):
+            (name, _, text), typed = map(str.strip, str(assignment).partition("=")), f"--{info.field_name} {assignment}"
+            if not (text and all(name.rpartition("."))):
+                form = "LIST, such as svm.C=1,10,100" if is_sweep else "VALUE, such as log-s.learning_rate=0.05"
+                raise InputError(f"{typed}: write METHOD.PARAMETER={form}.")
+            if is_sweep and name in settings:
+                raise InputError(f"--sweep {name} is given twice. Give all its values in one list.")
+            value = parse_yaml(f"[{text}]" if is_sweep else text, typed)
+            is_bracketed = is_sweep and len(value) == 1 and isinstance(value[0], list)
+            settings[name] = _with_none(value[0] if is_bracketed else value)
+        return settings
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if sum(source is not None for source in (self.table, self.suite, self.data)) != 1:
+            raise InputError("Give one of --table, --suite and --data. To start, try: hetbench run --suite demo")
+        if self.data is None and (keys := file_options(self)):
+            raise InputError(f"Options such as {_flag(keys[0])} go with --data. In a suite file they are keys.")
+        if isinstance(self.data, list) and self.test is not None:
+            raise InputError("--test goes with one --data file. Give each pair its own entry in a suite file.")
+        if self.scheduler and self.jobs:
+            raise InputError("--jobs is for this machine. With --scheduler, the cluster decides.")
+        return self
+
+    def in_memory(self) -> dict[str, Any]:
+        """The tables that are no files, by their keys in a suite."""
+        given = {"file": self.data, "test": self.test, "samples": self.samples}
+        return {
+            key: value
+            for key, value in given.items()
+            if not isinstance(value, str | None) and (key, type(value)) != ("file", list)
+        }
+
+    def as_suite(self) -> tuple[Suite, Path]:
+        """With its data sets chosen and its methods as yet untouched; and the folder that its paths start from."""
+        if self.data is None:
+            suite, folder = catalogue.load_suite(self.suite or f"table{self.table}")
+        else:
+            options = {key: getattr(self, key) for key in DataOptions.model_fields}
+            files = {"file": self.data, "test": self.test, "samples": self.samples}
+            data = options | files | dict.fromkeys(self.in_memory(), IN_MEMORY)
+            each = [data | {"file": file} for file in as_list(data["file"])]
+            suite, folder = validated(Suite, {"datasets": each}, "--data"), Path()
+        specs = self._data_specs(data_entries.expanded(suite.datasets, folder))
+        changes = {key: getattr(self, key) for key in _SUITE_KEYS if getattr(self, key) is not None}
+        name = suite.name or specs[0].name + (f"-and-{len(specs) - 1}-more" if len(specs) > 1 else "")
+        changes |= {"name": name, "datasets": specs, "sweep": suite.sweep | self.sweep}
+        return validated(Suite, dict(suite) | changes, "hetbench run"), folder
+
+    def _data_specs(self, own: Sequence[DataSpec]) -> list[DataSpec]:
+        entries = [(spec.name, spec) for spec in own]
+        names = [
+            member
+            for name in self.datasets
+            for member in ([] if name in dict(entries) else [s.name for s in data_entries.collection(name)]) or [name]
+        ]
+        specs = chosen("data set", entries, names, builtin.names(), lambda name: DataSpec(name=name))
+        changes: dict[str, Any] = {} if self.positive is None else {"positive": self.positive}
+        if self.train_sizes or self.train_fraction:
+            changes |= {"train_sizes": self.train_sizes, "train_fraction": self.train_fraction}
+        return [validated(DataSpec, dict(spec) | changes, spec.name) for spec in specs]
+
+    def command(self) -> str:
+        """The options that decide the results, as a command or a call that repeats the run."""
+        given = {
+            key: value
+            for key, field in type(self).model_fields.items()
+            if key not in _DECIDE_NO_RESULT and not _is_default(value := getattr(self, key), field.default)
+        }
+        sources = [key for key in ("table", "suite", "data", "test", "samples") if key in given]
+        given = {key: _shareable(given[key]) for key in sources} | {k: v for k, v in given.items() if k not in sources}
+        if self.in_memory() or not all(isinstance(method, str) for method in self.methods):
+            given["methods"] = [method if isinstance(method, str) else ... for method in self.methods]
+            arguments = ", ".join(f"{key}={value!r}" for key, value in given.items() if value != [])
+            return without_folders(f"hetbench.run({arguments})".replace("Ellipsis", "..."))
+        words = [word for key, value in given.items() for word in _as_typed(key, value)]
+        return without_folders(shlex.join(["hetbench", "run", *words]))
+
+
+def _shareable(source: Any) -> Any:
+    if isinstance(source, list):
+        return list(map(_shareable, source))
+    return shareable_path(source) if isinstance(source, str) else ...
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    return value is default or (isinstance(value, tuple | dict) and default is not None and not value)
+
+
+def _flag(key: str) -> str:
+    return f"--{key.replace('_', '-')}"
+
+
+def _as_typed(key: str, value: Any) -> list[str]:
+    if value is True:
+        return [_flag(key)]
+    if key in ("set", "sweep"):
+        value = [f"{name}={json.dumps(setting)}" for name, setting in value.items()]
+    elif key in ("methods", "datasets", "train_sizes"):
+        value = ",".join(map(str, value))
+    return [word for item in as_list(value) for word in (_flag(key), str(item))]
+
+
+def chosen(
+    kind: str, own: list[tuple[str, T]], names: Sequence[str], known: list[str], new: Callable[[str], T]
+) -> list[T]:
+    """Of a suite's entries, those named, in its own order; then the built-in ones named that it lacks."""
+    entries = dict(own)
+    if len(entries) < len(own):
+        twice = next(name for position, (name, _) in enumerate(own) if name in dict(own[:position]))
+        raise InputError(f"The suite has the {kind} '{twice}' twice. Remove one, or give it another name.")
+    for name in names:
+        if name not in entries and name not in known:
+            raise InputError(unknown(kind, name, dict.fromkeys([*entries, *known])))
+    kept = [entry for name, entry in own if name in names or not names]
+    return kept + [new(name) for name in dict.fromkeys(names) if name not in entries]

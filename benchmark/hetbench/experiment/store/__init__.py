@@ -1,0 +1,1 @@
+"""What is kept: a run, its folder and its predictions."""

@@ -1,0 +1,184 @@
+"""The run folder: `run.json`, `trials.csv` and, where there are any, `predictions/`."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from hetbench.core.errors import InputError, unknown
+from hetbench.core.files import PARTIAL, write_atomically
+from hetbench.core.paths import shipped
+from hetbench.core.specs import validated
+from hetbench.core.text import csv_text, file_name, unescaped
+from hetbench.experiment.plan.suite import Suite
+from hetbench.experiment.store.run import FORMAT_1_METRICS, FORMAT_VERSION, Description, Row, Run
+
+RUNS = Path("runs")
+
+_NAMES = ("method", "dataset", "n_train", "rep", "seed", "status")
+_FACTS = ("eta", "seconds", "labels_without_auc")
+_DETAILS = ("split", "chosen", "cause")
+
+
+class _DamagedError(InputError):
+    pass
+
+
+def trial_table(run: Run) -> tuple[list[str], list[dict[str, Any]]]:
+    """The columns and the rows of `trials.csv`. Later metrics come last, so that no column ever moves."""
+    columns = dict.fromkeys([*_NAMES, *FORMAT_1_METRICS, *_FACTS, *_DETAILS, *run.description.metrics])
+    return list(columns), [vars(row) | row.values for row in run.rows]
+
+
+def _prediction_files(folder: Path, suite: Suite) -> dict[str, Path]:
+    """By data set."""
+    files: dict[str, Path] = {}
+    for position, spec in enumerate(suite.datasets, 1):
+        path = folder / "predictions" / f"{file_name(spec.name)}.csv"
+        files[spec.name] = path.with_stem(f"{path.stem}-{position}") if path in files.values() else path
+    return files
+
+
+def has_predictions(folder: Path) -> bool:
+    return any(folder.glob("predictions/*.csv"))
+
+
+def write_run(folder: Path, run: Run) -> None:
+    """Into a folder that `destination` gave. Nothing there is lost but an earlier run of the same study."""
+    files = _prediction_files(folder, run.suite)
+    would_go_stale = any(path.exists() for name, path in files.items() if name not in run.predictions)
+    if would_go_stale and not _holds(folder, run.description, same_code=True):
+        raise InputError(f"{folder} has saved predictions, and this run has none to replace them. Choose another.")
+    texts = {files[name]: text for name, text in run.predictions.items()}
+    if _is_damaged(folder):  # there is no telling what study it held
+        old = [folder / "run.json", folder / "trials.csv", *texts]
+        texts |= {path.with_stem(f"{path.stem}-damaged"): _text_of(path) for path in old if path.is_file()}
+    description = run.description.model_dump(mode="json") | {"format_version": FORMAT_VERSION}
+    texts[folder / "trials.csv"] = csv_text(*trial_table(run))
+    texts[folder / "run.json"] = json.dumps(description, indent=2, ensure_ascii=False) + "\n"
+    write_atomically(texts)
+
+
+def _text_of(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def _read_description(folder: Path) -> Description:
+    path = folder / "run.json"
+    if not path.is_file():
+        raise InputError(
+            f"{folder} is not a run folder: it has no run.json. Give the folder that `hetbench run` printed."
+        )
+    remedy = "Run the suite again; cached trials make that quick."
+    try:
+        contents = json.loads(path.read_bytes())
+        is_newer = contents["format_version"] > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError):
+        raise _DamagedError(f"{path} is damaged. {remedy}") from None
+    if is_newer:
+        raise InputError(f"{path} has format {contents['format_version']}, from a newer hetbench. Upgrade to read it.")
+    try:
+        description = validated(Description, contents, f"{path} is damaged")
+    except InputError as error:
+        raise _DamagedError(f"{str(error).rstrip('.')}. {remedy}") from None
+    if any(spec.name not in description.data for spec in description.suite.datasets):
+        raise _DamagedError(f"{path} lacks the details of a data set. {remedy}")
+    return description
+
+
+def read_run(folder: Path) -> Run:
+    description, path = _read_description(folder), folder / "trials.csv"
+    rows: list[Row] = []
+    try:
+        for record in csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig"))):
+            rows.append(_parse_row(record, description.metrics))
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, csv.Error, FileNotFoundError):
+        raise InputError(f"{path} is missing or damaged at line {len(rows) + 2}. Run the suite again.") from None
+    saved = _prediction_files(folder, description.suite)
+    run = Run(description, rows, {name: _text_of(file) for name, file in saved.items() if file.is_file()})
+    suite = run.suite
+    cells = [(m.id, *c) for m in suite.methods for c in run.scenarios if any(part.has(m.id, c) for part in run.parts)]
+    expected = [(*cell, rep) for cell in cells for rep in suite.repetitions]
+    if sorted(expected) != sorted((row.method, row.dataset, row.n_train, row.rep) for row in rows):
+        raise InputError(
+            f"{path} does not hold the {len(expected)} trials that run.json describes. Run the suite again."
+        )
+    return run
+
+
+def _parse_row(record: dict[str, str], metrics: Sequence[str]) -> Row:
+    text = {key: unescaped(record[key]) for key in (*_NAMES, *_DETAILS)}
+    values = {key: float(record[key]) for key in (*metrics, *_FACTS) if record[key] != ""}
+    if "labels_without_auc" in values:
+        values["labels_without_auc"] = int(values["labels_without_auc"])
+    if text["status"] not in ("ok", "failed", "n/a") or not all(map(math.isfinite, values.values())):
+        raise ValueError
+    n_train, rep, seed = (int(text[key]) for key in ("n_train", "rep", "seed"))
+    details = (text[key] for key in _DETAILS)
+    return Row(text["method"], text["dataset"], n_train, rep, seed, text["status"], values, *details)
+
+
+def stored_runs() -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in sorted(shipped("results").glob("*/run.json"))}
+
+
+def open_run(name_or_path: str, say: Callable[[str], None]) -> Run:
+    """A run folder or, if there is no such path, a stored run."""
+    path, namesake = Path(name_or_path), RUNS / name_or_path
+    has_namesake = not path.is_absolute() and (namesake / "run.json").is_file()
+    if path.exists():
+        run = read_run(path)
+        say(f"Read the run in {path}.")
+    elif name_or_path in stored_runs():
+        run = read_run(stored_runs()[name_or_path])
+        own = f" For your own run of that name, give {namesake}." if has_namesake else ""
+        say(f"Read the stored run {name_or_path}, which ships with hetbench.{own}")
+    elif has_namesake:
+        raise InputError(f"There is no run '{name_or_path}'. Did you mean {namesake}?")
+    else:
+        nearby = [str(file.parent) for file in sorted(RUNS.glob("*/run.json"))]
+        raise InputError(unknown("run", name_or_path, [*stored_runs(), *nearby]))
+    return run
+
+
+def _is_free(folder: Path) -> bool:
+    return not folder.exists() or (folder.is_dir() and all(path.name.endswith(PARTIAL) for path in folder.iterdir()))
+
+
+def _is_damaged(folder: Path) -> bool:
+    """A run of hetbench's whose run.json cannot be read, and not another program's file of that name."""
+    try:
+        _read_description(folder)
+    except _DamagedError:
+        trials = folder / "trials.csv"
+        return trials.is_file() and _text_of(trials).startswith(",".join(_NAMES))
+    except InputError:
+        pass
+    return False
+
+
+def _holds(folder: Path, description: Description, same_code: bool) -> bool:
+    try:
+        earlier = _read_description(folder)
+    except InputError:
+        return False
+    return earlier.same_study(description) and (earlier.code == description.code or not same_code)
+
+
+def destination(description: Description, out: Path | None) -> Path:
+    """A folder that is empty, damaged or holds this same study. Unless it is named, by the same code too."""
+
+    def suits(folder: Path) -> bool:
+        return _is_free(folder) or _is_damaged(folder) or _holds(folder, description, same_code=out is None)
+
+    if out is None:
+        name = file_name(description.suite.name)
+        return next(filter(suits, (RUNS / (name if number == 1 else f"{name}-{number}") for number in count(1))))
+    if suits(out):
+        return out
+    held = "holds a different run" if (out / "run.json").exists() else "exists and is not a run"
+    raise InputError(f"{out} {held}, so it was left alone. Give another --out, or remove it first.")

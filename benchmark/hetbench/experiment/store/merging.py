@@ -1,0 +1,186 @@
+"""Joining finished runs into one, with no fit repeated. Only trials on the same data and the same splits are joined."""
+
+import csv
+import io
+import shlex
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from hetbench.core.errors import InputError
+from hetbench.core.text import count, listed, shareable_path, unescaped
+from hetbench.experiment.execute.fingerprint import digest
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.suite import DataSpec, MethodSpec
+from hetbench.experiment.store.run import DataInfo, Description, Part, Row, Run, Scenario
+
+Warn = Callable[[str], None]
+_TrialName = tuple[str, str, int, int]  # method, data set, training size, repetition
+
+
+class Named(NamedTuple):
+    name: str  # what the user calls it
+    run: Run
+
+
+def merged(runs: Sequence[Named], warn: Warn) -> Run:
+    """It has every method and every data set. A method that no run tried on a data set is shown there as not run."""
+    _check_tuning(runs)
+    specs, data = _datasets(runs)
+    methods, owners = _methods(runs), _owners(runs)
+    reps = _shared_repetitions(list(owners), warn)
+    owners = {trial: owner for trial, owner in owners.items() if trial[3] in reps}
+    if any(run.suite.permutations for _, run in runs):
+        warn("The test on shuffled targets is of one whole comparison, so the merged run does not have it.")
+
+    suites, parts = [run.suite for _, run in runs], _parts(runs, owners)
+    _warn_of_own_code(methods, parts, warn)
+    changes = {
+        "name": "+".join(dict.fromkeys(suite.name for suite in suites)),
+        "title": " + ".join(dict.fromkeys(suite.title or suite.name for suite in suites)),
+        "note": " ".join(dict.fromkeys(suite.note for suite in suites if suite.note)),
+        "metric": next((suite.metric for suite in suites if suite.metric), None),
+        **{"first_rep": reps[0], "reps": len(reps), "permutations": 0, "datasets": specs, "methods": methods},
+    }
+    description = Description(
+        command=shlex.join(["hetbench", "merge", *(shareable_path(name) for name, _ in runs), "--out", "merged"]),
+        suite=suites[0].model_copy(update=changes),
+        data=data,
+        metrics=tuple(dict.fromkeys(metric for part in parts for metric in part.metrics)),
+        code=digest([part.code for part in parts])[:16],
+        versions={name: v for name, v in parts[0].versions.items() if all(p.versions.get(name) == v for p in parts)},
+        processor="; ".join(dict.fromkeys(part.processor for part in parts)),
+        parts=parts,
+    )
+    rows = [row for at, (_, run) in enumerate(runs) for row in run.rows if owners.get(_name(row)) == at]
+    return Run(description, rows, _predictions(runs, owners, warn))
+
+
+def _name(row: Row) -> _TrialName:
+    return row.method, row.dataset, row.n_train, row.rep
+
+
+def _check_tuning(runs: Sequence[Named]) -> None:
+    first = runs[0]
+    for name, run in runs[1:]:
+        if run.suite.optimise != first.run.suite.optimise:
+            one, other = (f"--optimise {r.suite.optimise}" if r.suite.optimise else "none" for r in (first.run, run))
+            problem = f"{first.name} and {name} were tuned for different metrics: {one} and {other}."
+            raise InputError(f"{problem} Run one of them again with the other's.")
+
+
+def _datasets(runs: Sequence[Named]) -> tuple[tuple[DataSpec, ...], dict[str, DataInfo]]:
+    specs: dict[str, DataSpec] = {}
+    data: dict[str, DataInfo] = {}
+    first_in: dict[str, str] = {}
+    for name, run in runs:
+        for spec in run.suite.datasets:
+            info = run.description.data[spec.name].model_copy(update={"shuffled_aucs": {}})
+            known, earlier = data.setdefault(spec.name, info), specs.get(spec.name, spec)
+            both = f"{first_in.setdefault(spec.name, name)} and {name}"
+            if (known.checksum, known.fixed_test_rows) != (info.checksum, info.fixed_test_rows):
+                remedy = "Run both on the same file with the same options, or give each data set a name of its own."
+                raise InputError(f"The data set '{spec.name}' is not the same data in {both}. {remedy}")
+            if known.positive and info.positive and known.positive != info.positive:
+                problem = f"The positive class of '{spec.name}' is '{known.positive}' and '{info.positive}' in {both}."
+                raise InputError(f"{problem} Run one of them again with the other's --positive.")
+            if not known.target_sizes:  # format 1 did not keep them
+                data[spec.name] = info
+            sizes = tuple(sorted({*earlier.train_sizes, *spec.train_sizes}))
+            specs[spec.name] = earlier.model_copy(update={"train_sizes": sizes})
+    return tuple(specs.values()), data
+
+
+def _clash(id: str, one: str, other: str, differs: str) -> InputError:
+    remedy = "Run one of them again, with another id for that method or without it."
+    return InputError(f"Both {one} and {other} have a method '{id}', with different {differs}. {remedy}")
+
+
+def _methods(runs: Sequence[Named]) -> tuple[MethodSpec, ...]:
+    found: dict[str, tuple[str, MethodSpec]] = {}
+    for name, run in runs:
+        for method in run.suite.methods:
+            first_in, known = found.setdefault(method.id, (name, method))
+            if known.settings != method.settings or (method.is_object and known.about != method.about):
+                raise _clash(method.id, first_in, name, "settings")
+    return tuple(method for _, method in found.values())
+
+
+def _warn_of_own_code(methods: Sequence[MethodSpec], parts: Sequence[Part], warn: Warn) -> None:
+    """A run does not keep a user's code, and only shared trials can show that it has changed."""
+    built_in = {spec.estimator for spec in catalogue.methods().values()}
+    own = [m.id for m in methods if m.estimator not in built_in and sum(m.id in part.methods for part in parts) > 1]
+    if own:
+        warn(
+            f"The trials of {listed(own)} come from several runs, and hetbench cannot tell whether the code changed "
+            "between them. If it did, run all the data sets again, in one run."
+        )
+
+
+def _owners(runs: Sequence[Named]) -> dict[_TrialName, int]:
+    """For each trial, the position of the first run that has it. Any other must have had the same result."""
+    first: dict[_TrialName, tuple[int, Row]] = {}
+    splits: dict[tuple[Scenario, int], tuple[str, str]] = {}
+    for at, (name, run) in enumerate(runs):
+        for row in run.rows:
+            split_in, split = splits.setdefault((row.scenario, row.rep), (name, row.split))
+            if split != row.split:
+                problem = f"Split {row.rep} of '{row.dataset}' has other rows in {name} than in {split_in}."
+                raise InputError(f"{problem} Run the older one again with this version of hetbench.")
+            owner, known = first.setdefault(_name(row), (at, row))
+            scores = (row.values.keys() & known.values.keys()) - {"seconds"}
+            if row.status != known.status or any(abs(row.values[key] - known.values[key]) > 1e-9 for key in scores):
+                raise _clash(row.method, runs[owner].name, name, f"results on '{row.dataset}'")
+    return {trial: owner for trial, (owner, _) in first.items()}
+
+
+def _shared_repetitions(trials: list[_TrialName], warn: Warn) -> range:
+    """Means can be compared only on the same splits."""
+    by_cell = defaultdict(set)
+    for *cell, rep in trials:
+        by_cell[tuple(cell)].add(rep)
+    shared = sorted(set.intersection(*by_cell.values()))
+    remedy = "Run them with the same --reps and --first-rep."
+    if not shared:
+        raise InputError(f"These runs have no split that every method was run on. {remedy}")
+    reps = range(shared[0], shared[-1] + 1)
+    if len(reps) != len(shared):
+        raise InputError(f"These runs have the splits {listed(map(str, shared))}, with a gap among them. {remedy}")
+    if others := sum(rep not in reps for *_, rep in trials):
+        kept = f"splits {reps[0]} to {reps[-1]}" if len(reps) > 1 else f"split {reps[0]}"
+        warn(f"Kept only {kept}, which every method has, and left out {count(others, 'trial')} on others. {remedy}")
+    return reps
+
+
+def _parts(runs: Sequence[Named], owners: dict[_TrialName, int]) -> tuple[Part, ...]:
+    """Each with the methods that it is the source of."""
+    used = {(owner, trial[0]) for trial, owner in owners.items()}
+    parts = (
+        part.model_copy(update={"methods": tuple(id for id in part.methods if (at, id) in used)})
+        for at, (_, run) in enumerate(runs)
+        for part in run.parts
+    )
+    return tuple(part for part in parts if part.methods)
+
+
+def _predictions(runs: Sequence[Named], owners: dict[_TrialName, int], warn: Warn) -> dict[str, str]:
+    """Of each data set for which every run that gave trials has them, in the same columns."""
+    texts = {}
+    for dataset in dict.fromkeys(name for _, run in runs for name in run.predictions):
+        finished = {
+            at: {(row.method, str(row.n_train), str(row.rep)) for row in rows}
+            for at, (_, run) in enumerate(runs)
+            if (rows := [r for r in run.rows if (r.dataset, r.status, owners.get(_name(r))) == (dataset, "ok", at)])
+        }
+        tables = {at: list(csv.reader(io.StringIO(runs[at].run.predictions.get(dataset, "")))) for at in finished}
+        headers = {tuple(table[0]) if table else () for table in tables.values()}
+        if len(headers) != 1 or () in headers:
+            warn(f"Not every run has the same kind of predictions for '{dataset}', so the merged one gives no verdict.")
+            continue
+        output = io.StringIO()
+        writer = csv.writer(output, lineterminator="\n")
+        writer.writerow(headers.pop())
+        for at, table in tables.items():
+            writer.writerows(line for line in table[1:] if line and (unescaped(line[0]), *line[1:3]) in finished[at])
+        texts[dataset] = output.getvalue()
+    return texts

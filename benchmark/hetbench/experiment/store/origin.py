@@ -1,0 +1,120 @@
+"""Getting a finished run's data and methods back, to fit them again.
+
+A run folder is made to be shared, so it has no absolute paths. Those are noted apart, in this machine's cache.
+"""
+
+import contextlib
+import json
+from collections import ChainMap
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hetbench.core.errors import InputError, unknown
+from hetbench.core.files import write_atomically
+from hetbench.core.paths import noted_paths
+from hetbench.core.text import file_name
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own
+from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.planning import Plan
+from hetbench.experiment.plan.suite import DataSpec
+from hetbench.experiment.store.run import Run
+
+
+@dataclass(frozen=True)
+class Origin:
+    run: Run
+    folders: dict[str, Path] = field(default_factory=dict)  # of each method's suite file, if it ran on this machine
+    files: dict[str, dict[str, Path]] = field(default_factory=dict)
+    loaded: dict[str, LoadedData] = field(default_factory=dict)
+    methods: dict[str, Method] = field(default_factory=dict)
+
+    @classmethod
+    def of_plan(cls, run: Run, plan: Plan) -> "Origin":
+        files = {name: {key: path.absolute() for key, path in paths.items()} for name, paths in plan.files.items()}
+        return cls(run, dict.fromkeys(plan.methods, plan.folder.absolute()), files, plan.data, plan.methods)
+
+    @classmethod
+    def recalled(cls, run: Run) -> "Origin":
+        origin = cls(run)
+        for part in run.parts:
+            with contextlib.suppress(OSError, ValueError, KeyError):
+                noted = json.loads(_note_path(part.code).read_bytes())
+                for name, paths in noted["files"].items():
+                    origin.files[name] = {key: Path(at) for key, at in paths.items()}
+                origin.folders.update(dict.fromkeys(part.methods, Path(noted["folder"])))
+        return origin
+
+    @classmethod
+    def joined(cls, run: Run, origins: Sequence["Origin"]) -> "Origin":
+        """Of the run that theirs were merged into."""
+        names = "folders", "files", "loaded", "methods"
+        return cls(run, *(dict(ChainMap(*(getattr(origin, name) for origin in origins))) for name in names))
+
+    def remember(self) -> None:
+        for part in self.run.parts if any(spec.file for spec in self.run.suite.datasets) else ():
+            if folder := self.folders.get(part.methods[0]):
+                files = {name: paths for name, paths in self.files.items() if name in part.train_sizes}
+                with contextlib.suppress(InputError):  # without it, --data says where the file is
+                    write_atomically(
+                        {_note_path(part.code): json.dumps({"folder": folder, "files": files}, default=str)}
+                    )
+
+    def data_spec(self, name: str | None) -> DataSpec:
+        specs = {spec.name: spec for spec in self.run.suite.datasets}
+        if name is None and len(specs) > 1:
+            raise InputError(f"This run has several data sets. Choose one with --dataset: {', '.join(specs)}.")
+        if name is not None and name not in specs:
+            raise InputError(unknown("data set", name, specs))
+        return specs[name or next(iter(specs))]
+
+    def data(self, spec: DataSpec, given: Any = None) -> LoadedData:
+        """`given` is the run's file, if that has moved, or the table that was given from Python."""
+        if given is None and spec.name in self.loaded:
+            return self.loaded[spec.name]
+        if spec.file:
+            loaded = load_own(spec, self._tables(spec, given), lambda _: None)
+        elif given is None:
+            loaded = load_built_in(spec, None, lambda _: None)
+        else:
+            raise InputError(f"{spec.name} is a built-in data set, so leave out --data.")
+        if loaded.dataset.checksum != self.run.description.data[spec.name].checksum:
+            problem = f"The data of {spec.name} is not what this run had, so the run says nothing of it."
+            raise InputError(f"{problem} Give the original file with --data, or run the comparison again.")
+        return loaded
+
+    def _tables(self, spec: DataSpec, given: Any) -> dict[str, Any]:
+        tables: dict[str, Any] = {} if given is None else {"file": Path(given) if isinstance(given, str) else given}
+        moved = tables.get("file")
+        for key, as_typed in files_of(spec, Path()).items():
+            beside = [moved.with_name(as_typed.name)] if isinstance(moved, Path) else []
+            places = [*beside, self.files.get(spec.name, {}).get(key, as_typed), as_typed]
+            if key not in tables and (found := next(filter(Path.is_file, places), None)):
+                tables[key] = found
+        for key in "file", "test", "samples":
+            if getattr(spec, key) and key not in tables and not (key == "file" and spec.openml_id):
+                remedy = "Give it with --data." if key == "file" else "Put it beside the file that --data names."
+                raise InputError(f"Cannot find the run's data, {getattr(spec, key)}. {remedy}")
+        return tables
+
+    def method(self, id: str, data: DataSpec, is_asked_for: bool) -> Method:
+        specs = {spec.id: spec for spec in self.run.suite.methods}
+        if id not in specs:
+            raise InputError(unknown("method of this run", id, specs))
+        if (task := self.run.description.data[data.name].task) not in specs[id].tasks:
+            raise InputError(f"{id} does not apply to {task} data. Choose another --method.")
+        if id in self.methods:
+            return self.methods[id]
+        if specs[id].is_object:
+            raise InputError(f"{id} was a Python object, which a run folder does not keep. Choose another --method.")
+        is_built_in = any(specs[id].estimator == spec.estimator for spec in catalogue.methods().values())
+        if not (is_built_in or is_asked_for or id in self.folders):
+            problem = f"The run was made elsewhere, and fitting {id} would run the code {specs[id].estimator}."
+            raise InputError(f"{problem} If you trust that, ask for it with --method {id}.")
+        return Method.imported(specs[id], self.folders.get(id, Path())).checked()
+
+
+def _note_path(code: str) -> Path:
+    return noted_paths() / f"{file_name(code)}.json"

@@ -1,0 +1,183 @@
+"""A run: finished trials with the description of how they were made."""
+
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from pydantic import Field
+
+from hetbench.core.metrics import Task, metric_names
+from hetbench.core.specs import Spec
+from hetbench.experiment.plan.suite import Suite
+
+# Format 2 only adds to format 1, so the defaults below are all the migration that it needs.
+FORMAT_VERSION = 2
+FORMAT_1_METRICS = ("error", "balanced-error", "auc", "micro-auc", "ndcg@3")
+
+
+class DataInfo(Spec):
+    checksum: str
+    task: Task
+    rows: int
+    features: int
+    outputs: int  # classes or labels
+    groups: int = 0
+    fixed_test_rows: int = 0
+    target_sizes: dict[str, int] = Field(default_factory=dict)  # the rows of each class or label
+    positive: str | None = None  # the class that is looked for
+    warnings: tuple[str, ...] = ()  # from reading it
+    shuffled_aucs: dict[int, list[float]] = Field(default_factory=dict)  # by training size: each shuffle's best mean
+
+
+class Part(Spec):
+    """One of the runs that were merged: how it was made, and which cells come from it."""
+
+    name: str
+    command: str
+    seed: int
+    methods: tuple[str, ...]
+    train_sizes: dict[str, tuple[int, ...]]  # by data set
+    metrics: tuple[str, ...]
+    code: str
+    versions: dict[str, str]
+    processor: str
+
+    def has(self, method: str, scenario: "Scenario") -> bool:
+        return method in self.methods and scenario.n_train in self.train_sizes.get(scenario.dataset, ())
+
+
+class Description(Spec):
+    """`run.json`"""
+
+    format_version: int = FORMAT_VERSION
+    command: str
+    suite: Suite
+    data: dict[str, DataInfo]
+    metrics: tuple[str, ...] = FORMAT_1_METRICS  # those that its trials recorded
+    code: str = ""  # a checksum of all that computed the trials, users' methods included
+    versions: dict[str, str]
+    processor: str
+    parts: tuple[Part, ...] = ()  # of a merged run, whose `versions` are only those that they all share
+
+    def same_study(self, other: "Description") -> bool:
+        """The same methods, data and protocol, whatever they are called in a table."""
+
+        def study(description: Description) -> object:
+            suite = description.suite
+            return (
+                suite.model_dump(mode="json", exclude={"metric", "title", "note", "methods"}),
+                [(m.id, m.settings, m.tasks, m.is_object and m.about) for m in suite.methods],
+                {name: (info.checksum, info.fixed_test_rows) for name, info in description.data.items()},
+            )
+
+        return study(self) == study(other)
+
+
+class Scenario(NamedTuple):
+    """One data set at one training size. Every method is scored on each scenario of a run."""
+
+    dataset: str
+    n_train: int
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of `trials.csv`"""
+
+    method: str
+    dataset: str
+    n_train: int
+    rep: int
+    seed: int
+    status: str
+    values: dict[str, float]  # the metrics, eta, seconds and labels_without_auc, where the trial has them
+    split: str  # a checksum of its training and test rows
+    chosen: str = ""
+    cause: str = ""
+
+    @property
+    def scenario(self) -> Scenario:
+        return Scenario(self.dataset, self.n_train)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One method's trials on one scenario, seen through one metric."""
+
+    rows: list[Row]
+    metric: str
+    is_recorded: bool = True  # not by a run that is older than the metric
+
+    @property
+    def failures(self) -> int:
+        return sum(row.status == "failed" for row in self.rows)
+
+    @property
+    def status(self) -> str:
+        if not self.rows:
+            return "not run"
+        if self.failures:
+            return "failed"
+        if not self.is_recorded and any(row.status == "ok" for row in self.rows):
+            return "not recorded"
+        return "ok" if self.by_rep else "n/a"
+
+    @property
+    def by_rep(self) -> dict[int, float]:
+        """A split on which the metric is undefined, such as an AUC with one class, is absent."""
+        return {row.rep: row.values[self.metric] for row in self.rows if self.metric in row.values}
+
+    @property
+    def mean(self) -> float:
+        """NaN when any trial failed: the survivors are not a fair sample."""
+        return statistics.fmean(self.by_rep.values()) if self.status == "ok" else math.nan
+
+    @property
+    def std(self) -> float:
+        return statistics.stdev(self.by_rep.values()) if self.status == "ok" and len(self.by_rep) > 1 else math.nan
+
+
+@dataclass(frozen=True)
+class Run:
+    description: Description
+    rows: list[Row]
+    predictions: Mapping[str, str] = field(default_factory=dict)  # a CSV text for each data set that has them
+
+    @property
+    def suite(self) -> Suite:
+        return self.description.suite
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        return [Scenario(spec.name, n_train) for spec in self.suite.datasets for n_train in spec.train_sizes]
+
+    def info(self, scenario: Scenario) -> DataInfo:
+        return self.description.data[scenario.dataset]
+
+    def cell(self, method: str, scenario: Scenario, metric: str) -> Cell:
+        is_recorded = metric not in metric_names() or all(
+            metric in p.metrics for p in self.parts if p.has(method, scenario)
+        )
+        return Cell(self._by_cell.get((method, scenario), []), metric, is_recorded)
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        """A run that was not merged is its own one part."""
+        own, suite = self.description, self.suite
+        sizes, ids = {spec.name: spec.train_sizes for spec in suite.datasets}, tuple(m.id for m in suite.methods)
+        facts = own.model_dump(include={"command", "metrics", "code", "versions", "processor"})
+        return own.parts or (Part(name=suite.name, seed=suite.seed, methods=ids, train_sizes=sizes, **facts),)
+
+    def processors_of(self, method: str) -> list[str]:
+        return list(dict.fromkeys(part.processor for part in self.parts if method in part.methods))
+
+    @cached_property
+    def _by_cell(self) -> dict[tuple[str, Scenario], list[Row]]:
+        cells = defaultdict(list)
+        for row in self.rows:
+            cells[row.method, row.scenario].append(row)
+        return cells

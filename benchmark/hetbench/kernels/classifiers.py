@@ -1,0 +1,148 @@
+"""What hetbench's own estimators share as scikit-learn classifiers."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from numbers import Real
+from threading import Lock
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
+from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import Tags, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+from threadpoolctl import threadpool_limits
+
+from hetbench.core.arrays import Array, Doubles
+from hetbench.kernels.layout import VaryingColumns
+
+Fit = TypeVar("Fit", bound=Callable[..., Any])
+
+_DTYPES = [np.float64, np.float32]
+_FEW_GROUPS = 5
+_BLAS_IS_LIMITED = Lock()
+
+
+def all_or_nothing(fit: Fit) -> Fit:
+    """A `fit` that raises, or is interrupted, leaves its estimator unfitted and not with parts of two models."""
+
+    @wraps(fit)
+    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return fit(self, *args, **kwargs)
+        except BaseException:
+            for name in [name for name in vars(self) if name.endswith("_")]:  # what `check_is_fitted` looks for
+                delattr(self, name)
+            raise
+
+    return cast(Fit, guarded)
+
+
+def warns_of_weights(fit: Fit) -> Fit:
+    """For `fit(X, y, groups)`, whose third argument is where scikit-learn's classifiers take sample weights."""
+
+    @wraps(fit)
+    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
+        if len(args) == 3 and _look_like_weights(np.asarray(args[2]), np.asarray(args[1])):
+            remedy = "Write sample_weight=…" if has_fit_parameter(self, "sample_weight") else "It takes none: omit them"
+            warnings.warn(
+                f"The third argument of {type(self).__name__}.fit is groups, but these values look like sample "
+                f"weights. {remedy} or, if they do name groups, write groups=….",
+                stacklevel=2,
+            )
+        return fit(self, *args, **kwargs)
+
+    return cast(Fit, guarded)
+
+
+def _look_like_weights(values: Array, y: Array) -> bool:
+    """Numbers that are not whole, a handful of different decimals, or one number for each class."""
+    if values.ndim != 1 or values.dtype.kind not in "iuf" or not (values >= 0).all():
+        return False
+    if values.dtype.kind == "f" and ((values != values.round()).any() or len(np.unique(values)) < _FEW_GROUPS):
+        return True
+    return y.shape == values.shape and len(set(zip(y.tolist(), values.tolist(), strict=True))) == len(set(y.tolist()))
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's thread count belongs to the process, so of fits that overlap in threads only the first changes it.
+
+    A later one would take the limit for the usual count, and restore that.
+    """
+    if not _BLAS_IS_LIMITED.acquire(blocking=False):
+        yield
+        return
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        _BLAS_IS_LIMITED.release()
+
+
+def l2_logistic(C: float, max_iter: int) -> LogisticRegression:
+    """scikit-learn 1.10 deprecates `C` for `alpha`, its inverse, which earlier versions do not have."""
+    if not (isinstance(C, Real) and C > 0):
+        raise ValueError(f"C must be a number above 0, not {C!r}.")
+    model = LogisticRegression(max_iter=max_iter)
+    return model.set_params(alpha=1 / C) if hasattr(model, "alpha") else model.set_params(C=C)
+
+
+def probabilities(scores: Doubles, loss: str) -> Doubles:
+    """From samples × outputs scores to one column a class or label."""
+    if loss == "pick_all_labels":
+        return softmax(scores, axis=1)
+    log_odds = 2 * scores if loss == "exponential" else scores
+    return expit(np.hstack([-log_odds, log_odds]))
+
+
+class BoosterBase(ClassifierMixin, BaseEstimator):
+    """Checks input, drops constant features, codes the labels, and turns probabilities back into labels."""
+
+    def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[Array, NDArray[np.bool_]]:
+        """The features that vary, and the indicators of y."""
+        features, target = validate_data(self, X, y, dtype=_DTYPES, multi_output=True)
+        self._varying = VaryingColumns.of(features)
+        return self._varying.apply(features), self._indicators(target)
+
+    def _indicators(self, target: Any) -> NDArray[np.bool_]:
+        """Samples × classes, or labels. Sets `classes_`."""
+        target = target.toarray() if issparse(target) else target
+        self._label_dtype = None
+        if target.ndim == 2 and target.shape[1] > 1:
+            if not np.isin(target, (0, 1)).all():
+                raise ValueError("y has several columns, so it is multi-label and must hold only 0 and 1.")
+            if not target.any():
+                raise ValueError("y has no positive label at all, so there is nothing to learn.")
+            self._label_dtype, self.classes_ = target.dtype, np.arange(target.shape[1])
+            return target.astype(bool)
+        target = column_or_1d(target, warn=True)
+        check_classification_targets(target)
+        self.classes_, codes = np.unique(target, return_inverse=True)
+        if len(self.classes_) == 1:
+            raise ValueError(f"y has only one class, {self.classes_[0]}; give training rows of at least two.")
+        return codes[:, None] == np.arange(len(self.classes_))
+
+    def _test_data(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        return self._varying.apply(validate_data(self, X, dtype=_DTYPES, reset=False))
+
+    @property
+    def _is_multilabel(self) -> bool:
+        return self._label_dtype is not None
+
+    def _labels(self, probability: Doubles, threshold: float) -> Array:
+        if self._is_multilabel:
+            return (probability > threshold).astype(self._label_dtype)
+        return self.classes_[probability.argmax(axis=1)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags

@@ -1,0 +1,103 @@
+"""Figures for a run on many data sets, where a panel for each would be too many."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hetbench.analysis.ranking import Ranking
+from hetbench.analysis.statistics import TIE
+from hetbench.views.league import brief_decimals, median_seconds, row_name
+from hetbench.views.page.figures import SHORTEST_TIME, legend_key
+from hetbench.views.page.panels import NARROW_WIDTH, ROW_HEIGHT, id_labels, shortened, titled_figure
+from hetbench.views.plotting import GREY, PALETTE, plain_log_ticks
+from hetbench.views.tables import View, loss
+
+_LABEL_HEIGHT, _CHARACTER_WIDTH = 0.15, 0.068  # inches
+_DARKEST_AT = 0.9  # this quantile of the gaps, so that one disaster does not bleach the rest
+
+
+def rank_time_figure(view: View, ranking: Ranking, narrow: bool) -> Figure:
+    labels, width, height = id_labels(view), NARROW_WIDTH if narrow else 8.5, 4.6
+    title = f"Mean rank by {view.metric.title} on {len(ranking.datasets)} data sets, against fit time"
+    figure = titled_figure(view, title, width, height)
+    axes = figure.add_subplot()
+    times = np.array([max(median_seconds(view, method), SHORTEST_TIME) for method in ranking.methods])
+    processors = ["; ".join(view.run.processors_of(method.id)) for method in ranking.methods]
+    styles: dict[str, dict[str, Any]] = {
+        name: {"color": PALETTE[at % len(PALETTE)], "marker": "os^Dv"[at % 5], "markersize": 7, "linestyle": ""}
+        for at, name in enumerate(dict.fromkeys(processors))
+    }
+    for time, rank, processor in zip(times, ranking.average, processors, strict=True):
+        axes.plot(time, rank, zorder=3, **styles[processor])
+    if len(styles) > 1:
+        keys = [legend_key(shortened(name, 48), style) for name, style in styles.items()]
+        figure.legend(handles=keys, loc="outside lower center", title="Timed on different processors")
+    room = 1 + (1.6 if narrow else 0.5) * max(math.log10(times.max() / times.min()), 1) / 2  # for the labels
+    low, high = ranking.average.min(), ranking.average.max()
+    margin = 0.4 + 0.05 * (high - low)
+    axes.set(
+        xscale="log", xlim=(times.min() / 1.5, times.max() * 10 ** (room - 1) * 1.5), ylim=(high + margin, low - margin)
+    )
+    axes.set(xlabel="median seconds a fit (log scale; left is quicker)", ylabel="mean rank (the top is best)")
+    plain_log_ticks(axes.xaxis)
+    _label_points(axes, times, ranking, [labels[method.id] for method in ranking.methods], width - 0.9, height - 0.9)
+    return figure
+
+
+def _label_points(
+    axes: Axes, times: np.ndarray, ranking: Ranking, labels: list[str], width: float, height: float
+) -> None:
+    """To the right of each point, and moved up or down where that would cover another label or point."""
+    (left, right), (bottom, top) = np.log(axes.get_xlim()), axes.get_ylim()
+    xs, ys = (np.log(times) - left) / (right - left) * width, (ranking.average - bottom) / (top - bottom) * height
+    taken = [(x - 0.05, x + 0.05, y) for x, y in zip(xs, ys, strict=True)]
+    for label, x, y, time, rank in zip(labels, xs, ys, times, ranking.average, strict=True):
+        start, end = x + 0.1, x + 0.1 + _CHARACTER_WIDTH * len(label)
+        shifts = (_LABEL_HEIGHT / 2 * step * side for step in range(2 * len(labels)) for side in (-1, 1))
+        is_free = (
+            s for s in shifts if all(b < start or a > end or abs(y + s - at) >= _LABEL_HEIGHT for a, b, at in taken)
+        )
+        shift = next(is_free, 0.0)
+        taken.append((start, end, y + shift))
+        line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "relpos": (0, 0.5), "shrinkA": 0} if shift else None
+        axes.annotate(
+            label, (time, rank), (7, 72 * shift), textcoords="offset points", va="center", fontsize=9, arrowprops=line
+        )
+
+
+def gaps_figure(view: View, narrow: bool) -> Figure:
+    """A cell for each data set and method, darker the further it is behind the best there."""
+    methods, labels = [method for method in view.methods if not method.is_floor], id_labels(view)
+    losses = np.ma.masked_invalid([[loss(view, method, column) for method in methods] for column in view.columns])
+    gaps = losses - losses.min(axis=1, keepdims=True)
+    width = NARROW_WIDTH if narrow else min(3.4 + 0.55 * len(methods), 10.5)
+    figure = titled_figure(view, f"How far behind the best, in {view.metric.title}", width, ROW_HEIGHT * len(gaps) + 2)
+    axes = figure.add_subplot()
+    darkest = max(float(np.quantile(gaps.compressed(), _DARKEST_AT)), view.metric.tolerance)
+    edges = np.arange(len(methods) + 1) - 0.5, np.arange(len(gaps) + 1) - 0.5
+    mesh = axes.pcolormesh(*edges, gaps, cmap="Oranges", vmin=0, vmax=darkest, edgecolors="white")
+    figure.colorbar(
+        mesh, location="bottom", extend="max", shrink=0.6, aspect=25, pad=0.01, fraction=0.3 / len(gaps) + 0.01
+    )
+    decimals, has_room = brief_decimals(view.metric), (width - 2) / len(methods) > 0.42
+    for (row, place), gap in np.ndenumerate(gaps.filled(np.nan)):
+        text = "–" if math.isnan(gap) else "★" if gap < TIE else f"{gap:.{decimals}f}" if has_room else ""
+        axes.text(
+            place, row, text, ha="center", va="center", fontsize=8, color="white" if gap > 0.6 * darkest else "black"
+        )
+    axes.set_xticks(
+        range(len(methods)),
+        [labels[m.id] for m in methods],
+        rotation=90 if narrow else 40,
+        ha="center" if narrow else "left",
+        rotation_mode="default" if narrow else "anchor",
+    )
+    axes.set_yticks(range(len(gaps)), [shortened(row_name(view, column)) for column in view.columns])
+    axes.set_ylim(len(gaps) - 0.5, -0.5)
+    axes.tick_params(labelsize=9, length=0, labeltop=True, labelbottom=False)
+    axes.grid(False)
+    axes.spines[:].set_visible(False)
+    return figure

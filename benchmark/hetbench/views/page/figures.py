@@ -1,0 +1,257 @@
+"""The page's figures. Each must be readable without its caption."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from hetbench.analysis.contests import Contest
+from hetbench.analysis.ranking import Ranking
+from hetbench.analysis.statistics import ALPHA, Friedman, indistinct, p_clause, signed
+from hetbench.experiment.plan.suite import MethodSpec
+from hetbench.experiment.store.run import Scenario
+from hetbench.views.page.panels import (
+    NARROW_WIDTH,
+    ROW_HEIGHT,
+    figure_labels,
+    panels,
+    remark,
+    titled_figure,
+    with_direction,
+)
+from hetbench.views.page.results import published_cells
+from hetbench.views.plotting import GREY, PALETTE, plain_log_ticks
+from hetbench.views.tables import View, cell_text, heading, loss, scored
+
+Style = dict[str, Any]
+
+SPLIT: Style = {"marker": "o", "markersize": 4, "color": PALETTE[0], "alpha": 0.55, "mew": 0, "linestyle": ""}
+MEAN: Style = {"marker": "|", "markersize": 12, "color": "black", "mew": 1.8, "linestyle": ""}
+_PUBLISHED: Style = {"marker": "D", "markersize": 6, "color": PALETTE[1], "mfc": "none", "mew": 1.3, "linestyle": ""}
+_DIFFERENCE: Style = {"marker": "o", "markersize": 5, "color": PALETTE[0]}
+_BEST: Style = {"marker": "*", "markersize": 10, "color": "black", "linestyle": ""}
+_COLOURS, _MARKERS = PALETTE[:7], "os^DvP<X>*"  # coprime counts, so 70 methods differ
+SHORTEST_TIME = 0.001  # a run rounds to this, and a logarithmic axis has no zero
+
+
+def legend_key(label: str, style: Style) -> Line2D:
+    # Older versions of matplotlib drop a label that begins with an underscore.
+    return Line2D([], [], label=f" {label}" if label.startswith("_") else label, **style)
+
+
+def method_styles(ids: Iterable[str]) -> dict[str, Style]:
+    return {
+        id: {"color": _COLOURS[i % len(_COLOURS)], "marker": _MARKERS[i % len(_MARKERS)], "markersize": 7, "ls": ""}
+        for i, id in enumerate(ids)
+    }
+
+
+def _headings(view: View, columns: Iterable[Scenario]) -> list[str]:
+    return [heading(view.run, column) for column in columns]
+
+
+def off_scale(view: View, column: Scenario) -> MethodSpec | None:
+    """A method so far behind, as guessing is, that an axis which held it would squeeze the rest into a third."""
+    methods = sorted(scored(view, column), key=lambda method: loss(view, method, column))
+    if len(methods) < 4:
+        return None
+    rest = [score for method in methods[:-1] for score in view.cell(method, column).by_rep.values()]
+    whole = np.ptp([*rest, view.cell(methods[-1], column).mean])
+    return methods[-1] if whole > 3 * np.ptp(rest) > 0 else None
+
+
+def _point_off_scale(axes: Axes, view: View, row: int, value: str) -> None:
+    right = view.metric.lower_is_better
+    remark(axes, row, f"{value}, off scale →" if right else f"← {value}, off scale", right)
+
+
+def scores_figure(view: View, narrow: bool) -> Figure:
+    labels, printed = figure_labels(view), published_cells(view)
+    legend = [
+        legend_key("one split", SPLIT),
+        legend_key("mean", MEAN),
+        *([legend_key("published mean", _PUBLISHED)] * bool(printed)),
+    ]
+    figure, all_axes = panels(
+        view,
+        _headings(view, view.columns),
+        narrow,
+        title=f"Each split's {with_direction(view.metric)}",
+        x_label=view.metric.title,
+        height=ROW_HEIGHT * (len(labels) + 1),
+        rows=list(labels.values()),
+        legend=legend,
+    )
+    for axes, column in zip(all_axes, view.columns, strict=True):
+        far = off_scale(view, column)
+        for row, method in enumerate(view.methods):
+            cell = view.cell(method, column)
+            if cell.status != "ok":
+                remark(axes, row, cell_text(cell, view.metric))
+            elif method is far:
+                _point_off_scale(axes, view, row, f"mean {cell.mean:.{view.metric.decimals}f}")
+            else:
+                offsets = np.linspace(-0.3, 0.3, len(cell.by_rep) + 2)[1:-1]  # so that equal scores stay countable
+                axes.plot(list(cell.by_rep.values()), row + offsets, **SPLIT)
+                axes.plot(cell.mean, row, **MEAN)
+                if comparison := printed.get((method.id, column)):
+                    axes.plot(comparison.theirs.mean, row, **_PUBLISHED)
+        if not scored(view, column):
+            axes.set_xticks([])
+    return figure
+
+
+def differences_figure(view: View, contests: list[Contest], narrow: bool) -> Figure:
+    labels, worse = figure_labels(view), "right" if view.metric.lower_is_better else "left"
+    has_intervals = view.run.suite.reps > 1
+    label = "mean and 95% interval over splits" if has_intervals else "one split"
+    figure, all_axes = panels(
+        view,
+        _headings(view, [contest.column for contest in contests]),
+        narrow,
+        title=f"Each method minus the best, split by split ({worse} is worse)",
+        x_label=f"difference in {view.metric.title.replace('%', 'percentage points')}",
+        height=ROW_HEIGHT * (len(labels) + 1),
+        rows=list(labels.values()),
+        legend=[legend_key(label, _DIFFERENCE), legend_key("the best method", _BEST)],
+    )
+    for axes, contest in zip(all_axes, contests, strict=True):
+        axes.axvline(0, color=GREY, linewidth=1)
+        far = off_scale(view, contest.column)
+        for row, method in enumerate(view.methods):
+            other = contest.others.get(method.id)
+            if method is contest.best:
+                axes.plot(0, row, **_BEST)
+            elif other is None:
+                remark(axes, row, view.cell(method, contest.column).status.replace("ok", "n/a"))
+            elif method is far:
+                _point_off_scale(axes, view, row, signed(other.mean, view.metric.decimals))
+            else:
+                axes.plot([other.mean - other.half_interval, other.mean + other.half_interval], [row, row], PALETTE[0])
+                axes.plot(other.mean, row, **_DIFFERENCE)
+    return figure
+
+
+def mean_seconds(view: View) -> dict[Scenario, dict[str, float]]:
+    """By column and method id, for the cells that have both a score and a time."""
+    result: dict[Scenario, dict[str, float]] = {}
+    for column in view.columns:
+        for method in scored(view, column):
+            if (times := view.run.cell(method.id, column, "seconds")).status == "ok":
+                result.setdefault(column, {})[method.id] = times.mean
+    return result
+
+
+def time_figure(view: View, narrow: bool) -> Figure:
+    labels, seconds = figure_labels(view), mean_seconds(view)
+    styles = method_styles(id for id in labels if any(id in times for times in seconds.values()))
+    figure, all_axes = panels(
+        view,
+        _headings(view, seconds),
+        narrow,
+        title=f"Mean {with_direction(view.metric)} against fit time",
+        x_label="seconds a fit (log scale)",
+        height=2.1,
+        legend=[legend_key(labels[id], style) for id, style in styles.items()],
+    )
+    for axes, (column, times) in zip(all_axes, seconds.items(), strict=True):
+        far = off_scale(view, column)
+        shown = {id: max(time, SHORTEST_TIME) for id, time in times.items()}
+        axes.set(xscale="log", xlim=(min(shown.values()) / 2, max(shown.values()) * 2))
+        for id, time in shown.items():
+            mean = view.run.cell(id, column, view.metric.name).mean
+            if far and id == far.id:
+                _mark_at_edge(axes, view, time, mean, styles[id])
+            else:
+                axes.plot(time, mean, alpha=0.85, **styles[id])
+        axes.margins(y=0.25 if far else 0.1)
+        axes.set_ylabel(view.metric.title, fontsize=9)
+        axes.tick_params(which="minor", labelsize=8)
+        plain_log_ticks(axes.xaxis)
+    return figure
+
+
+def _mark_at_edge(axes: Axes, view: View, time: float, mean: float, style: Style) -> None:
+    y, arrow = (0.95, "↑") if view.metric.lower_is_better else (0.05, "↓")
+    where, is_left = axes.get_xaxis_transform(), time**2 < np.prod(axes.get_xlim())
+    axes.plot(time, y, transform=where, **style)
+    text = f"{arrow} {mean:.{view.metric.decimals}f}, off scale"
+    offset, side = ((7, -3), "left") if is_left else ((-7, -3), "right")
+    axes.annotate(text, (time, y), offset, xycoords=where, textcoords="offset points", ha=side, color=GREY, fontsize=8)
+
+
+def chosen_etas(view: View) -> dict[Scenario, dict[str, Counter[float]]]:
+    """By column and method id, how often cross-validation chose each η."""
+    result: dict[Scenario, dict[str, Counter[float]]] = {}
+    for column in view.columns:
+        for method in view.methods:
+            if counts := Counter(view.run.cell(method.id, column, "eta").by_rep.values()):
+                result.setdefault(column, {})[method.id] = counts
+    return result
+
+
+def eta_text(eta: float) -> str:
+    return f"{eta:g}" if eta == 0 or eta >= 0.01 else np.format_float_scientific(eta, 2, trim="-", exp_digits=1)
+
+
+def eta_figure(view: View, narrow: bool) -> Figure:
+    chosen, n_splits = chosen_etas(view), view.run.suite.reps
+    labels = {id: label for id, label in figure_labels(view).items() if any(id in ids for ids in chosen.values())}
+    etas = sorted({eta for by_method in chosen.values() for counts in by_method.values() for eta in counts})
+    figure, all_axes = panels(
+        view,
+        _headings(view, chosen),
+        narrow,
+        title=f"How many splits, of {n_splits}, chose each penalty η by cross-validation",
+        x_label="η (stronger to the right)",
+        height=0.28 * len(labels),
+        rows=list(labels.values()),
+    )
+    for axes, by_method in zip(all_axes, chosen.values(), strict=True):
+        counts = np.array([[by_method.get(id, Counter())[eta] for eta in etas] for id in labels])
+        edges = np.arange(len(etas) + 1) - 0.5, np.arange(len(labels) + 1) - 0.5
+        axes.grid(False)
+        axes.pcolormesh(*edges, counts, cmap="Blues", vmin=0, vmax=n_splits, edgecolors="white")
+        axes.set_xticks(range(len(etas)), map(eta_text, etas), rotation=90 if len(etas) > 5 else 0)
+        for row, place in zip(*counts.nonzero(), strict=True):
+            colour = "white" if counts[row, place] > 0.6 * n_splits else "black"
+            axes.text(place, row, str(counts[row, place]), ha="center", va="center", color=colour, fontsize=9)
+    return figure
+
+
+def rank_figure(view: View, ranking: Ranking, test: Friedman, narrow: bool) -> Figure:
+    """The critical-difference diagram, with a row for each method so that it suits any number of them and a phone."""
+    labels, average, n_methods = figure_labels(view), ranking.average, len(ranking.methods)
+    stretches = indistinct(average, test)
+    top = -1.6 - 0.6 * len(stretches)  # the bars lie above the methods' rows, and the ruler above them
+    title = f"Average rank by {view.metric.title} on {len(ranking.datasets)} data sets (Friedman {p_clause(test.p)})"
+    figure = titled_figure(view, title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * (n_methods - top) + 1.3)
+    axes = figure.add_subplot()
+
+    axes.plot(average, range(n_methods), "o", color=PALETTE[0], zorder=3)
+    for row, rank in enumerate(average):
+        axes.annotate(f"{rank:.2f}", (rank, row), (-6, -3), textcoords="offset points", ha="right", fontsize=8)
+    for level, stretch in enumerate(stretches):
+        y, ends = -1 - 0.6 * level, [stretch[0], stretch[-1]]
+        axes.plot(average[ends], [y, y], color="black", linewidth=3.5, solid_capstyle="round")
+        axes.vlines(average[stretch], y, stretch, color=GREY, linewidth=0.6)
+    if stretches:
+        axes.plot([], [], color="black", linewidth=3.5, label=f"joins methods not told apart at the {ALPHA:.0%} level")
+    ruler = f"Nemenyi's critical difference, {test.critical_difference:.2f}"
+    axes.plot([1, 1 + test.critical_difference], [top, top], color=PALETTE[1], marker="|", markersize=8, label=ruler)
+
+    axes.set_yticks(range(n_methods), [labels[method.id] for method in ranking.methods])
+    right = max(n_methods, 1 + test.critical_difference)
+    axes.set(xlim=(1 - 0.15 * right, 1.03 * right), ylim=(n_methods - 0.4, top - 0.7))
+    axes.set_xticks([tick for tick in MaxNLocator(integer=True).tick_values(1, n_methods) if 1 <= tick <= n_methods])
+    axes.set_xlabel("average rank (1 is best)")
+    axes.tick_params(labelsize=9)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(False, axis="x")
+    figure.legend(loc="outside lower center")
+    return figure

@@ -1,0 +1,127 @@
+"""A run described for the methods section of a paper."""
+
+from collections.abc import Sequence
+
+from hetbench.analysis.statistics import p_clause
+from hetbench.analysis.verdict import FEWEST_SHUFFLES, Verdict
+from hetbench.core.text import count, listed
+from hetbench.experiment.model.tuning import N_FOLDS
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.suite import MethodSpec
+from hetbench.experiment.store.run import Run
+from hetbench.views.tables import data_spec, training_rows
+from hetbench.views.verdict_text import metric_name, named, with_interval
+
+_REFERENCES = (
+    "Pedregosa et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning Research 12, "
+    "2825–2830.",
+    "Reeve, Kabán and Bootkrajang (2022). Heterogeneous sets in dimensionality reduction and ensemble learning. "
+    "Machine Learning. doi:10.1007/s10994-022-06254-0",
+    "Tsamardinos, Greasidou and Borboudakis (2018). Bootstrapping the out-of-sample predictions for efficient and "
+    "accurate cross-validation. Machine Learning 107, 1895–1922. doi:10.1007/s10994-018-5714-4",
+)
+
+
+def methods_paragraph(run: Run, verdict: Verdict) -> str:
+    return " ".join(part(run, verdict) for part in (_data, _splits, _methods, _tuning, _estimate, _software))
+
+
+def references(run: Run) -> list[str]:
+    return [text for text in _REFERENCES if "Kabán" not in text or any(map(_is_from_the_paper, run.suite.methods))]
+
+
+def _is_from_the_paper(method: MethodSpec) -> bool:
+    return method.estimator.startswith("hetbench.HetBoost")
+
+
+def _joined(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _data(run: Run, verdict: Verdict) -> str:
+    info = run.info(verdict.column)
+    sizes = listed(f"{size:,} '{name}'" for name, size in info.target_sizes.items())
+    targets = count(info.outputs, "label") if info.task == "multi-label" else count(info.outputs, "class", "classes")
+    groups = f" in {count(info.groups, 'group')}" if info.groups else ""
+    text = f"The data had {info.rows:,} samples{groups}, {count(info.features, 'feature')} and {targets} ({sizes})"
+    return text + (f", with '{info.positive}' as the positive class." if info.task == "binary" else ".")
+
+
+def _splits(run: Run, verdict: Verdict) -> str:
+    info, reps = run.info(verdict.column), run.suite.reps
+    training = training_rows(run, verdict.column).replace("rows", "samples")
+    if info.fixed_test_rows:
+        times = "once" if reps == 1 else f"{reps} times"
+        text = f"Each method was fitted {times} on {training}, and tested on a fixed set of {info.fixed_test_rows:,}."
+    else:
+        kind = "stratified random split" if data_spec(run, verdict.column).file else "split"
+        text = f"All methods were assessed on the same {count(reps, kind) if reps > 1 else kind}, "
+        text += f"with {training} and the rest held out for testing"
+        text += "; each group stayed whole on one side." if info.groups else "."
+    return (
+        f"{text} Any missing numbers were replaced by the training median, and any categories were one-hot encoded, "
+        "from the training samples alone."
+    )
+
+
+def _described(method: MethodSpec) -> str:
+    if method.is_floor:
+        return "a baseline that ignores the features"
+    settings = "".join(f", {name} = {value}" for name, value in method.params.items())
+    if _is_from_the_paper(method):
+        return f"{method.id} (the booster of Reeve et al. 2022{settings})"
+    built_in = catalogue.methods().get(method.base or "")
+    if built_in and built_in.settings == method.settings:
+        return f"{method.id} ({built_in.about})"
+    return f"{method.id} ({method.about if method.is_object else method.estimator}{settings})"
+
+
+def _applied(run: Run, verdict: Verdict) -> list[MethodSpec]:
+    return [method for method in run.suite.methods if run.info(verdict.column).task in method.tasks]
+
+
+def _methods(run: Run, verdict: Verdict) -> str:
+    methods = _applied(run, verdict)
+    text = f"We {'compared' if len(methods) > 1 else 'used'} {_joined([_described(method) for method in methods])}."
+    if failed := [method.id for method in methods if run.cell(method.id, verdict.column, "auc").failures]:
+        text += f" We left out {_joined(failed)}, which failed on at least one split."
+    return text
+
+
+def _grid(method: MethodSpec) -> str:
+    return _joined([f"{name} ({', '.join(map(str, values))})" for name, values in method.grid.items()])
+
+
+def _tuning(run: Run, verdict: Verdict) -> str:
+    usual = "label-averaged AUC" if run.info(verdict.column).task == "multi-label" else "accuracy"
+    goal = metric_name(verdict.metric) if run.suite.optimise else usual
+    tuned = [f"{_grid(method)} of {method.id}" for method in _applied(run, verdict) if method.grid]
+    tuned += ["every method's decision threshold"] * verdict.metric.has_threshold
+    text = "Methods that tune themselves saw the training samples only."
+    if tuned:
+        text = f"Within each training set, {N_FOLDS}-fold cross-validation for {goal} chose {'; '.join(tuned)}. {text}"
+    return text
+
+
+def _estimate(run: Run, verdict: Verdict) -> str:
+    units = "groups" if run.info(verdict.column).groups else "samples"
+    metric = metric_name(verdict.metric)
+    text = (
+        f"The method with the best mean {metric} was {named(run, verdict.method)}. We estimated its expected {metric} "
+        f"as {with_interval(verdict.score, verdict.metric)}, correcting for its selection by bootstrapping the "
+        f"held-out predictions over {units} (Tsamardinos et al. 2018), with the variance at least doubled to allow for "
+        "shared training data."
+    )
+    if verdict.n_shuffles >= FEWEST_SHUFFLES:
+        text += (
+            f" A permutation test of the best mean AUC, which repeated the whole comparison on {verdict.n_shuffles:,} "
+            f"shuffles of the targets, gave {p_clause(verdict.p)}."
+        )
+    return text
+
+
+def _software(run: Run, verdict: Verdict) -> str:
+    versions = run.description.versions
+    names = {"hetbench": "hetbench", "python": "Python", "numpy": "NumPy", "scikit-learn": "scikit-learn"}
+    used = [f"{name} {versions[key]}" for key, name in names.items() if key in versions]
+    return f"We used {_joined(used or ['scikit-learn'])} (Pedregosa et al. 2011), with seed {run.suite.seed}."

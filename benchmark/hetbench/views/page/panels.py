@@ -1,0 +1,117 @@
+"""What the page's figures share: names that fit, and a panel for each column, side by side or stacked for a phone."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hetbench.core.metrics import Metric
+from hetbench.core.text import file_name, one_line
+from hetbench.views.plotting import GREY, new_figure
+from hetbench.views.tables import View, method_names
+
+# In inches
+NARROW_WIDTH, ROW_HEIGHT = 4.2, 0.23
+_WIDTHS = {1: 6.5, 2: 8.5, 3: 10.5, 4: 10.5}  # by the number of panels across
+_LINE_HEIGHT, _CHARACTER_WIDTH = 0.2, 0.095
+
+_LONGEST_LABEL = 24  # characters
+
+
+def titled_figure(view: View, title: str, width: float, height: float) -> Figure:
+    """The title names the run too, since a saved figure travels alone. `height` is without it."""
+    suite = view.run.suite
+    parts = shortened(suite.title or suite.name, 70), title
+    lines = [line for part in parts for line in textwrap.wrap(part, int(width / _CHARACTER_WIDTH))]
+    figure = new_figure(width, height + _LINE_HEIGHT * len(lines))
+    figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.06)
+    figure.suptitle("\n".join(lines), fontsize=11, fontweight="bold" if width > NARROW_WIDTH else "normal")
+    return figure
+
+
+def panels(
+    view: View,
+    titles: Sequence[str],
+    narrow: bool,
+    *,
+    title: str,
+    x_label: str,
+    height: float,
+    rows: Sequence[str] = (),
+    legend: Sequence[Artist] = (),
+) -> tuple[Figure, list[Axes]]:
+    """`height` is a panel's. `rows` label its vertical axis from the top, at 0, 1, 2 and so on."""
+    across = 1 if narrow else math.ceil(len(titles) / math.ceil(len(titles) / max(_WIDTHS)))
+    down, width = math.ceil(len(titles) / across), NARROW_WIDTH if narrow else _WIDTHS[across]
+    legend_across = max(1, int(width / (0.6 + 0.08 * max((len(str(key.get_label())) for key in legend), default=0))))
+    legend_height = _LINE_HEIGHT * math.ceil(len(legend) / legend_across)
+    figure = titled_figure(view, title, width, down * (height + 1.05) + legend_height + 0.2)
+    if legend:
+        figure.legend(handles=legend, loc="outside lower center", ncols=legend_across)
+
+    room = int((width - 1.8) / across / _CHARACTER_WIDTH)  # in characters, beside the rows' labels
+    result = []
+    for position, name in enumerate(titles):
+        axes = figure.add_subplot(down, across, position + 1)
+        axes.set_title(textwrap.fill(shortened(name, min(2 * room - 8, 48)), room), fontsize=10)
+        axes.set_xlabel(textwrap.fill(x_label, room + 4), fontsize=9)
+        axes.tick_params(labelsize=9)
+        axes.locator_params(axis="x", nbins=4)
+        if rows:
+            axes.set_yticks(range(len(rows)), rows)
+            axes.set_ylim(len(rows) - 0.4, -0.6)
+            axes.spines["left"].set_visible(False)
+            axes.tick_params(axis="y", length=0, labelleft=position % across == 0)
+        result.append(axes)
+    return figure, result
+
+
+def remark(axes: Axes, row: int, text: str, right: bool = False) -> None:
+    """Words in place of a row's marks."""
+    x, side = (0.99, "right") if right else (0.02, "left")
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    where = axes.get_yaxis_transform()
+    axes.text(x, row, text, transform=where, ha=side, va="center", color=GREY, fontsize=8, bbox=backing)
+
+
+def shortened(name: str, length: int = _LONGEST_LABEL) -> str:
+    """Cut in the middle, since names that begin alike tend to differ at the end."""
+    name = one_line(name)
+    return name if len(name) <= length else f"{name[: length // 2 - 1]}…{name[-(length // 2) :]}"
+
+
+def figure_labels(view: View) -> dict[str, str]:
+    """By id, and short enough to leave room for the data."""
+    if view.has_many_datasets:
+        return id_labels(view)
+    names = {id: name if len(name) <= _LONGEST_LABEL else id for id, name in method_names(view).items()}
+    return dict(zip(names, _distinct([shortened(name) for name in names.values()], "{} ({})"), strict=True))
+
+
+def id_labels(view: View) -> dict[str, str]:
+    """As in the table of a run on many data sets."""
+    ids = [method.id for method in view.methods]
+    return dict(zip(ids, _distinct([shortened(id) for id in ids], "{} ({})"), strict=True))
+
+
+def stems(names: Sequence[str]) -> list[str]:
+    """Distinct, and safe in a file name."""
+    return _distinct([file_name(name) for name in names], "{}-{}")
+
+
+def _distinct(names: Sequence[str], numbered: str) -> list[str]:
+    taken: dict[str, str] = {}  # without case, as some file systems are
+    for name in names:
+        candidate, number = name, 1
+        while candidate.casefold() in taken:
+            number += 1
+            candidate = numbered.format(name, number)
+        taken[candidate.casefold()] = candidate
+    return list(taken.values())
+
+
+def with_direction(metric: Metric) -> str:
+    return f"{metric.title} ({'lower' if metric.lower_is_better else 'higher'} is better)"

@@ -1,0 +1,128 @@
+"""The figures on one data set's predictions and features. Each must be readable without its caption."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from hetbench.analysis.predictions import GRID, Calibration, Curves
+from hetbench.core.arrays import Array
+from hetbench.views.page.figures import Style, legend_key
+from hetbench.views.page.panels import NARROW_WIDTH, ROW_HEIGHT, shortened, titled_figure
+from hetbench.views.plotting import GREY, PALETTE
+from hetbench.views.tables import View
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_COLOURS = 7
+_MOST_NUMBERED, _MOST_NAMED = 10, 30  # classes in a confusion matrix
+_CHANCE: Style = {"color": GREY, "linestyle": ":", "linewidth": 1.2}
+_FAINT: Style = {"color": "#BBBBBB", "linewidth": 0.7}
+_PALE = "#B8C4CC"
+
+
+def _unit_square(axes: Axes, x_label: str, y_label: str) -> None:
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+    axes.set_xlabel(x_label, fontsize=9)
+    axes.set_ylabel(y_label, fontsize=9)
+    axes.tick_params(labelsize=9)
+
+
+def curves_figure(
+    view: View, title: str, curves: Sequence[tuple[str, Curves]], others: str, share: float | None, narrow: bool
+) -> Figure:
+    """The first curve stands out. Those beyond the colours are grey, and `others` names them.
+
+    `share` is that of the positives, which is the precision of guessing.
+    """
+    styles: list[Style] = [{"color": "black", "linewidth": 2.2, "zorder": 3}]
+    styles += [{"color": colour, "linewidth": 1.2, "zorder": 2.5} for colour in PALETTE[: MOST_COLOURS - 1]]
+    keys = [legend_key(name, style) for (name, _), style in zip(curves, styles, strict=False)]
+    keys += [legend_key(others, _FAINT)] * (len(curves) > len(styles)) + [legend_key("chance", _CHANCE)]
+    across = 1 if narrow else 3
+    height = (6.4 if narrow else 3.7) + 0.2 * math.ceil(len(keys) / across)
+    figure = titled_figure(view, title, NARROW_WIDTH if narrow else 8.5, height)
+    roc, precision = figure.subplots(2, 1) if narrow else figure.subplots(1, 2)
+    for position, (_, curve) in enumerate(curves):
+        style = styles[position] if position < len(styles) else _FAINT
+        roc.plot([0, *GRID], [0, *curve.roc], **style)
+        precision.plot(GRID, curve.precision, **style)
+    roc.plot([0, 1], [0, 1], **_CHANCE)
+    if share is not None:
+        precision.plot([0, 1], [share, share], **_CHANCE)
+    roc.set_title("ROC", fontsize=10)
+    precision.set_title("Precision and recall", fontsize=10)
+    _unit_square(roc, "false alarms (1 − specificity)", "sensitivity")
+    _unit_square(precision, "recall (sensitivity)", "precision")
+    figure.legend(handles=keys, loc="outside lower center", ncols=across)
+    return figure
+
+
+def confusion_figure(view: View, title: str, counts: Array, classes: Sequence[str], narrow: bool) -> Figure:
+    n_classes, names = len(classes), [shortened(name, 12 if narrow else 20) for name in classes]
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    width = NARROW_WIDTH if narrow else min(4.6 + 0.35 * n_classes, 9)
+    figure = titled_figure(view, title, width, (0.85 if n_classes > 3 else 0.6) * width)
+    axes = figure.add_subplot()
+    edges = np.arange(n_classes + 1) - 0.5
+    mesh = axes.pcolormesh(
+        edges, edges, 100 * shares, cmap="Blues", vmin=0, vmax=100, rasterized=n_classes > _MOST_NAMED
+    )
+    axes.grid(False)
+    axes.invert_yaxis()
+    axes.set_xlabel("predicted class", fontsize=9)
+    axes.set_ylabel("true class", fontsize=9)
+    if n_classes <= _MOST_NAMED:
+        is_crowded = n_classes * max(map(len, names)) > 7 * width
+        axes.set_xticks(range(n_classes), names, rotation=90 if is_crowded else 0)
+        axes.set_yticks(range(n_classes), names)
+    axes.tick_params(labelsize=9 if n_classes <= _MOST_NUMBERED else 7, length=0)
+    if n_classes > (_MOST_NUMBERED // 2 if narrow else _MOST_NUMBERED):
+        figure.colorbar(mesh, label="% of the true class")
+        return figure
+    for (row, place), share in np.ndenumerate(shares):
+        text, colour = f"{share:.0%}\n({counts[row, place]:,})", "white" if share > 0.6 else "black"
+        axes.text(place, row, text, ha="center", va="center", color=colour, fontsize=9 if n_classes < 5 else 8)
+    return figure
+
+
+def calibration_figure(view: View, title: str, found: Calibration, narrow: bool) -> Figure:
+    figure = titled_figure(view, title, NARROW_WIDTH if narrow else 5.5, 4.4)
+    axes = figure.add_subplot()
+    style: Style = {"color": PALETTE[0], "marker": "o", "markersize": 5}
+    axes.plot([0, 1], [0, 1], **_CHANCE)
+    axes.plot(found.said, found.observed, **style)
+    label: Style = {"textcoords": "offset points", "ha": "center", "fontsize": 8}
+    label["bbox"] = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
+    for said, observed, n in zip(*found, strict=True):
+        axes.annotate(f"{n:,}", (said, observed), (0, 7 if observed < 0.9 else -13), **label)
+    _unit_square(axes, "predicted probability", "share that was true")
+    axes.set_xlim(-0.07, 1.07)
+    keys = [legend_key("a bin, with its number of predictions", style), legend_key("perfect calibration", _CHANCE)]
+    figure.legend(handles=keys, loc="outside lower center")
+    return figure
+
+
+def features_figure(view: View, title: str, features: "pd.DataFrame", narrow: bool) -> Figure:
+    figure = titled_figure(view, title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * len(features) + 1.2)
+    importance, stability = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
+    rows, colours = range(len(features)), [PALETTE[0] if reliable else _PALE for reliable in features["reliable"]]
+    for axes, column in (importance, "importance"), (stability, "stability"):
+        axes.barh(rows, features[column], height=0.7, color=colours)
+        axes.set_xlabel(column, fontsize=9)
+        axes.tick_params(labelsize=9)
+        axes.tick_params(axis="y", length=0)
+        axes.grid(False, axis="y")
+    importance.set_yticks(rows, [shortened(str(name), 16 if narrow else 30) for name in features["feature"]])
+    importance.set_ylim(len(features) - 0.4, -0.6)
+    importance.locator_params(axis="x", nbins=3 if narrow else 5)
+    stability.set_xlim(0, 1)
+    stability.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
+    keys = [Patch(color=PALETTE[0], label="reliable"), Patch(color=_PALE, label="not reliable")]
+    figure.legend(handles=keys, loc="outside lower center", ncols=2)
+    return figure

@@ -1,0 +1,128 @@
+"""A run's plain tables: its means, with the paper's numbers beside them, and how it was made."""
+
+import json
+from dataclasses import dataclass, replace
+
+from hetbench.analysis import paper
+from hetbench.experiment.plan.suite import DataSpec, MethodSpec
+from hetbench.experiment.store.run import DataInfo, Part, Run, Scenario
+from hetbench.views.formats import Styled, Table
+from hetbench.views.show import overview
+from hetbench.views.tables import View, label_of, mean_and_sd, table
+
+_EMPHASIS = "Bold: the best. Italics: the second best, if within one sd of the best."
+
+
+@dataclass(frozen=True)
+class Annotated(Styled):
+    aside: str = ""
+
+
+def _own_part(view: View) -> Run:
+    """So that the notes on a mixed run's Table 3 cells say nothing of its Table 4 cells."""
+    run, names = view.run, {column.dataset for column in view.columns}
+    datasets = tuple(spec for spec in run.suite.datasets if spec.name in names)
+    suite = run.suite.model_copy(update={"datasets": datasets, "methods": tuple(view.methods)})
+    return Run(run.description.model_copy(update={"suite": suite}), run.rows)
+
+
+def published_cells(view: View) -> dict[tuple[str, Scenario], paper.Comparison]:
+    """Only in the view's own metric: Table 4's nDCG@3 must never stand beside an AUC."""
+    return {(c.method.id, c.column): c for c in paper.comparisons(_own_part(view)) if c.metric == view.metric}
+
+
+def result_tables(view: View) -> list[Table]:
+    """The view's table and, if the paper prints its cells in another metric, a second one in that metric."""
+    if view.has_many_datasets:
+        return [overview(view)]
+    printed = paper.comparisons(_own_part(view))
+    own = table(view) if printed else overview(view)
+    if len(view.methods) > 1:
+        own = replace(own, notes=[_EMPHASIS, *own.notes])
+    if not printed:
+        return [own]
+    if printed[0].metric == view.metric:
+        return [_with_published(view, own)]
+    as_printed = replace(view, metric=printed[0].metric)
+    second = table(as_printed)
+    notes = [f"The published values are {as_printed.metric.title}, so this table shows the same fits by that metric."]
+    notes += [note for note in second.notes if note not in own.notes]
+    return [own, _with_published(as_printed, replace(second, notes=notes))]
+
+
+def _with_published(view: View, plain: Table) -> Table:
+    printed, methods = published_cells(view), iter(view.methods)
+
+    def annotated(cell: str | Styled, comparison: paper.Comparison | None) -> str | Styled:
+        if comparison is None or isinstance(cell, str):
+            return cell
+        miss = f" ({comparison.verdict})" if comparison.verdict.startswith("miss") else ""
+        theirs = mean_and_sd(comparison.theirs.mean, comparison.theirs.std, 2)
+        return Annotated(cell.text, cell.emphasis, f"published {theirs}{miss}")
+
+    def row(cells: list[str | Styled], method_id: str) -> list[str | Styled]:
+        values = zip(cells[plain.label_columns :], view.columns, strict=True)
+        return [*cells[: plain.label_columns], *(annotated(c, printed.get((method_id, at))) for c, at in values)]
+
+    sections = [[row(list(cells), next(methods).id) for cells in section] for section in plain.sections]
+    source = "Published values are those printed by Reeve, Kabán and Bootkrajang (2022), and not computed here."
+    for least in sorted({c.theirs.table.least_tolerance for c in printed.values() if c.is_judged}):
+        source += f" A cell is reproduced within the larger of its published sd and {least:g}."
+    verdicts = paper.notes(view.run, list(printed.values()))
+    return replace(plain, sections=sections, notes=[*plain.notes, source, *verdicts])
+
+
+def facts(run: Run) -> dict[str, str]:
+    reps, description = run.suite.repetitions, run.description
+    statuses = [row.status for row in run.rows]
+    shared = {
+        "Splits": f"{reps[0]} to {reps[-1]}" if len(reps) > 1 else str(reps[0]),
+        "Trials": ", ".join(f"{statuses.count(status):,} {status}" for status in dict.fromkeys(statuses)),
+    }
+    return shared if description.parts else shared | _facts_of(run.parts[0])
+
+
+def _facts_of(part: Part) -> dict[str, str]:
+    versions = ", ".join(f"{name} {version}" for name, version in part.versions.items())
+    return {"Seed": str(part.seed), "Processor": part.processor, "Versions": versions}
+
+
+def provenance_tables(run: Run) -> list[Table]:
+    datasets = [_dataset_row(spec, run.description.data[spec.name]) for spec in run.suite.datasets]
+    methods = [[m.id, f"{m.group} {label_of(m)}".strip(), m.about, _settings(m)] for m in run.suite.methods]
+    tables = [
+        Table("Data", ["Name", "Task", "Size", "Training rows", "Test rows", "Checksum"], [datasets], label_columns=6),
+        Table("Methods", ["Id", "Label", "About", "Estimator"], [methods], label_columns=4),
+    ]
+    if parts := run.description.parts:
+        rows = [[part.command, ", ".join(part.methods), *_facts_of(part).values()] for part in parts]
+        tables.insert(
+            0, Table("The merged runs", ["Command", "Methods", *_facts_of(parts[0])], [rows], label_columns=5)
+        )
+    failures: dict[tuple[str, ...], list[str]] = {}
+    for row in run.rows:
+        if row.status == "failed":
+            failures.setdefault((row.method, f"{row.dataset}, n = {row.n_train}", row.cause), []).append(str(row.rep))
+    if failures:
+        rows = [[*what, ", ".join(reps)] for what, reps in failures.items()]
+        tables.append(Table("Failed trials", ["Method", "Data", "Cause", "Splits"], [rows], label_columns=4))
+    return tables
+
+
+def _dataset_row(spec: DataSpec, info: DataInfo) -> list[str]:
+    task = f"{info.task}, {info.outputs} {'labels' if info.task == 'multi-label' else 'classes'}"
+    size = f"{info.rows:,} rows × {info.features:,} features"
+    train = ("about " if info.groups and not spec.test else "") + " or ".join(f"{n:,}" for n in spec.train_sizes)
+    test = f"the rest, as whole groups ({info.groups:,} in all)" if info.groups else "the rest"
+    if info.fixed_test_rows:
+        test = f"always the {info.fixed_test_rows:,} of {spec.test}"
+    return [f"{spec.name} ({spec.file})" if spec.file else spec.name, task, size, train, test, info.checksum[:12]]
+
+
+def _settings(method: MethodSpec) -> str:
+    def listed(values: dict, relation: str) -> str:
+        return ", ".join(f"{key}{relation}{json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
+
+    text = f"{method.estimator}({listed(method.params, '=')})"
+    text += f"; tunes {listed(method.grid, ' over ')}" if method.grid else ""
+    return text + (f"; fits on {method.subsample:.0%} of the training rows" if method.subsample else "")

@@ -1,0 +1,96 @@
+"""The sections on held-out predictions. Only one test draws."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+from sklearn.calibration import calibration_curve
+
+from hetbench.analysis import predictions
+from hetbench.core.errors import InputError
+from hetbench.experiment.store.folder import open_run
+from hetbench.experiment.store.predictions import held_out
+from hetbench.views.page.chapters import chapters
+from support import ROOT
+
+BALANCED = [0, 1] * 58
+FEATURES = pd.DataFrame(
+    {"feature": [f"$g{i}" for i in range(30)], "importance": 0.1, "stability": 0.5, "reliable": np.arange(30) < 2}
+)
+
+
+def sections(run, find_features=None):
+    return {s.title: s for part in chapters([run], None, find_features)[0].parts for s in part.sections}
+
+
+def test_curves_confusions_and_calibration_agree_with_scikit_learn(own_run):
+    run = own_run({"svm": 1}, reps=4)
+    splits = predictions.by_split(held_out(run, run.scenarios[0]), "svm")
+    curves = predictions.mean_curves(splits, 1)
+    for curve, name in (curves.roc, "auc"), (curves.precision, "average-precision"):
+        assert curve.mean() == pytest.approx(run.cell("svm", run.scenarios[0], name).mean, abs=0.01)
+    truth, _, said, chances = (np.vstack([p[i] for p in splits])[:, 1] for i in range(4))
+    assert predictions.confusions(splits).tolist() == metrics.confusion_matrix(truth, said).tolist()
+    (cleared, alarms), (missed, found) = metrics.confusion_matrix(truth, said)
+    assert predictions.label_confusions(splits)[1].tolist() == [found, missed, alarms, cleared]
+    calibration = predictions.calibration(splits)
+    np.testing.assert_allclose([calibration.observed, calibration.said], calibration_curve(truth, chances, n_bins=5))
+
+
+def test_mislabelled_rows_are_listed_by_their_ids(own_run):
+    ids = tuple(f"s{i}" for i in range(116))
+    run = own_run({"a": 9, "b": 9, "c": 9}, BALANCED, names=("ill", "well"), ids=ids, mislabelled=[4, 9], reps=20)
+    (table,) = sections(run)["Rows that are nearly always wrong"].tables
+    assert sorted(row[:4] for row in table.sections[0]) == [["s4", "5", "ill", "well"], ["s9", "10", "well", "ill"]]
+
+
+def test_wrong_labels_are_listed_by_row_number(own_run):
+    labels = np.random.default_rng(0).random((116, 2)) < 0.1
+    labels[4] = False
+    run = own_run({"a": 9, "b": 9, "c": 9}, labels, mislabelled=[4], reps=20)
+    (table,) = sections(run)["Rows that are nearly always wrong"].tables
+    assert [row[:3] for row in table.sections[0]] == [["5", "a", "absent"], ["5", "b", "absent"]]
+
+
+def test_a_class_that_is_never_predicted_is_not_called_mislabelled(own_run):
+    found = sections(own_run({"a": 1, "b": 1, "c": 1}, [0] * 300 + [1] * 20, sizes=[160], reps=3))
+    assert "miss most rows of 'b'" in found["Rows that are nearly always wrong"].paragraphs[-1]
+
+
+def test_the_methods_paragraph_is_written_from_the_run(own_run):
+    options = {"groups": np.arange(116) // 2, "optimise": "mcc", "shuffled_aucs": {92: [0.5] * 19}, "reps": 4}
+    text, *references = sections(own_run({"svm": 3, "log-s": 1}, **options))["Methods, for a paper"].paragraphs
+    for fact in (
+        *("116 samples in 58 groups", "(102 'a', 14 'b')", "4 stratified random splits", "about 92 training samples"),
+        *("C (1, 10, 100, 1000)", "decision threshold", "Matthews correlation was svm", "p = 0.050", "hetbench 9.9"),
+    ):
+        assert fact in text
+    assert [reference.split()[0].rstrip(",") for reference in references] == ["Pedregosa", "Reeve", "Tsamardinos"]
+
+
+def test_what_cannot_be_shown_gets_a_line(own_run):
+    def lost(run, dataset):
+        raise InputError("Cannot find it.")
+
+    assert "Cannot find it." in sections(own_run({"svm": 2}, reps=2), lost)["Features"].paragraphs[0]
+    assert "No verdict" in sections(own_run({"dummy": 0}, reps=2))["Verdict"].paragraphs[0]
+    older = sections(open_run(str(ROOT / "tests/format-1"), print))
+    assert "Results" in older and "Confusion matrix" not in older
+
+
+def test_each_training_size_has_a_verdict_on_top_and_the_largest_has_the_details(own_run):
+    titles = list(sections(own_run({"svm": 2}, sizes=[60, 92], reps=2)))
+    assert titles[:3] == ["Verdict: cells, 60 training rows", "Verdict: cells, 92 training rows", "Results"]
+    assert [title for title in titles if title.startswith("Calibration")] == ["Calibration: cells, 92 training rows"]
+
+
+@pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+def test_the_figures_show_the_classes_and_the_top_features(own_run):
+    found = sections(own_run({"svm": 2}, [0, 1, 2, 2] * 29, names=("x", "_y", "z"), reps=2), lambda *_: FEATURES)
+    titles = "ROC and precision-recall curves", "Confusion matrix", "Calibration", "Features"
+    curves, confusion, calibration, features = (found[title].chart.draw(True) for title in titles)
+    assert [text.get_text().strip() for text in curves.legends[0].texts] == ["mean of all", "x", "_y", "z", "chance"]
+    assert len(confusion.axes[0].texts) == 9
+    assert sum(int(text.get_text()) for text in calibration.axes[0].texts) == 2 * 24 * 3
+    assert [label.get_text() for label in features.axes[0].get_yticklabels()] == FEATURES["feature"][:20].tolist()
+    assert "association, not cause" in found["Features"].paragraphs[1]

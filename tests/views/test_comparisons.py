@@ -1,0 +1,212 @@
+import json
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hetbench.analysis import gate, paper
+from hetbench.experiment.store.folder import write_run
+from hetbench.experiment.store.run import Scenario
+from support import ROOT, hetbench, made_up_run
+
+pytestmark = pytest.mark.usefixtures("in_tmp")
+
+NOISE = {"log-s": 0.4, "log-g": 0.5, "log-hd": 0.6, "rase-lda": 0.8, "adaboost": 2.0}
+LUCK_OF_SPLIT = np.random.default_rng(0).normal(10, 3, 10)
+
+
+def noisy(seed, reps=10, **shifts):
+    rng = np.random.default_rng(seed)
+    return {id: LUCK_OF_SPLIT[:reps] + rng.normal(shifts.get(id[4:], 0), sd, reps) for id, sd in NOISE.items()}
+
+
+def compare(run, baseline, code, *options):
+    for name, one in ("new", run), ("old", baseline):
+        if one:
+            write_run(Path(name), one)
+    return hetbench("compare new", "old" if baseline else "--paper", *options, code=code)
+
+
+def verdicts(result):
+    return {row["method"]: row["verdict"] for row in json.loads(result.stdout)}
+
+
+@pytest.mark.parametrize("reps", [3, 10])
+def test_noise_that_differs_fivefold_seldom_alarms(reps):
+    pairs = ((made_up_run(noisy(2 * i, reps)), made_up_run(noisy(2 * i + 1, reps))) for i in range(200))
+    assert sum(any(change.verdict == "worse" for change in gate.changes(*pair)) for pair in pairs) <= 6
+
+
+def test_a_change_smaller_than_the_luck_of_the_split_is_found():
+    result = compare(made_up_run(noisy(1, s=2.5, g=-2.5)), made_up_run(noisy(2)), 1, "--format", "json")
+    assert verdicts(result) == dict.fromkeys(NOISE, "same") | {"log-s": "worse", "log-g": "better"}
+
+
+def test_a_clear_change_within_the_tolerance_passes():
+    compare(made_up_run({"log-s": LUCK_OF_SPLIT + 0.4}), made_up_run({"log-s": LUCK_OF_SPLIT}), 0)
+    compare(made_up_run({"log-s": LUCK_OF_SPLIT + 0.6}), made_up_run({"log-s": LUCK_OF_SPLIT}), 1)
+
+
+def test_erratic_damage_neither_passes_nor_hides_its_neighbour():
+    new, old = noisy(1, reps=3, s=12), noisy(2, reps=3)
+    new["adaboost"] += [10, 25, 40]
+    found = verdicts(compare(made_up_run(new), made_up_run(old), 1, "--format", "json"))
+    assert (found["log-s"], found["adaboost"]) == ("worse", "too noisy")
+    compare(made_up_run({"adaboost": new["adaboost"]}), made_up_run(old), 2)
+
+
+def test_a_lower_auc_is_worse():
+    new, old = (made_up_run({"ecc": [auc] * 3}, "flags", 155, "multi-label", "auc") for auc in (0.7, 0.8))
+    assert "**worse**" in compare(new, old, 1, "--format", "markdown").stdout
+
+
+def test_a_new_failure_fails_and_an_old_one_does_not():
+    broken, whole = made_up_run({"log-s": [1, 2, 3, None]}), made_up_run({"log-s": [1, 2, 3, 4]})
+    assert "newly failed" in compare(broken, whole, 1).stdout
+    compare(broken, broken, 0)
+
+
+def test_a_part_is_paired_by_split_and_its_size_is_said():
+    whole = noisy(1)
+    part = made_up_run({"log-s": whole["log-s"][6:]}, first_rep=7)
+    assert "covers 1 of the baseline's 5 cells and 4 of its 50 trials" in compare(part, made_up_run(whole), 0).stdout
+
+
+@pytest.mark.parametrize(
+    ("run", "message"),
+    [
+        (made_up_run(noisy(1), checksum="other"), "not comparable"),
+        (made_up_run(noisy(1), split="other"), "not comparable"),
+        (made_up_run(noisy(1, reps=2)), "too few pairs"),
+        (made_up_run(noisy(1), first_rep=11), "too few pairs"),
+        (made_up_run(noisy(1), n_train=800), "no cell in common"),
+    ],
+)
+def test_what_cannot_be_judged_never_passes(run, message):
+    assert message in compare(run, made_up_run(noisy(1)), 2).output
+
+
+def test_changed_settings_are_named_and_still_compared():
+    run = made_up_run(noisy(1))
+    run.suite.methods[0].params["n_estimators"] = 30
+    assert "of log-s: n_estimators is 30, was default" in compare(run, made_up_run(noisy(1)), 0).stdout
+
+
+def test_the_papers_tolerance_is_the_larger_of_its_sd_and_a_floor(monkeypatch):
+    # Printed: 3.85 ± 0.47, 4.41 ± 0.47 and 11.39 ± 1.83.
+    run = made_up_run({"log-s": [4.55] * 2, "log-g": [5.2] * 2, "adaboost": [9.6] * 2})
+    monkeypatch.setattr(paper, "explained_misses", dict)
+    result = compare(run, None, 1, "--format", "json")
+    assert verdicts(result) == {"log-s": "reproduced", "log-g": "miss", "adaboost": "reproduced"}
+    assert "2 of 3 reproduced. The run has 3 of the 52" in result.stderr
+
+    monkeypatch.setattr(paper, "explained_misses", lambda: {("log-g", Scenario("mice", 200)): "A reason."})
+    output = compare(run, None, 0).stdout
+    assert "miss, explained" in output
+    assert "A reason." in output
+    assert "2 of 3 reproduced" in output
+
+
+def test_the_described_table_4_shows_differences_and_does_not_pass():
+    run = made_up_run({"pal-s-1": [0.1] * 2, "ecc": [0.1] * 2}, "scene", 1925, "multi-label", "ndcg@3")
+    rows = json.loads(compare(run, None, 2, "--format", "json").stdout)
+    assert [(row["published_mean"], row["verdict"]) for row in rows] == [(0.86, "not judged"), (0.84, "not judged")]
+
+
+def test_a_run_with_no_published_cell_is_refused():
+    assert "prints none" in compare(made_up_run({"svm": [1, 2]}), None, 2).stderr
+
+
+@pytest.mark.parametrize("swings", [[-20, 0, 20], [-25, -5, 15]])
+def test_a_threshold_of_many_tolerances_cannot_be_judged_whichever_way_the_cell_moved(swings):
+    new, old = made_up_run({"log-s": np.add(50, swings)}), made_up_run({"log-s": [50] * 3})
+    assert verdicts(compare(new, old, 2, "--format", "json")) == {"log-s": "too noisy"}
+    compare(new, old, 0, "--tolerance", "10")
+
+
+def test_a_given_tolerance_replaces_the_metrics():
+    new, old = made_up_run({"log-s": LUCK_OF_SPLIT + 0.6}), made_up_run({"log-s": LUCK_OF_SPLIT})
+    assert json.loads(compare(new, old, 0, "--tolerance", "0.7", "--format", "json").stdout)[0]["threshold"] == 0.7
+    compare(new, old, 1, "--tolerance", "0.55")
+    for bad in "0", "-1", "nan", "inf":
+        assert "positive number" in compare(new, old, 2, f"--tolerance={bad}").stderr
+    assert "leave out --tolerance" in compare(new, None, 2, "--tolerance", "1").stderr
+
+
+def test_one_tolerance_is_refused_for_two_units():
+    single, multi = (
+        made_up_run({"dummy": [1, 2, 3]}),
+        made_up_run({"dummy": [0.5] * 3}, "flags", 155, "multi-label", "auc"),
+    )
+    suite = single.suite.model_copy(update={"datasets": single.suite.datasets + multi.suite.datasets})
+    both = single.description.model_copy(
+        update={"suite": suite, "data": single.description.data | multi.description.data}
+    )
+    run = replace(single, description=both, rows=single.rows + multi.rows)
+    assert "both error and auc" in compare(run, run, 2, "--tolerance", "1").stderr
+
+
+def test_a_metric_that_either_run_did_not_record_is_not_judged():
+    has, lacks = (made_up_run({"log-s": [1, 2, 3]}, metric=metric) for metric in ("balanced-error", "error"))
+    lacks = replace(lacks, description=lacks.description.model_copy(update={"metrics": ("error",)}))
+    for pair in (has, lacks), (lacks, has), (lacks, lacks):
+        result = compare(*pair, 2, "--metric", "balanced-error", "--format", "json")
+        assert verdicts(result) == {"log-s": "not recorded"}
+
+
+def save_in_turn(**commands):
+    for second, (folder, command) in enumerate(commands.items(), 10**9):
+        run, path = made_up_run({"log-s": [3, 4, 5]}), Path("runs", folder.replace("_", "-"))
+        write_run(path, replace(run, description=run.description.model_copy(update={"command": command})))
+        os.utime(path / "trials.csv", (second, second))
+
+
+def test_a_run_that_the_same_command_has_since_repeated_is_refused():
+    save_in_turn(baseline="run", made_up="run", made_up_2="run")
+    for against in "runs/baseline", "--paper":
+        assert "made-up-2. Compare that one" in hetbench(f"compare runs/made-up {against}", code=2).stderr
+    assert "may be stale" in hetbench("compare runs/made-up runs/baseline --allow-stale").stderr
+    for pair in "made-up-2 runs/made-up", "made-up runs/made-up-2", "made-up-2 runs/baseline", "baseline runs/made-up":
+        assert "stale" not in hetbench(f"compare runs/{pair}").stderr
+
+
+def test_later_is_by_time_and_another_command_only_warns():
+    save_in_turn(baseline="run", made_up_2="run", made_up="run", made_up_3="run --seed 1")
+    hetbench("compare runs/made-up-2 runs/baseline", code=2)
+    assert "WARNING" in hetbench("compare runs/made-up runs/baseline").stderr
+
+
+def test_the_docs_recipe_gates_another_projects_estimator(in_tmp):
+    page = (ROOT / "docs/gate.md").read_text(encoding="utf-8").partition("## Gate your own estimator")[2]
+    suite, store, gated = (block.partition("\n")[2] for block in page.split("```")[1:6:2])
+    Path("gate.yaml").write_text(suite, encoding="utf-8")
+    source = Path(shutil.copy(ROOT / "docs/example/centroids.py", in_tmp))
+    (store_baseline,), (rerun, judge) = (
+        [line.removeprefix("hetbench ") for line in script.splitlines() if line.startswith("hetbench ")]
+        for script in (store, gated)
+    )
+    hetbench(store_baseline)
+    hetbench(rerun)
+    assert "Passed" in hetbench(judge).stdout
+
+    whole = source.read_text(encoding="utf-8")
+    source.write_text(whole.replace("X.std(axis=0) + 1e-12", "np.ones(X.shape[1])"), encoding="utf-8")
+    hetbench(rerun)
+    assert "**worse**" in hetbench(judge, code=1).stdout
+
+
+def test_a_run_of_a_table_says_how_many_cells_match():
+    run = made_up_run({"log-s": [4.0] * 10, "log-g": [40.0] * 10})
+    assert paper.agreement(run) == "1 of 2 cells match the paper."
+    assert "splits 1 to 10, and these are not" in paper.agreement(made_up_run({"log-s": [4.0] * 3}))
+    assert paper.agreement(made_up_run({"svm": [4.0] * 10})) == ""
+
+
+def test_table_4_shows_the_heading_that_a_number_was_printed_under():
+    cells = json.loads(hetbench("compare table4-published --paper --format json").stdout)
+    assert any(cell["printed_under"] != cell["dataset"] for cell in cells)
+    assert "Printed under" in hetbench("compare table4-published --paper").stdout
+    assert "Printed under" not in hetbench("compare table3 --paper").stdout
