@@ -6,6 +6,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hetbench.analysis.scoreboard import scoreboards
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.core.specs import validated
 from hetbench.experiment.store import folder
@@ -165,7 +166,7 @@ class RunResult:
         -------
         DataFrame
         """
-        views = tables.views(self._run, metric or self._metric)
+        views = scoreboards(self._run, metric or self._metric)
         return _frame([record for view in views for record in tables.records(view)])
 
     def focus(self, method: str, metric: str | None = None) -> "pd.DataFrame":
@@ -184,9 +185,10 @@ class RunResult:
             A row for each method that it is set `against`: its `wins`, `ties` and `losses`, the `mean_difference`,
             and the p-value of Wilcoxon's signed-rank test before Holm's correction (`p`) and after it (`p_holm`).
         """
-        from hetbench.analysis.focus import focus_records, focused_views
+        from hetbench.analysis.pairwise import focused_scoreboards
+        from hetbench.views.pairwise import focus_records
 
-        parts = focused_views(self._run, method, metric or self._metric)
+        parts = focused_scoreboards(self._run, method, metric or self._metric)
         return _frame([record for view, focus in parts for record in focus_records(view, focus)])
 
     def merge(self, *others: "RunResult | str | PathLike[str]", progress: OnProgress | None = None) -> "RunResult":
@@ -265,7 +267,7 @@ class RunResult:
         0    svm    auc          True
         """
         from hetbench.analysis.verdict import verdicts
-        from hetbench.views.verdict_text import records
+        from hetbench.views.verdict import records
 
         return _frame(records(verdicts(self._run)))
 
@@ -382,7 +384,7 @@ class RunResult:
     def _repr_html_(self) -> str:
         from hetbench.views.page.templates import notebook_html
 
-        return notebook_html([show.overview(view) for view in tables.views(self._run, self._metric)])
+        return notebook_html([show.overview(view) for view in scoreboards(self._run, self._metric)])
 
 
 def _frame(records: list[Any], columns: list[str] | None = None) -> "pd.DataFrame":

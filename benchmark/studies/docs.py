@@ -7,7 +7,8 @@ from pathlib import Path
 from statistics import fmean
 
 from hetbench.analysis import paper
-from hetbench.views import tables
+from hetbench.analysis.scoreboard import scoreboards
+from hetbench.views import tables, words
 from hetbench.views.formats import Table, render
 from studies import findings
 from studies.findings import stored
@@ -17,16 +18,16 @@ _BLOCK = re.compile(r"(<!-- results: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def table(name: str, metric: str | None = None) -> Table:
-    return replace(tables.table(tables.views(stored(name), metric)[0]), notes=())
+    return replace(tables.table(scoreboards(stored(name), metric)[0]), notes=())
 
 
 def beside_paper(name: str) -> Table:
     run = stored(name)
-    cells = {(cell.method.id, cell.column): cell for cell in paper.comparisons(run)}
+    cells = {(cell.method.id, cell.scenario): cell for cell in paper.comparisons(run)}
 
     def text(cell: paper.Comparison) -> str:
-        published = tables.mean_and_sd(cell.theirs.mean, cell.theirs.std, 2)
-        return f"{tables.cell_text(cell.ours, cell.metric)} ({published}){' MISS' if 'miss' in cell.verdict else ''}"
+        published = words.mean_and_sd(cell.theirs.mean, cell.theirs.std, 2)
+        return f"{words.cell_text(cell.ours, cell.metric)} ({published}){' MISS' if 'miss' in cell.verdict else ''}"
 
     rows = [
         [method.full_label, *(text(cells[method.id, column]) for column in run.scenarios)]
@@ -35,12 +36,12 @@ def beside_paper(name: str) -> Table:
     title = f"{run.suite.title}: our {next(iter(cells.values())).metric.title}, with the published value in brackets"
     judged = [cell.verdict for cell in cells.values() if cell.is_judged]
     notes = [f"{judged.count('reproduced')} of {len(judged)} reproduced."] if judged else []
-    return Table(title, ["Method", *(tables.heading(run, column) for column in run.scenarios)], [rows], notes)
+    return Table(title, ["Method", *(words.heading(run, column) for column in run.scenarios)], [rows], notes)
 
 
 def _advantage(name: str, metric: str, pairs: list[tuple[str, str]]) -> str:
     """In how many cells the first method of each pair is at least as good, and by how much on average."""
-    (view,) = tables.views(run := stored(name), metric)
+    (view,) = scoreboards(run := stored(name), metric)
     sign = -1 if view.metric.lower_is_better else 1
     gains = [
         sign * (run.cell(a, c, metric).mean - run.cell(b, c, metric).mean) for a, b in pairs for c in run.scenarios
@@ -73,7 +74,7 @@ def auto_on_the_papers_data() -> Table:
     for column in binary.scenarios[:4]:
         ours = binary.cell("hetboost-auto", column, "error").mean
         printed = min(cell.mean for (_, where), cell in paper.published().items() if where == column)
-        rows.append([f"{tables.heading(binary, column)}, error", "The best published", f"{ours:.2f}", f"{printed:.2f}"])
+        rows.append([f"{words.heading(binary, column)}, error", "The best published", f"{ours:.2f}", f"{printed:.2f}"])
     errors = (f"{mean('extended-binary', method, 'error', 4):.2f}" for method in ("hetboost-auto", "svm"))
     rows.append(["Mean error of those four", "SVM", *errors])
     aucs = (f"{mean('extended-multilabel', method, 'auc', 5):.4f}" for method in ("hetboost-auto", "extra-trees"))

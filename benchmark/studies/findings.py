@@ -6,14 +6,15 @@ from statistics import fmean
 
 import numpy as np
 
-from hetbench.analysis.focus import duel
-from hetbench.analysis.statistics import holm, p_text, signed
+from hetbench.analysis.pairwise import head_to_head
+from hetbench.analysis.scoreboard import Scoreboard, scoreboards
+from hetbench.analysis.statistics import holm
 from hetbench.experiment.store.folder import read_run, stored_runs
 from hetbench.experiment.store.merging import Named, merged
 from hetbench.experiment.store.run import Run
 from hetbench.views.formats import Table
 from hetbench.views.league import league_table
-from hetbench.views.tables import View, views
+from hetbench.views.words import p_text, signed
 from studies.ablation import UNSEEN
 
 AUTO = "hetboost-auto"
@@ -25,14 +26,14 @@ def stored(name: str) -> Run:
 
 
 def league(name: str) -> Table:
-    return replace(league_table(views(stored(name))[0]), notes=())
+    return replace(league_table(scoreboards(stored(name))[0]), notes=())
 
 
-def _duels(title: str, by_error: View, pairs: list[tuple[str, str]]) -> Table:
+def _duels(title: str, by_error: Scoreboard, pairs: list[tuple[str, str]]) -> Table:
     """Holm's correction is over the rows, for each metric."""
     methods, halves = {method.id: method for method in by_error.methods}, []
-    for view in by_error, replace(views(by_error.run, "auc")[0], columns=by_error.columns):
-        found = [d for one, other in pairs if (d := duel(view, methods[one], methods[other]))]
+    for view in by_error, replace(scoreboards(by_error.run, "auc")[0], scenarios=by_error.scenarios):
+        found = [d for one, other in pairs if (d := head_to_head(view, methods[one], methods[other]))]
         halves.append(
             [
                 [f"{d.wins}–{d.ties}–{d.losses}", signed(d.mean_difference, view.metric.decimals), p_text(float(p))]
@@ -49,16 +50,16 @@ def _duels(title: str, by_error: View, pairs: list[tuple[str, str]]) -> Table:
 
 
 def claims_on_wide_data() -> Table:
-    (view,) = views(run := stored("wide"))
+    (view,) = scoreboards(run := stored("wide"))
     view = replace(
-        view, columns=[column for column in view.columns if run.info(column).features > run.info(column).rows]
+        view, scenarios=[column for column in view.scenarios if run.info(column).features > run.info(column).rows]
     )
     pairs = [("pal-s-0.1", "pal-hd-0.1"), ("pal-g-0.1", "pal-hd-0.1"), ("pal-s-0.1", "pal-s-no-penalty")]
-    return _duels(f"The {len(view.columns)} data sets with more features than rows", view, pairs)
+    return _duels(f"The {len(view.scenarios)} data sets with more features than rows", view, pairs)
 
 
 def booster_against_todays() -> Table:
-    (view,) = views(merged([Named(name, stored(name)) for name in UNSEEN], print))
+    (view,) = scoreboards(merged([Named(name, stored(name)) for name in UNSEEN], print))
     pairs = [("pal-s-0.1", method.id) for method in view.methods if not method.id.startswith("pal-")]
     return _duels("Both collections; XGBoost and CatBoost on the small one alone", view, pairs)
 

@@ -135,7 +135,7 @@ class Design:
         )
         run = Run(Description(command="", suite=suite, data={spec.name: info}, versions={}, processor=""), rows)
         verdict = judge(run, run.scenarios[0], HeldOut(CLASSES, splits))
-        return verdict, run.cell(verdict.method, verdict.column, self.metric).mean
+        return verdict, run.cell(verdict.method, verdict.scenario, self.metric).mean
 
     def __str__(self) -> str:
         words = ["balanced" if self.one_in == 2 else f"1 to {self.one_in - 1}"]

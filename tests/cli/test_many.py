@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from hetbench.analysis.scoreboard import scoreboards
 from hetbench.experiment.plan.data_entries import expanded
 from hetbench.experiment.plan.suite import DataSpec
 from hetbench.experiment.store.folder import read_run
 from hetbench.views.page.curves import learning_curve_sections
-from hetbench.views.tables import views
 from support import ROOT, hetbench, patients, trials
 
 QUICK = "--target status --drop name --methods dummy --reps 1 --out out"
@@ -81,7 +81,7 @@ def test_a_table_of_the_paper_gets_a_learning_curve_at_other_sizes(sizes, is_dra
     renamed = dict(zip((200, 800), sizes, strict=True))
     rows = [replace(row, n_train=renamed[row.n_train]) for row in run.rows if row.dataset == "mice"]
     suite = run.suite.model_copy(update={"datasets": [DataSpec(name="mice", train_sizes=list(sizes))]})
-    (view,) = views(replace(run, description=run.description.model_copy(update={"suite": suite}), rows=rows))
+    (view,) = scoreboards(replace(run, description=run.description.model_copy(update={"suite": suite}), rows=rows))
     assert bool(learning_curve_sections(view)) == is_drawn
 
 

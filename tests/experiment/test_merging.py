@@ -7,12 +7,14 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from hetbench import InputError, api, load_run
+from hetbench.analysis.scoreboard import scoreboards
 from hetbench.experiment.execute.worker import Worker
 from hetbench.experiment.store.folder import read_run
 from hetbench.experiment.store.merging import Named, merged
 from hetbench.experiment.store.origin import Origin
 from hetbench.views.league import league_table
-from hetbench.views.tables import main_metrics_table, time_caution, views
+from hetbench.views.notes import time_caution
+from hetbench.views.tables import main_metrics_table
 from support import hetbench, made_up_run, patients, trials
 
 SVM, FOREST = {"svm": [1, 2, 3]}, {"random-forest": [4, 5, 6]}
@@ -107,7 +109,7 @@ def test_times_from_different_processors_are_not_compared_silently():
     )
     assert not time_caution(same)
     for shown in main_metrics_table, league_table:
-        assert "svm on Alpha; random-forest on Beta" in " ".join(shown(views(mixed)[0]).notes)
+        assert "svm on Alpha; random-forest on Beta" in " ".join(shown(scoreboards(mixed)[0]).notes)
 
 
 def test_own_code_from_two_runs_is_warned_of(in_tmp):

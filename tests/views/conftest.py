@@ -75,24 +75,24 @@ def own_run():
     return _own_run
 
 
-def _make_run(columns, metric="error", name="study", data=None, specs=None, extra=None):
+def _make_run(scenarios, metric="error", name="study", data=None, specs=None, extra=None):
     """From {(data set, training size): {method: a score for each split}}.
 
-    A score may be "failed", or None where the metric is undefined. A method absent from a column is n/a there.
+    A score may be "failed", or None where the metric is undefined. A method absent from a scenario is n/a there.
     `data` and `specs` change a data set's details, and `extra` adds values to every trial that finished.
     """
-    ids = list(dict.fromkeys(id for cells in columns.values() for id in cells))
-    reps = len(next(iter(next(iter(columns.values())).values())))
+    ids = list(dict.fromkeys(id for cells in scenarios.values() for id in cells))
+    reps = len(next(iter(next(iter(scenarios.values())).values())))
     every_task = ("binary", "multi-class", "multi-label")
     rows = []
-    for (dataset, n_train), cells in columns.items():
+    for (dataset, n_train), cells in scenarios.items():
         for id in ids:
             for rep, score in enumerate(cells.get(id, ["n/a"] * reps), 1):
                 status = score if isinstance(score, str) else "ok"
                 values = {} if status != "ok" else (extra or {}) | ({} if score is None else {metric: float(score)})
                 cause = "ValueError: <b>no</b>" if status == "failed" else ""
                 rows.append(Row(id, dataset, n_train, rep, 0, status, values, "split", cause=cause))
-    sizes = {dataset: [n for other, n in columns if other == dataset] for dataset, _ in columns}
+    sizes = {dataset: [n for other, n in scenarios if other == dataset] for dataset, _ in scenarios}
     suite = Suite(
         name=name,
         reps=reps,

@@ -10,6 +10,7 @@ import pytest
 from hetbench.analysis import gate, paper
 from hetbench.experiment.store.folder import write_run
 from hetbench.experiment.store.run import Scenario
+from hetbench.views.compare import agreement
 from support import ROOT, hetbench, made_up_run
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
@@ -200,9 +201,9 @@ def test_the_docs_recipe_gates_another_projects_estimator(in_tmp):
 
 def test_a_run_of_a_table_says_how_many_cells_match():
     run = made_up_run({"log-s": [4.0] * 10, "log-g": [40.0] * 10})
-    assert paper.agreement(run) == "1 of 2 cells match the paper."
-    assert "splits 1 to 10, and these are not" in paper.agreement(made_up_run({"log-s": [4.0] * 3}))
-    assert paper.agreement(made_up_run({"svm": [4.0] * 10})) == ""
+    assert agreement(run) == "1 of 2 cells match the paper."
+    assert "splits 1 to 10, and these are not" in agreement(made_up_run({"log-s": [4.0] * 3}))
+    assert agreement(made_up_run({"svm": [4.0] * 10})) == ""
 
 
 def test_table_4_shows_the_heading_that_a_number_was_printed_under():

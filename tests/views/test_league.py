@@ -6,11 +6,11 @@ import pytest
 from scipy.stats import wilcoxon
 
 from hetbench import InputError
-from hetbench.analysis.focus import duels, focused_views
+from hetbench.analysis.pairwise import against_rivals, focused_scoreboards
+from hetbench.analysis.scoreboard import scoreboards
 from hetbench.views.formats import Styled
 from hetbench.views.league import league_table
 from hetbench.views.show import render_focus, render_run
-from hetbench.views.tables import views
 
 ERRORS = {
     "mine": [1, 2, 3, 4, 5, 6, 7, 20],
@@ -23,8 +23,8 @@ ERRORS = {
 @pytest.fixture
 def run_of(make_run):
     def run(errors, **options):
-        columns = {(f"set{at}", 100): {id: [row[at]] * 2 for id, row in errors.items()} for at in range(8)}
-        return make_run(columns, **options)
+        scenarios = {(f"set{at}", 100): {id: [row[at]] * 2 for id, row in errors.items()} for at in range(8)}
+        return make_run(scenarios, **options)
 
     return run
 
@@ -34,7 +34,7 @@ def plain(row):
 
 
 def test_data_sets_go_down_and_methods_across_above_their_standing(run_of):
-    table = league_table(views(run_of(ERRORS))[0])
+    table = league_table(scoreboards(run_of(ERRORS))[0])
     scores, standing = table.sections
     assert table.header == ["Data set", "mine", "close", "far", "dummy"]
     assert [cell.emphasis for cell in scores[0][1:]] == ["bold", "bold", None, None]
@@ -46,8 +46,8 @@ def test_data_sets_go_down_and_methods_across_above_their_standing(run_of):
 
 
 def test_the_focus_gets_wilcoxons_test_with_holms_correction(run_of):
-    ((view, focus),) = focused_views(run_of(ERRORS), "mine", None)
-    close, far = duels(view, focus)
+    ((board, focus),) = focused_scoreboards(run_of(ERRORS), "mine", None)
+    close, far = against_rivals(board, focus)
     assert [(d.rival.id, d.wins, d.ties, d.losses) for d in (close, far)] == [("close", 5, 1, 2), ("far", 8, 0, 0)]
     assert far.p == pytest.approx(2 / 2**8)
     assert far.adjusted_p == pytest.approx(2 * far.p)
@@ -58,19 +58,22 @@ def test_the_focus_gets_wilcoxons_test_with_holms_correction(run_of):
 def test_a_win_follows_the_direction_of_the_metric(run_of):
     aucs = {id: [value / 100 for value in row] for id, row in ERRORS.items()}
     found = json.loads(render_focus(run_of(aucs, metric="auc"), "mine", "json"))
-    assert [(duel["against"], duel["wins"], duel["losses"]) for duel in found] == [("far", 0, 8), ("close", 2, 5)]
+    assert [(record["against"], record["wins"], record["losses"]) for record in found] == [
+        ("far", 0, 8),
+        ("close", 2, 5),
+    ]
 
 
 def test_equal_methods_tie_with_no_claim(run_of):
-    ((view, focus),) = focused_views(run_of({"mine": ERRORS["mine"], "twin": ERRORS["mine"]}), "mine", None)
-    assert [(d.ties, d.p) for d in duels(view, focus)] == [(8, 1)]
+    ((board, focus),) = focused_scoreboards(run_of({"mine": ERRORS["mine"], "twin": ERRORS["mine"]}), "mine", None)
+    assert [(d.ties, d.p) for d in against_rivals(board, focus)] == [(8, 1)]
 
 
 def test_a_method_with_a_failure_is_ranked_only_when_it_is_the_focus(run_of):
     run = run_of(ERRORS | {"mine": ["failed", *ERRORS["mine"][1:]]})
     assert "Not ranked, for want of a score on every data set: mine" in render_run(run, "markdown")
     assert "Not ranked" not in render_focus(run, "mine", "markdown")
-    assert {duel["datasets"] for duel in json.loads(render_focus(run, "mine", "json"))} == {7}
+    assert {record["datasets"] for record in json.loads(render_focus(run, "mine", "json"))} == {7}
 
 
 def test_a_misspelt_focus_gets_a_suggestion(run_of):

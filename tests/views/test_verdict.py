@@ -12,7 +12,7 @@ from hetbench.api import RunResult
 from hetbench.cli.run import _print_verdicts
 from hetbench.core.metrics import metric_names
 from hetbench.experiment.store.folder import write_run
-from hetbench.views.verdict_text import render_verdicts
+from hetbench.views.verdict import render_verdicts
 from studies import verdict as study
 from support import ROOT, hetbench
 
@@ -37,7 +37,7 @@ def width(run):
 def test_a_clear_signal_is_found_and_a_useless_method_is_not_as_good(own_run):
     run = own_run({"dummy": 0, "poor": 0, "svm": 2.2, "close": 2}, BALANCED)
     verdict = only(run)
-    assert verdict.beats_chance and verdict.method == winner(run, verdict.column)
+    assert verdict.beats_chance and verdict.method == winner(run, verdict.scenario)
     assert {verdict.method, *verdict.score.as_good} == {"svm", "close"}
     assert "There is signal" in said(run) and f"Use {verdict.method}," in said(run)
 
@@ -45,7 +45,7 @@ def test_a_clear_signal_is_found_and_a_useless_method_is_not_as_good(own_run):
 def test_the_luck_of_being_chosen_is_taken_off(own_run):
     run = own_run({f"m{i}": 0 for i in range(30)}, BALANCED, reps=3)
     verdict = only(run)
-    assert run.cell(verdict.method, verdict.column, "auc").mean > 0.6 > verdict.score.value
+    assert run.cell(verdict.method, verdict.scenario, "auc").mean > 0.6 > verdict.score.value
     assert not verdict.beats_chance and "may be luck" in said(run) and "Use " not in said(run)
 
 

@@ -6,15 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hetbench.analysis.gate import Judgement
-from hetbench.core.errors import InputError
+from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric, metrics_of
 from hetbench.core.specs import Spec, read_yaml
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario
-from hetbench.views.formats import Record, Table
-from hetbench.views.tables import View, cell_text, heading, mean_and_sd
 
 PRINTED_SPLITS = range(1, 11)
 
@@ -67,8 +64,8 @@ def published() -> dict[tuple[str, Scenario], Published]:
         }
 
 
-def has_only_printed_columns(view: View) -> bool:
-    return view.is_as_in_the_paper and set(view.columns) <= {column for _, column in published()}
+def has_only_printed_scenarios(board: Scoreboard) -> bool:
+    return board.is_as_in_the_paper and set(board.scenarios) <= {scenario for _, scenario in published()}
 
 
 def explained_misses() -> dict[tuple[str, Scenario], str]:
@@ -78,7 +75,7 @@ def explained_misses() -> dict[tuple[str, Scenario], str]:
 @dataclass(frozen=True)
 class Comparison:
     method: MethodSpec
-    column: Scenario
+    scenario: Scenario
     metric: Metric
     ours: Cell
     theirs: Published
@@ -119,94 +116,12 @@ def comparisons(run: Run) -> list[Comparison]:
         for c in run.scenarios
         if (m.id, c) in published() and c.dataset not in own_files and run.cell(m.id, c, "seconds").rows
     ]
-    tables = [(published()[method.id, column].table, method) for method, column in pairs]
+    tables = [(published()[method.id, scenario].table, method) for method, scenario in pairs]
     not_judged = {table for table, method in tables if method.estimator == table.not_judged_with}
     result = []
-    for method, column in pairs:
-        theirs = published()[method.id, column]
-        metric = next(metric for metric in metrics_of(run.info(column).task) if metric.name == theirs.metric)
-        ours, why = run.cell(method.id, column, metric.name), explained.get((method.id, column), "")
-        result.append(Comparison(method, column, metric, ours, theirs, theirs.table not in not_judged, why))
+    for method, scenario in pairs:
+        theirs = published()[method.id, scenario]
+        metric = next(metric for metric in metrics_of(run.info(scenario).task) if metric.name == theirs.metric)
+        ours, why = run.cell(method.id, scenario, metric.name), explained.get((method.id, scenario), "")
+        result.append(Comparison(method, scenario, metric, ours, theirs, theirs.table not in not_judged, why))
     return result
-
-
-def against_paper(run: Run) -> Judgement:
-    cells = comparisons(run)
-    if not cells:
-        recipes = " or ".join(table.recipe for table in _paper().tables.values())
-        raise InputError(f"The paper prints none of this run's cells. Compare a run of {recipes}.")
-    is_shuffled = any(cell.theirs.table.has_shuffled_headings for cell in cells)
-    rows = [
-        [
-            *(cell.method.id, heading(run, cell.column), *[cell.theirs.printed_under.capitalize()] * is_shuffled),
-            cell_text(cell.ours, cell.metric),
-            mean_and_sd(cell.theirs.mean, cell.theirs.std, 2),
-            f"{cell.difference:+.{cell.metric.decimals}f}" if cell.ours.status == "ok" else "",
-            *(f"{cell.tolerance:g}", cell.verdict),
-        ]
-        for cell in cells
-    ]
-    records: list[Record] = [
-        {"method": cell.method.id, **cell.column._asdict(), "metric": cell.metric.name}
-        | {"mean": cell.ours.mean, "std": cell.ours.std, "published_mean": cell.theirs.mean}
-        | {"published_std": cell.theirs.std, "difference": cell.difference, "tolerance": cell.tolerance}
-        | {"verdict": cell.verdict, "printed_under": cell.theirs.printed_under}
-        for cell in cells
-    ]
-    metrics = " and ".join(dict.fromkeys(cell.metric.title for cell in cells))
-    header = [
-        "Method",
-        "Data",
-        *["Printed under"] * is_shuffled,
-        "This run",
-        "Published",
-        "Difference",
-        "Tolerance",
-        "Verdict",
-    ]
-    table = Table(f"{run.suite.name} against the paper: {metrics}", header, [rows], notes(run, cells), 2 + is_shuffled)
-    if any(cell.verdict in ("miss", "failed") for cell in cells):
-        return Judgement(table, records, "Failed")
-    return Judgement(table, records, "Passed" if any(cell.is_judged for cell in cells) else "Cannot judge")
-
-
-def agreement(run: Run) -> str:
-    """How many cells match the paper, or nothing if it prints none of them."""
-    if not (cells := comparisons(run)):
-        return ""
-    said = f"{sum(abs(cell.difference) <= cell.tolerance for cell in cells)} of {len(cells)} cells match the paper"
-    if unjudged := [cell for cell in cells if not cell.is_judged]:
-        said += (
-            f", its numbers read as {unjudged[0].metric.title}. This is the experiment that it describes; the one that "
-            f"appears to have been run is `hetbench run --suite {unjudged[0].theirs.table.recipe}`"
-        )
-    if run.suite.repetitions != PRINTED_SPLITS:
-        said += f" (its means are of splits {PRINTED_SPLITS[0]} to {PRINTED_SPLITS[-1]}, and these are not)"
-    return f"{said}."
-
-
-def notes(run: Run, cells: list[Comparison]) -> list[str]:
-    tables = dict.fromkeys(cell.theirs.table for cell in cells)
-    said = [table.note for table in tables if table.note]
-    said += [
-        f"{c.method.id}, {heading(run, c.column)}: {c.explanation}" for c in cells if c.verdict == "miss, explained"
-    ]
-    judged = [cell for cell in cells if cell.is_judged]
-    recipes = {table: _recipe(table) for table in tables}
-    changed = dict.fromkeys(
-        c.method.id for c in judged if c.method.settings != recipes[c.theirs.table][c.method.id].settings
-    )
-    if changed:
-        said.append(f"These methods' settings are not the paper's: {', '.join(changed)}.")
-    if run.suite.repetitions != PRINTED_SPLITS or run.suite.seed != 0:
-        said.append("The tolerances are meant for the mean of splits 1 to 10 with seed 0, and this run is not that.")
-    for table in dict.fromkeys(cell.theirs.table for cell in cells if not cell.is_judged):
-        said.append(
-            "No verdict: this is the protocol that the paper describes, which is not the recipe behind its printed "
-            f"numbers. For the verdict, compare {table.recipe}."
-        )
-    if judged:
-        n_printed = sum(cell.table in tables for cell in published().values())
-        part = f" The run has {len(judged)} of the {n_printed} printed cells." if len(judged) < n_printed else ""
-        said.append(f"{sum(cell.verdict == 'reproduced' for cell in judged)} of {len(judged)} reproduced.{part}")
-    return said

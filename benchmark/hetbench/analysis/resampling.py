@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from hetbench.analysis.statistics import ALPHA, TIE
+from hetbench.analysis.scoreboard import TIE
+from hetbench.analysis.statistics import ALPHA
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric, Predictions

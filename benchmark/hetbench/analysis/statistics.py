@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from hetbench.analysis.scoreboard import TIE
 from hetbench.core.arrays import Doubles
 
 ALPHA = 0.05
-# Scores that differ by less are equal: a mean's last digits depend on the order of its sum.
-TIE = 1e-9
 
 
 def _standard_error(differences: Doubles) -> float:
@@ -85,16 +84,3 @@ def indistinct(sorted_ranks: Doubles, test: Friedman) -> list[range]:
         if stop - start > 1 and not (stretches and stop <= stretches[-1].stop):
             stretches.append(range(start, stop))
     return stretches
-
-
-def signed(value: float, decimals: int) -> str:
-    return f"{value if abs(value) > TIE else 0:+.{decimals}f}".replace("-", "−")
-
-
-def p_text(p: float) -> str:
-    return "–" if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def p_clause(p: float) -> str:
-    text = p_text(p)
-    return f"p {text}" if text.startswith("<") else f"p = {text}"

@@ -8,7 +8,8 @@ from statistics import fmean
 import numpy as np
 
 from hetbench.analysis.resampling import Estimate, estimate
-from hetbench.analysis.statistics import ALPHA, TIE
+from hetbench.analysis.scoreboard import TIE
+from hetbench.analysis.statistics import ALPHA
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric, Predictions, metric_named
 from hetbench.experiment.store.predictions import HeldOut, held_out
@@ -20,9 +21,9 @@ FEWEST_SHUFFLES = math.ceil(1 / ALPHA) - 1  # with fewer, the exact test can nev
 
 @dataclass(frozen=True)
 class Verdict:
-    """On one column of a run's table."""
+    """On one scenario of a run's table."""
 
-    column: Scenario
+    scenario: Scenario
     metric: Metric  # that chose the method
     method: str
     score: Estimate
@@ -39,20 +40,22 @@ class Verdict:
 
 @dataclass(frozen=True)
 class NoVerdict:
-    column: Scenario
+    scenario: Scenario
     reason: str
 
 
-def deciding_metric(run: Run, column: Scenario) -> Metric:
-    return metric_named(run.suite.optimise or "auc", run.info(column).task)
+def deciding_metric(run: Run, scenario: Scenario) -> Metric:
+    return metric_named(run.suite.optimise or "auc", run.info(scenario).task)
 
 
-def _competitors(run: Run, column: Scenario, metric: Metric) -> dict[str, Cell]:
+def _competitors(run: Run, scenario: Scenario, metric: Metric) -> dict[str, Cell]:
     """By id. A method that ignores the features, or has a failed trial, cannot win."""
-    cells = {method.id: run.cell(method.id, column, metric.name) for method in run.suite.methods if not method.is_floor}
+    cells = {
+        method.id: run.cell(method.id, scenario, metric.name) for method in run.suite.methods if not method.is_floor
+    }
     if competitors := {id: cell for id, cell in cells.items() if cell.status == "ok"}:
         return competitors
-    problem = f"No method that uses the features has a score ({metric.title}) on {column.dataset}."
+    problem = f"No method that uses the features has a score ({metric.title}) on {scenario.dataset}."
     if any(cell.failures for cell in cells.values()):
         raise InputError(f"{problem} One with a failed trial does not count, and trials.csv has the cause.")
     raise InputError(f"{problem} Run one that has, with --methods.")
@@ -62,37 +65,41 @@ def _best(cells: dict[str, Cell], metric: Metric) -> str:
     return (min if metric.lower_is_better else max)(cells, key=lambda id: cells[id].mean)
 
 
-def winner(run: Run, column: Scenario) -> str:
+def winner(run: Run, scenario: Scenario) -> str:
     """The id of the method with the best mean."""
-    metric = deciding_metric(run, column)
-    return _best(_competitors(run, column, metric), metric)
+    metric = deciding_metric(run, scenario)
+    return _best(_competitors(run, scenario, metric), metric)
 
 
-def judge(run: Run, column: Scenario, predictions: HeldOut) -> Verdict:
+def judge(run: Run, scenario: Scenario, predictions: HeldOut) -> Verdict:
     def estimated(metric: Metric) -> Estimate:
-        cells = _competitors(run, column, metric)
+        cells = _competitors(run, scenario, metric)
         best = _best(cells, metric)
         splits = [predictions.splits[rep] for rep in cells[best].by_rep]
         return estimate(metric, splits, {id: cell.by_rep for id, cell in cells.items()}, best)
 
-    info, method = run.info(column), winner(run, column)
-    metric, auc = deciding_metric(run, column), metric_named("auc", info.task)
+    info, method = run.info(scenario), winner(run, scenario)
+    metric, auc = deciding_metric(run, scenario), metric_named("auc", info.task)
     score = estimated(metric)
-    shuffled = info.shuffled_aucs.get(column.n_train, [])
-    best_auc = max(cell.mean for cell in _competitors(run, column, auc).values())
+    shuffled = info.shuffled_aucs.get(scenario.n_train, [])
+    best_auc = max(cell.mean for cell in _competitors(run, scenario, auc).values())
     p = (sum(other >= best_auc - TIE for other in shuffled) + 1) / (len(shuffled) + 1) if shuffled else math.nan
     if metric == auc:
-        return Verdict(column, metric, method, score, CHANCE_AUC, auc, score, len(shuffled), p)
-    chance = _chance(run, column, metric, [split.by_method[method] for split in predictions.splits.values()])
-    return Verdict(column, metric, method, score, chance, auc, estimated(auc), len(shuffled), p)
+        return Verdict(scenario, metric, method, score, CHANCE_AUC, auc, score, len(shuffled), p)
+    chance = _chance(run, scenario, metric, [split.by_method[method] for split in predictions.splits.values()])
+    return Verdict(scenario, metric, method, score, chance, auc, estimated(auc), len(shuffled), p)
 
 
-def _chance(run: Run, column: Scenario, metric: Metric, by_split: Sequence[Predictions]) -> float:
+def _chance(run: Run, scenario: Scenario, metric: Metric, by_split: Sequence[Predictions]) -> float:
     """The mean score of giving each class or label its share of the data: as in the table, if that has the row."""
     for method in run.suite.methods:
-        if method.is_floor and not method.params and (cell := run.cell(method.id, column, metric.name)).status == "ok":
+        if (
+            method.is_floor
+            and not method.params
+            and (cell := run.cell(method.id, scenario, metric.name)).status == "ok"
+        ):
             return cell.mean
-    info, scores = run.info(column), []
+    info, scores = run.info(scenario), []
     shares = np.array(list(info.target_sizes.values())) / info.rows
     for real in by_split:
         said = shares > 0.5 if real.positive is None else np.arange(len(shares)) == shares.argmax()
@@ -101,21 +108,21 @@ def _chance(run: Run, column: Scenario, metric: Metric, by_split: Sequence[Predi
     return fmean(score for score in scores if not math.isnan(score))
 
 
-def verdict_on(run: Run, column: Scenario) -> tuple[Verdict | NoVerdict, HeldOut | None]:
+def verdict_on(run: Run, scenario: Scenario) -> tuple[Verdict | NoVerdict, HeldOut | None]:
     """With the predictions that it rests on, which are slow to read again."""
     predictions = None
     try:
-        if run.info(column).target_sizes:  # that all trials failed says more than that they left no predictions
-            winner(run, column)
-        predictions = held_out(run, column)
-        return judge(run, column, predictions), predictions
+        if run.info(scenario).target_sizes:  # that all trials failed says more than that they left no predictions
+            winner(run, scenario)
+        predictions = held_out(run, scenario)
+        return judge(run, scenario, predictions), predictions
     except InputError as error:
-        return NoVerdict(column, str(error)), predictions
+        return NoVerdict(scenario, str(error)), predictions
 
 
 def verdicts(run: Run) -> list[Verdict | NoVerdict]:
-    """One for each column. Raises InputError if none can be given."""
-    found = [verdict_on(run, column)[0] for column in run.scenarios]
+    """One for each scenario. Raises InputError if none can be given."""
+    found = [verdict_on(run, scenario)[0] for scenario in run.scenarios]
     reasons = [verdict.reason for verdict in found if isinstance(verdict, NoVerdict)]
     if len(reasons) == len(found):
         raise InputError(reasons[0])

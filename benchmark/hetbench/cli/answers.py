@@ -23,7 +23,7 @@ def verdict(run: str, format: str) -> None:
     """Say whether RUN found signal, which method to use, and what to expect of it on new data."""
     from hetbench.analysis.verdict import verdicts
     from hetbench.experiment.store.folder import open_run
-    from hetbench.views.verdict_text import render_verdicts
+    from hetbench.views.verdict import render_verdicts
 
     opened = open_run(run, note)
     click.echo(render_verdicts(opened, verdicts(opened), format))

@@ -50,7 +50,7 @@ def print_table(result: "RunResult", format: str, metric: str | None = None) -> 
 
 def print_data_notes(run: "Run", format: str) -> None:
     """For the formats that have no room for them."""
-    from hetbench.views.tables import data_notes
+    from hetbench.views.notes import data_notes
 
     if format in FOR_PROGRAMS:
         for line in data_notes(run, run.scenarios):

@@ -23,7 +23,7 @@ def merge(runs: tuple[str, ...], out: Path, format: str, metric: str | None) -> 
     if len(runs) < 2:
         raise click.UsageError("Give two runs or more.")
     from hetbench import load_run
-    from hetbench.analysis.compare import later_runs
+    from hetbench.analysis.staleness import later_runs
 
     first, *others = opened = [load_run(run, progress=lambda news: note(news.message)) for run in runs]
     for run, result in zip(runs, opened, strict=True):

@@ -145,16 +145,17 @@ def run(out: Path | None, dry_run: bool, format: str, **options: Any) -> None:
 
 
 def _say_what_next(run: "Run", folder: Path) -> None:
-    from hetbench.analysis.paper import agreement, has_only_printed_columns
-    from hetbench.views.tables import views
+    from hetbench.analysis.paper import has_only_printed_scenarios
+    from hetbench.analysis.scoreboard import scoreboards
+    from hetbench.views.compare import agreement
 
-    typed, parts = shlex.quote(folder.as_posix()), views(run)
+    typed, parts = shlex.quote(folder.as_posix()), scoreboards(run)
     if any(view.is_as_in_the_paper for view in parts) and (said := agreement(run)):
         note(f"{said} To see them side by side: hetbench compare {typed} --paper")
     if any(view.has_many_datasets for view in parts) and any(spec.file for spec in run.suite.datasets):
         note(f"For a verdict on each data set: hetbench verdict {typed}")
     curves = ["the sweep"] * any(method.swept for method in run.suite.methods)
-    if not all(map(has_only_printed_columns, parts)):
+    if not all(map(has_only_printed_scenarios, parts)):
         curves += ["the learning curve"] * any(len(spec.train_sizes) > 1 for spec in run.suite.datasets)
     if curves:
         note(f"To draw {' and '.join(curves)}: hetbench report {typed}")
@@ -165,12 +166,12 @@ def _print_verdicts(run: "Run", format: str) -> None:
 
     They go to standard error where standard output is a table for another program.
     """
+    from hetbench.analysis.scoreboard import data_spec, scoreboards
     from hetbench.analysis.verdict import verdict_on
-    from hetbench.views.tables import data_spec, views
-    from hetbench.views.verdict_text import render_verdicts
+    from hetbench.views.verdict import render_verdicts
 
     is_for_people = format in ("text", "markdown")
-    columns = [column for view in views(run) if not view.has_many_datasets for column in view.columns]
+    columns = [column for view in scoreboards(run) if not view.has_many_datasets for column in view.scenarios]
     for column in (column for column in columns if data_spec(run, column).file):
         try:
             verdict, _ = verdict_on(run, column)

@@ -36,7 +36,7 @@ def _dimensions(context: click.Context, parameter: click.Parameter, text: str) -
 
 def _figure_path(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
     if path is not None:
-        from hetbench.views.plotting import check_figure_path
+        from hetbench.views.figures.plotting import check_figure_path
 
         check_figure_path(path)
     return path
@@ -137,8 +137,8 @@ def _setting(mirror: str | None, **options: Any) -> "Setting":
 
 
 def _show(report: "TheoryReport", format: str, out: Path | None) -> None:
+    from hetbench.views.figures.plotting import save_figure, style
     from hetbench.views.formats import render
-    from hetbench.views.plotting import save_figure, style
 
     click.echo(render(format, report.tables, report.records))
     if out is not None:

@@ -1,37 +1,39 @@
 """What `hetbench show` prints: the layout that suits the run, in any format."""
 
+from hetbench.analysis.scoreboard import Scoreboard, scoreboards
 from hetbench.experiment.store.run import Run
 from hetbench.views.formats import Table, render
-from hetbench.views.tables import View, main_metrics_table, records, table, views
+from hetbench.views.tables import main_metrics_table, records, table
 
 
-def one_metric_table(view: View) -> Table:
-    if not view.has_many_datasets:
-        return table(view)
+def one_metric_table(board: Scoreboard) -> Table:
+    if not board.has_many_datasets:
+        return table(board)
     from hetbench.views.league import league_table  # its ranks bring SciPy, which is slow to import
 
-    return league_table(view)
+    return league_table(board)
 
 
-def overview(view: View) -> Table:
+def overview(board: Scoreboard) -> Table:
     """For one data set, its main metrics side by side, unless one metric was asked for."""
-    has_room = len(view.columns) == 1 and not view.is_asked_for and not view.is_as_in_the_paper
-    return main_metrics_table(view) if has_room else one_metric_table(view)
+    has_room = len(board.scenarios) == 1 and not board.is_asked_for and not board.is_as_in_the_paper
+    return main_metrics_table(board) if has_room else one_metric_table(board)
 
 
 def render_run(run: Run, format: str, metric: str | None = None) -> str:
-    parts = views(run, metric)
+    parts = scoreboards(run, metric)
     layout = overview if format == "text" else one_metric_table
-    text = render(format, [layout(view) for view in parts], [record for view in parts for record in records(view)])
-    if format != "text" or all(view.has_many_datasets for view in parts):
+    text = render(format, [layout(board) for board in parts], [record for board in parts for record in records(board)])
+    if format != "text" or all(board.has_many_datasets for board in parts):
         return text
     return text + "\n\n*best*, _second best, if within one sd of the best_"
 
 
 def render_focus(run: Run, id: str, format: str, metric: str | None = None) -> str:
     """People also get the run's table, on the data that the method has a score on."""
-    from hetbench.analysis.focus import focus_records, focus_table, focused_views
+    from hetbench.analysis.pairwise import focused_scoreboards
+    from hetbench.views.pairwise import focus_records, focus_table
 
-    parts = focused_views(run, id, metric)
-    tables = [shown for view, focus in parts for shown in (one_metric_table(view), focus_table(view, focus))]
-    return render(format, tables, [record for view, focus in parts for record in focus_records(view, focus)])
+    parts = focused_scoreboards(run, id, metric)
+    tables = [shown for board, focus in parts for shown in (one_metric_table(board), focus_table(board, focus))]
+    return render(format, tables, [record for board, focus in parts for record in focus_records(board, focus)])

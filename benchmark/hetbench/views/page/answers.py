@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hetbench.analysis import predictions
+from hetbench.analysis.scoreboard import Scoreboard, data_spec, scored
 from hetbench.analysis.verdict import Verdict, verdict_on
 from hetbench.core.errors import InputError
 from hetbench.core.text import count, listed
 from hetbench.experiment.store.predictions import HeldOut
 from hetbench.experiment.store.run import DataInfo, Run
+from hetbench.views.figures import predictions as figures
+from hetbench.views.figures.panels import figure_labels, shortened, stems
 from hetbench.views.formats import Table
-from hetbench.views.page import prediction_figures as figures
 from hetbench.views.page.methods_paragraph import methods_paragraph, references
-from hetbench.views.page.panels import figure_labels, shortened, stems
 from hetbench.views.page.sections import Chart, Section
-from hetbench.views.tables import View, data_spec, heading, scored
-from hetbench.views.verdict_text import named, sentences
+from hetbench.views.verdict import named, sentences
+from hetbench.views.words import heading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,35 +42,35 @@ class Answers:
 
 @dataclass(frozen=True)
 class _Subject:
-    view: View
+    board: Scoreboard
     verdict: Verdict
     held_out: HeldOut
 
     @property
     def info(self) -> DataInfo:
-        return self.view.run.info(self.verdict.column)
+        return self.board.run.info(self.verdict.scenario)
 
     def name(self, method: str | None = None) -> str:
-        return named(self.view.run, method or self.verdict.method)
+        return named(self.board.run, method or self.verdict.method)
 
     def title(self, text: str) -> str:
         """Of a figure, which has the run's name above it."""
-        suite, dataset = self.view.run.suite, self.verdict.column.dataset
+        suite, dataset = self.board.run.suite, self.verdict.scenario.dataset
         return text if dataset == (suite.title or suite.name) else f"{shortened(dataset)}: {text}"
 
 
-def answers(view: View, find_features: FindFeatures | None) -> Answers:
-    """Each column of a user's data gets a verdict, and each data set's largest training size gets the details."""
-    run, found = view.run, Answers([], [], [])
-    columns = [c for c in view.columns if data_spec(run, c).file or c.dataset in run.predictions]
-    datasets = list(dict.fromkeys(column.dataset for column in columns))
-    for column in columns:
-        verdict, held_out = verdict_on(run, column)
-        suffix = f": {heading(run, column)}" if len(view.columns) > 1 else ""
+def answers(board: Scoreboard, find_features: FindFeatures | None) -> Answers:
+    """Each scenario of a user's data gets a verdict, and each data set's largest training size gets the details."""
+    run, found = board.run, Answers([], [], [])
+    scenarios = [c for c in board.scenarios if data_spec(run, c).file or c.dataset in run.predictions]
+    datasets = list(dict.fromkeys(scenario.dataset for scenario in scenarios))
+    for scenario in scenarios:
+        verdict, held_out = verdict_on(run, scenario)
+        suffix = f": {heading(run, scenario)}" if len(board.scenarios) > 1 else ""
         found.verdicts.append(Section(f"Verdict{suffix}", sentences(run, verdict), is_prominent=True))
-        if held_out and isinstance(verdict, Verdict) and column.n_train == max(data_spec(run, column).train_sizes):
-            prefix = f"{stems(datasets)[datasets.index(column.dataset)]}-" if len(datasets) > 1 else ""
-            for section in _details(_Subject(view, verdict, held_out), find_features):
+        if held_out and isinstance(verdict, Verdict) and scenario.n_train == max(data_spec(run, scenario).train_sizes):
+            prefix = f"{stems(datasets)[datasets.index(scenario.dataset)]}-" if len(datasets) > 1 else ""
+            for section in _details(_Subject(board, verdict, held_out), find_features):
                 chart = section.chart and replace(section.chart, name=prefix + section.chart.name)
                 found.details.append(replace(section, title=section.title + suffix, chart=chart))
             paragraphs = [methods_paragraph(run, verdict), *references(run)]
@@ -79,23 +80,23 @@ def answers(view: View, find_features: FindFeatures | None) -> Answers:
 
 def _details(subject: _Subject, find_features: FindFeatures | None) -> Iterator[Section]:
     yield from (build(subject) for build in (_curves, _confusion, _calibration, _suspects))
-    if find_features and data_spec(subject.view.run, subject.verdict.column).file:
+    if find_features and data_spec(subject.board.run, subject.verdict.scenario).file:
         yield _features(subject, find_features)
 
 
 def _best_first(subject: _Subject) -> list[str]:
     """The ids of the competitors, with the chosen one first and the rest by their AUC."""
-    view, column = subject.view, subject.verdict.column
-    by_auc = replace(view, metric=subject.verdict.auc_metric)
-    ids = [method.id for method in scored(by_auc, column) if not method.is_floor]
-    return sorted(ids, key=lambda id: (id != subject.verdict.method, -view.run.cell(id, column, "auc").mean))
+    board, scenario = subject.board, subject.verdict.scenario
+    by_auc = replace(board, metric=subject.verdict.auc_metric)
+    ids = [method.id for method in scored(by_auc, scenario) if not method.is_floor]
+    return sorted(ids, key=lambda id: (id != subject.verdict.method, -board.run.cell(id, scenario, "auc").mean))
 
 
 def _curves(subject: _Subject) -> Section:
     info, held_out, names = subject.info, subject.held_out, subject.held_out.target_names
     chosen = predictions.by_split(held_out, subject.verdict.method)
     if info.task == "binary":
-        positive, labels, others = names.index(info.positive), figure_labels(subject.view), "other methods"
+        positive, labels, others = names.index(info.positive), figure_labels(subject.board), "other methods"
         found = [
             (labels[id], predictions.mean_curves(predictions.by_split(held_out, id), positive))
             for id in _best_first(subject)
@@ -113,9 +114,9 @@ def _curves(subject: _Subject) -> Section:
         "such rows that are found. Precision is the share of the rows picked out that truly are such."
     )
     curves = [(name, curve) for name, curve in found if curve]
-    auc = subject.view.run.cell(subject.verdict.method, subject.verdict.column, "auc").mean
+    auc = subject.board.run.cell(subject.verdict.method, subject.verdict.scenario, "auc").mean
     alt = f"ROC and precision-recall curves. The mean area under the ROC curve of {subject.name()} is {auc:.3f}."
-    draw = partial(figures.curves_figure, subject.view, subject.title(what), curves, others, share)
+    draw = partial(figures.curves_figure, subject.board, subject.title(what), curves, others, share)
     return Section("ROC and precision-recall curves", [text], Chart("curves", alt, draw))
 
 
@@ -133,7 +134,7 @@ def _confusion(subject: _Subject) -> Section:
     alt = f"Confusion matrix. Predicted rightly: {listed(right)}."
     what = subject.title(f"What {subject.name()} predicted, as shares of each true class")
     return Section(
-        title, [text], Chart("confusion", alt, partial(figures.confusion_figure, subject.view, what, counts, names))
+        title, [text], Chart("confusion", alt, partial(figures.confusion_figure, subject.board, what, counts, names))
     )
 
 
@@ -151,7 +152,7 @@ def _calibration(subject: _Subject) -> Section:
         text += f" {subject.name()} gave none in the splits, so this is the best method that did."
     gap = np.average(np.abs(found.said - found.observed), weights=found.counts)
     alt = f"Calibration plot. Predicted probabilities and observed shares differ by {gap:.2f} on average."
-    draw = partial(figures.calibration_figure, subject.view, subject.title(what), found)
+    draw = partial(figures.calibration_figure, subject.board, subject.title(what), found)
     return Section(title, [text], Chart("calibration", alt, draw))
 
 
@@ -191,7 +192,7 @@ def _suspects_table(subject: _Subject, found: list[predictions.Suspect]) -> Tabl
         subject.info.task == "multi-label",
         found[0].id is not None,
     )
-    spec = data_spec(subject.view.run, subject.verdict.column)
+    spec = data_spec(subject.board.run, subject.verdict.scenario)
     rows = []
     for suspect in found[:_MOST_SUSPECTS]:
         other = ("present" if suspect.is_given else "absent") if has_labels else names[suspect.predicted]
@@ -211,7 +212,7 @@ def _suspects_table(subject: _Subject, found: list[predictions.Suspect]) -> Tabl
 def _features(subject: _Subject, find_features: FindFeatures) -> Section:
     title = "Features"
     try:
-        table = find_features(subject.view.run, subject.verdict.column.dataset)
+        table = find_features(subject.board.run, subject.verdict.scenario.dataset)
     except InputError as error:
         return Section(title, [f"Not shown here; `hetbench features RUN --data FILE` ranks them. {error}"])
     top, reliable = table.head(_MOST_FEATURES), table["feature"][table["reliable"]].astype(str).tolist()
@@ -227,7 +228,7 @@ def _features(subject: _Subject, find_features: FindFeatures) -> Section:
     alt = f"Importance and stability of features. The most important: {listed(top['feature'].astype(str), 5)}."
     draw = partial(
         figures.features_figure,
-        subject.view,
+        subject.board,
         subject.title("The most important features (association, not cause)"),
         top,
     )

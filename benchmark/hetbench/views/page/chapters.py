@@ -4,22 +4,25 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from hetbench.analysis.contests import contest, contest_table
-from hetbench.analysis.focus import focus_table
-from hetbench.analysis.ranking import FEWEST_DATASETS, ranking, ranking_table
-from hetbench.analysis.statistics import ALPHA, p_clause
+from hetbench.analysis.pairwise import against_best
+from hetbench.analysis.ranking import FEWEST_DATASETS, ranking
+from hetbench.analysis.scoreboard import Scoreboard, scoreboards, scored
+from hetbench.analysis.statistics import ALPHA
 from hetbench.core.metrics import check_metric, metrics_of
 from hetbench.core.text import count
 from hetbench.experiment.store.run import Run
+from hetbench.views.figures import collection as collection_figures
+from hetbench.views.figures import scores as figures
+from hetbench.views.figures.panels import stems
 from hetbench.views.league import median_seconds
-from hetbench.views.page import collection_figures, figures
+from hetbench.views.notes import time_caution
 from hetbench.views.page.answers import FindFeatures, answers
 from hetbench.views.page.curves import learning_curve_sections, sweep_sections
-from hetbench.views.page.panels import stems
 from hetbench.views.page.results import facts, provenance_tables, result_tables
 from hetbench.views.page.sections import Chapter, Chart, Part, Section
-from hetbench.views.tables import View, heading, method_names, scored, time_caution, views
-from hetbench.views.verdict_text import metric_name
+from hetbench.views.pairwise import against_best_table, focus_table, ranking_table
+from hetbench.views.verdict import metric_name
+from hetbench.views.words import heading, method_names, p_clause
 
 _FIT_TIME = (
     "A fit's time includes its cross-validation and leaves out prediction. It is wall time when the trial was first "
@@ -36,101 +39,109 @@ def chapters(
     result = []
     for run, title, stem in zip(runs, titles, stems([run.suite.name for run in runs]), strict=True):
         has_metric = any(m.name == metric for info in run.description.data.values() for m in metrics_of(info.task))
-        shown = views(run, metric if has_metric else None)
-        parts = [Part(_kind(view) if len(shown) > 1 else "", _sections(view, find_features)) for view in shown]
+        shown = scoreboards(run, metric if has_metric else None)
+        parts = [Part(_kind(board) if len(shown) > 1 else "", _sections(board, find_features)) for board in shown]
         name = f"{title} ({stem})" if titles.count(title) > 1 else title
         result.append(Chapter(name, stem, parts, run.description.command, facts(run), provenance_tables(run)))
     return result
 
 
-def _kind(view: View) -> str:
-    return "Multi-label" if view.run.info(view.columns[0]).task == "multi-label" else "Single-label"
+def _kind(board: Scoreboard) -> str:
+    return "Multi-label" if board.run.info(board.scenarios[0]).task == "multi-label" else "Single-label"
 
 
-def _sections(view: View, find_features: FindFeatures | None) -> list[Section]:
-    results = [Section("Results", tables=result_tables(view)), *sweep_sections(view), *learning_curve_sections(view)]
-    if view.has_many_datasets:
-        return list(filter(None, [_rank_and_time(view), *results, _gaps(view), _ranks(view), _leader(view)]))
-    found = answers(view, find_features)
+def _sections(board: Scoreboard, find_features: FindFeatures | None) -> list[Section]:
+    results = [Section("Results", tables=result_tables(board)), *sweep_sections(board), *learning_curve_sections(board)]
+    if board.has_many_datasets:
+        return list(filter(None, [_rank_and_time(board), *results, _gaps(board), _ranks(board), _leader(board)]))
+    found = answers(board, find_features)
     sections = [*found.verdicts, *results, *found.details]
-    if any(scored(view, column) for column in view.columns):
-        sections += filter(None, (build(view) for build in (_scores, _differences, _ranks, _times, _etas)))
+    if any(scored(board, scenario) for scenario in board.scenarios):
+        sections += filter(None, (build(board) for build in (_scores, _differences, _ranks, _times, _etas)))
     return sections + found.for_a_paper
 
 
-def _rank_and_time(view: View) -> Section | None:
-    if (ranked := ranking(view)) is None:
+def _rank_and_time(board: Scoreboard) -> Section | None:
+    if (ranked := ranking(board)) is None:
         return None
-    if any(math.isnan(median_seconds(view, method)) for method in ranked.methods):
+    if any(math.isnan(median_seconds(board, method)) for method in ranked.methods):
         return None
-    best, quickest = ranked.methods[0], min(ranked.methods, key=partial(median_seconds, view))
+    best, quickest = ranked.methods[0], min(ranked.methods, key=partial(median_seconds, board))
     text = (
         f"Over {len(ranked.datasets)} data sets, {best.id} has the best mean rank, {ranked.average[0]:.1f} among "
-        f"{len(ranked.methods)} methods, and its median fit takes {median_seconds(view, best):.2g} s."
+        f"{len(ranked.methods)} methods, and its median fit takes {median_seconds(board, best):.2g} s."
     )
     if quickest is not best:
-        text += f" The quickest is {quickest.id}, at {median_seconds(view, quickest):.2g} s."
-    chart = Chart("rank-time", text, partial(collection_figures.rank_time_figure, view, ranked))
-    return Section("Rank against fit time", list(filter(None, [text, _FIT_TIME, time_caution(view.run)])), chart)
+        text += f" The quickest is {quickest.id}, at {median_seconds(board, quickest):.2g} s."
+    chart = Chart("rank-time", text, partial(collection_figures.rank_time_figure, board, ranked))
+    return Section("Rank against fit time", list(filter(None, [text, _FIT_TIME, time_caution(board.run)])), chart)
 
 
-def _gaps(view: View) -> Section | None:
-    if not any(len([m for m in scored(view, column) if not m.is_floor]) > 1 for column in view.columns):
+def _gaps(board: Scoreboard) -> Section | None:
+    if not any(len([m for m in scored(board, scenario) if not m.is_floor]) > 1 for scenario in board.scenarios):
         return None
     text = "Each method's mean, as its distance from the best on that data set, which has a star. Darker is worse."
     alt = "A grid of data sets by methods, shaded by the distance from the best. The table above has the means."
     return Section(
-        "Where each method falls behind", [text], Chart("gaps", alt, partial(collection_figures.gaps_figure, view))
+        "Where each method falls behind", [text], Chart("gaps", alt, partial(collection_figures.gaps_figure, board))
     )
 
 
-def _leader(view: View) -> Section | None:
-    if (ranked := ranking(view)) is None:
+def _leader(board: Scoreboard) -> Section | None:
+    if (ranked := ranking(board)) is None:
         return None
     text = (
         "The method with the best mean rank was chosen on these same results, which flatters it. "
         "`hetbench show RUN --focus METHOD` gives this table for any method."
     )
-    return Section("The leader against each method", [text], tables=[focus_table(view, ranked.methods[0])])
+    return Section("The leader against each method", [text], tables=[focus_table(board, ranked.methods[0])])
 
 
-def _scores(view: View) -> Section:
-    alt = f"Dot plot of each split's {view.metric.title}, by method and data set. The table above has the means."
+def _scores(board: Scoreboard) -> Section:
+    alt = f"Dot plot of each split's {board.metric.title}, by method and data set. The table above has the means."
     text = "Every method has the same splits. Each panel has its own scale."
-    return Section("Each split", [text], Chart("scores", alt, partial(figures.scores_figure, view)))
+    return Section("Each split", [text], Chart("scores", alt, partial(figures.scores_figure, board)))
 
 
-def _differences(view: View) -> Section:
+def _differences(board: Scoreboard) -> Section:
     title = "Against the best method"
-    contests = list(filter(None, (contest(view, column) for column in view.columns)))
-    if not contests:
+    comparisons = list(filter(None, (against_best(board, scenario) for scenario in board.scenarios)))
+    if not comparisons:
         return Section(title, ["No data set has scores from two methods, so there is nothing to compare."])
     paragraphs = [
-        f"Each method's {metric_name(view.metric)} minus that of the method with the best mean by this metric, split "
+        f"Each method's {metric_name(board.metric)} minus that of the method with the best mean by this metric, split "
         "by split. Splits of one data set overlap, so the intervals, wins and losses describe this data set and not "
         "new samples. The best method was chosen on these same splits, which flatters it; this section does not "
         "correct for that choice."
     ]
-    if not all(contest.why_no_p for contest in contests):
+    if not all(comparison.why_no_p for comparison in comparisons):
         paragraphs.append(
             "The p-values do allow for the overlap, by Nadeau and Bengio's corrected t-test, with Holm's correction "
             f"within each table; those under {ALPHA} are bold. So an interval can exclude zero while its p-value is "
             "large. A large p-value does not show that two methods are equal."
         )
-    names = method_names(view)
-    best = "; ".join(f"{names[contest.best.id]} on {heading(view.run, contest.column)}" for contest in contests)
+    names = method_names(board)
+    best = "; ".join(
+        f"{names[comparison.best.id]} on {heading(board.run, comparison.scenario)}" for comparison in comparisons
+    )
     alt = f"Each method's mean difference from the best, as in the tables below. The best: {best}."
-    chart = Chart("differences", alt, partial(figures.differences_figure, view, contests))
-    return Section(title, paragraphs, chart, [contest_table(view, contest) for contest in contests], side_by_side=True)
+    chart = Chart("differences", alt, partial(figures.differences_figure, board, comparisons))
+    return Section(
+        title,
+        paragraphs,
+        chart,
+        [against_best_table(board, comparison) for comparison in comparisons],
+        side_by_side=True,
+    )
 
 
-def _ranks(view: View) -> Section:
-    title, ranked = "Average ranks", ranking(view)
+def _ranks(board: Scoreboard) -> Section:
+    title, ranked = "Average ranks", ranking(board)
     if ranked is None:
         return Section(
             title, ["Fewer than two competing methods have a score on every data set, so there are no ranks."]
         )
-    tables = [] if view.has_many_datasets else [ranking_table(view, ranked)]  # it would be too wide
+    tables = [] if board.has_many_datasets else [ranking_table(board, ranked)]  # it would be too wide
     test, n_datasets = ranked.test, len(ranked.datasets)
     if test is None:
         text = f"No Friedman test: it needs {FEWEST_DATASETS} distinct data sets, and this table has {n_datasets}."
@@ -145,23 +156,22 @@ def _ranks(view: View) -> Section:
         )
     else:
         text += f"At the {ALPHA:.0%} level it finds no difference, which does not show that there is none."
-    alt = (
-        f"Critical-difference diagram of the average ranks. {method_names(view)[ranked.methods[0].id]} is listed first."
-    )
-    return Section(title, [text], Chart("ranks", alt, partial(figures.rank_figure, view, ranked, test)), tables)
+    first = method_names(board)[ranked.methods[0].id]
+    alt = f"Critical-difference diagram of the average ranks. {first} is listed first."
+    return Section(title, [text], Chart("ranks", alt, partial(figures.rank_figure, board, ranked, test)), tables)
 
 
-def _times(view: View) -> Section | None:
-    if not (seconds := figures.mean_seconds(view)):
+def _times(board: Scoreboard) -> Section | None:
+    if not (seconds := figures.mean_seconds(board)):
         return None
-    paragraphs = [_FIT_TIME, *filter(None, [time_caution(view.run)])]
+    paragraphs = [_FIT_TIME, *filter(None, [time_caution(board.run)])]
     times = [time for by_method in seconds.values() for time in by_method.values()]
-    alt = f"Mean {view.metric.title} against mean fit time, which runs from {min(times):.3f} to {max(times):.3f} s."
-    return Section("Score against fit time", paragraphs, Chart("time", alt, partial(figures.time_figure, view)))
+    alt = f"Mean {board.metric.title} against mean fit time, which runs from {min(times):.3f} to {max(times):.3f} s."
+    return Section("Score against fit time", paragraphs, Chart("time", alt, partial(figures.time_figure, board)))
 
 
-def _etas(view: View) -> Section | None:
-    if not (chosen := figures.chosen_etas(view)):
+def _etas(board: Scoreboard) -> Section | None:
+    if not (chosen := figures.chosen_etas(board)):
         return None
     etas = [eta for by_method in chosen.values() for counts in by_method.values() for eta in counts.elements()]
     commonest = max(sorted(set(etas)), key=etas.count)
@@ -170,4 +180,4 @@ def _etas(view: View) -> Section | None:
         "How often cross-validation chose each η, by method and data set. "
         f"The commonest is {figures.eta_text(commonest)}, in {etas.count(commonest)} of {count(len(etas), 'fit')}."
     )
-    return Section("The η that cross-validation chose", [text], Chart("eta", alt, partial(figures.eta_figure, view)))
+    return Section("The η that cross-validation chose", [text], Chart("eta", alt, partial(figures.eta_figure, board)))

@@ -9,21 +9,22 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from hetbench.analysis.paper import has_only_printed_columns
+from hetbench.analysis.paper import has_only_printed_scenarios
+from hetbench.analysis.scoreboard import Scoreboard, scored
 from hetbench.core.text import file_name, listed
 from hetbench.experiment.plan.suite import MethodSpec, Swept
 from hetbench.experiment.store.run import Scenario
-from hetbench.views.page.figures import MEAN, SPLIT, legend_key, method_styles
-from hetbench.views.page.panels import figure_labels, panels, shortened, with_direction
+from hetbench.views.figures.panels import figure_labels, panels, shortened, with_direction
+from hetbench.views.figures.scores import MEAN, SPLIT, legend_key, method_styles
 from hetbench.views.page.sections import Chart, Section
-from hetbench.views.tables import View, heading, scored
+from hetbench.views.words import heading
 
 _LOGARITHMIC_FROM = 5  # times the smallest training size
 
 
-def sweep_sections(view: View) -> list[Section]:
+def sweep_sections(board: Scoreboard) -> list[Section]:
     by_sweep: dict[Swept, list[MethodSpec]] = defaultdict(list)
-    for method in view.methods:
+    for method in board.methods:
         if method.swept:
             by_sweep[method.swept].append(method)
     text = (
@@ -33,9 +34,9 @@ def sweep_sections(view: View) -> list[Section]:
     sections = []
     for swept, methods in by_sweep.items():
         title = f"Sweep of {swept.parameter} in {swept.method}"
-        alt = f"Mean {view.metric.title} at each value: {listed(_values(swept, methods))}. The table has the numbers."
+        alt = f"Mean {board.metric.title} at each value: {listed(_values(swept, methods))}. The table has the numbers."
         name = file_name(f"sweep-{swept.method}-{swept.parameter}")
-        sections.append(Section(title, [text], Chart(name, alt, partial(sweep_figure, view, swept, methods))))
+        sections.append(Section(title, [text], Chart(name, alt, partial(sweep_figure, board, swept, methods))))
     return sections
 
 
@@ -44,70 +45,73 @@ def _values(swept: Swept, methods: list[MethodSpec]) -> list[str]:
     return [shortened(value if isinstance(value, str) else json.dumps(value), 16) for value in values]
 
 
-def sweep_figure(view: View, swept: Swept, methods: list[MethodSpec], narrow: bool) -> Figure:
+def sweep_figure(board: Scoreboard, swept: Swept, methods: list[MethodSpec], narrow: bool) -> Figure:
     """The values stand evenly apart in the order given, as they need not be numbers."""
-    is_pooled, values = view.has_many_datasets, _values(swept, methods)
-    shown = [view.columns] if is_pooled else [[column] for column in view.columns]
-    titles = [f"Mean of {len(view.columns)} data sets"] if is_pooled else [heading(view.run, c) for c in view.columns]
+    is_pooled, values = board.has_many_datasets, _values(swept, methods)
+    shown = [board.scenarios] if is_pooled else [[scenario] for scenario in board.scenarios]
+    titles = (
+        [f"Mean of {len(board.scenarios)} data sets"] if is_pooled else [heading(board.run, c) for c in board.scenarios]
+    )
+    parameter = shortened(swept.parameter)
     line: dict[str, Any] = MEAN | {"marker": "o", "markersize": 5, "linestyle": "-", "mew": 1}
     figure, all_axes = panels(
-        view,
+        board,
         titles,
         narrow,
-        title=f"{shortened(swept.method)}: {with_direction(view.metric)} at each value of {shortened(swept.parameter)}",
-        x_label=shortened(swept.parameter),
+        title=f"{shortened(swept.method)}: {with_direction(board.metric)} at each value of {parameter}",
+        x_label=parameter,
         height=2.3,
         legend=[legend_key("one split", SPLIT), legend_key("mean", line)],
     )
-    for axes, columns in zip(all_axes, shown, strict=True):
+    for axes, scenarios in zip(all_axes, shown, strict=True):
         for place, method in enumerate(methods):
-            cells = [view.cell(method, column).by_rep for column in columns]
+            cells = [board.cell(method, scenario).by_rep for scenario in scenarios]
             scores = [fmean(cell[rep] for cell in cells) for rep in cells[0] if all(rep in cell for cell in cells)]
             axes.plot(place + np.linspace(-0.15, 0.15, len(scores) + 2)[1:-1], scores, **SPLIT)
-        axes.plot([fmean(view.cell(method, column).mean for column in columns) for method in methods], **line)
+        axes.plot([fmean(board.cell(method, scenario).mean for scenario in scenarios) for method in methods], **line)
         axes.set_xticks(range(len(values)), values, rotation=90 if sum(map(len, values)) + 2 * len(values) > 34 else 0)
-        axes.set_ylabel(view.metric.title, fontsize=9)
+        axes.set_ylabel(board.metric.title, fontsize=9)
     return figure
 
 
-def learning_curve_sections(view: View) -> list[Section]:
+def learning_curve_sections(board: Scoreboard) -> list[Section]:
     by_dataset: dict[str, list[Scenario]] = defaultdict(list)
-    for column in view.columns:
-        if scored(view, column):
-            by_dataset[column.dataset].append(column)
-    curves = {name: columns for name, columns in by_dataset.items() if len(columns) > 1}
-    if not curves or has_only_printed_columns(view):
+    for scenario in board.scenarios:
+        if scored(board, scenario):
+            by_dataset[scenario.dataset].append(scenario)
+    curves = {name: scenarios for name, scenarios in by_dataset.items() if len(scenarios) > 1}
+    if not curves or has_only_printed_scenarios(board):
         return []
     text = "Each method's mean at each training size. If a curve still moves at its end, more rows may help."
-    alt = f"Mean {view.metric.title} against the number of training rows, for {listed(curves)}."
+    alt = f"Mean {board.metric.title} against the number of training rows, for {listed(curves)}."
     return [
-        Section("Learning curve", [text], Chart("learning-curve", alt, partial(learning_curve_figure, view, curves)))
+        Section("Learning curve", [text], Chart("learning-curve", alt, partial(learning_curve_figure, board, curves)))
     ]
 
 
-def learning_curve_figure(view: View, curves: dict[str, list[Scenario]], narrow: bool) -> Figure:
-    labels = figure_labels(view)
+def learning_curve_figure(board: Scoreboard, curves: dict[str, list[Scenario]], narrow: bool) -> Figure:
+    labels = figure_labels(board)
     # Guessing learns nothing, and would squeeze the other curves.
-    methods = [method for method in view.methods if not method.is_floor] or view.methods
+    methods = [method for method in board.methods if not method.is_floor] or board.methods
     styles: dict[str, dict[str, Any]] = {
         id: style | {"ls": "-", "markersize": 5} for id, style in method_styles([m.id for m in methods]).items()
     }
     figure, all_axes = panels(
-        view,
+        board,
         list(curves),
         narrow,
-        title=f"Mean {with_direction(view.metric)} against training size",
+        title=f"Mean {with_direction(board.metric)} against training size",
         x_label="training rows",
         height=2.6,
         legend=[legend_key(labels[id], style) for id, style in styles.items()],
     )
-    for axes, columns in zip(all_axes, curves.values(), strict=True):
-        sizes = [column.n_train for column in columns]
+    for axes, scenarios in zip(all_axes, curves.values(), strict=True):
+        sizes = [scenario.n_train for scenario in scenarios]
         for method in methods:
-            axes.plot(sizes, [view.cell(method, column).mean for column in columns], **styles[method.id])
+            axes.plot(sizes, [board.cell(method, scenario).mean for scenario in scenarios], **styles[method.id])
         if max(sizes) >= _LOGARITHMIC_FROM * min(sizes):
             axes.set_xscale("log")
             axes.minorticks_off()
         axes.set_xticks(sizes, [f"{size:,}" for size in sizes], rotation=90 if len(sizes) > 6 else 0)
-        axes.set_ylabel(view.metric.title, fontsize=9)
+        axes.set_ylabel(board.metric.title, fontsize=9)
     return figure

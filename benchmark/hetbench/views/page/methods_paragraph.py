@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from hetbench.analysis.statistics import p_clause
+from hetbench.analysis.scoreboard import data_spec
 from hetbench.analysis.verdict import FEWEST_SHUFFLES, Verdict
 from hetbench.core.text import count, listed
 from hetbench.experiment.model.tuning import N_FOLDS
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run
-from hetbench.views.tables import data_spec, training_rows
-from hetbench.views.verdict_text import metric_name, named, with_interval
+from hetbench.views.verdict import metric_name, named, with_interval
+from hetbench.views.words import p_clause, training_rows
 
 _REFERENCES = (
     "Pedregosa et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning Research 12, "
@@ -39,7 +39,7 @@ def _joined(items: Sequence[str]) -> str:
 
 
 def _data(run: Run, verdict: Verdict) -> str:
-    info = run.info(verdict.column)
+    info = run.info(verdict.scenario)
     sizes = listed(f"{size:,} '{name}'" for name, size in info.target_sizes.items())
     targets = count(info.outputs, "label") if info.task == "multi-label" else count(info.outputs, "class", "classes")
     groups = f" in {count(info.groups, 'group')}" if info.groups else ""
@@ -48,13 +48,13 @@ def _data(run: Run, verdict: Verdict) -> str:
 
 
 def _splits(run: Run, verdict: Verdict) -> str:
-    info, reps = run.info(verdict.column), run.suite.reps
-    training = training_rows(run, verdict.column).replace("rows", "samples")
+    info, reps = run.info(verdict.scenario), run.suite.reps
+    training = training_rows(run, verdict.scenario).replace("rows", "samples")
     if info.fixed_test_rows:
         times = "once" if reps == 1 else f"{reps} times"
         text = f"Each method was fitted {times} on {training}, and tested on a fixed set of {info.fixed_test_rows:,}."
     else:
-        kind = "stratified random split" if data_spec(run, verdict.column).file else "split"
+        kind = "stratified random split" if data_spec(run, verdict.scenario).file else "split"
         text = f"All methods were assessed on the same {count(reps, kind) if reps > 1 else kind}, "
         text += f"with {training} and the rest held out for testing"
         text += "; each group stayed whole on one side." if info.groups else "."
@@ -77,13 +77,13 @@ def _described(method: MethodSpec) -> str:
 
 
 def _applied(run: Run, verdict: Verdict) -> list[MethodSpec]:
-    return [method for method in run.suite.methods if run.info(verdict.column).task in method.tasks]
+    return [method for method in run.suite.methods if run.info(verdict.scenario).task in method.tasks]
 
 
 def _methods(run: Run, verdict: Verdict) -> str:
     methods = _applied(run, verdict)
     text = f"We {'compared' if len(methods) > 1 else 'used'} {_joined([_described(method) for method in methods])}."
-    if failed := [method.id for method in methods if run.cell(method.id, verdict.column, "auc").failures]:
+    if failed := [method.id for method in methods if run.cell(method.id, verdict.scenario, "auc").failures]:
         text += f" We left out {_joined(failed)}, which failed on at least one split."
     return text
 
@@ -93,7 +93,7 @@ def _grid(method: MethodSpec) -> str:
 
 
 def _tuning(run: Run, verdict: Verdict) -> str:
-    usual = "label-averaged AUC" if run.info(verdict.column).task == "multi-label" else "accuracy"
+    usual = "label-averaged AUC" if run.info(verdict.scenario).task == "multi-label" else "accuracy"
     goal = metric_name(verdict.metric) if run.suite.optimise else usual
     tuned = [f"{_grid(method)} of {method.id}" for method in _applied(run, verdict) if method.grid]
     tuned += ["every method's decision threshold"] * verdict.metric.has_threshold
@@ -104,7 +104,7 @@ def _tuning(run: Run, verdict: Verdict) -> str:
 
 
 def _estimate(run: Run, verdict: Verdict) -> str:
-    units = "groups" if run.info(verdict.column).groups else "samples"
+    units = "groups" if run.info(verdict.scenario).groups else "samples"
     metric = metric_name(verdict.metric)
     text = (
         f"The method with the best mean {metric} was {named(run, verdict.method)}. We estimated its expected {metric} "

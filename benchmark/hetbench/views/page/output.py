@@ -12,9 +12,9 @@ import matplotlib
 from matplotlib.font_manager import fontManager
 
 from hetbench import __version__
+from hetbench.views.figures.plotting import save_figure, style
 from hetbench.views.page.sections import Chapter, Chart
 from hetbench.views.page.templates import TEMPLATES
-from hetbench.views.plotting import save_figure, style
 
 # For the scripts that matplotlib's own font lacks: Linux's, macOS's and Windows's.
 _FALLBACK_FONTS = ("Noto Sans CJK JP", "Droid Sans Fallback", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")

@@ -4,11 +4,14 @@ import json
 from dataclasses import dataclass, replace
 
 from hetbench.analysis import paper
+from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec
 from hetbench.experiment.store.run import DataInfo, Part, Run, Scenario
+from hetbench.views.compare import notes as paper_notes
 from hetbench.views.formats import Styled, Table
 from hetbench.views.show import overview
-from hetbench.views.tables import View, label_of, mean_and_sd, table
+from hetbench.views.tables import table
+from hetbench.views.words import label_of, mean_and_sd
 
 _EMPHASIS = "Bold: the best. Italics: the second best, if within one sd of the best."
 
@@ -18,40 +21,40 @@ class Annotated(Styled):
     aside: str = ""
 
 
-def _own_part(view: View) -> Run:
+def _own_part(board: Scoreboard) -> Run:
     """So that the notes on a mixed run's Table 3 cells say nothing of its Table 4 cells."""
-    run, names = view.run, {column.dataset for column in view.columns}
+    run, names = board.run, {scenario.dataset for scenario in board.scenarios}
     datasets = tuple(spec for spec in run.suite.datasets if spec.name in names)
-    suite = run.suite.model_copy(update={"datasets": datasets, "methods": tuple(view.methods)})
+    suite = run.suite.model_copy(update={"datasets": datasets, "methods": tuple(board.methods)})
     return Run(run.description.model_copy(update={"suite": suite}), run.rows)
 
 
-def published_cells(view: View) -> dict[tuple[str, Scenario], paper.Comparison]:
-    """Only in the view's own metric: Table 4's nDCG@3 must never stand beside an AUC."""
-    return {(c.method.id, c.column): c for c in paper.comparisons(_own_part(view)) if c.metric == view.metric}
+def published_cells(board: Scoreboard) -> dict[tuple[str, Scenario], paper.Comparison]:
+    """Only in the board's own metric: Table 4's nDCG@3 must never stand beside an AUC."""
+    return {(c.method.id, c.scenario): c for c in paper.comparisons(_own_part(board)) if c.metric == board.metric}
 
 
-def result_tables(view: View) -> list[Table]:
-    """The view's table and, if the paper prints its cells in another metric, a second one in that metric."""
-    if view.has_many_datasets:
-        return [overview(view)]
-    printed = paper.comparisons(_own_part(view))
-    own = table(view) if printed else overview(view)
-    if len(view.methods) > 1:
+def result_tables(board: Scoreboard) -> list[Table]:
+    """The board's table and, if the paper prints its cells in another metric, a second one in that metric."""
+    if board.has_many_datasets:
+        return [overview(board)]
+    printed = paper.comparisons(_own_part(board))
+    own = table(board) if printed else overview(board)
+    if len(board.methods) > 1:
         own = replace(own, notes=[_EMPHASIS, *own.notes])
     if not printed:
         return [own]
-    if printed[0].metric == view.metric:
-        return [_with_published(view, own)]
-    as_printed = replace(view, metric=printed[0].metric)
+    if printed[0].metric == board.metric:
+        return [_with_published(board, own)]
+    as_printed = replace(board, metric=printed[0].metric)
     second = table(as_printed)
     notes = [f"The published values are {as_printed.metric.title}, so this table shows the same fits by that metric."]
     notes += [note for note in second.notes if note not in own.notes]
     return [own, _with_published(as_printed, replace(second, notes=notes))]
 
 
-def _with_published(view: View, plain: Table) -> Table:
-    printed, methods = published_cells(view), iter(view.methods)
+def _with_published(board: Scoreboard, plain: Table) -> Table:
+    printed, methods = published_cells(board), iter(board.methods)
 
     def annotated(cell: str | Styled, comparison: paper.Comparison | None) -> str | Styled:
         if comparison is None or isinstance(cell, str):
@@ -61,14 +64,14 @@ def _with_published(view: View, plain: Table) -> Table:
         return Annotated(cell.text, cell.emphasis, f"published {theirs}{miss}")
 
     def row(cells: list[str | Styled], method_id: str) -> list[str | Styled]:
-        values = zip(cells[plain.label_columns :], view.columns, strict=True)
+        values = zip(cells[plain.label_columns :], board.scenarios, strict=True)
         return [*cells[: plain.label_columns], *(annotated(c, printed.get((method_id, at))) for c, at in values)]
 
     sections = [[row(list(cells), next(methods).id) for cells in section] for section in plain.sections]
     source = "Published values are those printed by Reeve, Kabán and Bootkrajang (2022), and not computed here."
     for least in sorted({c.theirs.table.least_tolerance for c in printed.values() if c.is_judged}):
         source += f" A cell is reproduced within the larger of its published sd and {least:g}."
-    verdicts = paper.notes(view.run, list(printed.values()))
+    verdicts = paper_notes(board.run, list(printed.values()))
     return replace(plain, sections=sections, notes=[*plain.notes, source, *verdicts])
 
 

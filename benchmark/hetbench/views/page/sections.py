@@ -27,7 +27,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Part:
-    """The sections on one view. Only the parts of a run with mixed tasks have titles."""
+    """The sections on one board. Only the parts of a run with mixed tasks have titles."""
 
     title: str
     sections: list[Section]

@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter, NullLocator
 from hetbench.theory.bound_study import BoundStudy
 from hetbench.theory.margins import MarginStudy
 from hetbench.theory.norms import NormStudy
-from hetbench.views.plotting import GREY, PALETTE, new_figure, plain_log_ticks
+from hetbench.views.figures.plotting import GREY, PALETTE, new_figure, plain_log_ticks
 from hetbench.views.theory.tables import verdict
 
 _BLUE, _RED, _GREEN = PALETTE[:3]

@@ -1,4 +1,4 @@
-"""What the page's figures share: names that fit, and a panel for each column, side by side or stacked for a phone."""
+"""What the page's figures share: names that fit, and a panel for each scenario, side by side or stacked for a phone."""
 
 import math
 import textwrap
@@ -8,10 +8,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.text import file_name, one_line
-from hetbench.views.plotting import GREY, new_figure
-from hetbench.views.tables import View, method_names
+from hetbench.views.figures.plotting import GREY, new_figure
+from hetbench.views.words import method_names
 
 # In inches
 NARROW_WIDTH, ROW_HEIGHT = 4.2, 0.23
@@ -21,9 +22,9 @@ _LINE_HEIGHT, _CHARACTER_WIDTH = 0.2, 0.095
 _LONGEST_LABEL = 24  # characters
 
 
-def titled_figure(view: View, title: str, width: float, height: float) -> Figure:
+def titled_figure(board: Scoreboard, title: str, width: float, height: float) -> Figure:
     """The title names the run too, since a saved figure travels alone. `height` is without it."""
-    suite = view.run.suite
+    suite = board.run.suite
     parts = shortened(suite.title or suite.name, 70), title
     lines = [line for part in parts for line in textwrap.wrap(part, int(width / _CHARACTER_WIDTH))]
     figure = new_figure(width, height + _LINE_HEIGHT * len(lines))
@@ -33,7 +34,7 @@ def titled_figure(view: View, title: str, width: float, height: float) -> Figure
 
 
 def panels(
-    view: View,
+    board: Scoreboard,
     titles: Sequence[str],
     narrow: bool,
     *,
@@ -48,7 +49,7 @@ def panels(
     down, width = math.ceil(len(titles) / across), NARROW_WIDTH if narrow else _WIDTHS[across]
     legend_across = max(1, int(width / (0.6 + 0.08 * max((len(str(key.get_label())) for key in legend), default=0))))
     legend_height = _LINE_HEIGHT * math.ceil(len(legend) / legend_across)
-    figure = titled_figure(view, title, width, down * (height + 1.05) + legend_height + 0.2)
+    figure = titled_figure(board, title, width, down * (height + 1.05) + legend_height + 0.2)
     if legend:
         figure.legend(handles=legend, loc="outside lower center", ncols=legend_across)
 
@@ -83,17 +84,17 @@ def shortened(name: str, length: int = _LONGEST_LABEL) -> str:
     return name if len(name) <= length else f"{name[: length // 2 - 1]}…{name[-(length // 2) :]}"
 
 
-def figure_labels(view: View) -> dict[str, str]:
+def figure_labels(board: Scoreboard) -> dict[str, str]:
     """By id, and short enough to leave room for the data."""
-    if view.has_many_datasets:
-        return id_labels(view)
-    names = {id: name if len(name) <= _LONGEST_LABEL else id for id, name in method_names(view).items()}
+    if board.has_many_datasets:
+        return id_labels(board)
+    names = {id: name if len(name) <= _LONGEST_LABEL else id for id, name in method_names(board).items()}
     return dict(zip(names, _distinct([shortened(name) for name in names.values()], "{} ({})"), strict=True))
 
 
-def id_labels(view: View) -> dict[str, str]:
+def id_labels(board: Scoreboard) -> dict[str, str]:
     """As in the table of a run on many data sets."""
-    ids = [method.id for method in view.methods]
+    ids = [method.id for method in board.methods]
     return dict(zip(ids, _distinct([shortened(id) for id in ids], "{} ({})"), strict=True))
 
 

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from hetbench.analysis.resampling import Estimate
-from hetbench.analysis.statistics import p_clause
 from hetbench.analysis.verdict import CHANCE_AUC, FEWEST_SHUFFLES, NoVerdict, Verdict
 from hetbench.core.metrics import Metric
 from hetbench.core.text import count, one_line
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.views.formats import Table, render
-from hetbench.views.tables import heading, method_name, training_rows
+from hetbench.views.words import heading, method_name, p_clause, training_rows
 
 _WIDTH = 110
 _MUCH_MORE = 0.25  # of the rows of a class
@@ -43,7 +42,7 @@ def sentences(run: Run, verdict: Verdict | NoVerdict, quote_warnings: bool = Tru
     if isinstance(verdict, NoVerdict):
         return [f"No verdict. {verdict.reason}"]
     paragraphs = [answer(run, verdict) for answer in (_signal, _choice, _expectation, _threshold)]
-    if warnings := run.info(verdict.column).warnings:
+    if warnings := run.info(verdict.scenario).warnings:
         caution = "A leak of the target, or related rows on both sides of a split, makes scores too good to be true."
         fact = f"Reading the data gave {count(len(warnings), 'warning')}"
         paragraphs += [f"{caution} {fact}:", *warnings] if quote_warnings else [f"{caution} {fact}: see above."]
@@ -72,7 +71,7 @@ def _signal(run: Run, verdict: Verdict) -> str:
 def _choice(run: Run, verdict: Verdict) -> str:
     best, metric, as_good = named(run, verdict.method), metric_name(verdict.metric), verdict.score.as_good
     others = [method.id for method in run.suite.methods if not method.is_floor and method.id != verdict.method]
-    cells = {id: run.cell(id, verdict.column, verdict.metric.name) for id in others}
+    cells = {id: run.cell(id, verdict.scenario, verdict.metric.name) for id in others}
     n_rivals = sum(cell.status == "ok" for cell in cells.values())
     if not n_rivals:
         text = f"{best} is the only method to choose from."
@@ -89,14 +88,14 @@ def _choice(run: Run, verdict: Verdict) -> str:
 
 
 def _expectation(run: Run, verdict: Verdict) -> str:
-    info, metric, score = run.info(verdict.column), verdict.metric, verdict.score
+    info, metric, score = run.info(verdict.scenario), verdict.metric, verdict.score
     new = f"new {'groups' if info.groups else 'rows'} like {'the test rows' if info.fixed_test_rows else 'these'}"
-    text = f"On {new}, with {training_rows(run, verdict.column)}, "
+    text = f"On {new}, with {training_rows(run, verdict.scenario)}, "
     text += f"expect its {metric_name(metric)} to be {with_interval(score, metric)}. "
     text += f"Ignoring the features gives {number(verdict.chance, metric)}"
     is_in_doubt = verdict.beats_chance and metric.name != "auc" and score.low <= verdict.chance <= score.high
     text += ", which lies within that interval." if is_in_doubt else "."
-    mean = run.cell(verdict.method, verdict.column, metric.name).mean
+    mean = run.cell(verdict.method, verdict.scenario, metric.name).mean
     if number(mean, metric) != number(score.value, metric):
         text += f" Its mean over the splits, {number(mean, metric)}, is flattered by its being chosen on them."
     if run.suite.reps == 1 and not info.fixed_test_rows:
@@ -106,14 +105,14 @@ def _expectation(run: Run, verdict: Verdict) -> str:
 
 def _threshold(run: Run, verdict: Verdict) -> str:
     """A high AUC says that the rows are well ranked, and not that the rare class is ever predicted."""
-    info = run.info(verdict.column)
-    found, cleared = (run.cell(verdict.method, verdict.column, name).mean for name in ("sensitivity", "specificity"))
+    info = run.info(verdict.scenario)
+    found, cleared = (run.cell(verdict.method, verdict.scenario, name).mean for name in ("sensitivity", "specificity"))
     if info.positive is None or not verdict.beats_chance or math.isnan(found + cleared):
         return ""
     text = f"In the splits it found {found:.0%} of the '{info.positive}' rows, "
     text += f"and took {1 - cleared:.0%} of the others for '{info.positive}'."
     if found < cleared - _MUCH_MORE and not verdict.metric.has_threshold:
-        rivals = {id: run.cell(id, verdict.column, "sensitivity").mean for id in verdict.score.as_good}
+        rivals = {id: run.cell(id, verdict.scenario, "sensitivity").mean for id in verdict.score.as_good}
         if rivals and rivals[keenest := max(rivals, key=rivals.__getitem__)] > found + _MUCH_MORE:
             text += f" {named(run, keenest)} found {rivals[keenest]:.0%}."
         text += " To find more of them, run again with --optimise balanced-error."
@@ -121,7 +120,7 @@ def _threshold(run: Run, verdict: Verdict) -> str:
 
 
 def records(verdicts: Sequence[Verdict | NoVerdict]) -> list[dict[str, Any]]:
-    """A column with no verdict has gaps, and the reason."""
+    """A scenario with no verdict has gaps, and the reason."""
     result = []
     for verdict in verdicts:
         if isinstance(verdict, NoVerdict):
@@ -130,7 +129,7 @@ def records(verdicts: Sequence[Verdict | NoVerdict]) -> list[dict[str, Any]]:
             score = verdict.score
             values = verdict.metric.name, verdict.method, score.value, score.low, score.high, verdict.chance
             fields = dict(zip(_FIELDS, (*values, verdict.beats_chance, score.as_good, verdict.p), strict=True))
-        result.append(verdict.column._asdict() | fields)
+        result.append(verdict.scenario._asdict() | fields)
     return result
 
 
@@ -141,8 +140,8 @@ def _for_csv(value: Any) -> Any:
     return ",".join(value) if isinstance(value, list) else value
 
 
-def _title(run: Run, column: Scenario) -> str:
-    return f"Verdict on {heading(run, column)}"
+def _title(run: Run, scenario: Scenario) -> str:
+    return f"Verdict on {heading(run, scenario)}"
 
 
 def _table(run: Run, verdict: Verdict | NoVerdict, quote_warnings: bool) -> Table:
@@ -151,7 +150,9 @@ def _table(run: Run, verdict: Verdict | NoVerdict, quote_warnings: bool) -> Tabl
         expected = with_interval(verdict.score, verdict.metric)
         row = [named(run, verdict.method), metric_name(verdict.metric), expected]
         row.append("yes" if verdict.beats_chance else "not shown")
-    return Table(_title(run, verdict.column), header, [[row]], sentences(run, verdict, quote_warnings), label_columns=2)
+    return Table(
+        _title(run, verdict.scenario), header, [[row]], sentences(run, verdict, quote_warnings), label_columns=2
+    )
 
 
 def render_verdicts(run: Run, verdicts: Sequence[Verdict | NoVerdict], format: str, quote_warnings: bool = True) -> str:
@@ -163,5 +164,5 @@ def render_verdicts(run: Run, verdicts: Sequence[Verdict | NoVerdict], format: s
     blocks = []
     for verdict in verdicts:
         lines = (wrapper.fill(one_line(text)) for text in sentences(run, verdict, quote_warnings))
-        blocks.append("\n".join([one_line(_title(run, verdict.column)) + ":", *lines]))
+        blocks.append("\n".join([one_line(_title(run, verdict.scenario)) + ":", *lines]))
     return "\n\n".join(blocks)

@@ -8,24 +8,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hetbench.analysis.ranking import Ranking
-from hetbench.analysis.statistics import TIE
+from hetbench.analysis.scoreboard import TIE, Scoreboard, loss
+from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, id_labels, shortened, titled_figure
+from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
+from hetbench.views.figures.scores import SHORTEST_TIME, legend_key
 from hetbench.views.league import brief_decimals, median_seconds, row_name
-from hetbench.views.page.figures import SHORTEST_TIME, legend_key
-from hetbench.views.page.panels import NARROW_WIDTH, ROW_HEIGHT, id_labels, shortened, titled_figure
-from hetbench.views.plotting import GREY, PALETTE, plain_log_ticks
-from hetbench.views.tables import View, loss
 
 _LABEL_HEIGHT, _CHARACTER_WIDTH = 0.15, 0.068  # inches
 _DARKEST_AT = 0.9  # this quantile of the gaps, so that one disaster does not bleach the rest
 
 
-def rank_time_figure(view: View, ranking: Ranking, narrow: bool) -> Figure:
-    labels, width, height = id_labels(view), NARROW_WIDTH if narrow else 8.5, 4.6
-    title = f"Mean rank by {view.metric.title} on {len(ranking.datasets)} data sets, against fit time"
-    figure = titled_figure(view, title, width, height)
+def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figure:
+    labels, width, height = id_labels(board), NARROW_WIDTH if narrow else 8.5, 4.6
+    title = f"Mean rank by {board.metric.title} on {len(ranking.datasets)} data sets, against fit time"
+    figure = titled_figure(board, title, width, height)
     axes = figure.add_subplot()
-    times = np.array([max(median_seconds(view, method), SHORTEST_TIME) for method in ranking.methods])
-    processors = ["; ".join(view.run.processors_of(method.id)) for method in ranking.methods]
+    times = np.array([max(median_seconds(board, method), SHORTEST_TIME) for method in ranking.methods])
+    processors = ["; ".join(board.run.processors_of(method.id)) for method in ranking.methods]
     styles: dict[str, dict[str, Any]] = {
         name: {"color": PALETTE[at % len(PALETTE)], "marker": "os^Dv"[at % 5], "markersize": 7, "linestyle": ""}
         for at, name in enumerate(dict.fromkeys(processors))
@@ -68,21 +67,25 @@ def _label_points(
         )
 
 
-def gaps_figure(view: View, narrow: bool) -> Figure:
+def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
     """A cell for each data set and method, darker the further it is behind the best there."""
-    methods, labels = [method for method in view.methods if not method.is_floor], id_labels(view)
-    losses = np.ma.masked_invalid([[loss(view, method, column) for method in methods] for column in view.columns])
+    methods, labels = [method for method in board.methods if not method.is_floor], id_labels(board)
+    losses = np.ma.masked_invalid(
+        [[loss(board, method, scenario) for method in methods] for scenario in board.scenarios]
+    )
     gaps = losses - losses.min(axis=1, keepdims=True)
     width = NARROW_WIDTH if narrow else min(3.4 + 0.55 * len(methods), 10.5)
-    figure = titled_figure(view, f"How far behind the best, in {view.metric.title}", width, ROW_HEIGHT * len(gaps) + 2)
+    figure = titled_figure(
+        board, f"How far behind the best, in {board.metric.title}", width, ROW_HEIGHT * len(gaps) + 2
+    )
     axes = figure.add_subplot()
-    darkest = max(float(np.quantile(gaps.compressed(), _DARKEST_AT)), view.metric.tolerance)
+    darkest = max(float(np.quantile(gaps.compressed(), _DARKEST_AT)), board.metric.tolerance)
     edges = np.arange(len(methods) + 1) - 0.5, np.arange(len(gaps) + 1) - 0.5
     mesh = axes.pcolormesh(*edges, gaps, cmap="Oranges", vmin=0, vmax=darkest, edgecolors="white")
     figure.colorbar(
         mesh, location="bottom", extend="max", shrink=0.6, aspect=25, pad=0.01, fraction=0.3 / len(gaps) + 0.01
     )
-    decimals, has_room = brief_decimals(view.metric), (width - 2) / len(methods) > 0.42
+    decimals, has_room = brief_decimals(board.metric), (width - 2) / len(methods) > 0.42
     for (row, place), gap in np.ndenumerate(gaps.filled(np.nan)):
         text = "–" if math.isnan(gap) else "★" if gap < TIE else f"{gap:.{decimals}f}" if has_room else ""
         axes.text(
@@ -95,7 +98,7 @@ def gaps_figure(view: View, narrow: bool) -> Figure:
         ha="center" if narrow else "left",
         rotation_mode="default" if narrow else "anchor",
     )
-    axes.set_yticks(range(len(gaps)), [shortened(row_name(view, column)) for column in view.columns])
+    axes.set_yticks(range(len(gaps)), [shortened(row_name(board, scenario)) for scenario in board.scenarios])
     axes.set_ylim(len(gaps) - 0.5, -0.5)
     axes.tick_params(labelsize=9, length=0, labeltop=True, labelbottom=False)
     axes.grid(False)

@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from hetbench.analysis.predictions import GRID, Calibration, Curves
+from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.arrays import Array
-from hetbench.views.page.figures import Style, legend_key
-from hetbench.views.page.panels import NARROW_WIDTH, ROW_HEIGHT, shortened, titled_figure
-from hetbench.views.plotting import GREY, PALETTE
-from hetbench.views.tables import View
+from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, shortened, titled_figure
+from hetbench.views.figures.plotting import GREY, PALETTE
+from hetbench.views.figures.scores import Style, legend_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,7 @@ def _unit_square(axes: Axes, x_label: str, y_label: str) -> None:
 
 
 def curves_figure(
-    view: View, title: str, curves: Sequence[tuple[str, Curves]], others: str, share: float | None, narrow: bool
+    board: Scoreboard, title: str, curves: Sequence[tuple[str, Curves]], others: str, share: float | None, narrow: bool
 ) -> Figure:
     """The first curve stands out. Those beyond the colours are grey, and `others` names them.
 
@@ -46,7 +46,7 @@ def curves_figure(
     keys += [legend_key(others, _FAINT)] * (len(curves) > len(styles)) + [legend_key("chance", _CHANCE)]
     across = 1 if narrow else 3
     height = (6.4 if narrow else 3.7) + 0.2 * math.ceil(len(keys) / across)
-    figure = titled_figure(view, title, NARROW_WIDTH if narrow else 8.5, height)
+    figure = titled_figure(board, title, NARROW_WIDTH if narrow else 8.5, height)
     roc, precision = figure.subplots(2, 1) if narrow else figure.subplots(1, 2)
     for position, (_, curve) in enumerate(curves):
         style = styles[position] if position < len(styles) else _FAINT
@@ -63,11 +63,11 @@ def curves_figure(
     return figure
 
 
-def confusion_figure(view: View, title: str, counts: Array, classes: Sequence[str], narrow: bool) -> Figure:
+def confusion_figure(board: Scoreboard, title: str, counts: Array, classes: Sequence[str], narrow: bool) -> Figure:
     n_classes, names = len(classes), [shortened(name, 12 if narrow else 20) for name in classes]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     width = NARROW_WIDTH if narrow else min(4.6 + 0.35 * n_classes, 9)
-    figure = titled_figure(view, title, width, (0.85 if n_classes > 3 else 0.6) * width)
+    figure = titled_figure(board, title, width, (0.85 if n_classes > 3 else 0.6) * width)
     axes = figure.add_subplot()
     edges = np.arange(n_classes + 1) - 0.5
     mesh = axes.pcolormesh(
@@ -91,8 +91,8 @@ def confusion_figure(view: View, title: str, counts: Array, classes: Sequence[st
     return figure
 
 
-def calibration_figure(view: View, title: str, found: Calibration, narrow: bool) -> Figure:
-    figure = titled_figure(view, title, NARROW_WIDTH if narrow else 5.5, 4.4)
+def calibration_figure(board: Scoreboard, title: str, found: Calibration, narrow: bool) -> Figure:
+    figure = titled_figure(board, title, NARROW_WIDTH if narrow else 5.5, 4.4)
     axes = figure.add_subplot()
     style: Style = {"color": PALETTE[0], "marker": "o", "markersize": 5}
     axes.plot([0, 1], [0, 1], **_CHANCE)
@@ -108,8 +108,8 @@ def calibration_figure(view: View, title: str, found: Calibration, narrow: bool)
     return figure
 
 
-def features_figure(view: View, title: str, features: "pd.DataFrame", narrow: bool) -> Figure:
-    figure = titled_figure(view, title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * len(features) + 1.2)
+def features_figure(board: Scoreboard, title: str, features: "pd.DataFrame", narrow: bool) -> Figure:
+    figure = titled_figure(board, title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * len(features) + 1.2)
     importance, stability = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     rows, colours = range(len(features)), [PALETTE[0] if reliable else _PALE for reliable in features["reliable"]]
     for axes, column in (importance, "importance"), (stability, "stability"):

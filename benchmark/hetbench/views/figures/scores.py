@@ -10,12 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from hetbench.analysis.contests import Contest
+from hetbench.analysis.pairwise import AgainstBest
 from hetbench.analysis.ranking import Ranking
-from hetbench.analysis.statistics import ALPHA, Friedman, indistinct, p_clause, signed
+from hetbench.analysis.scoreboard import Scoreboard, loss, scored
+from hetbench.analysis.statistics import ALPHA, Friedman, indistinct
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Scenario
-from hetbench.views.page.panels import (
+from hetbench.views.figures.panels import (
     NARROW_WIDTH,
     ROW_HEIGHT,
     figure_labels,
@@ -24,9 +25,9 @@ from hetbench.views.page.panels import (
     titled_figure,
     with_direction,
 )
+from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
 from hetbench.views.page.results import published_cells
-from hetbench.views.plotting import GREY, PALETTE, plain_log_ticks
-from hetbench.views.tables import View, cell_text, heading, loss, scored
+from hetbench.views.words import cell_text, heading, p_clause, signed
 
 Style = dict[str, Any]
 
@@ -51,147 +52,147 @@ def method_styles(ids: Iterable[str]) -> dict[str, Style]:
     }
 
 
-def _headings(view: View, columns: Iterable[Scenario]) -> list[str]:
-    return [heading(view.run, column) for column in columns]
+def _headings(board: Scoreboard, scenarios: Iterable[Scenario]) -> list[str]:
+    return [heading(board.run, scenario) for scenario in scenarios]
 
 
-def off_scale(view: View, column: Scenario) -> MethodSpec | None:
+def off_scale(board: Scoreboard, scenario: Scenario) -> MethodSpec | None:
     """A method so far behind, as guessing is, that an axis which held it would squeeze the rest into a third."""
-    methods = sorted(scored(view, column), key=lambda method: loss(view, method, column))
+    methods = sorted(scored(board, scenario), key=lambda method: loss(board, method, scenario))
     if len(methods) < 4:
         return None
-    rest = [score for method in methods[:-1] for score in view.cell(method, column).by_rep.values()]
-    whole = np.ptp([*rest, view.cell(methods[-1], column).mean])
+    rest = [score for method in methods[:-1] for score in board.cell(method, scenario).by_rep.values()]
+    whole = np.ptp([*rest, board.cell(methods[-1], scenario).mean])
     return methods[-1] if whole > 3 * np.ptp(rest) > 0 else None
 
 
-def _point_off_scale(axes: Axes, view: View, row: int, value: str) -> None:
-    right = view.metric.lower_is_better
+def _point_off_scale(axes: Axes, board: Scoreboard, row: int, value: str) -> None:
+    right = board.metric.lower_is_better
     remark(axes, row, f"{value}, off scale →" if right else f"← {value}, off scale", right)
 
 
-def scores_figure(view: View, narrow: bool) -> Figure:
-    labels, printed = figure_labels(view), published_cells(view)
+def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
+    labels, printed = figure_labels(board), published_cells(board)
     legend = [
         legend_key("one split", SPLIT),
         legend_key("mean", MEAN),
         *([legend_key("published mean", _PUBLISHED)] * bool(printed)),
     ]
     figure, all_axes = panels(
-        view,
-        _headings(view, view.columns),
+        board,
+        _headings(board, board.scenarios),
         narrow,
-        title=f"Each split's {with_direction(view.metric)}",
-        x_label=view.metric.title,
+        title=f"Each split's {with_direction(board.metric)}",
+        x_label=board.metric.title,
         height=ROW_HEIGHT * (len(labels) + 1),
         rows=list(labels.values()),
         legend=legend,
     )
-    for axes, column in zip(all_axes, view.columns, strict=True):
-        far = off_scale(view, column)
-        for row, method in enumerate(view.methods):
-            cell = view.cell(method, column)
+    for axes, scenario in zip(all_axes, board.scenarios, strict=True):
+        far = off_scale(board, scenario)
+        for row, method in enumerate(board.methods):
+            cell = board.cell(method, scenario)
             if cell.status != "ok":
-                remark(axes, row, cell_text(cell, view.metric))
+                remark(axes, row, cell_text(cell, board.metric))
             elif method is far:
-                _point_off_scale(axes, view, row, f"mean {cell.mean:.{view.metric.decimals}f}")
+                _point_off_scale(axes, board, row, f"mean {cell.mean:.{board.metric.decimals}f}")
             else:
                 offsets = np.linspace(-0.3, 0.3, len(cell.by_rep) + 2)[1:-1]  # so that equal scores stay countable
                 axes.plot(list(cell.by_rep.values()), row + offsets, **SPLIT)
                 axes.plot(cell.mean, row, **MEAN)
-                if comparison := printed.get((method.id, column)):
+                if comparison := printed.get((method.id, scenario)):
                     axes.plot(comparison.theirs.mean, row, **_PUBLISHED)
-        if not scored(view, column):
+        if not scored(board, scenario):
             axes.set_xticks([])
     return figure
 
 
-def differences_figure(view: View, contests: list[Contest], narrow: bool) -> Figure:
-    labels, worse = figure_labels(view), "right" if view.metric.lower_is_better else "left"
-    has_intervals = view.run.suite.reps > 1
+def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow: bool) -> Figure:
+    labels, worse = figure_labels(board), "right" if board.metric.lower_is_better else "left"
+    has_intervals = board.run.suite.reps > 1
     label = "mean and 95% interval over splits" if has_intervals else "one split"
     figure, all_axes = panels(
-        view,
-        _headings(view, [contest.column for contest in contests]),
+        board,
+        _headings(board, [comparison.scenario for comparison in comparisons]),
         narrow,
         title=f"Each method minus the best, split by split ({worse} is worse)",
-        x_label=f"difference in {view.metric.title.replace('%', 'percentage points')}",
+        x_label=f"difference in {board.metric.title.replace('%', 'percentage points')}",
         height=ROW_HEIGHT * (len(labels) + 1),
         rows=list(labels.values()),
         legend=[legend_key(label, _DIFFERENCE), legend_key("the best method", _BEST)],
     )
-    for axes, contest in zip(all_axes, contests, strict=True):
+    for axes, comparison in zip(all_axes, comparisons, strict=True):
         axes.axvline(0, color=GREY, linewidth=1)
-        far = off_scale(view, contest.column)
-        for row, method in enumerate(view.methods):
-            other = contest.others.get(method.id)
-            if method is contest.best:
+        far = off_scale(board, comparison.scenario)
+        for row, method in enumerate(board.methods):
+            other = comparison.others.get(method.id)
+            if method is comparison.best:
                 axes.plot(0, row, **_BEST)
             elif other is None:
-                remark(axes, row, view.cell(method, contest.column).status.replace("ok", "n/a"))
+                remark(axes, row, board.cell(method, comparison.scenario).status.replace("ok", "n/a"))
             elif method is far:
-                _point_off_scale(axes, view, row, signed(other.mean, view.metric.decimals))
+                _point_off_scale(axes, board, row, signed(other.mean, board.metric.decimals))
             else:
                 axes.plot([other.mean - other.half_interval, other.mean + other.half_interval], [row, row], PALETTE[0])
                 axes.plot(other.mean, row, **_DIFFERENCE)
     return figure
 
 
-def mean_seconds(view: View) -> dict[Scenario, dict[str, float]]:
-    """By column and method id, for the cells that have both a score and a time."""
+def mean_seconds(board: Scoreboard) -> dict[Scenario, dict[str, float]]:
+    """By scenario and method id, for the cells that have both a score and a time."""
     result: dict[Scenario, dict[str, float]] = {}
-    for column in view.columns:
-        for method in scored(view, column):
-            if (times := view.run.cell(method.id, column, "seconds")).status == "ok":
-                result.setdefault(column, {})[method.id] = times.mean
+    for scenario in board.scenarios:
+        for method in scored(board, scenario):
+            if (times := board.run.cell(method.id, scenario, "seconds")).status == "ok":
+                result.setdefault(scenario, {})[method.id] = times.mean
     return result
 
 
-def time_figure(view: View, narrow: bool) -> Figure:
-    labels, seconds = figure_labels(view), mean_seconds(view)
+def time_figure(board: Scoreboard, narrow: bool) -> Figure:
+    labels, seconds = figure_labels(board), mean_seconds(board)
     styles = method_styles(id for id in labels if any(id in times for times in seconds.values()))
     figure, all_axes = panels(
-        view,
-        _headings(view, seconds),
+        board,
+        _headings(board, seconds),
         narrow,
-        title=f"Mean {with_direction(view.metric)} against fit time",
+        title=f"Mean {with_direction(board.metric)} against fit time",
         x_label="seconds a fit (log scale)",
         height=2.1,
         legend=[legend_key(labels[id], style) for id, style in styles.items()],
     )
-    for axes, (column, times) in zip(all_axes, seconds.items(), strict=True):
-        far = off_scale(view, column)
+    for axes, (scenario, times) in zip(all_axes, seconds.items(), strict=True):
+        far = off_scale(board, scenario)
         shown = {id: max(time, SHORTEST_TIME) for id, time in times.items()}
         axes.set(xscale="log", xlim=(min(shown.values()) / 2, max(shown.values()) * 2))
         for id, time in shown.items():
-            mean = view.run.cell(id, column, view.metric.name).mean
+            mean = board.run.cell(id, scenario, board.metric.name).mean
             if far and id == far.id:
-                _mark_at_edge(axes, view, time, mean, styles[id])
+                _mark_at_edge(axes, board, time, mean, styles[id])
             else:
                 axes.plot(time, mean, alpha=0.85, **styles[id])
         axes.margins(y=0.25 if far else 0.1)
-        axes.set_ylabel(view.metric.title, fontsize=9)
+        axes.set_ylabel(board.metric.title, fontsize=9)
         axes.tick_params(which="minor", labelsize=8)
         plain_log_ticks(axes.xaxis)
     return figure
 
 
-def _mark_at_edge(axes: Axes, view: View, time: float, mean: float, style: Style) -> None:
-    y, arrow = (0.95, "↑") if view.metric.lower_is_better else (0.05, "↓")
+def _mark_at_edge(axes: Axes, board: Scoreboard, time: float, mean: float, style: Style) -> None:
+    y, arrow = (0.95, "↑") if board.metric.lower_is_better else (0.05, "↓")
     where, is_left = axes.get_xaxis_transform(), time**2 < np.prod(axes.get_xlim())
     axes.plot(time, y, transform=where, **style)
-    text = f"{arrow} {mean:.{view.metric.decimals}f}, off scale"
+    text = f"{arrow} {mean:.{board.metric.decimals}f}, off scale"
     offset, side = ((7, -3), "left") if is_left else ((-7, -3), "right")
     axes.annotate(text, (time, y), offset, xycoords=where, textcoords="offset points", ha=side, color=GREY, fontsize=8)
 
 
-def chosen_etas(view: View) -> dict[Scenario, dict[str, Counter[float]]]:
-    """By column and method id, how often cross-validation chose each η."""
+def chosen_etas(board: Scoreboard) -> dict[Scenario, dict[str, Counter[float]]]:
+    """By scenario and method id, how often cross-validation chose each η."""
     result: dict[Scenario, dict[str, Counter[float]]] = {}
-    for column in view.columns:
-        for method in view.methods:
-            if counts := Counter(view.run.cell(method.id, column, "eta").by_rep.values()):
-                result.setdefault(column, {})[method.id] = counts
+    for scenario in board.scenarios:
+        for method in board.methods:
+            if counts := Counter(board.run.cell(method.id, scenario, "eta").by_rep.values()):
+                result.setdefault(scenario, {})[method.id] = counts
     return result
 
 
@@ -199,13 +200,13 @@ def eta_text(eta: float) -> str:
     return f"{eta:g}" if eta == 0 or eta >= 0.01 else np.format_float_scientific(eta, 2, trim="-", exp_digits=1)
 
 
-def eta_figure(view: View, narrow: bool) -> Figure:
-    chosen, n_splits = chosen_etas(view), view.run.suite.reps
-    labels = {id: label for id, label in figure_labels(view).items() if any(id in ids for ids in chosen.values())}
+def eta_figure(board: Scoreboard, narrow: bool) -> Figure:
+    chosen, n_splits = chosen_etas(board), board.run.suite.reps
+    labels = {id: label for id, label in figure_labels(board).items() if any(id in ids for ids in chosen.values())}
     etas = sorted({eta for by_method in chosen.values() for counts in by_method.values() for eta in counts})
     figure, all_axes = panels(
-        view,
-        _headings(view, chosen),
+        board,
+        _headings(board, chosen),
         narrow,
         title=f"How many splits, of {n_splits}, chose each penalty η by cross-validation",
         x_label="η (stronger to the right)",
@@ -224,13 +225,13 @@ def eta_figure(view: View, narrow: bool) -> Figure:
     return figure
 
 
-def rank_figure(view: View, ranking: Ranking, test: Friedman, narrow: bool) -> Figure:
+def rank_figure(board: Scoreboard, ranking: Ranking, test: Friedman, narrow: bool) -> Figure:
     """The critical-difference diagram, with a row for each method so that it suits any number of them and a phone."""
-    labels, average, n_methods = figure_labels(view), ranking.average, len(ranking.methods)
+    labels, average, n_methods = figure_labels(board), ranking.average, len(ranking.methods)
     stretches = indistinct(average, test)
     top = -1.6 - 0.6 * len(stretches)  # the bars lie above the methods' rows, and the ruler above them
-    title = f"Average rank by {view.metric.title} on {len(ranking.datasets)} data sets (Friedman {p_clause(test.p)})"
-    figure = titled_figure(view, title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * (n_methods - top) + 1.3)
+    title = f"Average rank by {board.metric.title} on {len(ranking.datasets)} data sets (Friedman {p_clause(test.p)})"
+    figure = titled_figure(board, title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * (n_methods - top) + 1.3)
     axes = figure.add_subplot()
 
     axes.plot(average, range(n_methods), "o", color=PALETTE[0], zorder=3)

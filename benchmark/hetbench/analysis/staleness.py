@@ -1,39 +1,29 @@
-"""What `hetbench compare` does: open the runs, make sure that the run is the latest one, and judge it."""
+"""Whether a run is the latest of its suite, since a gate that judges an earlier one passes for nothing."""
 
 import re
 from collections.abc import Callable
 from pathlib import Path
 
-from hetbench.analysis.gate import Judgement, against_baseline
-from hetbench.analysis.paper import against_paper
 from hetbench.core.errors import InputError
 from hetbench.core.text import file_name
 from hetbench.experiment.store.folder import open_run, read_run
 from hetbench.experiment.store.run import Run
 
 
-def compare(
-    run: str,
-    baseline: str | None,
-    *,
-    metric: str | None,
-    tolerance: float | None,
-    allow_stale: bool,
-    say: Callable[[str], None],
-) -> Judgement:
-    """With the paper, if there is no baseline."""
-    new = open_run(run, say)
-    for folder, later in later_runs(Path(run), new).items():
+def open_latest(run: str, baseline: str | None, allow_stale: bool, say: Callable[[str], None]) -> Run:
+    """Refuses a run that the same command has since repeated, unless that later one is the baseline."""
+    opened = open_run(run, say)
+    for folder, later in later_runs(Path(run), opened).items():
         if baseline is not None and folder.resolve() == Path(baseline).resolve():
             continue
         # Another command is another study, such as a part of the suite. The same one is a script that ran again.
-        if later.description.command == new.description.command and not allow_stale:
+        if later.description.command == opened.description.command and not allow_stale:
             raise InputError(
                 f"{run} is stale: the same command has since made a later run, {folder}. Compare that one, or add "
                 "--allow-stale. In a script, give `hetbench run` an --out, so that the folder is always the same."
             )
         say(f"WARNING: {run} may be stale. There is a later run of its suite, {folder}.")
-    return against_paper(new) if baseline is None else against_baseline(new, open_run(baseline, say), metric, tolerance)
+    return opened
 
 
 def later_runs(folder: Path, run: Run) -> dict[Path, Run]:

@@ -1,0 +1,1 @@
+"""The figures. Each must be readable without its caption."""

@@ -1,0 +1,72 @@
+"""What methods and scenarios are called, and how numbers are written."""
+
+import math
+import re
+from collections import Counter
+
+from hetbench.analysis.scoreboard import _AS_IN_THE_PAPER, TIE, Scoreboard, data_spec
+from hetbench.core.metrics import Metric
+from hetbench.experiment.plan.suite import MethodSpec
+from hetbench.experiment.store.run import Cell, Run, Scenario
+
+
+def signed(value: float, decimals: int) -> str:
+    return f"{value if abs(value) > TIE else 0:+.{decimals}f}".replace("-", "−")
+
+
+def p_text(p: float) -> str:
+    return "–" if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_clause(p: float) -> str:
+    text = p_text(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def label_of(method: MethodSpec) -> str:
+    """Stored runs have the floor's earlier label, which did not explain itself."""
+    return "Ignores features" if method.is_floor and method.label == "Frequencies" else method.label
+
+
+def method_name(run: Run, method: MethodSpec, with_group: bool = True) -> str:
+    """The label with the id that options take, or the id alone where a built-in label only respells it."""
+    label = f"{method.group if with_group else ''} {label_of(method)}".strip()
+    if run.suite.name in _AS_IN_THE_PAPER:
+        return label or method.id
+    respells = method.base == method.id and re.sub(r"\W+", "-", label.lower()) in method.id
+    return method.id if respells or label in ("", method.id) else f"{label} ({method.id})"
+
+
+def method_names(board: Scoreboard) -> dict[str, str]:
+    """By id. Methods that share a name are told apart by their ids."""
+    names = {method.id: method_name(board.run, method) for method in board.methods}
+    uses = Counter(names.values())
+    return {id: name if uses[name] == 1 else id for id, name in names.items()}
+
+
+def training_rows(run: Run, scenario: Scenario) -> str:
+    is_rough = run.info(scenario).groups and not data_spec(run, scenario).test
+    return f"{'about ' if is_rough else ''}{scenario.n_train:,} training rows"
+
+
+def heading(run: Run, scenario: Scenario) -> str:
+    spec = data_spec(run, scenario)
+    if spec.file:
+        return f"{spec.name}, {training_rows(run, scenario)}"
+    name = spec.name.replace("-", " ").capitalize()
+    if run.info(scenario).task == "multi-label" and len(spec.train_sizes) == 1:
+        return name
+    return f"{name} n {'≈' if run.info(scenario).groups else '='} {scenario.n_train}"
+
+
+def mean_and_sd(mean: float, sd: float, decimals: int) -> str:
+    return f"{mean:.{decimals}f}" + ("" if math.isnan(sd) else f" ± {sd:.{decimals}f}")
+
+
+def cell_text(cell: Cell, metric: Metric) -> str:
+    if cell.status == "failed":
+        return f"failed {cell.failures} of {len(cell.rows)}"
+    if cell.status != "ok":
+        return cell.status
+    partial = f" ({len(cell.by_rep)} of {len(cell.rows)})" if len(cell.by_rep) < len(cell.rows) else ""
+    return mean_and_sd(cell.mean, cell.std, metric.decimals) + partial
