@@ -22,8 +22,11 @@ def candidate_weights(held_out: Doubles, targets: Floats, row_weights: Doubles) 
     scores, target = (held_out * roots).reshape(count, -1), (targets * roots).ravel()
     noise = np.mean((scores - target) ** 2, axis=1).min()
     ridge = _RIDGE * count * noise + 1e-6 * len(target)
-    factor = np.linalg.cholesky(scores @ scores.T + ridge * np.eye(count))
-    return nnls(factor.T, np.linalg.solve(factor, scores @ target + ridge / count), maxiter=100 * count)[0]
+    # The ridge is more rows of the same problem. The normal equations would lose it beside large scores that are alike.
+    pull = np.sqrt(ridge) * np.eye(count)
+    design, wanted = np.vstack([scores.T, pull]), np.concatenate([target, pull.diagonal() / count])
+    orthonormal, triangle = np.linalg.qr(design)
+    return nnls(triangle, orthonormal.T @ wanted, maxiter=100 * count)[0]
 
 
 class LearnerSum(NamedTuple):

@@ -1,0 +1,78 @@
+"""Rows that are alike round alike. Their errors then add up, and no solve may break on that."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
+
+from hetbench.auto import radial
+from hetbench.auto.combining import candidate_weights
+from hetbench.auto.learners import SHARP, SMOOTH
+from hetbench.auto.rows import TrainingRows
+from hetbench.auto.views import PROFILE, STANDARD, Subspace, Viewer
+
+N = 1000
+FOLDS = [np.arange(0, N, 5), np.arange(1, N, 5)]
+
+
+def many_levels(rng):
+    """A number beside a column of 200 levels, of which the encoder keeps 100. The other rows have only two profiles."""
+    return np.column_stack([rng.normal(size=N), np.eye(200)[rng.integers(200, size=N), :100]]), PROFILE
+
+
+def duplicates(rng):
+    X = rng.normal(size=(N, 6))
+    X[rng.random(N) < 0.5] = 0
+    return X, STANDARD
+
+
+def wild_outliers(rng):
+    X = rng.normal(size=(N, 6))
+    X[:30] += 1000
+    return X, STANDARD
+
+
+@pytest.fixture(params=[many_levels, duplicates, wild_outliers])
+def rows(request, rng):
+    """Their only view is the awkward one."""
+    X, view = request.param(rng)
+    targets = np.where(X[:, :1] > 0, 0.5, -0.5).astype(np.float32)
+    return TrainingRows((Viewer.of(X, rng).apply(X)[view],), targets, np.ones(N), has_groups=False)
+
+
+def test_on_landmarks_the_fit_matches_its_plain_twin(rows, rng, monkeypatch):
+    monkeypatch.setattr(radial, "n_centres", lambda *_: 500)
+    X, is_seen = rows.views[0].T, ~np.isin(np.arange(N), FOLDS[0])
+    ((learner, held_out),) = radial.fit_radials(Subspace(0), [SMOOTH], rows, FOLDS[:1], rng)
+
+    bumps = np.exp(-learner.gamma * cdist(X, X[learner.centres], "sqeuclidean"))
+    among_centres = bumps[learner.centres]
+    basis = np.column_stack([bumps - among_centres.mean(axis=0), np.ones(N)])
+    penalty = SMOOTH.penalty * max(1 - among_centres.mean(), 1e-3) * np.pad(among_centres, (0, 1))
+    least_ridge = 1e-5 * np.mean((basis**2).sum(axis=0)[:-1] + penalty.diagonal()[:-1]) + 1e-4
+    equations = basis[is_seen].T @ basis[is_seen] + penalty + least_ridge * np.eye(len(penalty))
+    expected = basis[FOLDS[0]] @ np.linalg.solve(equations, basis[is_seen].T @ rows.targets[is_seen])
+    assert_allclose(held_out, expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("has_groups", [False, True])
+def test_on_every_row_a_held_out_score_is_a_refit_however_uneven_the_weights(rows, has_groups, rng):
+    weights = rng.choice([1e-6, 0.1, 100], N, p=[0.2, 0.79, 0.01])
+    rows = rows._replace(weights=weights, has_groups=has_groups)
+    ((learner, held_out),) = radial.fit_radials(Subspace(0), [SHARP], rows, FOLDS, rng)
+
+    X = rows.views[0].T
+    K = np.exp(-learner.gamma * cdist(X, X, "sqeuclidean"))
+    scale = max(1 - K.mean(), 1e-3)
+    K = K - K.mean(axis=0) - K.mean(axis=1, keepdims=True) + K.mean() + 0.1 * scale
+    penalised = K + np.diag(SHARP.penalty * scale / weights + 1e-6 * N * scale)
+    left_out = FOLDS[0] if has_groups else FOLDS[0][:1]
+    seen = np.setdiff1d(np.arange(N), left_out)
+    expected = K[np.ix_(left_out, seen)] @ np.linalg.solve(penalised[np.ix_(seen, seen)], rows.targets[seen])
+    assert_allclose(held_out[: len(left_out)], expected, atol=1e-6)
+
+
+def test_wild_candidates_that_are_alike_get_no_weight(rng):
+    targets, wild = rng.normal(size=(2, 500, 1))
+    held_out = np.array([targets, *(1e9 * size * wild for size in rng.uniform(1, 2, 10))])
+    assert_allclose(candidate_weights(held_out, targets, np.ones(500)), np.eye(11)[0], atol=1e-4)
