@@ -12,18 +12,26 @@ COMMANDS = [
     *("show wide --focus hetboost-auto", "show small --focus hetboost-auto", "show small --metric auc"),
     *("compare table3 --paper", "compare table4-published --paper", "compare table4 table4", "theory norms --draws 2"),
 ]
-VALUES = [[f"{row}.{column:02} ± 10.00" for column in range(30)] for row in range(40)]
-HUGE = Table(
-    "Huge",
-    ["Method", *(f"A_long_name_of_DATA_{column} n = 100" for column in range(30))],
-    [[[f"Method {number} " + "W_" * 30 * (number == 3), *row] for number, row in enumerate(VALUES)]],
-)
+HOSTILE = r"[1] *\input{x} $body 5% a_b & #1 ^~<|>"
 
 
-def test_a_table_in_parts_holds_each_value_once_beside_its_label():
-    text = render("latex", [HUGE], [])
-    assert sorted(re.findall(r"(\d+\.\d\d)\$", text)) == sorted(cell.split()[0] for row in VALUES for cell in row)
-    assert re.search(r"Method 39 & [^\n]*39\.29", text)
+def table_of(n_rows, n_columns):
+    header = ["Method", *(f"A_long_name_of_DATA_{column} n = 100" for column in range(n_columns))]
+    labels = [HOSTILE, "A name of many words " * 5, *(f"Method {row}" for row in range(2, n_rows))]
+    rows = [[label, *(f"{row}.{column:02} ± 10.00" for column in range(n_columns))] for row, label in enumerate(labels)]
+    return Table(HOSTILE, header, [rows], [HOSTILE])
+
+
+SHAPES = {(5, 30): "adjustbox", (40, 30): "adjustbox", (300, 4): "xltabular"}
+
+
+@pytest.mark.parametrize(("shape", "package"), SHAPES.items())
+def test_a_table_holds_each_value_once_beside_its_label_and_names_its_package(shape, package):
+    table = table_of(*shape)
+    text = render("latex", [table], [])
+    assert re.findall(r"(\d+\.\d\d) \$", text) == [cell.split()[0] for row in table.sections[0] for cell in row[1:]]
+    assert "\nMethod 4 & 4.00 " in text
+    assert rf"\begin{{{package}}}" in text and package in text.splitlines()[0]
 
 
 @pytest.mark.parametrize("name", ["table3", "table4"])
@@ -32,11 +40,14 @@ def test_the_papers_tables_stay_in_one_piece(in_tmp, name):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-@pytest.mark.parametrize("points", [10, 11, 12])
-def test_tables_fit_the_page_of_an_article(in_tmp, points):
-    tables = [hetbench(command, "--format", "latex").stdout for command in COMMANDS] + [render("latex", [HUGE], [])]
-    preamble = rf"\documentclass[{points}pt]{{article}}\usepackage{{booktabs,graphicx}}\begin{{document}}"
-    (in_tmp / "t.tex").write_text("\n\\clearpage\n".join([preamble, *tables, r"\end{document}"]), encoding="utf-8")
-    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "t.tex"], capture_output=True, errors="replace")
-    assert done.returncode == 0, re.findall("(?m)^!.*", done.stdout)
-    assert re.findall(r"Overfull.*|Float too large.*", done.stdout) == []
+def test_tables_fit_the_page_of_an_article(in_tmp):
+    tables = [hetbench(command, "--format", "latex").stdout for command in COMMANDS]
+    tables += [render("latex", [table_of(*shape)], []) for shape in SHAPES]
+    needs = dict.fromkeys(re.findall(r"% Needs (.*)", "\n".join(tables)))
+    for points in 10, 11, 12:
+        preamble = "".join([rf"\documentclass[{points}pt]{{article}}", *needs, r"\begin{document}"])
+        source = in_tmp / f"{points}.tex"
+        source.write_text("\n\\clearpage\n".join([preamble, *tables, r"\end{document}"]), encoding="utf-8")
+        done = subprocess.run(["pdflatex", "-interaction=nonstopmode", source], capture_output=True, errors="replace")
+        assert done.returncode == 0, re.findall("(?m)^!.*", done.stdout)
+        assert re.findall(r"Overfull.*|Float too large.*|.*X Columns too narrow.*", done.stdout) == []

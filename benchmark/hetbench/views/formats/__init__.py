@@ -1,0 +1,32 @@
+"""Tables as text, Markdown and LaTeX, and records as CSV and JSON. Whatever a cell holds stays text."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hetbench.core.text import csv_text
+from hetbench.views.formats.latex import as_latex
+from hetbench.views.formats.plain import as_markdown, as_text
+from hetbench.views.formats.table import Emphasis, Styled, Table
+
+__all__ = ["Emphasis", "Record", "Styled", "Table", "render"]
+
+Record = Mapping[str, Any]
+
+_FOR_PEOPLE = {"text": as_text, "markdown": as_markdown, "latex": as_latex}
+
+
+def render(format: str, tables: Sequence[Table], records: Sequence[Record]) -> str:
+    """People get the tables, and programs the same facts as records at full precision."""
+    if format == "csv":
+        header = list(dict.fromkeys(key for record in records for key in record))
+        return csv_text(header, records).rstrip("\n")
+    if format == "json":
+        plain = [{key: _json_value(value) for key, value in record.items()} for record in records]
+        return json.dumps(plain, indent=2, ensure_ascii=False)
+    return "\n\n".join(map(_FOR_PEOPLE[format], tables))
+
+
+def _json_value(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
