@@ -365,12 +365,12 @@ class RunResult:
             shares of the target's variance of which the importance is the larger, `alone` and `in_model`.
         """
         from hetbench.analysis.features import feature_table
-        from hetbench.experiment.model.pipeline import Goal
 
         spec, suite = self._origin.data_spec(dataset), self._run.suite
         chosen, loaded = self._method(method, spec), self._origin.data(spec, data)
-        goal = Goal(suite.optimise, loaded.positive)
-        return feature_table(loaded.dataset, max(spec.train_sizes), chosen, goal, suite.seed, progress or _warn)[:top]
+        return feature_table(
+            loaded.dataset, max(spec.train_sizes), chosen, suite.optimise, suite.seed, progress or _warn
+        )[:top]
 
     def _as_text(self, format: str = "text", metric: str | None = None) -> str:
         return show.render_run(self._run, format, metric or self._metric)

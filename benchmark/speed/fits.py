@@ -9,6 +9,7 @@ from hetbench import HetBoostClassifier, HetBoostClassifierCV
 from hetbench.baselines.lanes import WIDTH
 from hetbench.baselines.neighbours import SCRATCH_ROWS, smallest_distances
 from hetbench.boosting.products import add_combinations, inner_products
+from hetbench.core.tasks import task_of
 from hetbench.experiment.model.pipeline import TunedClassifier
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.method import Method
@@ -63,8 +64,10 @@ def methods() -> Table:
     rows, data = [], {"binary": training_rows(*MICE), "multi-label": training_rows(*EMOTIONS)}
     for method in catalogue.methods().values():
         if method.id in ("log-s", "pal-s-0.1") or not method.estimator.startswith("hetbench.HetBoost"):
-            fit = TunedClassifier(Method(method)).fit
-            times = (shown(seconds(partial(fit, *data[task]), 0.3)) if task in method.tasks else "" for task in data)
+            times = []
+            for task, (X, y) in data.items():
+                fit = partial(TunedClassifier(Method(method), task_of(y)).fit, X, y)
+                times.append(shown(seconds(fit, 0.3)) if task in method.tasks else "")
             rows.append([method.id, *times])
     return Table("One fit of each method, with its tuning", ["Method", _name(MICE), _name(EMOTIONS)], [rows])
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from hetbench import HetBoostClassifier
 from hetbench.boosting.driver import PROJECTIONS
+from hetbench.core.tasks import task_of
 from hetbench.experiment.model.pipeline import TunedClassifier
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.method import Method
@@ -74,7 +75,7 @@ def _wide_problem(n_features: int) -> tuple[Array, Array, Array]:
 def wide() -> Table:
     problems, times, memory = [_wide_problem(width) for width in _WIDTHS], [], []
     for name in *_WIDE_METHODS, _SLOW_WHEN_WIDE:
-        model = TunedClassifier(Method(catalogue.methods()[name]))
+        model = TunedClassifier(Method(catalogue.methods()[name]), task_of(problems[0][1]))
         works = [partial(_fit_and_predict, model, *problem) for problem in problems]
         if name == _SLOW_WHEN_WIDE:
             times.append([name, *(shown(seconds(work, 0)) for work in works[:-1]), "not run"])

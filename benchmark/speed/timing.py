@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from hetbench.data import builtin
-from hetbench.data.splits import split
 from speed.reference import Array
 
 
@@ -36,5 +35,5 @@ def shown(seconds: float) -> str:
 
 def training_rows(name: str, n_train: int) -> tuple[Array, Array]:
     dataset = builtin.load(name)
-    train = split(dataset, n_train, 1).train
+    train = dataset.split(n_train, 1).train
     return dataset.X[train], dataset.y[train]

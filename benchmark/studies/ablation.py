@@ -15,7 +15,7 @@ from hetbench.auto.classifier import AutoHetBoostClassifier
 from hetbench.auto.learners import Candidate
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.metrics import mean_auc
-from hetbench.data import builtin, splits
+from hetbench.data import builtin
 from hetbench.experiment.plan.data_entries import collection
 from hetbench.kernels.encoding import Encoder
 
@@ -33,7 +33,7 @@ WHOLE = "The whole method"
 
 def real(name: str, size: int | None, rep: int) -> Problem:
     data = builtin.load(name)
-    train, test = splits.split(data, size or splits.size_of_fraction(data), rep)
+    train, test, _ = data.split(size or data.train_size(), rep)
     encoder, test = Encoder(data.categorical).fit(data.X[train]), test[:ENOUGH_TEST_ROWS]
     return encoder.transform(data.X[train]), data.y[train], encoder.transform(data.X[test]), data.y[test]
 

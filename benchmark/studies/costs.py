@@ -14,9 +14,9 @@ from scipy.optimize import nnls
 from threadpoolctl import threadpool_limits
 
 from hetbench.core.arrays import Array
-from hetbench.core.metrics import Task
+from hetbench.core.metrics import TaskName
+from hetbench.core.tasks import task_of
 from hetbench.data import builtin
-from hetbench.data.splits import split
 from hetbench.experiment.model.pipeline import TunedClassifier
 from hetbench.experiment.plan import catalogue, costs
 from hetbench.experiment.plan.costs import Size
@@ -32,7 +32,7 @@ _SHORT = {"n_estimators": 20, "n_blocks": 25}
 _SHORT_BOOSTER = {"n_estimators": 200, "cv_rounds": 200, "loss": "auto"}  # one output for two classes
 
 
-def synthetic(size: Size, task: Task) -> tuple[Array, Array]:
+def synthetic(size: Size, task: TaskName) -> tuple[Array, Array]:
     """Correlated features, and a curved boundary with noise."""
     rng = np.random.default_rng(0)
     hidden = rng.normal(size=(size.rows, 8))
@@ -54,7 +54,7 @@ def shortened(method: Method) -> Method:
 
 def seconds_a_repeat(method: Method, X: Array, y: Array) -> float:
     started = time.process_time()
-    TunedClassifier(method).fit(X, y)
+    TunedClassifier(method, task_of(y)).fit(X, y)
     return (time.process_time() - started) / costs.formula_and_repeats(method)[1]
 
 
@@ -77,9 +77,9 @@ def on_real_data(method: Method) -> list[str]:
     name, ratios = costs.formula_and_repeats(method)[0], []
     for data, n_train in REAL:
         dataset = builtin.load(data)
-        size, train = Size.of(dataset, n_train), split(dataset, n_train, 1).train
+        size, train = Size.of(dataset, n_train), dataset.split(n_train, 1).train
         estimate = sum(seconds * size.term(term) for term, seconds in costs.formulas()[name].items())
-        applies = dataset.task in method.spec.tasks
+        applies = dataset.task.name in method.spec.tasks
         ratios.append(
             f"{estimate / seconds_a_repeat(method, dataset.X[train], dataset.y[train]):.1f}" if applies else ""
         )

@@ -7,8 +7,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from hetbench.analysis.features import feature_table
+from hetbench.core.tasks import Binary
 from hetbench.data.dataset import Dataset
-from hetbench.experiment.model.pipeline import Goal
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.method import Method
 from hetbench.views.formats import Table, render
@@ -35,9 +35,9 @@ def ranking(n_features: int, shift: float, share: float, group_size: int, seed: 
     is_real = rng.permutation(n_features) < (N_REAL if shift else 0)
     X[:, is_real] += shift * y[:, None]
     names = tuple("real" if real else "noise" for real in is_real)
-    dataset = Dataset(X, y, ("a", "b"), groups=groups if group_size > 1 else None, feature_names=names)
+    dataset = Dataset(X, y, Binary(("a", "b"), 1), groups=groups if group_size > 1 else None, feature_names=names)
     method = Method(catalogue.methods()["logistic-regression"].model_copy(update={"grid": {}}))
-    return feature_table(dataset, int(0.8 * N_ROWS), method, Goal(), seed, lambda _: None)
+    return feature_table(dataset, int(0.8 * N_ROWS), method, None, seed, lambda _: None)
 
 
 def summary(n_features: int, shift: float, share: float, group_size: int, n_sets: int) -> list[str]:

@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 from hetbench.analysis.verdict import CHANCE_AUC, Verdict, judge
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Predictions, metric_named
+from hetbench.core.tasks import task_of
 from hetbench.data.dataset import Dataset
-from hetbench.data.splits import size_of_fraction, split
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec, Suite
 from hetbench.experiment.store.predictions import HeldOut, HeldOutSplit
 from hetbench.experiment.store.run import DataInfo, Description, Row, Run
@@ -96,7 +96,7 @@ class Design:
         if self.has_groups:
             X = (X + rng.standard_normal((units[-1] + 1, self.n_features))[units]) / math.sqrt(2)
         X[:, :N_INFORMATIVE] += y[:, None] * DISTANCES[self.n_features][self.signal] / math.sqrt(N_INFORMATIVE)
-        return Dataset(X, y, CLASSES, groups=units if self.has_groups else None)
+        return Dataset(X, y, task_of(y, CLASSES), groups=units if self.has_groups else None)
 
     @cached_property
     def true_scores(self) -> dict[str, float]:
@@ -106,7 +106,7 @@ class Design:
         metric, rng, scores = metric_named(self.metric, "binary"), np.random.default_rng(1), []
         for rep in range(1, TRUTH_FITS + 1):
             data, test = self.draw(self.n_rows, rng), self.draw(TRUTH_ROWS, rng)
-            train = split(data, size_of_fraction(data, self.train_fraction), rep).train
+            train = data.split(data.train_size(self.train_fraction), rep).train
             by_method = _predictions(data.X[train], data.y[train], test.X, test.y, self.learners)
             scores.append(list(map(metric.of, by_method.values())))
         return dict(zip(self.learners, np.mean(scores, axis=0), strict=True))
@@ -115,7 +115,7 @@ class Design:
         """On one simulated data set; and the chosen learner's plain mean, as a table would show it."""
         rng = np.random.default_rng([seed, self.one_in, self.n_features, self.has_groups, *self.signal.encode()])
         data = self.draw(self.n_rows, rng)
-        n_train = size_of_fraction(data, self.train_fraction)
+        n_train = data.train_size(self.train_fraction)
         methods, spec = (
             tuple(MethodSpec(id=id) for id in self.learners),
             DataSpec(name="simulated", train_sizes=(n_train,)),
@@ -124,7 +124,7 @@ class Design:
         metrics = [metric_named(name, "binary") for name in {"auc", self.metric}]
         rows, splits = [], {}
         for rep in suite.repetitions:
-            train, test = split(data, n_train, rep)
+            train, test, _ = data.split(n_train, rep)
             by_method = _predictions(data.X[train], data.y[train], data.X[test], data.y[test], self.learners)
             splits[rep] = HeldOutSplit(test, None, None if data.groups is None else data.groups[test], by_method)
             for id, predictions in by_method.items():

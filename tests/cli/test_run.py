@@ -14,6 +14,7 @@ import pytest
 from hetbench import __version__
 from hetbench.cli.main import main
 from hetbench.core.paths import cached_trials
+from hetbench.core.tasks import Binary
 from hetbench.data import builtin
 from hetbench.experiment.plan import catalogue
 from support import ROOT, hetbench, trials
@@ -176,7 +177,7 @@ def test_own_data_runs_the_default_methods_and_saves_predictions():
     write_table("my data.csv", np.where(X > 2, "NA", X.astype(str)), kinds)
     result = hetbench("run --target kind --drop subject --reps 1 --rounds 9 --save-predictions --data", "my data.csv")
     rows = trials("runs/my-data")
-    assert [row["method"] for row in rows] == list(catalogue.DEFAULT_METHODS["binary"])
+    assert [row["method"] for row in rows] == list(Binary.default_methods)
     assert "80 rows" in result.stderr
     with Path("runs/my-data/predictions/my-data.csv").open() as file:
         saved = [row for row in csv.DictReader(file) if row["method"] == "svm"]

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from hetbench.core.metrics import METRICS, Predictions, mean_auc, measure
+from hetbench.core.metrics import METRICS, Predictions, mean_auc
+from hetbench.core.tasks import Binary, MultiLabel
 
 rng = np.random.default_rng(0)
 TRUTH, SCORES = rng.random((60, 5)) < 0.3, rng.normal(size=(60, 5))
 
 
 def of_labels(truth, scores):
-    return measure("multi-label", Predictions(truth, scores, scores > 0))
+    return MultiLabel(()).measure(Predictions(truth, scores, scores > 0))
 
 
 def test_auc_matches_scikit_learn_with_ties():
@@ -90,6 +91,6 @@ def test_every_metric_matches_scikit_learn_under_any_weights(metric, task):
 
 def test_always_saying_one_class_correlates_with_nothing_and_scores_give_no_log_loss():
     truth = np.eye(2, dtype=bool)[[0, 0, 0, 1]]
-    values = measure("binary", Predictions(truth, SCORES[:4, :2], truth[[0] * 4], positive=1))
+    values = Binary(("a", "b")).measure(Predictions(truth, SCORES[:4, :2], truth[[0] * 4], positive=1))
     assert [values[name] for name in ("mcc", "sensitivity", "specificity", "balanced-error")] == [0, 0, 1, 50]
     assert np.isnan(values["log-loss"])

@@ -44,7 +44,7 @@ def test_a_new_set_needs_only_its_entry(declare, in_tmp):
     assert "1 file" in hetbench("fetch grouped --mirror", in_tmp).stdout
     grouped = builtin.load("grouped")
     assert np.array_equal(grouped.X, X)
-    assert (grouped.target_names, list(grouped.y[:3])) == (("3", "5", "7"), [2, 0, 1])
+    assert (grouped.task.names, list(grouped.y[:3])) == (("3", "5", "7"), [2, 0, 1])
     assert list(grouped.groups[:10]) == [0, 0, 0, 1, 1, 1, 1, 1, 1, 2]
     assert builtin.origin("grouped") == "new"
     assert builtin.fetched_by_default() == ["mice", "musk", "birds", "emotions", "flags", "scene", "yeast"]

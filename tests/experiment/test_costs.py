@@ -8,6 +8,7 @@ import pytest
 from hetbench import api
 from hetbench.cli import common
 from hetbench.core.progress import Progress
+from hetbench.core.tasks import Binary
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.costs import Size, trial_seconds
@@ -41,7 +42,7 @@ def test_tuning_a_threshold_costs_the_inner_folds():
 
 def test_encoded_categories_count_as_features():
     X = np.column_stack([np.arange(300) % 3, np.arange(300), np.ones(300)])
-    assert Size.of(Dataset(X, np.arange(300) % 2, ("a", "b"), (0, 1)), 240) == (240, 104, 1)
+    assert Size.of(Dataset(X, np.arange(300) % 2, Binary(("a", "b"), 1), (0, 1)), 240) == (240, 104, 1)
 
 
 def test_a_dry_run_gives_a_time_and_names_the_slowest_method(in_tmp):
@@ -59,7 +60,7 @@ def test_a_default_method_that_would_take_hours_is_left_out_unless_asked_for():
         return list(study.plan.methods), " ".join(map(str, news))
 
     kept, said = methods()
-    assert set(catalogue.DEFAULT_METHODS["binary"]) - set(kept) == {"svm"}
+    assert set(Binary.default_methods) - set(kept) == {"svm"}
     assert "svm" in methods(methods=said.partition("--methods ")[2])[0]
     assert "svm" in methods(train_sizes=500)[0]
 

@@ -5,15 +5,16 @@ import pytest
 from scipy import stats
 
 from hetbench.analysis import features
+from hetbench.core.tasks import Binary
 from hetbench.data.dataset import Dataset
-from hetbench.experiment.model.pipeline import Goal
+from hetbench.data.designs import FixedTest
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.suite import MethodSpec
 
 
 def ranked(dataset, estimator="sklearn.naive_bayes.GaussianNB"):
     method = Method(MethodSpec(id="m", estimator=estimator))
-    return features.feature_table(dataset, int(0.8 * len(dataset.y)), method, Goal(), 0, lambda _: None)
+    return features.feature_table(dataset, int(0.8 * len(dataset.y)), method, None, 0, lambda _: None)
 
 
 def correlated(rng, n_rows, n_features):
@@ -24,7 +25,7 @@ def correlated(rng, n_rows, n_features):
 
 
 def two_classes(X, y, **more):
-    return Dataset(X, y.astype(int), ("a", "b"), **more)
+    return Dataset(X, y.astype(int), Binary(("a", "b"), 1), **more)
 
 
 def test_ten_real_features_are_found_among_two_thousand(monkeypatch):
@@ -77,5 +78,5 @@ def test_the_share_alone_is_that_of_kruskal_and_wallis():
 
 def test_the_rows_of_a_fixed_test_set_play_no_part():
     X = np.random.default_rng(0).normal(size=(60, 2))
-    dataset = two_classes(X, X[:, 0] > 0, n_fixed_test=20)
+    dataset = two_classes(X, X[:, 0] > 0, design=FixedTest(n_test=20))
     assert ranked(dataset).equals(ranked(replace(dataset, X=np.r_[X[:40], -X[40:]])))

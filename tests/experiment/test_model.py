@@ -1,5 +1,7 @@
 """Tuning, thresholds, and what is made of an estimator's answers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
@@ -11,14 +13,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from hetbench.core.metrics import measure, metric_named
+from hetbench.core.metrics import metric_named
+from hetbench.core.tasks import Binary, MultiClass, task_of
 from hetbench.data.dataset import Dataset
-from hetbench.experiment.model.outputs import Target, output_of, scores_of
-from hetbench.experiment.model.pipeline import Goal, TunedClassifier, fit_on_rows, new_model
+from hetbench.data.designs import FixedTest
+from hetbench.experiment.model.outputs import output_of, scores_of
+from hetbench.experiment.model.pipeline import TunedClassifier, fit_on_rows, new_model
 from hetbench.experiment.model.tuning import InnerFolds, fit_estimator
 from hetbench.experiment.plan import catalogue, user_code
 from hetbench.experiment.plan.method import Method
-from hetbench.experiment.plan.planning import shuffled
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.kernels.folds import shuffled_folds
 
@@ -28,8 +31,12 @@ def method_of(estimator, **grid):
 
 
 def scored(model, X, y):
-    task = "multi-label" if y.ndim == 2 else "multi-class"
-    return measure(task, model.output(X).beside(model.target_.indicators(y), model.positive_))
+    return model.task.measure(model.output(X).beside(model.task.indicators(y), model.task.positive))
+
+
+def fitted(method, X, y, groups=None, **options):
+    task = task_of(y)
+    return TunedClassifier(method, task if y.ndim == 2 else replace(task, positive=1), **options).fit(X, y, groups)
 
 
 def test_a_grid_is_tuned_on_held_out_groups_which_the_estimator_also_gets():
@@ -46,7 +53,7 @@ def test_a_grid_is_tuned_on_held_out_groups_which_the_estimator_also_gets():
             return (X[:, 0] + 1 - self.is_right) % 2
 
     groups = np.arange(60) // 3
-    model = TunedClassifier(method_of(Spy(0), is_right=[0, 1])).fit(np.c_[groups], groups % 2, groups)
+    model = fitted(method_of(Spy(0), is_right=[0, 1]), np.c_[groups], groups % 2, groups)
     assert (model.chosen_, len(model.estimator_.seen_)) == ({"is_right": 1}, 20)
     assert len(fit_estimator(make_pipeline(Spy(1)), np.c_[groups], groups % 2, groups)[-1].seen_) == 20
 
@@ -62,10 +69,10 @@ def unbalanced(n_rows, shares, seed):
 def test_optimising_moves_the_threshold_and_helps_on_new_rows(shares, estimator):
     plain, tuned = (
         scored(
-            TunedClassifier(method_of(estimator), goal=goal).fit(*unbalanced(400, shares, 0)),
+            fitted(method_of(estimator), *unbalanced(400, shares, 0), optimise=goal),
             *unbalanced(3000, shares, 1),
         )
-        for goal in (Goal(), Goal("balanced-error"))
+        for goal in (None, "balanced-error")
     )
     assert tuned["balanced-error"] < plain["balanced-error"] - 5
     assert tuned["auc"] == plain["auc"]
@@ -77,7 +84,7 @@ def test_each_label_gets_its_own_threshold():
         return X[:, :2], (X[:, :2] + X[:, 2:] > [2, 0]).astype(int)
 
     method = Method(catalogue.methods()["ecc"])
-    plain, tuned = (TunedClassifier(method, goal=goal).fit(*labels(0)) for goal in (Goal(), Goal("macro-f1")))
+    plain, tuned = (fitted(method, *labels(0), optimise=goal) for goal in (None, "macro-f1"))
     assert tuned.rule_.thresholds[0] < tuned.rule_.thresholds[1]
     assert scored(tuned, *labels(1))["macro-f1"] > scored(plain, *labels(1))["macro-f1"] + 0.1
 
@@ -92,13 +99,13 @@ def test_the_threshold_comes_from_held_out_scores_and_not_from_memorised_rows():
             return np.array([100 + self.known_[x] if x in self.known_ else x for x in X[:, 0]])
 
     y = np.arange(60) % 2
-    model = TunedClassifier(method_of(Memoriser()), goal=Goal("mcc")).fit(np.c_[y + np.arange(60) / 1000], y)
+    model = fitted(method_of(Memoriser()), np.c_[y + np.arange(60) / 1000], y, optimise="mcc")
     assert model.predict(np.array([[0.1], [0.9]])).tolist() == [0, 1]
 
 
 def test_perfect_sensitivity_is_not_bought_by_calling_every_row_positive():
     X, y = unbalanced(300, (0.7, 0.3), 0)
-    values = scored(TunedClassifier(method_of(GaussianNB()), goal=Goal("sensitivity")).fit(X, y), X, y)
+    values = scored(fitted(method_of(GaussianNB()), X, y, optimise="sensitivity"), X, y)
     assert values["sensitivity"] > 0.97
     assert values["specificity"] > 0.1
 
@@ -106,30 +113,26 @@ def test_perfect_sensitivity_is_not_bought_by_calling_every_row_positive():
 def test_a_grid_is_tuned_for_the_metric_asked():
     X, y = unbalanced(300, (0.9, 0.1), 0)
     method = method_of(GaussianNB(), priors=[[1 - 1e-4, 1e-4], [0.7, 0.3]])
-    chosen = [
-        TunedClassifier(method, goal=goal).fit(X[:, :1], y).chosen_["priors"][1] for goal in (None, Goal("log-loss"))
-    ]
+    chosen = [fitted(method, X[:, :1], y, optimise=goal).chosen_["priors"][1] for goal in (None, "log-loss")]
     assert chosen == [1e-4, 0.3]
 
 
 def test_an_estimator_that_shares_work_among_grid_points_gets_the_same_choice():
     class Sharing(SVC):
         def grid_predictions(self, points, X, y, new):
-            fitted = [SVC(**point).fit(X, y) for point in points]
-            return [(model.predict(new), model.decision_function(new)) for model in fitted]
+            models = [SVC(**point).fit(X, y) for point in points]
+            return [(model.predict(new), model.decision_function(new)) for model in models]
 
     X, y = unbalanced(120, (0.6, 0.3, 0.1), 0)
     points = [{"C": 1e-3}, {"C": 1}, {"C": 1e4}]
     for metric in None, metric_named("auc", "binary"):
-        ours, plain = (
-            InnerFolds(kind, X, y, None, Target(3, False), 2, 0).choose(points, metric) for kind in (Sharing, SVC)
-        )
+        ours, plain = (InnerFolds(kind, X, y, None, task_of(y), 0).choose(points, metric) for kind in (Sharing, SVC))
         assert ours == plain
 
 
 def test_scores_become_the_probabilities_that_scikit_learn_would_give():
     X, y = unbalanced(200, (0.7, 0.3), 0)
-    ours = TunedClassifier(method_of(SVC()), calibrate=True).fit(X, y)
+    ours = fitted(method_of(SVC()), X, y, calibrate=True)
     theirs = CalibratedClassifierCV(SVC(), cv=shuffled_folds(5, y, None, 0), ensemble=False).fit(X, y)
     assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X), abs=0.005)
 
@@ -145,8 +148,8 @@ def test_gradient_boosting_with_no_more_bins_than_rows_is_the_same_model():
 def test_constant_columns_do_not_change_a_forest(forest):
     def scores(n_constant):
         X, y = unbalanced(80, (0.5, 0.5), 0)
-        dataset = Dataset(np.c_[X, np.ones((80, n_constant))], y, ("a", "b"))
-        model = fit_on_rows(new_model(method_of(forest), dataset, 0, Goal()), dataset, np.arange(50), 0)
+        dataset = Dataset(np.c_[X, np.ones((80, n_constant))], y, Binary(("a", "b"), 1))
+        model = fit_on_rows(new_model(method_of(forest), dataset, 0, None), dataset, np.arange(50), 0)
         return model.predict_proba(dataset.X[50:]).tolist()
 
     assert scores(200) == scores(0)
@@ -155,9 +158,9 @@ def test_constant_columns_do_not_change_a_forest(forest):
 def test_scores_for_pairs_of_classes_are_not_taken_for_classes():
     X, y = load_wine(return_X_y=True)
     pairwise = make_pipeline(StandardScaler(), SVC(decision_function_shape="ovo"))
-    assert scored(TunedClassifier(method_of(pairwise)).fit(X[::2], y[::2]), X[1::2], y[1::2])["auc"] > 0.99
+    assert scored(fitted(method_of(pairwise), X[::2], y[::2]), X[1::2], y[1::2])["auc"] > 0.99
     with pytest.warns(UserWarning, match="each pair"):
-        output_of(pairwise.fit(X, y), X, Target(3, False))
+        output_of(pairwise.fit(X, y), X, MultiClass((0, 1, 2)))
 
 
 def test_one_column_of_probabilities_is_the_second_class():
@@ -165,16 +168,16 @@ def test_one_column_of_probabilities_is_the_second_class():
         def predict_proba(self, X):
             return X
 
-    assert scores_of(OneColumn(), np.array([[0.25], [1]]), Target(2, False)).tolist() == [[0.75, 0.25], [0, 1]]
+    assert scores_of(OneColumn(), np.array([[0.25], [1]]), Binary((0, 1))).tolist() == [[0.75, 0.25], [0, 1]]
     with pytest.raises(ValueError, match="for 3 classes"):
-        scores_of(OneColumn(), np.array([[0.2], [0.9]]), Target(3, False))
+        scores_of(OneColumn(), np.array([[0.2], [0.9]]), MultiClass((0, 1, 2)))
 
 
 def test_a_shuffle_moves_whole_groups_or_stays_within_them_and_keeps_a_test_set_apart():
     rng, rows = np.random.default_rng(0), np.arange(60)
 
     def shuffle(y, **more):
-        result = shuffled(Dataset(np.zeros((60, 1)), y, ("a", "b", "c"), **more), rng).y
+        result = Dataset(np.zeros((60, 1)), y, task_of(y), **more).shuffled(rng).y
         assert (result != y).any()
         return result
 
@@ -183,4 +186,4 @@ def test_a_shuffle_moves_whole_groups_or_stays_within_them_and_keeps_a_test_set_
     assert (pure == pure[groups]).all()
     assert pure.sum() == 30
     assert np.bincount(groups, shuffle((rows < 24).astype(int), groups=groups)).tolist() == [2] * 12
-    assert set(shuffle(rows % 2 + (rows >= 40), n_fixed_test=20)[:40]) == {0, 1}
+    assert set(shuffle(rows % 2 + (rows >= 40), design=FixedTest(n_test=20))[:40]) == {0, 1}

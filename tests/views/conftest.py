@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from hetbench.core.metrics import measure, metric_names
+from hetbench.core.metrics import metric_names
+from hetbench.core.tasks import task_of
 from hetbench.data.dataset import Dataset
-from hetbench.data.splits import split
+from hetbench.data.designs import design_of
 from hetbench.experiment.model.outputs import Output
-from hetbench.experiment.model.pipeline import Goal
 from hetbench.experiment.model.trial import Trial
 from hetbench.experiment.plan.catalogue import completed, methods
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec, Suite
@@ -29,14 +29,18 @@ def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), faile
 
     y = np.array(y)
     names = names or tuple("abcdefgh"[: y.shape[1] if y.ndim == 2 else y.max() + 1])
-    dataset = Dataset(np.zeros((len(y), 5)), y, names, **those_of(Dataset.__dataclass_fields__))
+    n_fixed_test = changes.get("n_fixed_test", 0)
+    design = design_of("groups" in changes, n_fixed_test)
+    dataset = Dataset(
+        np.zeros((len(y), 5)), y, task_of(y, names), design=design, **those_of(Dataset.__dataclass_fields__)
+    )
     truth, has_labels = dataset.indicators, y.ndim == 2
     apparent = truth.copy()
     apparent[list(mislabelled)] ^= True
     positive = None if has_labels else int(truth.sum(axis=0).argmin())
-    spec = DataSpec(name="cells", file="cells.csv", train_sizes=sizes, test="t.csv" if dataset.n_fixed_test else None)
+    spec = DataSpec(name="cells", file="cells.csv", train_sizes=sizes, test="t.csv" if n_fixed_test else None)
     specs = [completed(MethodSpec(id=id)) if id in methods() else MethodSpec(id=id, label=id) for id in skills]
-    specs = [method.model_copy(update={"tasks": (dataset.task,)}) for method in specs]
+    specs = [method.model_copy(update={"tasks": (dataset.task.name,)}) for method in specs]
     suite = Suite(name="cells", datasets=[spec], methods=specs, **those_of(Suite.model_fields))
 
     rng, rows, outputs = np.random.default_rng(0), [], {}
@@ -50,17 +54,17 @@ def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), faile
                 if (method.id, rep) in failed:
                     rows.append(Row(method.id, "cells", n_train, rep, 0, "failed", {}, "split", cause="ValueError"))
                     continue
-                halves = split(dataset, n_train, rep)
+                halves = dataset.split(n_train, rep)
                 output = Output(chances[halves.test], said[halves.test], chances[halves.test], "probability")
-                values = measure(dataset.task, output.beside(truth[halves.test], positive)) | {"seconds": 0.25}
+                values = dataset.task.measure(output.beside(truth[halves.test], positive)) | {"seconds": 0.25}
                 values = {name: value for name, value in values.items() if not np.isnan(value)}
                 rows.append(Row(method.id, "cells", n_train, rep, 0, "ok", values, "split"))
-                outputs[Trial(SimpleNamespace(spec=method), "cells", n_train, rep, 0, 0, halves, Goal(), None)] = output
+                outputs[Trial(SimpleNamespace(spec=method), "cells", n_train, rep, 0, 0, halves, None, None)] = output
 
     info = DataInfo(
-        **{"checksum": "data", "task": dataset.task, "rows": len(y), "features": 5, "outputs": len(names)},
+        **{"checksum": "data", "task": dataset.task.name, "rows": len(y), "features": 5, "outputs": len(names)},
         groups=0 if dataset.groups is None else len(set(dataset.groups)),
-        fixed_test_rows=dataset.n_fixed_test,
+        fixed_test_rows=n_fixed_test,
         target_sizes=dict(zip(names, truth.sum(axis=0).tolist(), strict=True)),
         positive=None if has_labels else names[positive],
         **those_of({"warnings", "shuffled_aucs"}),

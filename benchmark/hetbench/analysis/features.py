@@ -6,7 +6,6 @@ another shows nothing alone. So each is judged both ways, as a share of the targ
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +17,9 @@ from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.data.dataset import Dataset
-from hetbench.data.splits import Split, size_of_fraction, split
-from hetbench.experiment.model.pipeline import Goal, fit_on_rows, model_scores, new_model
+from hetbench.data.splits import Split
+from hetbench.experiment.model.pipeline import fit_on_rows, model_scores, new_model
 from hetbench.experiment.plan.method import Method
-from hetbench.experiment.plan.planning import shuffled
 
 N_SPLITS = 10
 LEVEL = 0.01  # for each of the two tests: the chance that it calls any feature of pure noise reliable
@@ -42,13 +40,13 @@ class Chance(NamedTuple):
 
 
 def feature_table(
-    dataset: Dataset, n_train: int, method: Method, goal: Goal, seed: int, progress: OnProgress
+    dataset: Dataset, n_train: int, method: Method, optimise: str | None, seed: int, progress: OnProgress
 ) -> pd.DataFrame:
     """A row a feature, the most important first."""
-    fraction = 0.8 if dataset.n_fixed_test else n_train / len(dataset.y)
+    fraction = dataset.design.train_fraction(n_train, len(dataset.y))
     dataset, rng = _working_rows(dataset), np.random.default_rng(seed)
     n_rows, n_features = dataset.X.shape
-    splits = [split(dataset, size_of_fraction(dataset, fraction), rep) for rep in range(1, N_SPLITS + 1)]
+    splits = [dataset.split(dataset.train_size(fraction), rep) for rep in range(1, N_SPLITS + 1)]
 
     by_luck = _degrees(dataset) / (n_rows - 1)
     alone, chance = _alone(dataset, np.arange(n_rows)), _chance(dataset, rng)
@@ -57,7 +55,7 @@ def feature_table(
     for number, rows in enumerate(splits):
         message = f"Fitting {method.spec.id} on split {number + 1} of {N_SPLITS}"
         progress(Progress("trials", message, number, N_SPLITS))
-        in_model[number] = _in_model(dataset, rows, method, goal, rng)
+        in_model[number] = _in_model(dataset, rows, method, optimise, rng)
         on_training_rows = _alone(dataset, rows.train) * len(rows.train) / n_rows  # luck reaches further on fewer rows
         stands_out[number] = np.maximum(on_training_rows, in_model[number]) > chance.usual_best
 
@@ -77,11 +75,9 @@ def feature_table(
 
 
 def _working_rows(dataset: Dataset) -> Dataset:
-    """Without a fixed test set, and thinned if long."""
-    n_pool = len(dataset.y) - dataset.n_fixed_test
-    rows = np.sort(split(dataset, _MOST_ROWS, 1).train) if n_pool > 1.2 * _MOST_ROWS else np.arange(n_pool)
-    groups = None if dataset.groups is None else dataset.groups[rows]
-    return replace(dataset, X=dataset.X[rows], y=dataset.y[rows], groups=groups, n_fixed_test=0, permutations=None)
+    """Those that may train, thinned if they are many."""
+    is_long = dataset.n_pool > 1.2 * _MOST_ROWS
+    return dataset.take(np.sort(dataset.split(_MOST_ROWS, 1).train) if is_long else np.arange(dataset.n_pool))
 
 
 def _degrees(dataset: Dataset) -> Array:
@@ -122,7 +118,7 @@ def _alone(dataset: Dataset, rows: Array) -> Array:
 
 def _chance(dataset: Dataset, rng: np.random.Generator) -> Chance:
     """Westfall and Young's test: a feature is set against the luckiest of all the features in each shuffle."""
-    versions = [dataset, *(shuffled(dataset, rng) for _ in range(_N_SHUFFLES))]
+    versions = [dataset, *(dataset.shuffled(rng) for _ in range(_N_SHUFFLES))]
     targets = np.stack([version.indicators.T for version in versions], axis=2)
     real, mean, sd = np.zeros((3, dataset.X.shape[1]))
     luckiest = np.zeros(len(versions))
@@ -136,7 +132,7 @@ def _chance(dataset: Dataset, rng: np.random.Generator) -> Chance:
     return Chance(as_lucky / len(versions), (mean + np.median(luckiest) * sd) ** 2)
 
 
-def _in_model(dataset: Dataset, rows: Split, method: Method, goal: Goal, rng: np.random.Generator) -> Array:
+def _in_model(dataset: Dataset, rows: Split, method: Method, optimise: str | None, rng: np.random.Generator) -> Array:
     """The share that the method's scores on the test rows lose when a feature is shuffled. Zero off the shortlist."""
     seed = int(rng.integers(2**31))
     test = np.resize(rng.permutation(rows.test), _SHUFFLED_ROWS)
@@ -144,7 +140,7 @@ def _in_model(dataset: Dataset, rows: Split, method: Method, goal: Goal, rng: np
     losses = np.zeros(X.shape[1])
     try:
         with warnings.catch_warnings(action="ignore"):  # the run gave them
-            model = fit_on_rows(new_model(method, dataset, seed, goal), dataset, rows.train, seed)
+            model = fit_on_rows(new_model(method, dataset, seed, optimise), dataset, rows.train, seed)
             whole = _share_explained(model_scores(model, X), truth)
             for column in _shortlist(dataset, rows.train, seed):
                 kept = X[:, column].copy()

@@ -13,6 +13,7 @@ from hetbench import HetBoostClassifier
 from hetbench.core.errors import InputError
 from hetbench.data import builtin, splits
 from hetbench.data.dataset import Dataset
+from hetbench.data.designs import PublishedSplits
 from hetbench.data.registry import RemoteFile
 from hetbench.theory.bound_study import Sample, bracket_widths, study_binary, study_multilabel
 from hetbench.theory.margins import study_margins
@@ -59,8 +60,8 @@ def norms_report(dimensions: Sequence[int], ambient: int, k: int, delta: float, 
 
 def bounds_report(setting: Setting, rho: float, delta: float, say: Callable[[str], None]) -> TheoryReport:
     dataset, rows = _load(setting)
-    train, test = (Sample(dataset.X[part], dataset.indicators[part]) for part in rows)
-    study = partial(study_binary, rho=rho) if dataset.task == "binary" else study_multilabel
+    train, test = (Sample(dataset.X[part], dataset.indicators[part]) for part in (rows.train, rows.test))
+    study = partial(study_binary, rho=rho) if dataset.task.name == "binary" else study_multilabel
     boosters = _fitted(_boosters(setting), dataset, rows, say)
     studies = {label: study(booster, train, test, delta=delta) for label, booster in boosters.items()}
     brackets = bracket_widths(train.X, studies.values(), setting.seed)
@@ -69,13 +70,13 @@ def bounds_report(setting: Setting, rho: float, delta: float, say: Callable[[str
 
 def margins_report(setting: Setting, loss: str, say: Callable[[str], None]) -> TheoryReport:
     dataset, rows = _load(setting)
-    if dataset.task != "binary":
+    if dataset.task.name != "binary":
         raise InputError(
             f"Margins need two classes, and {setting.name} is {dataset.task}. Try mice, musk or breast-cancer."
         )
     stumps = AdaBoostClassifier(n_estimators=setting.rounds, random_state=setting.seed)
     models = _fitted({"AdaBoost (stumps)": stumps} | _boosters(setting, loss), dataset, rows, say)
-    train, test = ((dataset.X[part], dataset.y[part]) for part in rows)
+    train, test = ((dataset.X[part], dataset.y[part]) for part in (rows.train, rows.test))
     studies = {label: study_margins(model, train, test) for label, model in models.items()}
     findings = setting.name, len(rows.train), len(rows.test), studies
     return TheoryReport(*margin_tables(*findings), partial(margin_figure, *findings))
@@ -84,11 +85,11 @@ def margins_report(setting: Setting, loss: str, say: Callable[[str], None]) -> T
 def _load(setting: Setting) -> tuple[Dataset, splits.Split]:
     name = setting.name
     dataset = builtin.load(name, setting.get)
-    if dataset.permutations is not None and setting.rep > len(dataset.permutations):
-        raise InputError(f"{name} has {len(dataset.permutations)} published splits. Lower --rep.")
-    size = setting.train_size or max(builtin.usual_train_sizes(name), default=splits.size_of_fraction(dataset))
+    if isinstance(dataset.design, PublishedSplits) and setting.rep > len(dataset.design.orders):
+        raise InputError(f"{name} has {len(dataset.design.orders)} published splits. Lower --rep.")
+    size = setting.train_size or max(builtin.usual_train_sizes(name), default=dataset.train_size())
     try:
-        rows = splits.split(dataset, size, setting.rep)
+        rows = dataset.split(size, setting.rep)
     except InputError as error:
         raise InputError(f"Cannot split {name}: {error}".replace("--train-fraction", "--train-size")) from None
     if dataset.indicators[rows.train].any(axis=0).sum() < 2:

@@ -1,4 +1,4 @@
-"""The tasks, and the one table of metrics. A new metric is one more entry of `METRICS`.
+"""The one table of metrics. A new metric is one more entry of `METRICS`.
 
 Every metric takes many weightings of the rows at once, which scikit-learn's cannot. A verdict needs thousands, and
 cross-validation calls the AUC 25 times a fit: on a fold of Birds that takes under 1 ms here, and 33 ms in
@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError, unknown
 
-Task = Literal["binary", "multi-class", "multi-label"]
+TaskName = Literal["binary", "multi-class", "multi-label"]
 
-SINGLE_LABEL: tuple[Task, ...] = ("binary", "multi-class")
-MULTI_LABEL: tuple[Task, ...] = ("multi-label",)
+SINGLE_LABEL: tuple[TaskName, ...] = ("binary", "multi-class")
+MULTI_LABEL: tuple[TaskName, ...] = ("multi-label",)
 ANY_TASK = SINGLE_LABEL + MULTI_LABEL
 
 
@@ -34,7 +34,7 @@ class Predictions(NamedTuple):
 class Metric(NamedTuple):
     name: str
     title: str
-    tasks: tuple[Task, ...]
+    tasks: tuple[TaskName, ...]
     lower_is_better: bool
     tolerance: float  # the regression gate lets a smaller change pass
     decimals: int
@@ -86,11 +86,12 @@ def _macro_f1(p: Predictions, weights: Array) -> Array:
 
 def _matthews(p: Predictions, weights: Array) -> Array:
     """The correlation of true with predicted indicators: over all classes together, or label by label."""
-    n, true, said = weights.sum(axis=1, keepdims=True), weights @ p.truth, weights @ p.predicted
-    moments = np.array([n * (weights @ (p.truth & p.predicted)) - true * said, true * (n - true), said * (n - said)])
-    covariance, true_variance, said_variance = moments if p.positive is None else moments.sum(axis=2, keepdims=True)
+    n, true, predicted = weights.sum(axis=1, keepdims=True), weights @ p.truth, weights @ p.predicted
+    both = weights @ (p.truth & p.predicted)
+    moments = np.array([n * both - true * predicted, true * (n - true), predicted * (n - predicted)])
+    covariance, variance, its_variance = moments if p.positive is None else moments.sum(axis=2, keepdims=True)
     # Always saying the same has no correlation with anything.
-    return _mean_of_defined(covariance / np.sqrt(true_variance * np.where(said_variance > 0, said_variance, 1)))
+    return _mean_of_defined(covariance / np.sqrt(variance * np.where(its_variance > 0, its_variance, 1)))
 
 
 def _by_falling_score(truth: Array, scores: Array, weights: Array) -> tuple[Array, Array]:
@@ -180,28 +181,21 @@ def metric_names() -> list[str]:
     return list(dict.fromkeys(metric.name for metric in METRICS))
 
 
-def metrics_of(task: Task) -> tuple[Metric, ...]:
+def metrics_of(task: TaskName) -> tuple[Metric, ...]:
     return tuple(metric for metric in METRICS if task in metric.tasks)
 
 
-def metric_named(name: str, task: Task) -> Metric:
+def metric_named(name: str, task: TaskName) -> Metric:
     check_metric(name, [task])
     return next(metric for metric in metrics_of(task) if metric.name == name)
 
 
-def check_metric(name: str | None, tasks: Sequence[Task]) -> None:
+def check_metric(name: str | None, tasks: Sequence[TaskName]) -> None:
     valid = dict.fromkeys(metric.name for task in tasks for metric in metrics_of(task))
     if name in metric_names() and name not in valid:
         raise InputError(f"{name} is not a metric of {tasks[0]} data. Choose from: {', '.join(valid)}.")
     if name is not None and name not in valid:
         raise InputError(unknown("metric", name, valid))
-
-
-def measure(task: Task, predictions: Predictions) -> dict[str, float]:
-    """Every metric of the task, and how many classes or labels had to be left out of the AUC."""
-    values = {metric.name: metric.of(predictions) for metric in metrics_of(task)}
-    truth = predictions.truth
-    return values | {"labels_without_auc": int((truth.all(axis=0) | ~truth.any(axis=0)).sum())}
 
 
 def mean_auc(truth: Array, scores: Array) -> float:

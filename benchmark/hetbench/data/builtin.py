@@ -10,7 +10,9 @@ import numpy as np
 from scipy.io import loadmat
 
 from hetbench.core.errors import InputError, unknown
+from hetbench.core.tasks import MultiLabel, task_of
 from hetbench.data.dataset import Dataset
+from hetbench.data.designs import BuiltInSplits, CappedGroups, Design, PublishedSplits
 from hetbench.data.download import fetch
 from hetbench.data.options import DataOptions
 from hetbench.data.registry import Declaration, Loader, RemoteFile, registry
@@ -51,17 +53,21 @@ def load(name: str, get: Get = fetch) -> Dataset:
     check_name(name)
     declared = registry()[name]
     dataset = _read(declared, get)
-    n_labels = len(dataset.target_names) if dataset.task == "multi-label" else 0
-    found = dataset.task, *dataset.X.shape, n_labels
+    n_labels = dataset.y[0].size if declared.labels else 0
+    found = dataset.task.name, *dataset.X.shape, n_labels
     expected = declared.task, declared.rows, declared.features, declared.labels
     if found != expected:
         raise InputError(f"{name} has (task, rows, features, labels) = {found}, but datasets.yaml says {expected}.")
-    if declared.group_sizes:
-        groups = np.repeat(np.arange(len(declared.group_sizes)), declared.group_sizes)
-        dataset = replace(dataset, groups=groups, most_rows_a_group=declared.most_rows_a_group)
+    groups = np.repeat(np.arange(len(declared.group_sizes)), declared.group_sizes) if declared.group_sizes else None
+    return replace(dataset, groups=groups, design=_design(declared, get))
+
+
+def _design(declared: Declaration, get: Get) -> Design:
     if declared.splits:
-        dataset = replace(dataset, permutations=loadmat(get(declared.splits))["perms"].astype(np.int64) - 1)
-    return dataset
+        return PublishedSplits(orders=loadmat(get(declared.splits))["perms"].astype(np.int64) - 1)
+    if declared.group_sizes and declared.most_rows_a_group:
+        return CappedGroups(has_groups=True, most_rows=declared.most_rows_a_group)
+    return BuiltInSplits(has_groups=bool(declared.group_sizes))
 
 
 def _read(declared: Declaration, get: Get) -> Dataset:
@@ -71,19 +77,19 @@ def _read(declared: Declaration, get: Get) -> Dataset:
     else:
         dataset = _read(registry()[str(declared.rows_of)], get)
     if declared.classes:
-        if len(declared.classes) != len(dataset.target_names):
-            raise InputError(f"datasets.yaml gives the names {declared.classes} to the classes {dataset.target_names}.")
-        dataset = replace(dataset, target_names=declared.classes)
+        if len(declared.classes) != len(dataset.task.names):
+            raise InputError(f"datasets.yaml gives the names {declared.classes} to the classes {dataset.task.names}.")
+        dataset = replace(dataset, task=task_of(dataset.y, declared.classes))
     return _labelled(dataset, declared.labels_from_classes) if declared.labels_from_classes else dataset
 
 
 def _labelled(dataset: Dataset, classes_of_label: dict[str, tuple[str, ...]]) -> Dataset:
     for classes in classes_of_label.values():
-        if strangers := [name for name in classes if name not in dataset.target_names]:
-            raise InputError(f"datasets.yaml: {unknown('class', strangers[0], dataset.target_names)}")
-    class_of_row = np.array(dataset.target_names)[dataset.y]
+        if strangers := [name for name in classes if name not in dataset.task.names]:
+            raise InputError(f"datasets.yaml: {unknown('class', strangers[0], dataset.task.names)}")
+    class_of_row = np.array(dataset.task.names)[dataset.y]
     labels = np.column_stack([np.isin(class_of_row, classes) for classes in classes_of_label.values()])
-    return replace(dataset, y=labels.astype(np.int64), target_names=tuple(classes_of_label))
+    return replace(dataset, y=labels.astype(np.int64), task=MultiLabel(tuple(classes_of_label)))
 
 
 def _from_arff(declared: Declaration, paths: list[Path]) -> Dataset:
@@ -97,9 +103,11 @@ def _from_mat(declared: Declaration, paths: list[Path]) -> Dataset:
     contents = loadmat(paths[0])
     X, y = np.ascontiguousarray(contents[declared.matrix], float), contents[declared.target].squeeze()
     if y.ndim == 2:
-        return Dataset(X, (y > 0).astype(np.int64), tuple(f"label {number + 1}" for number in range(y.shape[1])))
+        return Dataset(
+            X, (y > 0).astype(np.int64), MultiLabel(tuple(f"label {number + 1}" for number in range(y.shape[1])))
+        )
     values, codes = np.unique(y, return_inverse=True)
-    return Dataset(X, codes.astype(np.int64), tuple(f"{value:g}" for value in values))
+    return Dataset(X, codes.astype(np.int64), task_of(codes, [f"{value:g}" for value in values]))
 
 
 def _from_mulan(_: Declaration, paths: list[Path]) -> Dataset:
@@ -109,7 +117,7 @@ def _from_mulan(_: Declaration, paths: list[Path]) -> Dataset:
     columns = [name for name, _ in tables[0]["attributes"]]
     cells = np.vstack([np.array(table["data"], float) for table in tables])
     y = cells[:, [columns.index(label) for label in labels]].astype(np.int64)
-    return Dataset(np.ascontiguousarray(cells[:, ~np.isin(columns, labels)]), y, labels)
+    return Dataset(np.ascontiguousarray(cells[:, ~np.isin(columns, labels)]), y, MultiLabel(labels))
 
 
 def _from_scikit_learn(declared: Declaration, _: list[Path]) -> Dataset:
@@ -117,7 +125,7 @@ def _from_scikit_learn(declared: Declaration, _: list[Path]) -> Dataset:
 
     bunch = getattr(datasets, declared.loader)()
     X, y = np.ascontiguousarray(bunch.data, float), bunch.target.astype(np.int64)
-    return Dataset(X, y, tuple(map(str, bunch.target_names)))
+    return Dataset(X, y, task_of(y, list(map(str, bunch.target_names))))
 
 
 _READERS: dict[Loader, Callable[[Declaration, list[Path]], Dataset]] = {

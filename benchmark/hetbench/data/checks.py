@@ -34,16 +34,11 @@ def repeats(dataset: Dataset) -> NDArray[np.bool_]:
 
 
 def _row_hashes(dataset: Dataset) -> Hashes:
-    return _block_hashes(dataset, 1)[:, 0] + _outcomes(dataset).astype(np.uint64)
+    return _block_hashes(dataset, 1)[:, 0] + dataset.task.outcomes(dataset.y).astype(np.uint64)
 
 
 def _recurs(values: NDArray[np.integer]) -> NDArray[np.bool_]:
     return pd.Index(values).duplicated()
-
-
-def _outcomes(dataset: Dataset) -> NDArray[np.int64]:
-    """A code for each row's class, or its set of labels."""
-    return dataset.y if dataset.y.ndim == 1 else np.unique(dataset.y, axis=0, return_inverse=True)[1].ravel()
 
 
 def _block_hashes(dataset: Dataset, n_blocks: int, rows: NDArray[np.intp] | None = None) -> Hashes:
@@ -59,7 +54,7 @@ def _block_hashes(dataset: Dataset, n_blocks: int, rows: NDArray[np.intp] | None
 def _repeat_warnings(dataset: Dataset) -> list[str]:
     keys = _row_hashes(dataset)
     is_repeat = _recurs(keys)
-    n_rows, n_test = len(keys), dataset.n_fixed_test
+    n_rows, n_test = len(keys), len(keys) - dataset.n_pool
     if n_test:
         n_leaked = np.isin(keys[-n_test:], keys[:-n_test]).sum()
         share = n_leaked / n_test
@@ -82,7 +77,7 @@ def _repeats_by_nature(dataset: Dataset, distinct: NDArray[np.intp], share_repea
     Copies have no such neighbours. This needs no assumption that the columns are independent.
     """
     hashes = _block_hashes(dataset, min(dataset.X.shape[1], _MOST_BLOCKS), distinct)
-    whole = hashes.sum(axis=1) + _outcomes(dataset)[distinct].astype(np.uint64)
+    whole = hashes.sum(axis=1) + dataset.task.outcomes(dataset.y)[distinct].astype(np.uint64)
     has_neighbour = np.zeros(len(distinct), bool)
     for block in hashes.T:
         has_neighbour |= pd.Index(whole - block).duplicated(keep=False)
@@ -90,8 +85,8 @@ def _repeats_by_nature(dataset: Dataset, distinct: NDArray[np.intp], share_repea
 
 
 def _column_warnings(dataset: Dataset) -> list[str]:
-    n_train = len(dataset.y) - dataset.n_fixed_test
-    X, y, outcomes = dataset.X[:n_train], dataset.y[:n_train], _outcomes(dataset)[:n_train]
+    n_train = dataset.n_pool
+    X, y, outcomes = dataset.X[:n_train], dataset.y[:n_train], dataset.task.outcomes(dataset.y)[:n_train]
     names = dataset.feature_names
     # Only whole numbers and categories are suspects. A sample of the rows finds the few that need a closer look.
     rows = np.unique(np.linspace(0, n_train - 1, _ROWS_SCREENED).astype(int))

@@ -1,48 +1,52 @@
 """A data set in memory, wherever it came from."""
 
-import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hetbench.core.metrics import Task
-
-
-def checksum(*arrays: NDArray[Any]) -> str:
-    digest = hashlib.sha256()
-    for array in arrays:
-        digest.update(repr(array.shape).encode())
-        digest.update(np.ascontiguousarray(array, "<f8").data)
-    return digest.hexdigest()
+from hetbench.core.arrays import Array
+from hetbench.core.tasks import Task
+from hetbench.data.designs import USUAL_TRAIN_FRACTION, Design
+from hetbench.data.splits import Rows, Split, checksum
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     X: NDArray[np.float64]  # rows × features; NaN is a missing value
-    y: NDArray[np.int64]  # positions in `target_names`, or rows × labels of 0 and 1
-    target_names: tuple[str, ...]  # the classes or the labels
+    y: Array  # the task's codes
+    task: Task
     categorical: tuple[int, ...] = ()  # columns of X that hold the codes 0, 1, … of categories
     groups: NDArray[np.int64] | None = None  # rows with one code stay on one side of every split
-    most_rows_a_group: int | None = None  # a split draws at most so many, to train or to test
-    n_fixed_test: int = 0  # that many last rows are the test set of every repetition
-    permutations: NDArray[np.int64] | None = None  # published splits: one order of the rows for each repetition
+    design: Design = field(default_factory=Design)
     feature_names: tuple[str, ...] = ()
     ids: tuple[str, ...] | None = None  # what the user calls each row
     row_numbers: NDArray[np.int64] | None = None  # from 1, among the data rows of each row's own file
 
     @property
-    def task(self) -> Task:
-        if self.y.ndim == 2:
-            return "multi-label"
-        return "binary" if len(self.target_names) == 2 else "multi-class"
+    def indicators(self) -> Array:
+        return self.task.indicators(self.y)
 
     @property
-    def indicators(self) -> NDArray[np.bool_]:
-        """Rows × classes or labels."""
-        return self.y.astype(bool) if self.y.ndim == 2 else self.y[:, None] == np.arange(len(self.target_names))
+    def n_pool(self) -> int:
+        """That many first rows may train. Any others only ever test."""
+        return self.design.n_pool(len(self.y))
+
+    def train_size(self, fraction: float = USUAL_TRAIN_FRACTION) -> int:
+        return self.design.train_size(self, fraction)
+
+    def split(self, n_train: int, rep: int) -> Split:
+        return self.design.split(self, n_train, rep)
+
+    def shuffled(self, rng: np.random.Generator) -> "Dataset":
+        return self.design.shuffled(self, rng)
+
+    def take(self, rows: Rows) -> "Dataset":
+        """These rows, to be split at random."""
+        groups = None if self.groups is None else self.groups[rows]
+        design = Design(has_groups=groups is not None)
+        return Dataset(self.X[rows], self.y[rows], self.task, self.categorical, groups, design, self.feature_names)
 
     @cached_property
     def checksum(self) -> str:

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from hetbench.core.errors import InputError
+from hetbench.core.tasks import task_of
 from hetbench.core.text import count, listed, one_line, quoted
 from hetbench.data import targets
 from hetbench.data.checks import leak_warnings, repeats
 from hetbench.data.dataset import Dataset
+from hetbench.data.designs import design_of
 from hetbench.data.names import tidy
 from hetbench.data.numbers import Numbers
 from hetbench.data.options import DataOptions
@@ -127,10 +129,10 @@ def _fitted(tables: list[RawTable], roles: Roles, options: DataOptions) -> tuple
     dataset = Dataset(
         np.vstack(parts) if len(parts) > 1 else parts[0],
         y,
-        schema.target.names if schema.target else tuple(map(one_line, names)),
+        task_of(y, schema.target.names if schema.target else tuple(map(one_line, names))),
         schema.categorical,
         groups,
-        n_fixed_test=len(y) - len(train),
+        design_of(groups is not None, n_fixed_test=len(y) - len(train)),
         feature_names=schema.feature_names,
         ids=_ids(tables, roles),
         row_numbers=np.concatenate([table.row_numbers for table in tables]),
@@ -178,14 +180,14 @@ def _with_own_classes(schema: Schema, frame: TableSource) -> Schema:
 
 def _description(dataset: Dataset, roles: Roles) -> list[str]:
     X, features = dataset.X, dataset.feature_names
-    fixed = f" ({dataset.n_fixed_test:,} of them the fixed test set)" if dataset.n_fixed_test else ""
+    fixed = f" ({len(X) - dataset.n_pool:,} of them the fixed test set)" if dataset.n_pool < len(X) else ""
     if dataset.y.ndim == 1:
         sizes, what = np.bincount(dataset.y), f"Classes of {quoted(roles.targets[0])}"
     else:
         sizes, what = dataset.y.sum(axis=0), f"{len(roles.targets):,} labels, {dataset.y.sum() / len(X):.3f} a row"
     lines = [
         f"{count(len(X), 'row')}{fixed}, {count(len(features), 'feature')}, {dataset.task}.",
-        f"{what}: {listed((f'{name} ({n:,})' for name, n in zip(dataset.target_names, sizes, strict=True)), 12)}.",
+        f"{what}: {listed((f'{name} ({n:,})' for name, n in zip(dataset.task.names, sizes, strict=True)), 12)}.",
     ]
     if roles.group and dataset.groups is not None:
         lines.append(

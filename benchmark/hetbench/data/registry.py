@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from hetbench.core.errors import InputError, unknown
-from hetbench.core.metrics import Task
+from hetbench.core.metrics import TaskName
 from hetbench.core.paths import shipped
 from hetbench.core.specs import Spec, read_yaml
 
@@ -33,7 +33,7 @@ class Declaration(Spec):
     credit: str
 
     # What it must look like once read
-    task: Task
+    task: TaskName
     rows: int
     features: int
     labels: int = 0  # of a multi-label set

@@ -1,67 +1,47 @@
-"""Which rows train and which test. A split depends on the data, the size and the repetition, never on a run's seed."""
+"""Drawing a training set at random, with a fair share of every stratum and with groups kept whole."""
 
-import math
+import hashlib
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
-from hetbench.data.dataset import Dataset, checksum
+from hetbench.core.tasks import Task, rarest_column
 
 Rows = NDArray[np.int64]
 
-USUAL_TRAIN_FRACTION = 0.8
 _ORDERS_TRIED = 2000
+
+
+def checksum(*arrays: Array) -> str:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(repr(array.shape).encode())
+        digest.update(np.ascontiguousarray(array, "<f8").data)
+    return digest.hexdigest()
 
 
 class Split(NamedTuple):
     train: Rows
     test: Rows
+    name: str
 
     @property
     def checksum(self) -> str:
         return checksum(self.train, self.test)[:12]
 
 
-def size_of_fraction(dataset: Dataset, fraction: float = USUAL_TRAIN_FRACTION) -> int:
-    if dataset.n_fixed_test:
-        return len(dataset.y) - dataset.n_fixed_test
-    n_rows = len(dataset.y)
-    if dataset.most_rows_a_group and dataset.groups is not None:
-        n_rows = int(np.bincount(dataset.groups).clip(max=dataset.most_rows_a_group).sum())
-    return math.floor(round(fraction * n_rows, 6))
+def training_side(
+    task: Task, y: Array, groups: Rows | None, n_train: int, rng: np.random.Generator
+) -> NDArray[np.bool_]:
+    if groups is None:
+        return _stratified(task.strata(y), n_train, task.needs_every_stratum, rng)
+    return _by_group(groups, task.strata(y), n_train, task.needs_every_stratum, rng)
 
 
-def split(dataset: Dataset, n_train: int, rep: int) -> Split:
-    """Repetitions count from 1. With groups, the training set has about `n_train` rows and not exactly that."""
-    if dataset.most_rows_a_group and dataset.groups is not None:
-        rows = _drawn_from_groups(dataset.groups, dataset.most_rows_a_group, np.random.default_rng([rep, 1]))
-        drawn = Dataset(dataset.X[rows], dataset.y[rows], dataset.target_names, groups=dataset.groups[rows])
-        return Split(*(rows[side] for side in split(drawn, n_train, rep)))
-    n_pool = len(dataset.y) - dataset.n_fixed_test
-    most = n_pool if dataset.n_fixed_test else n_pool - 1
-    if not 4 <= n_train <= most:
-        raise InputError(f"a training size of {n_train} does not fit its {n_pool} rows. Choose one from 4 to {most}.")
-    if dataset.permutations is not None:
-        if rep > len(dataset.permutations):
-            raise InputError(f"it has {len(dataset.permutations)} published splits. Lower --reps or --first-rep.")
-        return Split(*np.split(dataset.permutations[rep - 1], [n_train]))
-
-    rng = np.random.default_rng(rep)
-    strata = dataset.y[:n_pool] if dataset.y.ndim == 1 else _rarest_labels(dataset.y[:n_pool])
-    if n_train == n_pool:
-        trains = np.ones(n_pool, bool)
-    elif dataset.groups is None:
-        trains = _stratified(strata, n_train, dataset.y.ndim == 1, rng)
-    else:
-        trains = _by_group(dataset.groups[:n_pool], strata, n_train, dataset.y.ndim == 1, rng)
-    test = np.arange(n_pool, len(dataset.y)) if dataset.n_fixed_test else np.flatnonzero(~trains)
-    # Shuffled, because files are often sorted by class and some methods cut their training rows in order.
-    return Split(rng.permutation(np.flatnonzero(trains)), test)
-
-
-def _drawn_from_groups(groups: Rows, most: int, rng: np.random.Generator) -> Rows:
+def drawn_from_groups(groups: Rows, most: int, rng: np.random.Generator) -> Rows:
     each = [rng.permutation(np.flatnonzero(groups == group))[:most] for group in np.unique(groups)]
     return np.sort(np.concatenate(each))
 
@@ -75,7 +55,7 @@ def _by_group(
     np.add.at(counts, (group_of_row, strata), 1)
     size = min(max(round(n_train / len(groups) * n_groups), 1), n_groups - 1)
     try:
-        trains = _stratified(_rarest_labels(counts > 0), size, on_both_sides, rng)
+        trains = _stratified(rarest_column(counts > 0), size, on_both_sides, rng)
     except InputError:
         if (found := _searched(counts, n_train, rng)) is None:
             problem = "no split of its groups has every class on both sides."
@@ -103,12 +83,6 @@ def _searched(counts: Rows, n_train: int, rng: np.random.Generator) -> NDArray[n
         if least_miss <= 0.1 * n_train:
             break
     return best
-
-
-def _rarest_labels(labels: Rows | NDArray[np.bool_]) -> Rows:
-    """A stratum for each row of a 0/1 matrix: its rarest column, or one more for rows that have none."""
-    by_rarity = np.argsort(labels.sum(axis=0), kind="stable")
-    return np.column_stack([labels[:, by_rarity], np.ones(len(labels))]).argmax(axis=1)
 
 
 def _stratified(strata: Rows, size: int, on_both_sides: bool, rng: np.random.Generator) -> NDArray[np.bool_]:

@@ -9,6 +9,8 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, Str
 
 Folds = list[tuple[NDArray[Any], NDArray[Any]]]
 
+N_FOLDS = 5
+
 
 def shuffled_folds(n_folds: int, y: NDArray[Any], groups: NDArray[Any] | None, seed: int) -> Folds:
     """Stratified unless y is a matrix of labels, with whole groups on one side. Tiny data gets fewer folds."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hetbench.core.metrics import ANY_TASK, METRICS, Task
+from hetbench.core.metrics import ANY_TASK, METRICS, TaskName
 from hetbench.data import builtin
 from hetbench.data.download import is_cached
 from hetbench.data.registry import registry
@@ -40,7 +40,7 @@ def metrics() -> Table:
     return _plain(["Metric", "Tasks", "Better", "What it is"], rows)
 
 
-def _tasks(tasks: Sequence[Task]) -> str:
+def _tasks(tasks: Sequence[TaskName]) -> str:
     return "any" if set(tasks) == set(ANY_TASK) else ", ".join(tasks)
 
 
@@ -55,7 +55,7 @@ def suites() -> Table:
 
 def render_pending(study: "Study", folder: Path, format: str) -> str:
     to_run = Counter(trial.cell for trial in study.pending)
-    applicable = Counter(trial.cell for trial in study.plan.trials if study.plan.applies(trial))
+    applicable = Counter(trial.cell for trial in study.trials if study.plan.applies(*trial.cell[:2]))
     header = ["method", "dataset", "n_train", "to_run", "cached"]
     rows = [[*cell, to_run[cell], total - to_run[cell]] for cell, total in applicable.items()]
     title = f"Nothing was run. These would go to {folder}"

@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import groupby
 
 from hetbench.analysis.scoreboard import Scoreboard
-from hetbench.core.metrics import Metric, Task, metric_named
+from hetbench.core.metrics import Metric, TaskName, metric_named
 from hetbench.experiment.store.run import Cell, Run, Scenario
 from hetbench.views.formats import Emphasis, Record, Styled, Table
 from hetbench.views.notes import cautions, data_notes, positive_classes, time_caution
 from hetbench.views.words import cell_text, heading, method_name, training_rows
 
-_MAIN_METRICS: dict[Task, tuple[str, ...]] = {
+_MAIN_METRICS: dict[TaskName, tuple[str, ...]] = {
     "binary": ("error", "balanced-error", "auc", "sensitivity", "specificity"),
     "multi-class": ("error", "balanced-error", "auc", "macro-f1"),
     "multi-label": ("auc", "micro-auc", "ndcg@3", "macro-f1", "hamming"),

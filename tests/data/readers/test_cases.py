@@ -78,5 +78,5 @@ def test_samples_are_matched_by_name(read):
         FOLDER / "genes-in-rows.csv", "label", transpose=True, samples=FOLDER / "genes-in-rows-samples.csv"
     ).dataset
     sheet = dict(csv.reader((FOLDER / "genes-in-rows-samples.csv").read_text("utf-8").splitlines()))
-    assert [dataset.target_names[code] for code in dataset.y] == [sheet[name] for name in dataset.ids]
+    assert [dataset.task.names[code] for code in dataset.y] == [sheet[name] for name in dataset.ids]
     assert (dataset.ids[1], dataset.feature_names[0], dataset.X[1, 0]) == ("S02", "gene1", 4.03)

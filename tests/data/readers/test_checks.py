@@ -42,7 +42,7 @@ def test_test_rows_that_are_training_rows(read, rng):
     rows = labelled(rng.normal(size=(60, 4)), rng)
     assert read(rows[:40], "y", test=rows[30:]).warnings[0].startswith("10 of the 30 test rows are also training rows")
     dataset = read(rows[:40], "y", test=rows[30:], drop_duplicates=True).dataset
-    assert (dataset.n_fixed_test, dataset.row_numbers[40]) == (20, 11)
+    assert (dataset.design.n_test, dataset.row_numbers[40]) == (20, 11)
 
 
 @pytest.mark.parametrize("n_classes", [2, 5])

@@ -7,14 +7,14 @@ from numpy.testing import assert_array_equal
 
 def test_numeric_classes_are_in_numeric_order(read, table):
     dataset = read(table(x=range(6), y="10 2 -1 10.0 2 -1"), ["y"]).dataset
-    assert (dataset.task, dataset.target_names) == ("multi-class", ("-1", "2", "10"))
+    assert (dataset.task.name, dataset.task.names) == ("multi-class", ("-1", "2", "10"))
     assert dataset.y.tolist() == [2, 1, 0, 2, 1, 0]
 
 
 @pytest.mark.parametrize("typed", [["l_*"], ["l_b, l_a,l_c"], ["l_c", "l_[ab]"]])
 def test_several_targets_are_labels(read, table, typed):
     dataset = read(table(l_a="1 0 1.0", x="5 6 7", l_b="no YES No", l_c="-1 -1 1"), typed).dataset
-    assert dataset.target_names == ("l_a", "l_b", "l_c")
+    assert dataset.task.names == ("l_a", "l_b", "l_c")
     assert dataset.y.tolist() == [[1, 0, 0], [0, 1, 0], [1, 0, 1]]
     assert dataset.X.tolist() == [[5], [6], [7]]
 
@@ -57,7 +57,7 @@ def test_groups_are_codes_and_not_features(read, table):
 def test_a_test_file_is_matched_by_name_and_coded_with_training(read, table, save):
     train = table(x="1 2 3 4", site="b c b c", y="u v u v")
     reading = read(train, ["y"], test=save("y;Site;x;extra\nV;a;0,5;1\nu;C;6;1\n", "test.csv"))
-    assert reading.dataset.n_fixed_test == 2
+    assert reading.dataset.design.n_test == 2
     assert_array_equal(reading.dataset.X, [[1, 0], [2, 1], [3, 0], [4, 1], [0.5, np.nan], [6, 1]])
     assert reading.dataset.y.tolist() == [0, 1, 0, 1, 1, 0]
     assert "test.csv: Left out, as absent from data.csv: 'extra'." in reading.summary

@@ -157,4 +157,4 @@ def test_round_trip(read, tmp_path_factory, drawn, separator, mark, encoding):
         csv.writer(file, delimiter=separator).writerows([("x", "kind"), *written])
     dataset = read(path, ["kind"]).dataset
     assert_array_equal(dataset.X[:, 0], [np.nan if x is None else x for x, _ in rows])
-    assert [dataset.target_names[code] for code in dataset.y] == [kind.replace("\n", " ") for _, kind in rows]
+    assert [dataset.task.names[code] for code in dataset.y] == [kind.replace("\n", " ") for _, kind in rows]

@@ -93,7 +93,7 @@ def test_mulan_labels_and_declared_categories(read, save, refusal):
     path = save(header + "7,1,1\nNA,0,1\n3,0,0\n", "birds-train.arff")
     save("""<labels xmlns="urn:x"><label name="b"><label name="it's"/></label></labels>""", "birds.xml")
     dataset = read(path).dataset
-    assert (dataset.target_names, dataset.categorical) == (("it's", "b"), (0,))
+    assert (dataset.task.names, dataset.categorical) == (("it's", "b"), (0,))
     assert dataset.X.tolist() == [[1], [2], [0]]
     save('<labels><label name="zones"/></labels>', "birds.xml")
     assert "Did you mean 'zone'?" in refusal(path)
@@ -132,7 +132,7 @@ def test_mulan_samples(read, name, shape, n_labels, a_row, n_categorical):
     if not SAMPLES.is_dir():
         pytest.skip("the MULAN samples are not in ../shared/samples")
     dataset = read(SAMPLES / f"{name}.arff").dataset
-    assert (dataset.X.shape, len(dataset.target_names), len(dataset.categorical)) == (shape, n_labels, n_categorical)
+    assert (dataset.X.shape, len(dataset.task.names), len(dataset.categorical)) == (shape, n_labels, n_categorical)
     assert dataset.y.sum(axis=1).mean() == pytest.approx(a_row, abs=1e-3)
 
 
@@ -163,7 +163,7 @@ def test_matlab_sparse_features_and_cell_classes(read, tmp_path):
     scipy.io.savemat(tmp_path / "data.mat", variables)
     dataset = read(tmp_path / "data.mat").dataset
     assert_array_equal(dataset.X, X)
-    assert (dataset.target_names, dataset.y.tolist()) == (("a", "b"), [1, 0, 1, 0])
+    assert (dataset.task.names, dataset.y.tolist()) == (("a", "b"), [1, 0, 1, 0])
 
 
 def test_nothing_is_unpickled(tmp_path, refusal):
@@ -231,7 +231,7 @@ def test_what_weka_allows(read, save, content):
 def test_where_labels_are_named(read, save, refusal, relation, name, labels):
     content = "".join(f"@attribute {name} {{0,1}}\n" for name in "abc") + "@data\n1,1,0\n0,1,1\n0,0,0\n"
     save('<labels><label name="a"/><label name="c"/></labels>', "tags.xml")
-    assert read(save(f"@relation {relation}\n{content}", name)).dataset.target_names == labels
+    assert read(save(f"@relation {relation}\n{content}", name)).dataset.task.names == labels
     assert "which may all be labels" in refusal(save(f"@relation r\n{content}", "other.arff"))
 
 
@@ -252,7 +252,7 @@ def test_orange_roles(read, save):
         save(f"name\tlegs\tx\tskip\ty\nstring\td\tc\tc\tA a\nmeta\t\t\ti\tclass\n{rows}", "zoo.tab"), id="name"
     ).dataset
     assert_array_equal(dataset.X, [[0, 0], [1, np.nan], [0, 2], [1, 3]])
-    assert (dataset.target_names, dataset.ids[0]) == (("A", "a"), "m0")
+    assert (dataset.task.names, dataset.ids[0]) == (("A", "a"), "m0")
 
 
 def test_arrays_with_examples_in_columns(read, arrays):

@@ -51,7 +51,7 @@ def test_other_layouts_give_the_same_table(read, save, content, options):
 
 def test_spaces_within_values_are_not_separators(read, save):
     path = save("first name\ttime point\n" + "Ann Lee\tweek 1\nBo Chan\tweek 2\n" * 3)
-    assert read(path, "time point").dataset.target_names == ("week 1", "week 2")
+    assert read(path, "time point").dataset.task.names == ("week 1", "week 2")
 
 
 @pytest.mark.parametrize(

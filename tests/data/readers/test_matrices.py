@@ -39,7 +39,7 @@ COUNTS = (
 
 def check(dataset):
     assert_array_equal(dataset.X, X)
-    assert (dataset.feature_names, dataset.target_names) == (("TP53", "MYC"), ("ill", "well"))
+    assert (dataset.feature_names, dataset.task.names) == (("TP53", "MYC"), ("ill", "well"))
     assert dataset.y.tolist() == [1, 0, 1, 0]
 
 

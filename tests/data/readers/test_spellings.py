@@ -16,15 +16,15 @@ def classes(table, spellings):
     "spellings", ["Control|control|CONTROL |case", "1|1.0|+1|2", "No|no|NO|maybe", "Y|y|N|n", "McDonald|MCDONALD|Lee"]
 )
 def test_spellings_of_one_class(read, table, spellings):
-    assert len(read(classes(table, spellings), "y").dataset.target_names) == 2
+    assert len(read(classes(table, spellings), "y").dataset.task.names) == 2
 
 
 @pytest.mark.parametrize("spellings", ["hid|hId|hod", "AA|Aa|bb", "1.1|1.10|2", "a|A|b", "AABB|aabb|ab", "01|1|2"])
 def test_spellings_that_may_be_different_classes(read, table, refusal, spellings):
     path = classes(table, spellings)
     assert "--spellings keep" in refusal(path, "y")
-    assert set(read(path, "y", spellings="keep").dataset.target_names) == set(spellings.split("|"))
-    assert len(read(path, "y", spellings="merge").dataset.target_names) == 2
+    assert set(read(path, "y", spellings="keep").dataset.task.names) == set(spellings.split("|"))
+    assert len(read(path, "y", spellings="merge").dataset.task.names) == 2
 
 
 def test_genotypes_stay_apart_as_features(read, table):
@@ -44,7 +44,7 @@ def test_groups_that_may_be_one_are_kept_together(read, table):
 def test_near_twins(read, table):
     path = classes(table, "ill|ill.|A+|A-")
     assert "The classes 'ill' and 'ill.' are nearly alike" in read(path, "y").warnings[0]
-    assert read(path, "y", spellings="merge").dataset.target_names == ("A+", "A-", "ill")
+    assert read(path, "y", spellings="merge").dataset.task.names == ("A+", "A-", "ill")
 
 
 def test_a_test_file_whose_classes_end_in_a_full_stop(read, table):

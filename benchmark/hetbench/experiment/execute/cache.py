@@ -7,7 +7,7 @@ import numpy as np
 
 from hetbench.core.files import write_atomically
 from hetbench.core.paths import cached_trials
-from hetbench.experiment.execute.fingerprint import digest
+from hetbench.core.seeds import digest
 from hetbench.experiment.model.outputs import Output
 from hetbench.experiment.model.trial import Outcome, Trial
 

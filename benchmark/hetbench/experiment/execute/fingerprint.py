@@ -1,7 +1,6 @@
 """What changes when the code behind a trial does, and not when other code does."""
 
 import hashlib
-import json
 import re
 import site
 import sys
@@ -14,15 +13,12 @@ from typing import Any
 
 import hetbench
 from hetbench.core.paths import PACKAGE, source_digest
+from hetbench.core.seeds import digest
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.user_code import imports
 
 _LIBRARIES = {name: name for name in ("numba", "llvmlite", "numpy", "scipy")} | {"sklearn": "scikit-learn"}
 _RUNS_TRIALS = "hetbench.experiment.model.trial"
-
-
-def digest(*description: Any) -> str:
-    return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()
 
 
 @cache

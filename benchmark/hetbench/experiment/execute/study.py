@@ -20,10 +20,12 @@ from hetbench.core.files import check_writable
 from hetbench.core.metrics import metric_names
 from hetbench.core.paths import cached_trials
 from hetbench.core.progress import OnProgress, Progress
+from hetbench.core.seeds import digest
 from hetbench.core.text import count, duration, listed, one_line, without_folders
 from hetbench.experiment.execute import Executor, cache
 from hetbench.experiment.execute.cluster import ClusterExecutor
-from hetbench.experiment.execute.fingerprint import digest, versions, versions_behind
+from hetbench.experiment.execute.expansion import datasets_of, trials_of, uneven_sizes
+from hetbench.experiment.execute.fingerprint import versions, versions_behind
 from hetbench.experiment.execute.local import LocalExecutor
 from hetbench.experiment.execute.schedule import Schedule
 from hetbench.experiment.model.trial import Outcome, Trial, processor
@@ -44,6 +46,10 @@ class Study:
     def __init__(self, request: Request, progress: OnProgress, out: Path | None = None) -> None:
         self.request, self._progress, self._out = request, progress, out
         self.plan = make_plan(request, progress)
+        self._datasets = datasets_of(self.plan)
+        self.trials = list(trials_of(self.plan, self._datasets))
+        for finding in uneven_sizes(self.trials):
+            progress(finding.as_progress())
         self.description = self._describe()
         self._saves_predictions = request.save_predictions
 
@@ -60,8 +66,8 @@ class Study:
     @cached_property
     def _known(self) -> dict[Trial, Outcome]:
         known = {}
-        for trial in self.plan.trials:
-            if not self.plan.applies(trial):
+        for trial in self.trials:
+            if not self.plan.applies(trial.method.spec.id, trial.dataset):
                 known[trial] = Outcome("n/a")
             elif not self.request.no_cache and (outcome := cache.recall(trial, self._keeps_output(trial))):
                 known[trial] = outcome
@@ -70,7 +76,7 @@ class Study:
     @cached_property
     def pending(self) -> list[Trial]:
         """The trials that are not in the cache. Asking for them announces their number and their time."""
-        pending = [trial for trial in self.plan.trials if trial not in self._known]
+        pending = [trial for trial in self.trials if trial not in self._known]
         n_cached = sum(outcome.status == "ok" for outcome in self._known.values())
         self._note(f"{one_line(self.plan.suite.name)}: {count(len(pending), 'trial')} to run, {n_cached:,} cached.")
         if pending:
@@ -97,7 +103,7 @@ class Study:
 
     def run(self) -> Run:
         outcomes = self._known | (self._execute() if self.pending else {})
-        real = {trial: outcomes[trial] for trial in self.plan.trials if not trial.shuffle}
+        real = {trial: outcomes[trial] for trial in self.trials if not trial.shuffle}
         best_aucs = _best_shuffled_aucs(outcomes)
         data = {
             name: info.model_copy(update={"shuffled_aucs": best_aucs.get(name, {})})
@@ -124,7 +130,7 @@ class Study:
             suite=suite.model_copy(update={"methods": tuple(methods)}),
             data={name: _data_info(loaded) for name, loaded in self.plan.data.items()},
             metrics=tuple(metric_names()),
-            code=digest([trial.key or secrets.token_hex() for trial in self.plan.trials])[:16],
+            code=digest([trial.key or secrets.token_hex() for trial in self.trials])[:16],
             versions=versions() | versions_behind(self.plan.methods.values()) | {"python": platform.python_version()},
             processor=processor(),
         )
@@ -145,7 +151,7 @@ class Study:
         total = len(self.pending)
         self._progress(Progress("trials", f"0 of {total:,} trials", 0, total))
         try:
-            with closing(executor.run(schedule, self.plan.datasets)) as finished:
+            with closing(executor.run(schedule, self._datasets)) as finished:
                 for trial, outcome in finished:
                     outcomes[trial] = outcome if self._keeps_output(trial) else replace(outcome, output=None)
                     if not request.no_cache:
@@ -181,7 +187,7 @@ class Study:
             def on_end(self, _: Any) -> None:
                 pass
 
-        needed = dict.fromkeys((t.method.spec.id, self.plan.datasets[t.data_key].task) for t in self.pending)
+        needed = dict.fromkeys((t.method.spec.id, self._datasets[t.data_key].task.name) for t in self.pending)
         with event.install_listener("numba:compile", Announcer()):
             for id, task in needed:
                 try:
@@ -194,14 +200,14 @@ def _data_info(loaded: LoadedData) -> DataInfo:
     dataset = loaded.dataset
     return DataInfo(
         checksum=dataset.checksum,
-        task=dataset.task,
+        task=dataset.task.name,
         rows=len(dataset.X),
         features=dataset.X.shape[1],
-        outputs=len(dataset.target_names),
+        outputs=len(dataset.task.names),
         groups=0 if dataset.groups is None else len(set(dataset.groups.tolist())),
-        fixed_test_rows=dataset.n_fixed_test,
-        target_sizes=dict(zip(dataset.target_names, dataset.indicators.sum(axis=0).tolist(), strict=True)),
-        positive=None if dataset.task == "multi-label" else dataset.target_names[loaded.positive],
+        fixed_test_rows=len(dataset.y) - dataset.n_pool,
+        target_sizes=dict(zip(dataset.task.names, dataset.indicators.sum(axis=0).tolist(), strict=True)),
+        positive=dataset.task.positive_name,
         warnings=tuple(map(without_folders, loaded.warnings)),
     )
 

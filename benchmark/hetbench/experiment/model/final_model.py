@@ -1,5 +1,6 @@
 """A run's method fitted on every row, and what it says of new ones."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,13 +11,13 @@ from sklearn.pipeline import Pipeline
 
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
+from hetbench.core.seeds import seed_of
 from hetbench.core.text import count, listed
 from hetbench.data.dataset import Dataset
 from hetbench.data.loading import NewRows, read_new_rows
 from hetbench.data.pairs import as_frame
 from hetbench.data.schema import Schema
-from hetbench.experiment.execute.fingerprint import digest
-from hetbench.experiment.model.pipeline import Goal, fit_on_rows, model_output, new_model
+from hetbench.experiment.model.pipeline import fit_on_rows, model_output, new_model
 from hetbench.experiment.plan.inputs import LoadedData
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.suite import DataSpec, Suite
@@ -50,10 +51,10 @@ def _named(rows: Any, schema: Schema) -> pd.DataFrame:
 
 def final_model(method: Method, loaded: LoadedData, suite: Suite) -> Pipeline:
     dataset, id = loaded.dataset, method.spec.id
-    seed = int(digest(suite.seed, id)[:7], 16)
-    model = new_model(method, dataset, seed, Goal(suite.optimise, loaded.positive))
-    classes = dataset.target_names if loaded.schema is None else loaded.schema.classes
-    model.set_params(classifier__classes=classes, classifier__calibrate=True)
+    seed = seed_of(suite.seed, id)
+    model = new_model(method, dataset, seed, suite.optimise)
+    task = dataset.task if loaded.schema is None else replace(dataset.task, names=loaded.schema.classes)
+    model.set_params(classifier__task=task, classifier__calibrate=True)
     try:
         fit_on_rows(model, dataset, np.random.default_rng(seed).permutation(len(dataset.y)), seed)
     except Exception as error:
@@ -70,19 +71,10 @@ def new_rows(new: Any, spec: DataSpec, loaded: LoadedData) -> NewRows:
 
 
 def predicted_table(model: Pipeline, rows: NewRows, spec: DataSpec, dataset: Dataset) -> pd.DataFrame:
-    output, names = model_output(model[1:], rows.X), dataset.target_names
-    columns: dict[str, Any] = (
-        {"row": np.arange(1, len(rows.X) + 1)} if rows.ids is None else {spec.id or "id": rows.ids}
-    )
-    if dataset.task == "multi-label":
-        columns["predicted"] = ["; ".join(np.array(names)[said]) for said in output.predicted]
-    else:
-        columns["predicted"] = model[-1].classes_[output.predicted.argmax(axis=1)]
-    probabilities = np.full(output.scores.shape, np.nan) if output.probabilities is None else output.probabilities
-    columns |= {f"probability:{name}": column for name, column in zip(names, probabilities.T, strict=True)}
-    if dataset.task == "multi-label":
-        columns |= {f"predicted:{name}": said.astype(int) for name, said in zip(names, output.predicted.T, strict=True)}
-    return pd.DataFrame(columns)
+    output = model_output(model[1:], rows.X)
+    ids = {"row": np.arange(1, len(rows.X) + 1)} if rows.ids is None else {spec.id or "id": rows.ids}
+    before, after = model[-1].task.new_row_columns(output.predicted)
+    return pd.DataFrame({**ids, **before, **dataset.task.by_name("probability", output.probabilities_or_gaps), **after})
 
 
 def _far_rows(rows: NewRows, dataset: Dataset) -> list[str]:

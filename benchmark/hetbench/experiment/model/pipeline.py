@@ -1,9 +1,9 @@
 """A model is a Pipeline: gaps and categories, then the tuned estimator. A trial scores one; `predict` uses one."""
 
 import time
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,86 +15,60 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from hetbench.core.arrays import Array
-from hetbench.core.metrics import Predictions, metric_named
+from hetbench.core.metrics import Predictions
+from hetbench.core.tasks import Task
 from hetbench.data.dataset import Dataset
-from hetbench.experiment.model.outputs import Output, Target, output_of, scores_of
+from hetbench.experiment.model.outputs import Output, output_of, scores_of
 from hetbench.experiment.model.tuning import InnerFolds, fit_estimator
 from hetbench.experiment.plan.method import Method
 from hetbench.kernels.classifiers import l2_logistic
 from hetbench.kernels.encoding import Encoder
 
 
-class Goal(NamedTuple):
-    optimise: str | None = None  # the metric that tuning is for
-    positive: int = 1  # the class that is looked for, where there are classes
-
-
 class TunedClassifier(ClassifierMixin, BaseEstimator):
     """A method, tuned on inner folds of the rows that it is then fitted on.
 
-    The method's estimator sees classes as their positions in `classes`. With `calibrate`, one that gives no
-    probabilities gets them from a logistic fit to its scores on the inner folds.
+    It takes and gives the values that its task names, and the method's estimator sees their codes. With `calibrate`,
+    one that gives no probabilities gets them from a logistic fit to its scores on the inner folds.
     """
 
     def __init__(
-        self,
-        method: Method,
-        seed: int = 0,
-        goal: Goal | None = None,
-        classes: Sequence[Any] | None = None,
-        calibrate: bool = False,
+        self, method: Method, task: Task, seed: int = 0, optimise: str | None = None, calibrate: bool = False
     ) -> None:
         self.method = method
+        self.task = task
         self.seed = seed
-        self.goal = goal
-        self.classes = classes
+        self.optimise = optimise
         self.calibrate = calibrate
 
     def fit(self, X: Array, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        started, codes = time.perf_counter(), self._coded(np.asarray(y))
+        started, codes = time.perf_counter(), self.task.codes(np.asarray(y))
         units = None if groups is None else np.asarray(groups)
-        optimise, positive = self.goal or Goal()
-        self.target_ = Target(len(self.classes_), codes.ndim == 2)
-        self.positive_ = None if self.target_.is_multilabel else positive
-        metric = None
-        if optimise and not self.method.spec.is_floor:
-            metric = metric_named(optimise, "multi-label" if self.target_.is_multilabel else "multi-class")
+        metric = self.task.metric(self.optimise) if self.optimise and not self.method.spec.is_floor else None
 
         build = partial(self.method.build, self.seed)
-        folds = InnerFolds(build, X, codes, units, self.target_, self.positive_, self.seed)
+        folds = InnerFolds(build, X, codes, units, self.task, self.seed)
         self.chosen_, self.rule_ = folds.choose(list(ParameterGrid(self.method.spec.grid)), metric)
         self.estimator_ = fit_estimator(build(**self.chosen_), X, codes, units)
         lacks_probabilities = self.calibrate and not hasattr(self.estimator_, "predict_proba")
         self.calibrators_ = _calibrators(folds.held_out(self.chosen_)) if lacks_probabilities else []
+        self.classes_ = self.task.classes
         self.fit_seconds_ = time.perf_counter() - started
         return self
 
-    def _coded(self, y: Array) -> Array:
-        """Sets `classes_`."""
-        if y.ndim == 2:
-            self.classes_ = np.arange(y.shape[1])
-            return y.astype(np.int64)
-        self.classes_ = np.unique(y) if self.classes is None else np.array(self.classes)
-        code_of = {name: code for code, name in enumerate(self.classes_.tolist())}
-        if strangers := set(y.tolist()) - code_of.keys():
-            raise ValueError(f"y has the class {strangers.pop()!r}, which is not among {self.classes_.tolist()}.")
-        return np.array([code_of[name] for name in y.tolist()])
-
     def output(self, X: Array) -> Output:
         check_is_fitted(self, "fit_seconds_")
-        output = output_of(self.estimator_, X, self.target_)
+        output = output_of(self.estimator_, X, self.task)
         if self.rule_ is not None:
             output = output._replace(predicted=self.rule_.predicted(output.scores))
         if self.calibrators_:
             by_class = zip(self.calibrators_, output.scores.T, strict=True)
             chances = np.column_stack([fitted.predict_proba(scores[:, None])[:, 1] for fitted, scores in by_class])
-            totals = 1 if self.target_.is_multilabel else chances.sum(axis=1, keepdims=True)
-            output = output._replace(probabilities=chances / totals)
+            output = output._replace(probabilities=self.task.normalised(chances))
         return output
 
     def predict(self, X: Array) -> Array:
-        predicted = self.output(X).predicted
-        return predicted.astype(int) if self.target_.is_multilabel else self.classes_[predicted.argmax(axis=1)]
+        return self.task.values(self.output(X).predicted)
 
     def predict_proba(self, X: Array) -> Array:
         if (probabilities := self.output(X).probabilities) is None:
@@ -114,9 +88,10 @@ def _calibrators(held_out: Predictions | None) -> list[LogisticRegression]:
     return calibrators
 
 
-def new_model(method: Method, dataset: Dataset, seed: int, goal: Goal) -> Pipeline:
+def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None) -> Pipeline:
     """For rows like those of `dataset.X`, and the codes of `dataset.y`."""
-    classifier = TunedClassifier(method, seed, goal, range(len(dataset.target_names)))
+    numbered = replace(dataset.task, names=tuple(range(len(dataset.task.names))))
+    classifier = TunedClassifier(method, numbered, seed, optimise)
     # These count a constant column among those that a node has tried, so many of them leave it no choice.
     is_forest = method.factory() in (RandomForestClassifier, ExtraTreesClassifier)
     return Pipeline([("encoder", Encoder(dataset.categorical, is_forest)), ("classifier", classifier)])
@@ -127,7 +102,7 @@ def fit_on_rows(model: Pipeline, dataset: Dataset, rows: Array, seed: int) -> Pi
     if share := model[-1].method.spec.subsample:
         rows = np.random.default_rng(seed).permutation(rows)[: round(share * len(rows))]
     groups = None if dataset.groups is None else dataset.groups[rows]
-    y = dataset.y[rows] if dataset.task == "multi-label" else np.array(model[-1].classes)[dataset.y[rows]]
+    y = model[-1].task.values(dataset.indicators[rows])
     return model.fit(dataset.X[rows], y, classifier__groups=groups)
 
 
@@ -136,4 +111,4 @@ def model_output(model: Pipeline, X: Any) -> Output:
 
 
 def model_scores(model: Pipeline, X: Array) -> Array:
-    return scores_of(model[-1].estimator_, model[:-1].transform(X), model[-1].target_)
+    return scores_of(model[-1].estimator_, model[:-1].transform(X), model[-1].task)

@@ -12,12 +12,11 @@ from typing import Any, Literal
 import numpy as np
 from joblib import parallel_config
 
-from hetbench.core.metrics import measure
 from hetbench.core.text import one_line, without_folders
 from hetbench.data.dataset import Dataset
 from hetbench.data.splits import Split
 from hetbench.experiment.model.outputs import Output
-from hetbench.experiment.model.pipeline import Goal, fit_on_rows, model_output, new_model
+from hetbench.experiment.model.pipeline import fit_on_rows, model_output, new_model
 from hetbench.experiment.plan.method import Method
 
 Status = Literal["ok", "failed", "n/a"]
@@ -33,7 +32,7 @@ class Trial:
     shuffle: int  # which shuffle of the targets it has, from 1; 0 for the real ones
     seed: int
     split: Split
-    goal: Goal
+    optimise: str | None
     key: str | None  # of its cache entry; None if its code cannot be fingerprinted
 
     @property
@@ -46,7 +45,7 @@ class Trial:
 
     def __str__(self) -> str:
         shuffled = ", shuffled targets" if self.shuffle else ""
-        return f"{self.method.spec.id} on {self.dataset} (n = {self.n_train}, split {self.rep}{shuffled})"
+        return f"{self.method.spec.id} on {self.dataset} (n = {self.n_train}, {self.split.name}{shuffled})"
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def run_trial(trial: Trial, dataset: Dataset) -> Outcome:
 
 
 def _run(trial: Trial, dataset: Dataset) -> Outcome:
-    train, test = trial.split
+    train, test, _ = trial.split
     trial.method.factory()  # importing is not part of the fit's time
     # For methods that draw from the global generators.
     random.seed(trial.seed)
@@ -93,11 +92,11 @@ def _run(trial: Trial, dataset: Dataset) -> Outcome:
 
     # The cores are shared out among trials, so an estimator's own `n_jobs` would only fight for them.
     with warnings.catch_warnings(record=True) as caught, parallel_config(backend="sequential"):
-        model = fit_on_rows(new_model(trial.method, dataset, trial.seed, trial.goal), dataset, train, trial.seed)
+        model = fit_on_rows(new_model(trial.method, dataset, trial.seed, trial.optimise), dataset, train, trial.seed)
         output = model_output(model, dataset.X[test])
 
     classifier = model[-1]
-    values = measure(dataset.task, output.beside(dataset.indicators[test], classifier.positive_))
+    values = dataset.task.measure(output.beside(dataset.indicators[test], dataset.task.positive))
     values["seconds"] = round(classifier.fit_seconds_, 3)
     if isinstance(eta := getattr(classifier.estimator_, "eta_", None), float):
         values["eta"] = eta

@@ -14,14 +14,12 @@ from sklearn.utils.validation import has_fit_parameter
 
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric, Predictions, metric_named
-from hetbench.experiment.model.outputs import SCORE_KINDS, Output, Target, as_columns, output_of
-from hetbench.kernels.folds import Folds, shuffled_folds
+from hetbench.core.tasks import Task
+from hetbench.experiment.model.outputs import SCORE_KINDS, Output, as_matrix, output_of
+from hetbench.kernels.folds import N_FOLDS, Folds, shuffled_folds
 
 GridPoint = dict[str, Any]
-
-N_FOLDS = 5
-_MOST_THRESHOLDS = 100
-_PRIOR_POWERS = np.linspace(0, 2, 9)
+Merit = tuple[float, float]
 
 
 def fit_estimator(estimator: Any, X: Array, y: Array, groups: Array | None) -> Any:
@@ -43,15 +41,13 @@ def _groups_parameter(estimator: Any) -> str | None:
 
 
 class DecisionRule(NamedTuple):
-    """The class whose score is furthest above its threshold, or every label whose score is above its own."""
-
-    thresholds: Array
-    is_multilabel: bool
-    takes_logs: bool = False
+    task: Task
+    thresholds: Array  # one for each class or label
+    takes_logs: bool
 
     def predicted(self, scores: Array) -> NDArray[np.bool_]:
-        above = (np.log(scores.clip(1e-12)) if self.takes_logs else scores) - self.thresholds
-        return above > 0 if self.is_multilabel else above.argmax(axis=1)[:, None] == np.arange(above.shape[1])
+        compared = np.log(scores.clip(1e-12)) if self.takes_logs else scores
+        return self.task.decide(compared - self.thresholds)
 
 
 @dataclass(frozen=True)
@@ -63,25 +59,24 @@ class InnerFolds:
     X: Array
     y: Array
     groups: Array | None
-    target: Target
-    positive: int | None
+    task: Task
     seed: int
 
     @cached_property
     def _folds(self) -> Folds:
         folds = shuffled_folds(N_FOLDS, self.y, self.groups, self.seed)
         # On one class no point can be fitted, so none is favoured.
-        return [fold for fold in folds if self.target.is_multilabel or np.ptp(self.y[fold[0]]) > 0]
+        return [(train, held_out) for train, held_out in folds if self.task.can_be_fitted(self.y[train])]
 
     def choose(self, points: Sequence[GridPoint], metric: Metric | None) -> tuple[GridPoint, DecisionRule | None]:
         """The first of the best points. With no metric: by accuracy, or label-averaged AUC, and with no rule."""
         tunes_threshold = metric is not None and metric.has_threshold
         if not (len(points) > 1 or tunes_threshold) or not self._folds:
             return points[0], None
-        usual = metric_named("auc", "multi-label") if self.target.is_multilabel else metric_named("error", "binary")
-        by_point = self._outputs(points, needs_scores=metric is not None or self.target.is_multilabel)
+        usual = self.task.metric(self.task.tuning_metric)
+        by_point = self._outputs(points, needs_scores=metric is not None or not usual.has_threshold)
         if metric is not None and tunes_threshold:
-            found = [_best_rule(*self._pooled(outputs), metric) for outputs in by_point]
+            found = [_best_rule(self.task, *self._pooled(outputs), metric) for outputs in by_point]
             best = max(range(len(points)), key=lambda position: found[position][0])
             return points[best], found[best][1]
         gains = self._gains(by_point, metric or usual)
@@ -100,78 +95,69 @@ class InnerFolds:
     def _on_fold(self, points: Sequence[GridPoint], train: Array, held_out: Array, needs_scores: bool) -> list[Output]:
         X, y, new = self.X[train], self.y[train], self.X[held_out]
 
-        def columns(returned: Any, source: str) -> Array:
-            return as_columns(returned, source, np.unique(y), len(new), self.target)
+        def matrix(returned: Any, source: str) -> Array:
+            return as_matrix(returned, source, np.unique(y), len(new), self.task)
 
         first = self.build(**points[0])
         if hasattr(first, "grid_predictions"):  # the estimator shares its work among the points
             source = "decision_function" if hasattr(first, "decision_function") else "predict_proba"
-            shared = [
-                (columns(scores, source), columns(predicted, "predict") > 0)
-                for predicted, scores in first.grid_predictions(list(points), X, y, new)
-            ]
-            return [Output(s, p, s if source == "predict_proba" else None, SCORE_KINDS[source]) for s, p in shared]
+            outputs = []
+            for predicted, returned in first.grid_predictions(list(points), X, y, new):
+                scores = matrix(returned, source)
+                probabilities = scores if source == "predict_proba" else None
+                outputs.append(Output(scores, matrix(predicted, "predict") > 0, probabilities, SCORE_KINDS[source]))
+            return outputs
         groups = None if self.groups is None else self.groups[train]
         fitted = (fit_estimator(self.build(**point), X, y, groups) for point in points)
         if needs_scores:
-            return [output_of(estimator, new, self.target) for estimator in fitted]
-        predicted = (columns(estimator.predict(new), "predict") for estimator in fitted)
-        return [Output(said, said > 0, None, SCORE_KINDS["predict"]) for said in predicted]
+            return [output_of(estimator, new, self.task) for estimator in fitted]
+        answers = (matrix(estimator.predict(new), "predict") for estimator in fitted)
+        return [Output(predicted, predicted > 0, None, SCORE_KINDS["predict"]) for predicted in answers]
 
     def _gains(self, by_point: list[tuple[Output, ...]], metric: Metric) -> Array:
         """Points × folds."""
-        truths = [self.target.indicators(self.y[held_out]) for _, held_out in self._folds]
+        truths = [self.task.indicators(self.y[held_out]) for _, held_out in self._folds]
         return np.array(
             [
-                [_gain(metric, output.beside(truth, self.positive)) for output, truth in zip(row, truths, strict=True)]
+                [
+                    _gain(metric, output.beside(truth, self.task.positive))
+                    for output, truth in zip(row, truths, strict=True)
+                ]
                 for row in by_point
             ]
         )
 
     def _pooled(self, outputs: Sequence[Output]) -> tuple[Predictions, str]:
-        truth = self.target.indicators(self.y[np.concatenate([held_out for _, held_out in self._folds])])
+        truth = self.task.indicators(self.y[np.concatenate([held_out for _, held_out in self._folds])])
         scores, predicted = np.vstack([o.scores for o in outputs]), np.vstack([o.predicted for o in outputs])
-        return Predictions(truth, scores, predicted, None, self.positive), outputs[0].score_kind
+        return Predictions(truth, scores, predicted, None, self.task.positive), outputs[0].score_kind
 
 
 def _gain(metric: Metric, predictions: Predictions) -> float:
     return metric.of(predictions) * (-1 if metric.lower_is_better else 1)
 
 
-def _merit(metric: Metric, p: Predictions) -> tuple[float, float]:
+def _merit(metric: Metric, p: Predictions) -> Merit:
     """Higher is better. The second part settles ties, such as among all the thresholds that miss no positive."""
     balance = (_gain(metric_named(name, "binary"), p) for name in ("sensitivity", "specificity"))
     return round(float(np.nan_to_num(_gain(metric, p), nan=-np.inf)), 9), round(float(np.nansum(list(balance))), 9)
 
 
-def _best_rule(p: Predictions, score_kind: str, metric: Metric) -> tuple[tuple[float, float], DecisionRule | None]:
+def _best_rule(task: Task, p: Predictions, score_kind: str, metric: Metric) -> tuple[Merit, DecisionRule | None]:
     """With its merit. None where the estimator gives no scores to set a threshold on."""
     if score_kind == SCORE_KINDS["predict"]:
         return _merit(metric, p), None
+    takes_logs = task.decides_by_logs(are_probabilities=score_kind == SCORE_KINDS["predict_proba"])
 
-    def best_of(rules: list[DecisionRule], on: Predictions) -> DecisionRule:
-        merits = [_merit(metric, on._replace(predicted=rule.predicted(on.scores))) for rule in rules]
+    def merit(thresholds: Array, part: Predictions) -> Merit:
+        predicted = DecisionRule(task, thresholds, takes_logs).predicted(part.scores)
+        return _merit(metric, part._replace(predicted=predicted))
+
+    chosen = []
+    for part, choices in task.threshold_choices(p):
+        merits = [merit(thresholds, part) for thresholds in choices]
         best = max(merits)
-        tied = [rule for rule, merit in zip(rules, merits, strict=True) if merit == best]
-        return tied[(len(tied) - 1) // 2]
-
-    if p.positive is None:  # every metric of labels is a mean over them, so each can have its own best threshold
-        labels = (Predictions(p.truth[:, [j]], p.scores[:, [j]], p.predicted[:, [j]]) for j in range(p.truth.shape[1]))
-        each = [best_of([DecisionRule(np.array([cut]), True) for cut in _cuts(one.scores)], one) for one in labels]
-        rule = DecisionRule(np.concatenate([one.thresholds for one in each]), True)
-    elif p.truth.shape[1] == 2:
-        rule = best_of([DecisionRule(np.array([0, cut]), False) for cut in _cuts(np.diff(p.scores, axis=1))], p)
-    else:  # one number says how far rare classes are favoured: a threshold for each would follow the noise
-        log_priors = np.log((p.truth.sum(axis=0) + 1) / len(p.truth))
-        takes_logs = score_kind == SCORE_KINDS["predict_proba"]
-        rule = best_of([DecisionRule(power * log_priors, False, takes_logs) for power in _PRIOR_POWERS], p)
-    return _merit(metric, p._replace(predicted=rule.predicted(p.scores))), rule
-
-
-def _cuts(scores: Array) -> Array:
-    """Thresholds between neighbouring scores, and beyond both ends."""
-    distinct = np.unique(scores)
-    cuts = np.concatenate([distinct[:1] - 1, (distinct[1:] + distinct[:-1]) / 2, distinct[-1:] + 1])
-    # Closer together towards the ends, where the threshold for a rare class lies.
-    shares = (1 - np.cos(np.linspace(0, np.pi, _MOST_THRESHOLDS))) / 2
-    return cuts if len(cuts) <= _MOST_THRESHOLDS else np.unique(np.quantile(cuts, shares, method="nearest"))
+        tied = [thresholds for thresholds, own in zip(choices, merits, strict=True) if own == best]
+        chosen.append(tied[(len(tied) - 1) // 2])
+    thresholds = np.concatenate(chosen)
+    return merit(thresholds, p), DecisionRule(task, thresholds, takes_logs)

@@ -4,17 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from hetbench.core.errors import InputError, unknown
-from hetbench.core.metrics import Task
 from hetbench.core.paths import PACKAGE
 from hetbench.core.specs import read_yaml
 from hetbench.experiment.plan.suite import MethodSpec, Suite
-
-_SINGLE_LABEL = ("svm", "extra-trees", "hist-gradient-boosting", "logistic-regression", "dummy")
-DEFAULT_METHODS: dict[Task, tuple[str, ...]] = {
-    "binary": ("hetboost-auto", "log-s", *_SINGLE_LABEL),
-    "multi-class": ("hetboost-auto", "pal-s-0.1", *_SINGLE_LABEL),
-    "multi-label": ("hetboost-auto", "pal-s-0.1", "ecc", "extra-trees", "logistic-regression", "dummy"),
-}
 
 
 @cache

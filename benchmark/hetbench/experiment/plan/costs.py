@@ -11,9 +11,9 @@ import numpy as np
 from hetbench.core.metrics import METRICS
 from hetbench.core.specs import read_yaml
 from hetbench.data.dataset import Dataset
-from hetbench.experiment.model.tuning import N_FOLDS
 from hetbench.experiment.plan.method import Method
 from hetbench.kernels.encoding import MAX_CATEGORIES
+from hetbench.kernels.folds import N_FOLDS
 
 FORMULAS = Path(__file__).with_name("costs.yaml")
 
@@ -32,7 +32,7 @@ class Size(NamedTuple):
     def of(cls, dataset: Dataset, n_train: int) -> "Size":
         levels = [min(np.nanmax(dataset.X[:, column]) + 1, MAX_CATEGORIES) for column in dataset.categorical]
         features = dataset.X.shape[1] + int(sum(levels)) - len(levels)
-        return cls(n_train, features, 1 if dataset.task == "binary" else len(dataset.target_names))
+        return cls(n_train, features, dataset.task.n_scores)
 
     def term(self, product: str) -> float:
         """The value of a term such as "n^2 d"."""

@@ -1,12 +1,10 @@
 """From a suite's data sets, and any tables given in memory, to data that trials can use."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
-from hetbench.core.errors import InputError, unknown
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.data import builtin, download
 from hetbench.data.dataset import Dataset
@@ -18,14 +16,13 @@ if TYPE_CHECKING:
 
 class LoadedData(NamedTuple):
     dataset: Dataset
-    positive: int  # the class that is looked for; labels have no use for it
     schema: "Schema | None" = None  # of a user's own table
     warnings: tuple[str, ...] = ()
 
 
 def load_built_in(spec: DataSpec, mirror: str | None, progress: OnProgress) -> LoadedData:
     dataset = builtin.load(spec.name, lambda file: download.fetch_and_tell(file, mirror, progress))
-    return LoadedData(dataset, _positive(spec, dataset))
+    return LoadedData(_with_positive(dataset, spec))
 
 
 def files_of(spec: DataSpec, folder: Path) -> dict[str, Path]:
@@ -55,25 +52,8 @@ def load_own(spec: DataSpec, tables: Mapping[str, Any], progress: OnProgress) ->
         progress(Progress("note", line))
     for warning in (warnings := (*told, *reading.warnings)):
         progress(Progress("warning", warning))
-    return LoadedData(reading.dataset, _positive(spec, reading.dataset), reading.schema, warnings)
+    return LoadedData(_with_positive(reading.dataset, spec), reading.schema, warnings)
 
 
-def _positive(spec: DataSpec, dataset: Dataset) -> int:
-    """The class asked for, or else the rarest; of several such, the last."""
-    names = dataset.target_names
-    if spec.positive is None:
-        sizes = dataset.indicators[: len(dataset.y) - dataset.n_fixed_test].sum(axis=0)
-        return int(np.flatnonzero(sizes == sizes.min())[-1])
-    if dataset.task == "multi-label":
-        raise InputError(f"--positive names a class, and {spec.name} has labels, each its own positive. Leave it out.")
-    for same in str, str.casefold, _as_number:
-        if len(found := [code for code, name in enumerate(names) if same(name) == same(spec.positive)]) == 1:
-            return found[0]
-    raise InputError(f"{spec.name}: {unknown('--positive class', spec.positive, names)}")
-
-
-def _as_number(text: str) -> float | str:
-    try:
-        return float(text)
-    except ValueError:
-        return text
+def _with_positive(dataset: Dataset, spec: DataSpec) -> Dataset:
+    return replace(dataset, task=dataset.task.with_positive(dataset.y[: dataset.n_pool], spec.positive, spec.name))

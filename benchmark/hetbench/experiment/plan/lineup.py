@@ -13,8 +13,8 @@ from sklearn.ensemble import AdaBoostClassifier
 
 from hetbench import HetBoostClassifier, HetBoostClassifierCV
 from hetbench.core.errors import InputError, unknown
-from hetbench.core.metrics import Task
 from hetbench.core.specs import validated
+from hetbench.core.tasks import Task
 from hetbench.core.text import duration, one_line, without_folders
 from hetbench.experiment.plan import catalogue, user_code
 from hetbench.experiment.plan.costs import Size, trial_seconds
@@ -117,7 +117,7 @@ def _from_object(name: str, estimator: Any) -> Method:
 
 
 def default_methods(tasks: Iterable[Task]) -> list[MethodSpec]:
-    ids = dict.fromkeys(id for task in tasks for id in catalogue.DEFAULT_METHODS[task])
+    ids = dict.fromkeys(id for task in tasks for id in task.default_methods)
     # Away from the paper's tables, "s reg" would mean nothing.
     labels = {id: "Paper's booster" if method.group else method.label for id, method in catalogue.methods().items()}
     return [MethodSpec(id=id, group="", label=labels[id]) for id in ids]

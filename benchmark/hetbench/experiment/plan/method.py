@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, is_regressor
+from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
 from sklearn.utils import get_tags
 
 from hetbench.core.errors import InputError, unknown
-from hetbench.core.metrics import Task
+from hetbench.core.metrics import TaskName
+from hetbench.core.tasks import TASKS
 from hetbench.core.text import one_line
 from hetbench.experiment.plan import user_code
 from hetbench.experiment.plan.suite import MethodSpec
@@ -104,7 +105,7 @@ class Method:
             raise InputError(f"{spec.id}: {spec.estimator} is not a classifier with fit and predict.")
         return replace(self, spec=spec.model_copy(update={"tasks": spec.tasks or _tasks(estimator)}))
 
-    def rehearse(self, task: Task) -> None:
+    def rehearse(self, task: TaskName) -> None:
         """A tiny fit of one of hetbench's estimators, which compiles its kernels and shows a bad setting at once."""
         if self.spec.module.partition(".")[0] != "hetbench":
             return
@@ -112,11 +113,9 @@ class Method:
         for name, value in estimator.get_params().items():
             if name in ("n_estimators", "n_blocks") and isinstance(value, int) and value > 2:
                 estimator.set_params(**{name: 2})
-        rng, rows = np.random.default_rng(0), np.arange(60)
-        X = rng.standard_normal((len(rows), 6))
-        y = {"binary": rows % 2, "multi-class": rows % 3, "multi-label": (X[:, :3] > 0).astype(int)}[task]
+        X = np.random.default_rng(0).standard_normal((60, 6))
         with warnings.catch_warnings(action="ignore"):
-            estimator.fit(X, y).predict(X)
+            estimator.fit(X, TASKS[task].example_target(X)).predict(X)
 
 
 def _with_integer_keys(value: Any) -> Any:
@@ -126,13 +125,12 @@ def _with_integer_keys(value: Any) -> Any:
     return list(map(_with_integer_keys, value)) if isinstance(value, list) else value
 
 
-def _tasks(estimator: Any) -> tuple[Task, ...]:
+def _tasks(estimator: Any) -> tuple[TaskName, ...]:
     tags = get_tags(estimator) if isinstance(estimator, BaseEstimator) else None
     if tags is None or tags.classifier_tags is None:
-        return "binary", "multi-class"
-    can: dict[Task, bool] = {
-        "binary": tags.target_tags.single_output,
-        "multi-class": tags.target_tags.single_output and tags.classifier_tags.multi_class,
-        "multi-label": tags.classifier_tags.multi_label or tags.target_tags.multi_output,
-    }
-    return tuple(task for task, able in can.items() if able)
+        tags = get_tags(_PlainClassifier())
+    return tuple(name for name, task in TASKS.items() if task.suits(tags))
+
+
+class _PlainClassifier(ClassifierMixin, BaseEstimator):
+    """Stands for an estimator that does not say what it can do."""

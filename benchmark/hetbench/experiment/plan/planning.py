@@ -1,12 +1,8 @@
-"""Expanding a request into trials. Everything that can be refused is refused here, before any work starts."""
+"""From a request to a plan: its data read, its methods built, and every default filled in."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import check_metric
@@ -14,10 +10,6 @@ from hetbench.core.progress import OnProgress, Progress
 from hetbench.core.text import shareable_path
 from hetbench.data import builtin
 from hetbench.data.dataset import Dataset
-from hetbench.data.splits import USUAL_TRAIN_FRACTION, Split, size_of_fraction, split
-from hetbench.experiment.execute.fingerprint import digest, fingerprint
-from hetbench.experiment.model.pipeline import Goal
-from hetbench.experiment.model.trial import Trial
 from hetbench.experiment.plan.costs import Size
 from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own
 from hetbench.experiment.plan.lineup import affordable, default_methods, lineup
@@ -30,14 +22,12 @@ from hetbench.experiment.plan.suite import DataSpec, Suite
 class Plan:
     suite: Suite  # with every default filled in, and with no path that must not be shared
     folder: Path  # of the suite file
-    files: dict[str, dict[str, Path]]  # of each data set, as from `files_of`
+    files: dict[str, dict[str, Path]]  # of each of the user's own data sets, as from `files_of`
     data: dict[str, LoadedData]
     methods: dict[str, Method]
-    datasets: dict[tuple[str, int], Dataset]  # by a trial's `data_key`
-    trials: list[Trial]  # in the order of the run folder; then those on shuffled targets
 
-    def applies(self, trial: Trial) -> bool:
-        return self.datasets[trial.data_key].task in trial.method.spec.tasks
+    def applies(self, method: str, dataset: str) -> bool:
+        return self.data[dataset].dataset.task.name in self.methods[method].spec.tasks
 
 
 def make_plan(request: Request, progress: OnProgress) -> Plan:
@@ -55,10 +45,11 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
         for spec in suite.datasets
     }
     tasks = [loaded.dataset.task for loaded in data.values()]
-    check_metric(request.metric, tasks)
-    check_metric(suite.metric, tasks)
-    for task in tasks:
-        check_metric(suite.optimise, [task])
+    task_names = list(dict.fromkeys(task.name for task in tasks))
+    check_metric(request.metric, task_names)
+    check_metric(suite.metric, task_names)
+    for name in task_names:
+        check_metric(suite.optimise, [name])
     specs = tuple(_resolved(spec, data[spec.name].dataset) for spec in suite.datasets)
     if methods is None:
         largest = max((Size.of(data[spec.name].dataset, max(spec.train_sizes)) for spec in specs), key=math.prod)
@@ -66,84 +57,18 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
         if left_out:
             progress(Progress("note", left_out))
             suite = suite.model_copy(update={"note": f"{suite.note} {left_out}".strip()})
-    suite = suite.model_copy(update={"datasets": specs, "methods": tuple(m.spec for m in methods), "sweep": {}})
-
-    datasets = {
-        (name, shuffle): shuffled(loaded.dataset, np.random.default_rng([suite.seed, shuffle]))
-        if shuffle
-        else loaded.dataset
-        for name, loaded in data.items()
-        for shuffle in range(suite.permutations + 1)
-    }
-    trials = list(_trials(suite, methods, data, datasets))
-    plan = Plan(suite, folder, files, data, {method.spec.id: method for method in methods}, datasets, trials)
-    if not any(map(plan.applies, trials)):
-        kinds = " or ".join(dict.fromkeys(tasks))
+    if not any(name in method.spec.tasks for method in methods for name in task_names):
+        kinds = " or ".join(task_names)
         raise InputError(f"None of these methods applies to {kinds} data. `hetbench list methods` shows which do.")
-    for warning in _uneven_sizes(trials):
-        progress(Progress("warning", warning))
-    return plan
+    suite = suite.model_copy(update={"datasets": specs, "methods": tuple(m.spec for m in methods), "sweep": {}})
+    return Plan(suite, folder, files, data, {method.spec.id: method for method in methods})
 
 
 def _resolved(spec: DataSpec, dataset: Dataset) -> DataSpec:
-    usual = () if spec.file or spec.train_fraction else builtin.usual_train_sizes(spec.name)
-    sizes = spec.train_sizes or usual or (size_of_fraction(dataset, spec.train_fraction or USUAL_TRAIN_FRACTION),)
+    if spec.train_fraction:
+        sizes: tuple[int, ...] = (dataset.train_size(spec.train_fraction),)
+    else:
+        usual = () if spec.file else builtin.usual_train_sizes(spec.name)
+        sizes = spec.train_sizes or usual or (dataset.train_size(),)
     paths = {key: shareable_path(path) for key in ("file", "test", "samples") if (path := getattr(spec, key))}
     return spec.model_copy(update={"train_sizes": tuple(sorted(set(sizes))), "train_fraction": None} | paths)
-
-
-def _trials(
-    suite: Suite, methods: list[Method], data: dict[str, LoadedData], datasets: dict[tuple[str, int], Dataset]
-) -> Iterator[Trial]:
-    codes = [fingerprint(method) for method in methods]
-    for shuffle in range(suite.permutations + 1):
-        splits = [
-            (spec, n_train, rep, _split(spec, datasets[spec.name, shuffle], n_train, rep))
-            for spec in suite.datasets
-            for n_train in spec.train_sizes
-            for rep in suite.repetitions
-        ]
-        for method, code in zip(methods, codes, strict=True):
-            id = method.spec.swept.method if method.spec.swept else method.spec.id  # so only the value differs
-            for spec, n_train, rep, rows in () if shuffle and method.spec.is_floor else splits:
-                # A file's name is left out, so that saving the table under another name changes no result.
-                seed = int(digest(suite.seed, id, "" if spec.file else spec.name, n_train, rep)[:7], 16)
-                goal, dataset = Goal(suite.optimise, data[spec.name].positive), datasets[spec.name, shuffle]
-                key = code and digest(code, method.spec.settings, goal, dataset.checksum, rows.checksum, seed)
-                yield Trial(method, spec.name, n_train, rep, shuffle, seed, rows, goal, key)
-
-
-def _split(spec: DataSpec, dataset: Dataset, n_train: int, rep: int) -> Split:
-    try:
-        return split(dataset, n_train, rep)
-    except InputError as error:
-        raise InputError(f"{spec.name}: {error}") from None
-
-
-def shuffled(dataset: Dataset, rng: np.random.Generator) -> Dataset:
-    """With its targets in a random order: those of whole groups if each group has one, and otherwise within groups.
-
-    A fixed test set is shuffled on its own.
-    """
-    y, n_pool = dataset.y.copy(), len(dataset.y) - dataset.n_fixed_test
-    units = np.arange(len(y)) if dataset.groups is None else dataset.groups
-    _, first, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
-    if (y == y[first][unit_of_row]).all():
-        for side in first < n_pool, first >= n_pool:
-            first[side] = rng.permutation(first[side])
-        return replace(dataset, y=y[first][unit_of_row])
-    y[np.argsort(units, kind="stable")] = y[np.lexsort((rng.random(len(y)), units))]
-    return replace(dataset, y=y)
-
-
-def _uneven_sizes(trials: list[Trial]) -> list[str]:
-    """Where whole groups put the training sets far from their stated size."""
-    sizes = defaultdict(set)
-    for trial in trials:
-        if not trial.shuffle:
-            sizes[trial.dataset, trial.n_train].add(len(trial.split.train))
-    return [
-        f"{name} has uneven groups, so its training sets have {min(found)} to {max(found)} rows, not {n}."
-        for (name, n), found in sizes.items()
-        if min(found) < 0.9 * n or max(found) > 1.1 * n
-    ]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
-from hetbench.core.metrics import Task
+from hetbench.core.metrics import TaskName
 from hetbench.core.specs import Spec, as_list
 from hetbench.data.options import DataOptions
 
@@ -38,7 +38,7 @@ class MethodSpec(Spec):
     params: dict[str, JsonValue] = Field(default_factory=dict)
     grid: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
     subsample: Fraction | None = None  # fit on this share of the training rows
-    tasks: Annotated[tuple[Task, ...], BeforeValidator(as_list)] = ()
+    tasks: Annotated[tuple[TaskName, ...], BeforeValidator(as_list)] = ()
     is_object: bool = False  # given from Python, so that `estimator` and `params` cannot build it again
     swept: Swept | None = None
 

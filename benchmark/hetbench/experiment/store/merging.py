@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from hetbench.core.errors import InputError
+from hetbench.core.seeds import digest
 from hetbench.core.text import count, listed, shareable_path, unescaped
-from hetbench.experiment.execute.fingerprint import digest
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec
 from hetbench.experiment.store.run import DataInfo, Description, Part, Row, Run, Scenario

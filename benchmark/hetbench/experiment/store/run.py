@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from hetbench.core.metrics import Task, metric_names
+from hetbench.core.metrics import TaskName, metric_names
 from hetbench.core.specs import Spec
-from hetbench.experiment.plan.suite import Suite
+from hetbench.core.tasks import TASKS, Task
+from hetbench.data.designs import BuiltInSplits, Design, design_of
+from hetbench.experiment.plan.suite import DataSpec, Suite
 
 # Format 2 only adds to format 1, so the defaults below are all the migration that it needs.
 FORMAT_VERSION = 2
@@ -21,7 +23,7 @@ FORMAT_1_METRICS = ("error", "balanced-error", "auc", "micro-auc", "ndcg@3")
 
 class DataInfo(Spec):
     checksum: str
-    task: Task
+    task: TaskName
     rows: int
     features: int
     outputs: int  # classes or labels
@@ -157,6 +159,20 @@ class Run:
 
     def info(self, scenario: Scenario) -> DataInfo:
         return self.description.data[scenario.dataset]
+
+    def spec(self, scenario: Scenario) -> DataSpec:
+        return next(spec for spec in self.suite.datasets if spec.name == scenario.dataset)
+
+    def task(self, scenario: Scenario) -> Task:
+        info = self.info(scenario)
+        names = tuple(info.target_sizes) or tuple(map(str, range(info.outputs)))  # format 1 did not keep them
+        return TASKS[info.task](names, names.index(info.positive) if info.positive in names else None)
+
+    def design(self, scenario: Scenario) -> Design:
+        info = self.info(scenario)
+        if not self.spec(scenario).file:
+            return BuiltInSplits(has_groups=info.groups > 0)
+        return design_of(info.groups > 0, info.fixed_test_rows)
 
     def cell(self, method: str, scenario: Scenario, metric: str) -> Cell:
         is_recorded = metric not in metric_names() or all(

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from hetbench.analysis.scoreboard import data_spec
 from hetbench.analysis.verdict import FEWEST_SHUFFLES, Verdict
 from hetbench.core.text import count, listed
-from hetbench.experiment.model.tuning import N_FOLDS
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run
+from hetbench.kernels.folds import N_FOLDS
 from hetbench.views.verdict import metric_name, named, with_interval
 from hetbench.views.words import p_clause, training_rows
 

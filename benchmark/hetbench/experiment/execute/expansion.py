@@ -1,0 +1,69 @@
+"""Expanding a plan into trials. A split that cannot be made is refused here, before any work starts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from hetbench.core.errors import InputError
+from hetbench.core.findings import Finding
+from hetbench.core.seeds import digest, seed_of
+from hetbench.data.dataset import Dataset
+from hetbench.data.splits import Split
+from hetbench.experiment.execute.fingerprint import fingerprint
+from hetbench.experiment.model.trial import Trial
+from hetbench.experiment.plan.planning import Plan
+
+Datasets = dict[tuple[str, int], Dataset]  # by a trial's `data_key`
+
+
+def datasets_of(plan: Plan) -> Datasets:
+    """The real ones, and a copy with shuffled targets for each permutation."""
+    datasets = {}
+    for name, loaded in plan.data.items():
+        datasets[name, 0] = loaded.dataset
+        for shuffle in range(1, plan.suite.permutations + 1):
+            datasets[name, shuffle] = loaded.dataset.shuffled(np.random.default_rng([plan.suite.seed, shuffle]))
+    return datasets
+
+
+def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
+    """In the order of the run folder; then those on shuffled targets."""
+    suite, codes = plan.suite, {id: fingerprint(method) for id, method in plan.methods.items()}
+    for shuffle in range(suite.permutations + 1):
+        splits = [
+            (spec, n_train, rep, _split(spec.name, datasets[spec.name, shuffle], n_train, rep))
+            for spec in suite.datasets
+            for n_train in spec.train_sizes
+            for rep in suite.repetitions
+        ]
+        for id, method in plan.methods.items():
+            if shuffle and method.spec.is_floor:
+                continue
+            unswept = method.spec.swept.method if method.spec.swept else id  # so that only the value differs
+            for spec, n_train, rep, split in splits:
+                # A file's name is left out, so that saving the table under another name changes no result.
+                seed = seed_of(suite.seed, unswept, "" if spec.file else spec.name, n_train, rep)
+                dataset = datasets[spec.name, shuffle]
+                fit = method.spec.settings, suite.optimise, seed
+                key = codes[id] and digest(codes[id], fit, dataset.checksum, dataset.task.positive, split.checksum)
+                yield Trial(method, spec.name, n_train, rep, shuffle, seed, split, suite.optimise, key)
+
+
+def _split(name: str, dataset: Dataset, n_train: int, rep: int) -> Split:
+    try:
+        return dataset.split(n_train, rep)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def uneven_sizes(trials: list[Trial]) -> Iterator[Finding]:
+    """Where whole groups put the training sets far from their stated size."""
+    sizes = defaultdict(set)
+    for trial in trials:
+        if not trial.shuffle:
+            sizes[trial.dataset, trial.n_train].add(len(trial.split.train))
+    for (name, n), found in sizes.items():
+        if min(found) < 0.9 * n or max(found) > 1.1 * n:
+            message = f"{name} has uneven groups, so its training sets have {min(found)} to {max(found)} rows, not {n}."
+            yield Finding("uneven-groups", "warning", message)
