@@ -11,11 +11,11 @@ ifneq ($(wildcard ../shared/datasets),)
 export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)
 endif
 
-.PHONY: help install demo reproduce test test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features
+.PHONY: help install demo reproduce test test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features measure-ablation measure-theory
 .NOTPARALLEL:
 
 help:  ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-17s %s\n", $$1, $$2}' Makefile
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hetbench needs Python 3.11 or later. Try: make PYTHON=python3.12")'
@@ -90,3 +90,9 @@ measure-costs: .venv/installed-peers  ## Time the built-in methods, for the esti
 
 measure-features: install  ## Measure how often `hetbench features` is right on simulated data
 	$(BIN)/python -m studies.features
+
+measure-ablation: install  ## Measure what each part of hetboost-auto is worth
+	$(BIN)/python -m studies.ablation
+
+measure-theory: install  ## Compute the paper's bounds and margins on its data
+	$(BIN)/python -m studies.theory

@@ -3,21 +3,73 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.store.folder import read_run, stored_runs
-from studies import check, docs
+from hetbench.views.formats import Table
+from studies import agreement, check, docs, evidence
 from support import hetbench
 
 
-@pytest.mark.parametrize("page", docs.pages(), ids=lambda page: page.name)
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", docs.pages(), ids=lambda page: page.relative_to(docs.ROOT).as_posix())
 def test_docs_are_in_step_with_the_results_and_their_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
     assert docs.refreshed(text) == text, "run `make docs`"
-    links = re.findall(r"\]\((?!http)([^)#]+)", text)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+@pytest.mark.parametrize("page", sorted(evidence.FOLDER.glob("*.md")), ids=lambda page: page.name)
+def test_every_table_of_evidence_is_written_by_a_script(page):
+    text = page.read_text(encoding="utf-8")
+    block = re.compile(r"<!-- (results|measured): [^\n]* -->\n(.*?)<!-- end -->", re.DOTALL)
+    assert re.findall(r"^ *\|.*|^[ :|-]*\|[ :|-]*$", block.sub("", text), re.MULTILINE) == []
+    for kind, contents in block.findall(text):
+        assert "\n|" in contents
+        assert kind == "results" or re.search(r"\nCommand: `python -m .+`\. Processor: .+\.\n\n$", contents)
+
+
+def test_a_measurement_replaces_its_own_table_alone(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(evidence, "FOLDER", tmp_path)
+    monkeypatch.setattr("sys.orig_argv", ["/bin/python3", "-m", "studies.some", "--sets", "2"])
+    page, before = tmp_path / "page.md", "<!-- measured: a b -->\n| kept |\n<!-- end -->\n<!-- measured: a -->\n"
+    page.write_text(f"{before}| stale |\n<!-- end -->\nAfter.\n", encoding="utf-8")
+    evidence.record("a", Table("", ["η"], [[["fresh"]]]))
+    text = page.read_text(encoding="utf-8")
+    assert text.startswith(before) and "fresh" in text and "stale" not in text
+    origin = f"Command: `python -m studies.some --sets 2`. Processor: {evidence.processor()}."
+    assert text.endswith(f"{origin}\n\n<!-- end -->\nAfter.\n")
+
+    with pytest.raises(SystemExit, match="measured: nowhere"):
+        evidence.record("nowhere", Table("", ["η"], [[["not lost"]]]))
+    assert "not lost" in capsys.readouterr().out
+
+
+def test_ranks_tell_apart_rows_that_the_tolerance_cannot():
+    column = sorted(agreement.columns("table3")["Mice n = 200"], key=lambda cell: cell.theirs.mean)
+
+    def with_our_means(step):
+        printed = [cell.theirs._replace(mean=5 + rank / 100) for rank, cell in enumerate(column)]
+        return [
+            replace(cell, ours=SimpleNamespace(mean=5 + step * rank), theirs=printed[rank])
+            for rank, cell in enumerate(column)
+        ]
+
+    same_order, reversed_order, far_apart = with_our_means(0.01), with_our_means(-0.01), with_our_means(10)
+    assert all(agreement.wrong_rows_that_pass(reversed_order))
+    assert sum(agreement.wrong_rows_that_pass(far_apart)) == len(column) - 1  # only the first row is near any
+    assert agreement.rank_agreement(same_order)[0] == pytest.approx(1)
+    assert agreement.rank_agreement(reversed_order)[0] == pytest.approx(-1)
 
 
 @pytest.mark.parametrize("name", sorted(catalogue.suite_files().keys() - {"demo"}))

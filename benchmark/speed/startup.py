@@ -18,6 +18,18 @@ from hetbench.experiment.plan.method import Method
 for method in catalogue.methods().values():
     Method(method).rehearse(method.tasks[-1])
 """
+_COMPILE_THE_BOOSTER = """
+import time
+import numpy as np
+from hetbench.kernels import jit
+if {without_override}:
+    jit._FOR_CALLERS.clear()
+from hetbench import HetBoostClassifierCV
+X, y = np.random.default_rng(0).normal(size=(60, 6)), np.arange(60) % 2
+started = time.process_time()
+HetBoostClassifierCV(n_estimators=2).fit(X, y).predict(X)
+print(time.process_time() - started)
+"""
 _LARGEST_TRIALS = (
     "run --table 4 --datasets musk,scene --methods log-hd,pal-hd-0.1 --train-sizes 1925 --reps 1 --no-cache --jobs 1"
 )
@@ -52,3 +64,17 @@ def startup() -> Table:
             ["A worker's peak resident memory, HD on Musk and Scene", f"{_worker_peak(scratch) / 1e6:.0f} MB"],
         ]
     return Table("Start-up and memory", ["What", "Measured"], [rows])
+
+
+def _first_fit_seconds(without_override: bool) -> float:
+    command = [sys.executable, "-c", _COMPILE_THE_BOOSTER.format(without_override=without_override)]
+    with tempfile.TemporaryDirectory() as empty_cache:
+        return float(subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": empty_cache}))
+
+
+def compilation() -> Table:
+    """What is gained by overriding a private method of Numba's in `kernels/jit.py`."""
+    plain, overridden = _first_fit_seconds(without_override=True), _first_fit_seconds(without_override=False)
+    row = [shown(plain), shown(overridden), f"{1 - overridden / plain:.0%}"]
+    header = ["Numba as it is", "With the override", "Saved"]
+    return Table("The booster's first compilation", header, [[row]], label_columns=0)

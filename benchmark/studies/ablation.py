@@ -1,4 +1,4 @@
-"""`python -m studies.ablation`: `AutoHetBoostClassifier` without each of its ingredients, on development data."""
+"""`make measure-ablation`: `AutoHetBoostClassifier` without each of its ingredients, on development data."""
 
 import sys
 from collections import defaultdict
@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.datasets import make_classification
-from tabulate import tabulate
 
 from hetbench.auto.classifier import AutoHetBoostClassifier
 from hetbench.auto.learners import Candidate
@@ -18,11 +17,13 @@ from hetbench.core.metrics import mean_auc
 from hetbench.data import builtin
 from hetbench.experiment.plan.data_entries import collection
 from hetbench.kernels.encoding import Encoder
+from hetbench.views.formats import Table
+from studies.evidence import record
 
 Problem = tuple[Array, Array, Array, Array]  # training X and y, test X and y
 
-# A third of each collection, which had no say in the design.
-UNSEEN = {
+# A third of each collection, left out when the present design was chosen. An earlier version had been tried on them.
+SET_ASIDE = {
     "wide": ("prostate", "lymphoma", "arcene", "lsvt", "dbworld"),
     "small": ("credit-german", "vehicle", "hepatitis", "tic-tac-toe", "climate"),
 }
@@ -56,8 +57,8 @@ def synthetic(name: str, rep: int) -> Problem:
 def problems() -> dict[str, dict[str, Callable[[int], Problem]]]:
     """By the column that averages them."""
     columns: dict[str, dict[str, Callable[[int], Problem]]] = {
-        suite: {spec.name: partial(real, spec.name, None) for spec in collection(suite) if spec.name not in unseen}
-        for suite, unseen in UNSEEN.items()
+        suite: {spec.name: partial(real, spec.name, None) for spec in collection(suite) if spec.name not in set_aside}
+        for suite, set_aside in SET_ASIDE.items()
     }
     columns["Mice, Musk"] = {f"{name} 200": partial(real, name, 200) for name in ("mice", "musk")}
     columns["Synthetic"] = {name: partial(synthetic, name) for name in ("few genes", "heavy tails", "thresholds")}
@@ -111,10 +112,10 @@ def main() -> None:
         found[name] = mean_losses(problem)
     rows = []
     for variant in next(iter(found.values())):
-        means = [fmean(found[name][variant] for name in column) for column in columns.values()]
+        means = [f"{fmean(found[name][variant] for name in column):.2f}" for column in columns.values()]
         rise, name = max((loss[variant] - loss[WHOLE], name) for name, loss in found.items())
         rows.append([variant, *means, "" if variant == WHOLE else f"{name}, +{rise:.1f}"])
-    print(tabulate(rows, ["", *columns, "Largest rise"], "pipe", floatfmt=".2f"))
+    record("ablation", Table("", ["", *columns, "Largest rise"], [rows]))
 
 
 if __name__ == "__main__":

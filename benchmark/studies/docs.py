@@ -10,7 +10,7 @@ from hetbench.analysis import paper
 from hetbench.analysis.scoreboard import scoreboards
 from hetbench.views import tables, words
 from hetbench.views.formats import Table, render
-from studies import findings
+from studies import agreement, findings
 from studies.findings import stored
 
 ROOT = Path(__file__).parents[2]
@@ -85,6 +85,8 @@ def auto_on_the_papers_data() -> Table:
 _KINDS: dict[str, Callable[..., Table]] = {
     "table": table,
     "beside-paper": beside_paper,
+    "agreement-by-table": agreement.by_table,
+    "agreement-by-column": agreement.by_column,
     "conclusions": conclusions,
     "auto-on-the-papers-data": auto_on_the_papers_data,
     "auto-on-the-collections": findings.auto_on_the_collections,
@@ -103,7 +105,7 @@ def refreshed(text: str) -> str:
 
 
 def pages() -> list[Path]:
-    return [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    return [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 if __name__ == "__main__":

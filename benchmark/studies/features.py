@@ -11,7 +11,8 @@ from hetbench.core.tasks import Binary
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.method import Method
-from hetbench.views.formats import Table, render
+from hetbench.views.formats import Table
+from studies.evidence import record
 
 N_ROWS, N_REAL, TOP = 130, 10, 15
 BLOCK = 20  # features that are correlated, at 0.5
@@ -53,4 +54,4 @@ def summary(n_features: int, shift: float, share: float, group_size: int, n_sets
 if __name__ == "__main__":
     header = ["Data", f"Real ones in the top {TOP}", "Real ones reliable", "Sets where noise is reliable"]
     with threadpool_limits(1):
-        print(render("markdown", [Table("", header, [[summary(*case) for case in CASES]])], []))
+        record("features", Table("", header, [[summary(*case) for case in CASES]]))

@@ -15,7 +15,7 @@ from hetbench.experiment.store.run import Run
 from hetbench.views.formats import Table
 from hetbench.views.league import league_table
 from hetbench.views.words import p_text, signed
-from studies.ablation import UNSEEN
+from studies.ablation import SET_ASIDE
 
 AUTO = "hetboost-auto"
 
@@ -59,18 +59,18 @@ def claims_on_wide_data() -> Table:
 
 
 def booster_against_todays() -> Table:
-    (view,) = scoreboards(merged([Named(name, stored(name)) for name in UNSEEN], print))
+    (view,) = scoreboards(merged([Named(name, stored(name)) for name in SET_ASIDE], print))
     pairs = [("pal-s-0.1", method.id) for method in view.methods if not method.id.startswith("pal-")]
     return _duels("Both collections; XGBoost and CatBoost on the small one alone", view, pairs)
 
 
 def auto_on_the_collections() -> Table:
     rows = []
-    for name, unseen in UNSEEN.items():
+    for name, set_aside in SET_ASIDE.items():
         run = stored(name)
         rivals = [method.id for method in run.suite.methods if method.id != AUTO]
-        for part in "all", "developed on", "unseen":
-            columns = [c for c in run.scenarios if part == "all" or (c.dataset in unseen) == (part == "unseen")]
+        for part in "all", "developed on", "set aside":
+            columns = [c for c in run.scenarios if part == "all" or (c.dataset in set_aside) == (part == "set aside")]
             row = [name, f"{len(columns)}, {part}"]
             for metric, sign, decimals in ("error", 1, 1), ("auc", -1, 3):
                 scores = np.array([[run.cell(id, c, metric).mean for c in columns] for id in (AUTO, *rivals)])

@@ -10,8 +10,9 @@ import click
 from hetbench.analysis import gate
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.store.folder import read_run
-from hetbench.views.formats import Table, render
+from hetbench.views.formats import Table
 from studies.check import SLICES, Slice, run_slice, stuck_eta
+from studies.evidence import record
 
 FIRST_FRESH_SEED = 311  # the gate's constants and slices were settled on lower ones
 DAMAGE_SEEDS = range(401, 404)
@@ -62,7 +63,7 @@ def main(seeds: int) -> None:
     damaged = [_summary(case, (name,), DAMAGE_SEEDS) for case in DAMAGE for name in DAMAGED_SLICES]
     undamaged = _summary("seed", tuple(SLICES), range(FIRST_FRESH_SEED, FIRST_FRESH_SEED + seeds))
     header = ["Change", "Slices", "Reruns that fail", "Cells that alarm", "η found stuck", "Widest threshold"]
-    print(render("markdown", [Table("", header, [[undamaged, *damaged]], label_columns=2)], []))
+    record("gate", Table("", header, [[undamaged, *damaged]], label_columns=2))
 
 
 if __name__ == "__main__":

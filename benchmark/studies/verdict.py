@@ -22,7 +22,8 @@ from hetbench.data.dataset import Dataset
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec, Suite
 from hetbench.experiment.store.predictions import HeldOut, HeldOutSplit
 from hetbench.experiment.store.run import DataInfo, Description, Row, Run
-from hetbench.views.formats import Table, render
+from hetbench.views.formats import Table
+from studies.evidence import record
 
 FIRST_FRESH_SEED = 100_000  # the interval's form was settled on seeds below 1000
 N_ROWS, GROUP_SIZE, N_INFORMATIVE = 144, 4, 5
@@ -207,7 +208,7 @@ def main(signals: tuple[str, ...], sets: int | None, first_seed: int) -> None:
     with threadpool_limits(1):
         for signal in signals or SETS:
             table = _table(signal, range(first_seed, first_seed + (sets or SETS[signal])))
-            click.echo(render("markdown", [table], []) + "\n")
+            record(f"verdict {signal}", table)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""How far a run's mean score can be trusted, from its held-out predictions alone. docs/verdict.md has the reasoning.
+"""How far a run's mean score can be trusted, from its held-out predictions alone.
 
 The bootstrap is that of Tsamardinos, Greasidou and Borboudakis (2018): draw units (rows, or groups) with all their
 predictions, choose the best method on those drawn, and score it on those left out.
+docs/reference/statistics.md has the reasoning.
 """
 
 import math
