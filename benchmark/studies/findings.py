@@ -36,7 +36,7 @@ def _duels(title: str, by_error: Scoreboard, pairs: list[tuple[str, str]]) -> Ta
         found = [d for one, other in pairs if (d := head_to_head(view, methods[one], methods[other]))]
         halves.append(
             [
-                [f"{d.wins}–{d.ties}–{d.losses}", signed(d.mean_difference, view.metric.decimals), p_text(float(p))]
+                ["–".join(map(str, d.tally)), signed(d.mean_difference, view.metric.decimals), p_text(float(p))]
                 for d, p in zip(found, holm([d.p for d in found]), strict=True)
             ]
         )

@@ -48,7 +48,7 @@ def test_data_sets_go_down_and_methods_across_above_their_standing(run_of):
 def test_the_focus_gets_wilcoxons_test_with_holms_correction(run_of):
     ((board, focus),) = focused_scoreboards(run_of(ERRORS), "mine", None)
     close, far = against_rivals(board, focus)
-    assert [(d.rival.id, d.wins, d.ties, d.losses) for d in (close, far)] == [("close", 5, 1, 2), ("far", 8, 0, 0)]
+    assert [(d.rival.id, *d.tally) for d in (close, far)] == [("close", 5, 1, 2), ("far", 8, 0, 0)]
     assert far.p == pytest.approx(2 / 2**8)
     assert far.adjusted_p == pytest.approx(2 * far.p)
     assert close.adjusted_p == close.p == pytest.approx(wilcoxon([-1, 2, -3, -4, -5, -6, 7]).pvalue)
@@ -66,7 +66,7 @@ def test_a_win_follows_the_direction_of_the_metric(run_of):
 
 def test_equal_methods_tie_with_no_claim(run_of):
     ((board, focus),) = focused_scoreboards(run_of({"mine": ERRORS["mine"], "twin": ERRORS["mine"]}), "mine", None)
-    assert [(d.ties, d.p) for d in against_rivals(board, focus)] == [(8, 1)]
+    assert [(d.tally.ties, d.p) for d in against_rivals(board, focus)] == [(8, 1)]
 
 
 def test_a_method_with_a_failure_is_ranked_only_when_it_is_the_focus(run_of):

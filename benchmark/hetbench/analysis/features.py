@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import sparse, stats
 from sklearn.ensemble import ExtraTreesRegressor
 
+from hetbench.analysis.statistics import corrected_p_of_gain
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.progress import OnProgress, Progress
@@ -59,7 +60,8 @@ def feature_table(
         on_training_rows = _alone(dataset, rows.train) * len(rows.train) / n_rows  # luck reaches further on fewer rows
         stands_out[number] = np.maximum(on_training_rows, in_model[number]) > chance.usual_best
 
-    p = np.minimum(chance.p, _p_in_model(in_model, 1 / fraction - 1))
+    p_in_model = corrected_p_of_gain(in_model, 1 / fraction - 1, least_sd=1e-3) * in_model.shape[1]  # Bonferroni
+    p = np.minimum(chance.p, p_in_model)
     alone, used, stability = (alone - by_luck).clip(0), in_model.mean(axis=0).clip(0), stands_out.mean(axis=0)
     table = {
         "feature": dataset.feature_names or [f"X{number + 1}" for number in range(n_features)],
@@ -167,9 +169,3 @@ def _share_explained(scores: Array, truth: Array) -> float:
     products = (ranks * indicators).sum(axis=0)
     explained = products * np.abs(products) / np.maximum((ranks**2).sum(axis=0), 1e-9)
     return float(explained.sum() / max((indicators**2).sum(), 1e-9))
-
-
-def _p_in_model(losses: Array, test_to_train: float) -> Array:
-    """Nadeau and Bengio's one-sided test for overlapping splits, times the number of features."""
-    spread = np.maximum(losses.std(axis=0, ddof=1), 1e-3) * np.sqrt(1 / len(losses) + test_to_train)
-    return stats.t.sf(losses.mean(axis=0) / spread, len(losses) - 1) * losses.shape[1]

@@ -12,7 +12,7 @@ from typing import Literal
 
 from scipy import stats
 
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.scoreboard import direction, scoreboards
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric
 from hetbench.experiment.store.run import Run, Scenario
@@ -24,6 +24,8 @@ GROSS = 10  # tolerances: erratic damage inflates its own noise, so a loss this 
 WIDEST = 20  # tolerances: under a wider threshold, "same" would say next to nothing
 
 
+ALARMS = ("worse", "newly failed")
+UNJUDGED = ("not comparable", "not recorded", "too few pairs", "too noisy")
 Outcome = Literal["Passed", "Failed", "Cannot judge"]
 
 
@@ -43,6 +45,13 @@ class Change:
         return [new - old for new, old in self.pairs]
 
     @property
+    def means(self) -> tuple[float, float]:
+        """The run's and the baseline's."""
+        if not (self.pairs and self.is_comparable):
+            return math.nan, math.nan
+        return fmean(new for new, _ in self.pairs), fmean(old for _, old in self.pairs)
+
+    @property
     def can_be_judged(self) -> bool:
         return self.is_comparable and len(self.pairs) >= MIN_PAIRS
 
@@ -60,7 +69,7 @@ class Change:
             return "not recorded"
         if not self.can_be_judged:
             return "too few pairs"
-        loss = fmean(self.differences) * (1 if self.metric.lower_is_better else -1)
+        loss = -direction(self.metric) * fmean(self.differences)
         if abs(loss) > self.threshold:
             return "worse" if loss > 0 else "better"
         if self.threshold > WIDEST * self.metric.tolerance or loss > GROSS * self.metric.tolerance:
@@ -126,10 +135,8 @@ def _noise(change: Change, judged: list[Change]) -> float:
     return float(stats.t.isf(LEVEL / len(judged), degrees)) * math.sqrt(squares / degrees / len(change.pairs))
 
 
-ALARMS = ("worse", "newly failed")
-UNJUDGED = ("not comparable", "not recorded", "too few pairs", "too noisy")
-
-
 def outcome(changes: list[Change]) -> Outcome:
     verdicts = {change.verdict for change in changes}
-    return "Failed" if verdicts & set(ALARMS) else "Cannot judge" if verdicts & set(UNJUDGED) else "Passed"
+    if verdicts & set(ALARMS):
+        return "Failed"
+    return "Cannot judge" if verdicts & set(UNJUDGED) else "Passed"

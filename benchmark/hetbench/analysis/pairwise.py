@@ -7,8 +7,8 @@ from statistics import fmean
 import numpy as np
 
 from hetbench.analysis.ranking import distinct_datasets
-from hetbench.analysis.scoreboard import TIE, Scoreboard, loss, scoreboards, scored
-from hetbench.analysis.statistics import corrected_p, half_interval, holm, ranks, signed_rank_p
+from hetbench.analysis.scoreboard import Scoreboard, direction, scoreboards
+from hetbench.analysis.statistics import Tally, corrected_p, half_interval, holm, ranks, signed_rank_p, tally
 from hetbench.core.errors import InputError, unknown
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
@@ -20,10 +20,12 @@ class Difference:
 
     mean: float
     half_interval: float
-    wins: int
-    ties: int
-    losses: int
+    tally: Tally
     p: float
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.mean - self.half_interval, self.mean + self.half_interval
 
 
 @dataclass(frozen=True)
@@ -34,40 +36,25 @@ class AgainstBest:
     why_no_p: str
 
 
-def _why_no_p(board: Scoreboard, scenario: Scenario) -> str:
-    info = board.run.info(scenario)
-    if board.run.suite.reps == 1:
-        return "there is only one split"
-    if info.fixed_test_rows:
-        return "every repetition has the same test rows, so the splits are not independent resamples"
-    if info.groups:
-        return "the splits hold out whole groups, so they are not independent resamples of rows"
-    if (n_test := info.rows - scenario.n_train) > scenario.n_train:
-        return f"with more test rows ({n_test:,}) than training rows ({scenario.n_train:,}) the test has little power"
-    return ""
-
-
 def against_best(board: Scoreboard, scenario: Scenario) -> AgainstBest | None:
     """None unless two methods have scores on the same splits. One that ignores the features is never the best."""
-    methods = scored(board, scenario)
-    competitors = [method for method in methods if not method.is_floor]
-    if len(methods) < 2 or not competitors:
+    run, competitors = board.run, board.scored_competitors(scenario)
+    if not competitors:
         return None
-    best = competitors[ranks([loss(board, method, scenario) for method in competitors]).argmin()]
-    methods.remove(best)
-    best_scores, why_no_p = board.cell(best, scenario).by_rep, _why_no_p(board, scenario)
-    test_to_train = board.run.info(scenario).rows / scenario.n_train - 1
+    best = competitors[ranks([board.loss(method, scenario) for method in competitors]).argmin()]
+    best_scores, n_rows = board.cell(best, scenario).by_rep, run.info(scenario).rows
+    why_no_p = run.design(scenario).why_no_paired_test(scenario.n_train, n_rows)
+    if run.suite.reps == 1:
+        why_no_p = "there is only one split"
     others = {}
-    for method in methods:
+    for method in board.scored(scenario):
         scores = board.cell(method, scenario).by_rep
         gaps = np.array([scores[rep] - best_scores[rep] for rep in scores if rep in best_scores])
-        if len(gaps):
-            behind = gaps if board.metric.lower_is_better else -gaps
-            wins, losses = int((behind < -TIE).sum()), int((behind > TIE).sum())
-            p = math.nan if why_no_p else corrected_p(gaps, test_to_train)
-            others[method.id] = Difference(gaps.mean(), half_interval(gaps), wins, len(gaps) - wins - losses, losses, p)
+        if method is not best and len(gaps):
+            p = math.nan if why_no_p else corrected_p(gaps, n_rows / scenario.n_train - 1)
+            others[method.id] = Difference(gaps.mean(), half_interval(gaps), tally(direction(board.metric) * gaps), p)
     adjusted = holm([other.p for other in others.values()])
-    others = {id: replace(other, p=float(p)) for (id, other), p in zip(others.items(), adjusted, strict=True)}
+    others = {id: replace(others[id], p=float(p)) for id, p in zip(others, adjusted, strict=True)}
     return AgainstBest(scenario, best, others, why_no_p) if others else None
 
 
@@ -76,16 +63,10 @@ class HeadToHead:
     """Wins and differences are the focus's own."""
 
     rival: MethodSpec
-    wins: int
-    ties: int
-    losses: int
+    tally: Tally
     mean_difference: float
     p: float
     adjusted_p: float = 1.0
-
-    @property
-    def n_datasets(self) -> int:
-        return self.wins + self.ties + self.losses
 
 
 def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Scoreboard, MethodSpec]]:
@@ -93,10 +74,11 @@ def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Sco
     methods = {method.id: method for method in run.suite.methods}
     if id not in methods:
         raise InputError(unknown("method of this run", id, methods))
-    cut = (
-        replace(v, scenarios=[c for c in v.scenarios if methods[id] in scored(v, c)]) for v in scoreboards(run, metric)
-    )
-    found = [(board, methods[id]) for board in cut if against_rivals(board, methods[id])]
+    focus, found = methods[id], []
+    for board in scoreboards(run, metric):
+        cut = replace(board, scenarios=[scenario for scenario in board.scenarios if focus in board.scored(scenario)])
+        if against_rivals(cut, focus):
+            found.append((cut, focus))
     if not found:
         raise InputError(f"{id} and another method have no data set on which both have a score. Choose another.")
     return found
@@ -104,20 +86,20 @@ def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Sco
 
 def head_to_head(board: Scoreboard, focus: MethodSpec, rival: MethodSpec) -> HeadToHead | None:
     """On the data that both have a score on. The scenarios of one data set count once, by their mean."""
-    shared = [
-        scenario for scenario in board.scenarios if {focus.id, rival.id} <= {m.id for m in scored(board, scenario)}
-    ]
+    gap_on = {
+        scenario: board.cell(focus, scenario).mean - board.cell(rival, scenario).mean for scenario in board.scenarios
+    }
+    shared = [scenario for scenario, gap in gap_on.items() if not math.isnan(gap)]
     if not shared:
         return None
-    by_dataset = distinct_datasets(board.run, shared)
-    gaps = np.array([fmean(board.cell(focus, c).mean - board.cell(rival, c).mean for c in same) for same in by_dataset])
-    ahead = -gaps if board.metric.lower_is_better else gaps
-    wins, losses = int((ahead > TIE).sum()), int((ahead < -TIE).sum())
-    return HeadToHead(rival, wins, len(gaps) - wins - losses, losses, float(gaps.mean()), signed_rank_p(gaps))
+    gaps = np.array([fmean(gap_on[scenario] for scenario in same) for same in distinct_datasets(board.run, shared)])
+    return HeadToHead(rival, tally(direction(board.metric) * gaps), float(gaps.mean()), signed_rank_p(gaps))
 
 
 def against_rivals(board: Scoreboard, focus: MethodSpec) -> list[HeadToHead]:
-    """The strongest rival first. One that ignores the features is none."""
-    found = [d for m in board.methods if m.id != focus.id and not m.is_floor and (d := head_to_head(board, focus, m))]
-    adjusted = (replace(d, adjusted_p=float(p)) for d, p in zip(found, holm([d.p for d in found]), strict=True))
-    return sorted(adjusted, key=lambda d: d.mean_difference, reverse=board.metric.lower_is_better)
+    """The strongest rival first."""
+    attempts = [head_to_head(board, focus, rival) for rival in board.competitors if rival.id != focus.id]
+    pairs = [pair for pair in attempts if pair]
+    adjusted = holm([pair.p for pair in pairs])
+    pairs = [replace(pair, adjusted_p=float(p)) for pair, p in zip(pairs, adjusted, strict=True)]
+    return sorted(pairs, key=lambda pair: pair.mean_difference, reverse=board.metric.lower_is_better)

@@ -3,11 +3,13 @@
 import csv
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from hetbench.analysis.gate import Outcome
 from hetbench.analysis.scoreboard import Scoreboard
-from hetbench.core.metrics import Metric, metrics_of
+from hetbench.core.metrics import Metric
 from hetbench.core.specs import Spec, read_yaml
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
@@ -31,7 +33,7 @@ class _Miss(Spec):
     why: str
 
 
-class _Paper(Spec):
+class PaperFacts(Spec):
     tables: dict[str, PrintedTable]
     explained_misses: list[_Miss]
 
@@ -45,8 +47,8 @@ class Published(NamedTuple):
 
 
 @cache
-def _paper() -> _Paper:
-    return read_yaml(Path(__file__).with_name("paper.yaml"), _Paper)
+def facts() -> PaperFacts:
+    return read_yaml(Path(__file__).with_name("paper.yaml"), PaperFacts)
 
 
 @cache
@@ -54,7 +56,7 @@ def published() -> dict[tuple[str, Scenario], Published]:
     with Path(__file__).with_name("published.csv").open(encoding="utf-8") as file:
         return {
             (row["method"], Scenario(row["dataset"], int(row["n_train"]))): Published(
-                _paper().tables[row["table"]],
+                facts().tables[row["table"]],
                 row["metric"],
                 float(row["mean"]),
                 float(row["std"]),
@@ -69,7 +71,7 @@ def has_only_printed_scenarios(board: Scoreboard) -> bool:
 
 
 def explained_misses() -> dict[tuple[str, Scenario], str]:
-    return {(miss.method, Scenario(miss.dataset, miss.n_train)): miss.why for miss in _paper().explained_misses}
+    return {(miss.method, Scenario(miss.dataset, miss.n_train)): miss.why for miss in facts().explained_misses}
 
 
 @dataclass(frozen=True)
@@ -91,12 +93,16 @@ class Comparison:
         return max(self.theirs.std, self.theirs.table.least_tolerance)
 
     @property
+    def is_within_tolerance(self) -> bool:
+        return abs(self.difference) <= self.tolerance
+
+    @property
     def verdict(self) -> str:
         if self.ours.status != "ok":
             return "failed"
         if not self.is_judged:
             return "not judged"
-        if abs(self.difference) <= self.tolerance:
+        if self.is_within_tolerance:
             return "reproduced"
         return "miss, explained" if self.explanation else "miss"
 
@@ -108,20 +114,41 @@ def _recipe(table: PrintedTable) -> dict[str, MethodSpec]:
 
 def comparisons(run: Run) -> list[Comparison]:
     """One for each cell of the run that the paper prints."""
-    own_files = {spec.name for spec in run.suite.datasets if spec.file}
-    explained = explained_misses()
-    pairs = [
-        (m, c)
-        for m in run.suite.methods
-        for c in run.scenarios
-        if (m.id, c) in published() and c.dataset not in own_files and run.cell(m.id, c, "seconds").rows
-    ]
-    tables = [(published()[method.id, scenario].table, method) for method, scenario in pairs]
-    not_judged = {table for table, method in tables if method.estimator == table.not_judged_with}
+    printed = []
+    for method, scenario in product(run.suite.methods, run.scenarios):
+        theirs = published().get((method.id, scenario))
+        if theirs and not run.spec(scenario).file and run.cell(method.id, scenario, "seconds").rows:
+            printed.append((method, scenario, theirs))
+    not_judged = {theirs.table for method, _, theirs in printed if method.estimator == theirs.table.not_judged_with}
     result = []
-    for method, scenario in pairs:
-        theirs = published()[method.id, scenario]
-        metric = next(metric for metric in metrics_of(run.info(scenario).task) if metric.name == theirs.metric)
-        ours, why = run.cell(method.id, scenario, metric.name), explained.get((method.id, scenario), "")
+    for method, scenario, theirs in printed:
+        metric, ours = run.task(scenario).metric(theirs.metric), run.cell(method.id, scenario, theirs.metric)
+        why = explained_misses().get((method.id, scenario), "")
         result.append(Comparison(method, scenario, metric, ours, theirs, theirs.table not in not_judged, why))
     return result
+
+
+def comparisons_on(board: Scoreboard) -> list[Comparison]:
+    """Of its own methods and data alone, so that a mixed run's Table 4 has no say in its Table 3."""
+    run, names = board.run, {scenario.dataset for scenario in board.scenarios}
+    datasets = tuple(spec for spec in run.suite.datasets if spec.name in names)
+    suite = run.suite.model_copy(update={"datasets": datasets, "methods": tuple(board.methods)})
+    return comparisons(Run(run.description.model_copy(update={"suite": suite}), run.rows))
+
+
+def published_cells(board: Scoreboard) -> dict[tuple[str, Scenario], Comparison]:
+    """Only in the board's own metric: Table 4's nDCG@3 must never stand beside an AUC."""
+    return {(cell.method.id, cell.scenario): cell for cell in comparisons_on(board) if cell.metric == board.metric}
+
+
+def changed_methods(cells: list[Comparison]) -> list[str]:
+    """The ids of those whose settings are not the paper's."""
+    recipes = {table: _recipe(table) for table in {cell.theirs.table for cell in cells}}
+    changed = [cell for cell in cells if cell.method.settings != recipes[cell.theirs.table][cell.method.id].settings]
+    return list(dict.fromkeys(cell.method.id for cell in changed))
+
+
+def outcome(cells: list[Comparison]) -> Outcome:
+    if any(cell.verdict in ("miss", "failed") for cell in cells):
+        return "Failed"
+    return "Passed" if any(cell.is_judged for cell in cells) else "Cannot judge"

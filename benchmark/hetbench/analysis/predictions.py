@@ -1,6 +1,6 @@
 """What the page makes of held-out predictions: curves, confusions, calibration, and the rows that are always wrong."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Predictions
+from hetbench.core.tasks import Task
 from hetbench.experiment.store.predictions import HeldOut
 
 GRID = np.linspace(0, 1, 201)
@@ -41,11 +42,16 @@ def mean_curves(splits: Sequence[Predictions], target: int) -> Curves | None:
     """Of one class or label against the rest. Splits are averaged and not pooled, as each model has its own scale."""
     pairs = [(p.truth[:, target], p.scores[:, target]) for p in splits[:_MOST_SPLITS]]
     pairs = [(truth, scores) for truth, scores in pairs if truth.any() and not truth.all()]
+    curves = [Curves(_true_positive_rates(*pair), _precisions(*pair)) for pair in pairs]
+    return mean_of_curves(curves) if curves else None
 
-    def mean(curve: Callable[[Array, Array], Array]) -> Array:
-        return np.mean([curve(*pair) for pair in pairs], axis=0)
 
-    return Curves(mean(_true_positive_rates), mean(_precisions)) if pairs else None
+def mean_of_curves(curves: Sequence[Curves]) -> Curves:
+    return Curves(*np.mean(curves, axis=0))
+
+
+def prevalence(splits: Sequence[Predictions], target: int) -> float:
+    return float(np.mean([split.truth[:, target].mean() for split in splits]))
 
 
 def confusions(splits: Sequence[Predictions]) -> Array:
@@ -55,31 +61,33 @@ def confusions(splits: Sequence[Predictions]) -> Array:
 
 def label_confusions(splits: Sequence[Predictions]) -> Array:
     """For each label, how often it was found, missed, wrongly given and rightly withheld."""
-    truth, said = np.vstack([p.truth for p in splits]), np.vstack([p.predicted for p in splits])
-    return np.sum([truth & said, truth & ~said, ~truth & said, ~truth & ~said], axis=1).T
+    truth, given = np.vstack([p.truth for p in splits]), np.vstack([p.predicted for p in splits])
+    return np.sum([truth & given, truth & ~given, ~truth & given, ~truth & ~given], axis=1).T
 
 
 class Calibration(NamedTuple):
     """For each bin of probabilities that has any."""
 
-    said: Array
+    predicted: Array
     observed: Array
     counts: Array
 
+    @property
+    def mean_gap(self) -> float:
+        return float(np.average(np.abs(self.predicted - self.observed), weights=self.counts))
 
-def calibration(splits: Sequence[Predictions]) -> Calibration | None:
-    """Of the positive class if there are two, and otherwise of all classes or labels. None without probabilities."""
+
+def calibration(splits: Sequence[Predictions], targets: Sequence[int]) -> Calibration | None:
+    """Of these classes or labels together. None without probabilities."""
     chances = [p.probabilities for p in splits if p.probabilities is not None]
     if len(chances) < len(splits):
         return None
-    said, truth, positive = np.vstack(chances), np.vstack([p.truth for p in splits]), splits[0].positive
-    if positive is not None and truth.shape[1] == 2:
-        said, truth = said[:, positive], truth[:, positive]
-    n_bins = 10 if said.size >= 1000 else 5
-    bins = np.clip((said.ravel() * n_bins).astype(int), 0, n_bins - 1)
-    counts = np.bincount(bins)
-    means = (np.bincount(bins, values.ravel())[counts > 0] / counts[counts > 0] for values in (said, truth))
-    return Calibration(next(means), next(means), counts[counts > 0])
+    predicted = np.vstack(chances)[:, targets].ravel()
+    truth = np.vstack([p.truth for p in splits])[:, targets].ravel()
+    n_bins = 10 if len(predicted) >= 1000 else 5
+    bins = np.clip((predicted * n_bins).astype(int), 0, n_bins - 1)
+    used, counts = np.unique(bins, return_counts=True)
+    return Calibration(np.bincount(bins, predicted)[used] / counts, np.bincount(bins, truth)[used] / counts, counts)
 
 
 class Suspect(NamedTuple):
@@ -100,26 +108,28 @@ class Suspects(NamedTuple):
     n_rows_judged: int
 
 
-def suspects(held_out: HeldOut, methods: Sequence[str]) -> Suspects:
+def suspects(task: Task, held_out: HeldOut, methods: Sequence[str], only_missed: bool) -> Suspects:
+    """`only_missed` leaves out what a row was wrongly given, so that a row with one class is listed once."""
     splits = held_out.splits.values()
-    shape = max(split.rows.max() for split in splits) + 1, len(held_out.target_names)
-    truth, said, times = np.zeros(shape, bool), np.zeros(shape, int), np.zeros(shape[0], int)
+    shape = max(split.rows.max() for split in splits) + 1, len(task.names)
+    truth, votes, times = np.zeros(shape, bool), np.zeros(shape, int), np.zeros(shape[0], int)
     ids = np.full(shape[0], None)
     for split in splits:
         ids[split.rows] = split.ids
         for predictions in (split.by_method[id] for id in methods):
             truth[split.rows] = predictions.truth
-            said[split.rows] += predictions.predicted
+            votes[split.rows] += predictions.predicted
             times[split.rows] += 1
 
-    wrong = np.where(truth, times[:, None] - said, said)
+    wrong = np.where(truth, times[:, None] - votes, votes)
     is_judged = times >= FEWEST_PREDICTIONS
     is_suspect = is_judged[:, None] & (wrong >= NEARLY_ALWAYS * times[:, None])
-    if predictions.positive is not None:  # a row has one class, so it is listed once
+    if only_missed:
         is_suspect &= truth
     found = [
-        Suspect(row, ids[row], at, bool(truth[row, at]), int(said[row].argmax()), int(wrong[row, at]), int(times[row]))
+        Suspect(row, ids[row], at, bool(truth[row, at]), int(votes[row].argmax()), int(wrong[row, at]), int(times[row]))
         for row, at in np.argwhere(is_suspect).tolist()
     ]
     found.sort(key=lambda suspect: (-suspect.wrong / suspect.predictions, -suspect.predictions))
-    return Suspects(found, 2 * (truth * wrong).sum(axis=0) > times @ truth, int(is_judged.sum()))
+    is_mostly_missed = 2 * (truth * wrong).sum(axis=0) > times @ truth
+    return Suspects(found, is_mostly_missed, int(is_judged.sum()))

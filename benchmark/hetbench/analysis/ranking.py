@@ -1,10 +1,11 @@
 """Methods by their average rank over data sets."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from hetbench.analysis.scoreboard import Scoreboard, loss, scored
+from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.analysis.statistics import Friedman, friedman, ranks
 from hetbench.core.arrays import Array
 from hetbench.data import builtin
@@ -30,23 +31,20 @@ class Ranking:
 
 def _marks(run: Run, scenario: Scenario) -> set[object]:
     """Scenarios that share any of these hold the same rows, whatever their target, groups or training size."""
-    spec, info = next(spec for spec in run.suite.datasets if spec.name == scenario.dataset), run.info(scenario)
+    spec, info = run.spec(scenario), run.info(scenario)
     # With the row count, because a run keeps only the last part of an absolute path.
-    source = (spec.file, info.rows - info.fixed_test_rows) if spec.file else builtin.origin(spec.name)
+    source = (spec.file, run.design(scenario).n_pool(info.rows)) if spec.file else builtin.origin(spec.name)
     return {info.checksum, source}
 
 
 def distinct_datasets(run: Run, scenarios: list[Scenario]) -> list[list[Scenario]]:
+    marks = {scenario: _marks(run, scenario) for scenario in scenarios}
     groups: list[list[Scenario]] = []
     for scenario in scenarios:
-        same = [group for group in groups if any(_marks(run, scenario) & _marks(run, other) for other in group)]
+        same = [group for group in groups if any(marks[scenario] & marks[other] for other in group)]
         groups = [group for group in groups if group not in same]
-        groups.append([*(other for group in same for other in group), scenario])
+        groups.append([*chain.from_iterable(same), scenario])
     return sorted(groups, key=lambda group: scenarios.index(group[0]))
-
-
-def has_competitor(board: Scoreboard, scenario: Scenario) -> bool:
-    return any(not method.is_floor for method in scored(board, scenario))
 
 
 def ranking(board: Scoreboard) -> Ranking | None:
@@ -54,12 +52,11 @@ def ranking(board: Scoreboard) -> Ranking | None:
 
     The floor is no competitor: it is last everywhere, which alone would make Friedman's test significant.
     """
-    scenarios = [scenario for scenario in board.scenarios if has_competitor(board, scenario)]
-    competitors = [method for method in board.methods if not method.is_floor]
-    methods = [m for m in competitors if all(board.cell(m, scenario).status == "ok" for scenario in scenarios)]
+    scenarios = [scenario for scenario in board.scenarios if board.scored_competitors(scenario)]
+    methods = [m for m in board.competitors if all(board.cell(m, scenario).status == "ok" for scenario in scenarios)]
     if not scenarios or len(methods) < 2:
         return None
-    by_scenario = {scenario: ranks([loss(board, method, scenario) for method in methods]) for scenario in scenarios}
+    by_scenario = {scenario: ranks([board.loss(method, scenario) for method in methods]) for scenario in scenarios}
     datasets = distinct_datasets(board.run, scenarios)
     # Ranked again, since Friedman's test needs true ranks and not means of them.
     table = np.array([ranks(np.mean([by_scenario[scenario] for scenario in group], axis=0)) for group in datasets])

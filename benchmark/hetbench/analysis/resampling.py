@@ -12,11 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from hetbench.analysis.scoreboard import TIE
+from hetbench.analysis.scoreboard import TIE, direction
 from hetbench.analysis.statistics import ALPHA
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric, Predictions
+from hetbench.core.tasks import Task
+from hetbench.data.designs import Design
 from hetbench.experiment.store.predictions import HeldOutSplit
 
 # A large run gets fewer resamples, and then fewer splits. Leaving splits out can only widen an interval.
@@ -41,21 +43,27 @@ class Estimate(NamedTuple):
 class _Tested(NamedTuple):
     """The splits that are resampled, and the units that they hold out, numbered from 0."""
 
+    task: Task
     splits: Sequence[HeldOutSplit]
     units: list[Array]  # of each split's rows
     n_units: int
 
 
 def estimate(
-    metric: Metric, splits: Sequence[HeldOutSplit], scores: dict[str, dict[int, float]], best: str
+    task: Task,
+    design: Design,
+    metric: Metric,
+    splits: Sequence[HeldOutSplit],
+    scores: dict[str, dict[int, float]],
+    best: str,
 ) -> Estimate:
     """`scores` has those of each competing method, by split."""
-    ids, sign = list(scores), -1 if metric.lower_is_better else 1
+    ids, sign = list(scores), direction(metric)
     values_per_split = splits[0].by_method[best].truth.size * (len(ids) + 1)
     n_splits = int(np.clip(_MOST_WORK // (_FEWEST_RESAMPLES * values_per_split), 1, min(len(splits), _MOST_SPLITS)))
     n_resamples = int(np.clip(_MOST_WORK // (n_splits * values_per_split), _FEWEST_RESAMPLES, _MOST_RESAMPLES))
-    tested, rng = _tested(splits[:n_splits]), np.random.default_rng(0)
-    _check_enough_units(tested, best)
+    tested, rng = _tested(task, splits[:n_splits]), np.random.default_rng(0)
+    _check_enough_units(tested, best, design.unit)
     t = stats.t.isf(ALPHA / 2, min(tested.n_units, n_resamples) - 1)
 
     counts = rng.multinomial(tested.n_units, np.full(tested.n_units, 1 / tested.n_units), n_resamples)
@@ -63,7 +71,8 @@ def estimate(
     means = np.column_stack(
         [_mean_scores(metric, [split.by_method[id] for split in tested.splits], tested, weights) for id in ids]
     )
-    whole, drawn, left_out = means[0], *np.split(means[1:], 2)
+    whole = means[0]
+    drawn, left_out = np.split(means[1:], 2)
     is_defined = ~np.isnan(drawn + left_out).any(axis=1)
     if is_defined.sum() < _FEWEST_RESAMPLES / 5:
         raise InputError("Too few rows were held out to judge from. Run it with more --reps, or with more data.")
@@ -86,10 +95,10 @@ def estimate(
     return Estimate(value, low, high, as_good)
 
 
-def _tested(splits: Sequence[HeldOutSplit]) -> _Tested:
-    names = [split.rows if split.groups is None else split.groups for split in splits]
+def _tested(task: Task, splits: Sequence[HeldOutSplit]) -> _Tested:
+    names = [split.units for split in splits]
     distinct = np.unique(np.concatenate(names))
-    return _Tested(splits, [np.searchsorted(distinct, of_split) for of_split in names], len(distinct))
+    return _Tested(task, splits, [np.searchsorted(distinct, of_split) for of_split in names], len(distinct))
 
 
 def _has_and_lacks(tested: _Tested, method: str) -> tuple[Array, Array]:
@@ -101,10 +110,9 @@ def _has_and_lacks(tested: _Tested, method: str) -> tuple[Array, Array]:
     return has, lacks
 
 
-def _check_enough_units(tested: _Tested, method: str) -> None:
+def _check_enough_units(tested: _Tested, method: str, unit: str) -> None:
     has, lacks = _has_and_lacks(tested, method)
     if np.minimum(has.sum(axis=0), lacks.sum(axis=0)).max() < 2:
-        unit = "row" if tested.splits[0].groups is None else "group"
         raise InputError(f"Only one {unit} of a class was ever held out. Run it with more --reps, or with more data.")
 
 
@@ -112,10 +120,11 @@ def _mean_scores(metric: Metric, by_split: Sequence[Predictions], tested: _Teste
     """For each weighting of the units, the mean over the splits on which the metric is then defined."""
     scores = []
     for predictions, units in zip(by_split, tested.units, strict=True):
-        if metric.name == "auc" and predictions.positive is not None and predictions.truth.shape[1] == 2:
-            second = [array[:, 1:] for array in predictions[:3]]  # both classes have the same AUC
-            predictions = Predictions(second[0], second[1], second[2])
-        parts = np.array_split(weights, min(len(weights) * predictions.truth.size // _MOST_AT_ONCE + 1, len(weights)))
+        if metric.name == "auc":  # two classes have one score, and so one AUC
+            own = np.s_[:, -tested.task.n_scores :]
+            predictions = Predictions(predictions.truth[own], predictions.scores[own], predictions.predicted[own])
+        n_parts = len(weights) * predictions.truth.size // _MOST_AT_ONCE + 1
+        parts = np.array_split(weights, min(n_parts, len(weights)))
         scores.append(np.concatenate([metric.weighted(predictions, part[:, units]) for part in parts]))
     with np.errstate(invalid="ignore"):
         return np.nansum(scores, axis=0) / (~np.isnan(scores)).sum(axis=0)
@@ -151,9 +160,7 @@ def _cases_in_guessing(
     for weights in np.array_split(left_out, _GUESSERS):
         table, guesses = rng.random((max(map(np.max, keys)) + 1, has.shape[1])), []
         for split, rows in zip(tested.splits, keys, strict=True):
-            real, scores = split.by_method[method], table[rows]
-            predicted = scores > 0.5 if real.positive is None else scores == scores.max(axis=1, keepdims=True)
-            guesses.append(Predictions(real.truth, scores, predicted, scores, real.positive))
+            guesses.append(tested.task.guessed(split.by_method[method].truth, table[rows]))
         means += _mean_scores(metric, guesses, tested, weights).tolist()
     # The guessers differ among themselves by the variance that is wanted, and leaving units out adds to that.
     variance = float(np.nanvar(means, ddof=1)) / (1 + _LEFT_OUT_VARIANCE)

@@ -1,17 +1,19 @@
-"""A run's scores by one metric: methods × scenarios, and what is read straight off them."""
+"""A run's scores by one metric, methods × scenarios, and what is read straight off them."""
 
+import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean, median
 
-from hetbench.core.metrics import Metric, check_metric, metrics_of
-from hetbench.experiment.plan.suite import DataSpec, MethodSpec
+from hetbench.core.metrics import Metric, check_metric
+from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario
 
 # Scores that differ by less are equal: a mean's last digits depend on the order of its sum.
 TIE = 1e-9
 
-_AS_IN_THE_PAPER = ("table3", "table4", "table4-published")  # suites whose tables keep the printed names and layout
-
-
+AS_IN_THE_PAPER = ("table3", "table4", "table4-published")  # suites whose tables keep the printed names and layout
 _MANY = 6  # data sets, which then go down a table and not across
 
 
@@ -25,42 +27,105 @@ class Scoreboard:
     methods: list[MethodSpec]
     is_asked_for: bool = False  # the metric
 
-    def cell(self, method: MethodSpec, scenario: Scenario) -> Cell:
-        return self.run.cell(method.id, scenario, self.metric.name)
-
     @property
     def is_as_in_the_paper(self) -> bool:
-        return self.run.suite.name in _AS_IN_THE_PAPER
+        return self.run.suite.name in AS_IN_THE_PAPER
 
     @property
     def has_many_datasets(self) -> bool:
         return len({scenario.dataset for scenario in self.scenarios}) >= _MANY
 
+    @property
+    def competitors(self) -> list[MethodSpec]:
+        """Without the floor, which ignores the features."""
+        return [method for method in self.methods if not method.is_floor]
+
+    def cell(self, method: MethodSpec, scenario: Scenario) -> Cell:
+        return self.run.cell(method.id, scenario, self.metric.name)
+
+    def cells(self) -> list[Cell]:
+        return [self.cell(method, scenario) for method in self.methods for scenario in self.scenarios]
+
+    def loss(self, method: MethodSpec, scenario: Scenario) -> float:
+        """The mean score, signed so that lower is better."""
+        return -direction(self.metric) * self.cell(method, scenario).mean
+
+    def scored(self, scenario: Scenario) -> list[MethodSpec]:
+        return [method for method in self.methods if self.cell(method, scenario).status == "ok"]
+
+    def scored_competitors(self, scenario: Scenario) -> list[MethodSpec]:
+        return [method for method in self.scored(scenario) if not method.is_floor]
+
+    def winners(self, scenario: Scenario) -> list[str]:
+        """The ids of those with the best mean. A method alone wins nothing."""
+        losses = {method.id: self.loss(method, scenario) for method in self.scored_competitors(scenario)}
+        if len(losses) < 2:
+            return []
+        return [id for id, loss in losses.items() if loss <= min(losses.values()) + TIE]
+
+    def wins(self) -> Counter[str]:
+        return Counter(id for scenario in self.scenarios for id in self.winners(scenario))
+
+    def gaps_to_best(self, scenario: Scenario) -> list[float]:
+        """For each competitor; NaN where it has no score."""
+        least = min((self.loss(method, scenario) for method in self.scored_competitors(scenario)), default=math.nan)
+        return [self.loss(method, scenario) - least for method in self.competitors]
+
+    def mean(self, method: MethodSpec, scenarios: Sequence[Scenario]) -> float:
+        return fmean(self.cell(method, scenario).mean for scenario in scenarios)
+
+    def means_by_split(self, method: MethodSpec, scenarios: Sequence[Scenario]) -> list[float]:
+        """Over the scenarios, for each repetition that has a score in all of them."""
+        scores = [self.cell(method, scenario).by_rep for scenario in scenarios]
+        shared = [rep for rep in scores[0] if all(rep in by_rep for by_rep in scores)]
+        return [fmean(by_rep[rep] for by_rep in scores) for rep in shared]
+
+    def median_seconds(self, method: MethodSpec) -> float:
+        """Over the data sets, of the mean over the splits. NaN unless it has a time on each."""
+        times = [self.run.cell(method.id, scenario, "seconds").mean for scenario in self.scenarios]
+        return math.nan if any(map(math.isnan, times)) else median(times)
+
+    def mean_seconds(self) -> dict[Scenario, dict[str, float]]:
+        """By scenario and method id, for the cells that have both a score and a time."""
+        result: dict[Scenario, dict[str, float]] = {}
+        for scenario in self.scenarios:
+            for method in self.scored(scenario):
+                if (times := self.run.cell(method.id, scenario, "seconds")).status == "ok":
+                    result.setdefault(scenario, {})[method.id] = times.mean
+        return result
+
+    def chosen_etas(self) -> dict[Scenario, dict[str, Counter[float]]]:
+        """By scenario and method id, how often cross-validation chose each η."""
+        result: dict[Scenario, dict[str, Counter[float]]] = {}
+        for scenario in self.scenarios:
+            for method in self.methods:
+                if counts := Counter(self.run.cell(method.id, scenario, "eta").by_rep.values()):
+                    result.setdefault(scenario, {})[method.id] = counts
+        return result
+
+    def eta_counts(self) -> Counter[float]:
+        """Over all the cells."""
+        return sum((counts for by_method in self.chosen_etas().values() for counts in by_method.values()), Counter())
+
+
+def direction(metric: Metric) -> int:
+    """Times a change of the score, it gives the gain."""
+    return -1 if metric.lower_is_better else 1
+
 
 def scoreboards(run: Run, metric: str | None = None) -> list[Scoreboard]:
-    tasks = [run.info(scenario).task for scenario in run.scenarios]
-    check_metric(metric, tasks)
-    result = []
-    for metrics in dict.fromkeys(map(metrics_of, tasks)):
-        scenarios = [scenario for scenario in run.scenarios if metrics_of(run.info(scenario).task) == metrics]
-        here = {run.info(scenario).task for scenario in scenarios}
-        # A method that only applies to the other table is left to it.
-        methods = [m for m in run.suite.methods if here & set(m.tasks) or not set(tasks) & set(m.tasks)]
-        asked = metric, run.suite.metric
-        chosen = next((m for name in (*asked, run.suite.optimise) for m in metrics if m.name == name), metrics[0])
+    tasks = {scenario: run.task(scenario) for scenario in run.scenarios}
+    all_tasks = [task.name for task in tasks.values()]
+    check_metric(metric, all_tasks)
+    boards = []
+    for family in dict.fromkeys(task.family for task in tasks.values()):
+        scenarios = [scenario for scenario, task in tasks.items() if task.family == family]
+        own_tasks = {tasks[scenario].name for scenario in scenarios}
+        # A method that only applies to another table is left to it.
+        methods = [m for m in run.suite.methods if own_tasks & set(m.tasks) or set(m.tasks).isdisjoint(all_tasks)]
+        metrics = {offered.name: offered for offered in tasks[scenarios[0]].metrics}
+        preferences = [metric, run.suite.metric, run.suite.optimise, *metrics]
+        name = next(name for name in preferences if name is not None and name in metrics)
         if methods:
-            result.append(Scoreboard(run, chosen, scenarios, methods, chosen.name in asked))
-    return result
-
-
-def loss(board: Scoreboard, method: MethodSpec, scenario: Scenario) -> float:
-    """The mean score, signed so that lower is better."""
-    return board.cell(method, scenario).mean * (1 if board.metric.lower_is_better else -1)
-
-
-def scored(board: Scoreboard, scenario: Scenario) -> list[MethodSpec]:
-    return [method for method in board.methods if board.cell(method, scenario).status == "ok"]
-
-
-def data_spec(run: Run, scenario: Scenario) -> DataSpec:
-    return next(spec for spec in run.suite.datasets if spec.name == scenario.dataset)
+            boards.append(Scoreboard(run, metrics[name], scenarios, methods, name in (metric, run.suite.metric)))
+    return boards

@@ -14,23 +14,46 @@ from hetbench.core.arrays import Doubles
 ALPHA = 0.05
 
 
-def _standard_error(differences: Doubles) -> float:
-    """NaN for one split, and for a constant difference, whose sd of zero is chance and not certainty."""
-    return float(stats.sem(differences)) if np.ptp(differences) > TIE else math.nan
+class Tally(NamedTuple):
+    wins: int
+    ties: int
+    losses: int
+
+
+def tally(gains: Doubles) -> Tally:
+    wins, losses = int((gains > TIE).sum()), int((gains < -TIE).sum())
+    return Tally(wins, len(gains) - wins - losses, losses)
+
+
+def _varies(differences: Doubles) -> bool:
+    """Not with one split, nor with a constant difference, whose sd of zero is chance and not certainty."""
+    return bool(np.ptp(differences) > TIE)
 
 
 def half_interval(differences: Doubles) -> float:
     """Half the width of Student's 95% interval for the mean."""
-    return float(stats.t.isf(ALPHA / 2, len(differences) - 1)) * _standard_error(differences)
+    if not _varies(differences):
+        return math.nan
+    return float(stats.t.isf(ALPHA / 2, len(differences) - 1) * stats.sem(differences))
+
+
+def corrected_p_of_gain(gains: Doubles, test_to_train: float, least_sd: float = 0) -> Doubles:
+    """Nadeau and Bengio's t-test for J overlapping splits, one-sided. `gains` has a row a split, and a column a test.
+
+    The variance of the mean is (1/J + n_test/n_train) s², and not s²/J.
+    """
+    sd = np.maximum(gains.std(axis=0, ddof=1), least_sd)
+    standard_error = sd * math.sqrt(1 / len(gains) + test_to_train)
+    return stats.t.sf(gains.mean(axis=0) / standard_error, len(gains) - 1)
 
 
 def corrected_p(differences: Doubles, test_to_train: float) -> float:
-    """Nadeau and Bengio's two-sided test: the variance of the mean is (1/J + n_test/n_train) s², and not s²/J."""
-    n_splits = len(differences)
-    if n_splits > 1 and np.abs(differences).max() <= TIE:
+    """The same test, two-sided."""
+    if len(differences) > 1 and np.abs(differences).max() <= TIE:
         return 1.0
-    t = differences.mean() / (_standard_error(differences) * math.sqrt(1 + n_splits * test_to_train))
-    return float(2 * stats.t.sf(abs(t), n_splits - 1))
+    if not _varies(differences):
+        return math.nan
+    return float(2 * corrected_p_of_gain(np.column_stack([differences, -differences]), test_to_train).min())
 
 
 def signed_rank_p(differences: Doubles) -> float:

@@ -11,7 +11,7 @@ from hetbench.analysis.resampling import Estimate, estimate
 from hetbench.analysis.scoreboard import TIE
 from hetbench.analysis.statistics import ALPHA
 from hetbench.core.errors import InputError
-from hetbench.core.metrics import Metric, Predictions, metric_named
+from hetbench.core.metrics import Metric, Predictions
 from hetbench.experiment.store.predictions import HeldOut, held_out
 from hetbench.experiment.store.run import Cell, Run, Scenario
 
@@ -31,7 +31,12 @@ class Verdict:
     auc_metric: Metric
     auc: Estimate  # of the method with the best AUC, which need not be the chosen one
     n_shuffles: int
-    p: float  # of the exact test; NaN without shuffles
+    n_shuffles_as_good: int
+
+    @property
+    def p(self) -> float:
+        """Of the exact test."""
+        return (self.n_shuffles_as_good + 1) / (self.n_shuffles + 1) if self.n_shuffles else math.nan
 
     @property
     def beats_chance(self) -> bool:
@@ -45,7 +50,7 @@ class NoVerdict:
 
 
 def deciding_metric(run: Run, scenario: Scenario) -> Metric:
-    return metric_named(run.suite.optimise or "auc", run.info(scenario).task)
+    return run.task(scenario).metric(run.suite.optimise or "auc")
 
 
 def _competitors(run: Run, scenario: Scenario, metric: Metric) -> dict[str, Cell]:
@@ -76,18 +81,19 @@ def judge(run: Run, scenario: Scenario, predictions: HeldOut) -> Verdict:
         cells = _competitors(run, scenario, metric)
         best = _best(cells, metric)
         splits = [predictions.splits[rep] for rep in cells[best].by_rep]
-        return estimate(metric, splits, {id: cell.by_rep for id, cell in cells.items()}, best)
+        scores = {id: cell.by_rep for id, cell in cells.items()}
+        return estimate(run.task(scenario), run.design(scenario), metric, splits, scores, best)
 
     info, method = run.info(scenario), winner(run, scenario)
-    metric, auc = deciding_metric(run, scenario), metric_named("auc", info.task)
+    metric, auc = deciding_metric(run, scenario), run.task(scenario).metric("auc")
     score = estimated(metric)
     shuffled = info.shuffled_aucs.get(scenario.n_train, [])
     best_auc = max(cell.mean for cell in _competitors(run, scenario, auc).values())
-    p = (sum(other >= best_auc - TIE for other in shuffled) + 1) / (len(shuffled) + 1) if shuffled else math.nan
+    n_as_good = sum(other >= best_auc - TIE for other in shuffled)
     if metric == auc:
-        return Verdict(scenario, metric, method, score, CHANCE_AUC, auc, score, len(shuffled), p)
+        return Verdict(scenario, metric, method, score, CHANCE_AUC, auc, score, len(shuffled), n_as_good)
     chance = _chance(run, scenario, metric, [split.by_method[method] for split in predictions.splits.values()])
-    return Verdict(scenario, metric, method, score, chance, auc, estimated(auc), len(shuffled), p)
+    return Verdict(scenario, metric, method, score, chance, auc, estimated(auc), len(shuffled), n_as_good)
 
 
 def _chance(run: Run, scenario: Scenario, metric: Metric, by_split: Sequence[Predictions]) -> float:
@@ -99,12 +105,9 @@ def _chance(run: Run, scenario: Scenario, metric: Metric, by_split: Sequence[Pre
             and (cell := run.cell(method.id, scenario, metric.name)).status == "ok"
         ):
             return cell.mean
-    info, scores = run.info(scenario), []
+    info, task = run.info(scenario), run.task(scenario)
     shares = np.array(list(info.target_sizes.values())) / info.rows
-    for real in by_split:
-        said = shares > 0.5 if real.positive is None else np.arange(len(shares)) == shares.argmax()
-        chances, predicted = (np.broadcast_to(row, real.truth.shape) for row in (shares, said))
-        scores.append(metric.of(Predictions(real.truth, chances, predicted, chances, real.positive)))
+    scores = [metric.of(task.guessed(real.truth, shares)) for real in by_split]
     return fmean(score for score in scores if not math.isnan(score))
 
 

@@ -166,13 +166,13 @@ def _print_verdicts(run: "Run", format: str) -> None:
 
     They go to standard error where standard output is a table for another program.
     """
-    from hetbench.analysis.scoreboard import data_spec, scoreboards
+    from hetbench.analysis.scoreboard import scoreboards
     from hetbench.analysis.verdict import verdict_on
     from hetbench.views.verdict import render_verdicts
 
     is_for_people = format in ("text", "markdown")
     columns = [column for view in scoreboards(run) if not view.has_many_datasets for column in view.scenarios]
-    for column in (column for column in columns if data_spec(run, column).file):
+    for column in (column for column in columns if run.spec(column).file):
         try:
             verdict, _ = verdict_on(run, column)
             text = render_verdicts(run, [verdict], format if is_for_people else "text", quote_warnings=False)

@@ -14,11 +14,14 @@ import numpy as np
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError, unknown
 from hetbench.core.metrics import Metric, Predictions, TaskName, metric_named, metrics_of
+from hetbench.core.text import count, listed
 
 Columns = dict[str, Array]  # of a table, by name
 
 _PEERS = ("svm", "extra-trees", "hist-gradient-boosting", "logistic-regression", "dummy")
 _MOST_THRESHOLDS = 100
+_UNBALANCED = 2  # times as many rows in the largest class as in the smallest
+_RARE_LABEL = 0.1  # of the rows
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,9 @@ class Task(ABC):
     default_methods: ClassVar[tuple[str, ...]]
     main_metrics: ClassVar[tuple[str, ...]]  # shown side by side for one data set
     tuning_metric: ClassVar[str]  # unless --optimise names another
+    tuning_goal: ClassVar[str]  # that metric in words
+    metric_for_rare: ClassVar[str]  # for --optimise, where some classes or labels are rare
+    is_headed_by_size: ClassVar[bool] = True  # a built-in set in a table, even at one training size
     needs_every_stratum: ClassVar[bool]  # on both sides of a split
     score_sources: ClassVar[tuple[str, ...]] = ("predict_proba", "decision_function", "predict")  # the best first
     may_get_pairwise_scores: ClassVar[bool] = False  # from a decision function, as of an SVM
@@ -46,6 +52,10 @@ class Task(ABC):
 
     def metric(self, name: str) -> Metric:
         return metric_named(name, self.name)
+
+    @property
+    def has_positive(self) -> bool:
+        return self.positive is not None
 
     @property
     def positive_name(self) -> Any:
@@ -69,6 +79,16 @@ class Task(ABC):
 
     def by_name(self, prefix: str, matrix: Array) -> Columns:
         return {f"{prefix}:{name}": column for name, column in zip(self.names, matrix.T, strict=True)}
+
+    # Words. `sizes` has the number of rows of each class or label.
+
+    def described(self, sizes: dict[str, int]) -> str:
+        counts = listed(f"{size:,} '{name}'" for name, size in sizes.items())
+        return f"{count(len(self.names), self.noun, self.plural)} ({counts})"
+
+    @abstractmethod
+    def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
+        """To follow a data set's name. Empty where nothing is rare."""
 
     # The target
 
@@ -150,8 +170,12 @@ class Classes(Task):
     """Each row has one. Its code is the class's position among the names."""
 
     family, noun, plural = "single-label", "class", "classes"
-    tuning_metric = "error"
+    tuning_metric, tuning_goal, metric_for_rare = "error", "accuracy", "balanced-error"
     needs_every_stratum = True
+
+    def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
+        is_unbalanced = sizes and max(sizes.values()) >= _UNBALANCED * min(sizes.values())
+        return f"has unbalanced classes ({_rarest_first(sizes)})" if is_unbalanced else ""
 
     def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
         if typed is None:
@@ -231,6 +255,9 @@ class Binary(Classes):
     def n_scores(self) -> int:
         return 1
 
+    def described(self, sizes: dict[str, int]) -> str:
+        return f"{super().described(sizes)}, with '{self.positive_name}' as the positive class"
+
     @staticmethod
     def suits(tags: Any) -> bool:
         return tags.target_tags.single_output
@@ -273,8 +300,13 @@ class MultiLabel(Task):
     family, noun, plural = "multi-label", "label", "labels"
     default_methods = ("hetboost-auto", "pal-s-0.1", "ecc", "extra-trees", "logistic-regression", "dummy")
     main_metrics = ("auc", "micro-auc", "ndcg@3", "macro-f1", "hamming")
-    tuning_metric = "auc"
+    tuning_metric, tuning_goal, metric_for_rare = "auc", "label-averaged AUC", "macro-f1"
+    is_headed_by_size = False  # as in the paper's Table 4
     needs_every_stratum = False
+
+    def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
+        rare = {name: size for name, size in sizes.items() if size < _RARE_LABEL * n_rows}
+        return f"is unbalanced, with rare labels ({_rarest_first(rare)}, of {n_rows:,} rows)" if rare else ""
 
     def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
         if typed is not None:
@@ -356,6 +388,10 @@ def rarest_column(marks: Array) -> Array:
     """For each row of a 0/1 matrix, the rank by rarity of its rarest column; one more for rows that have none."""
     by_rarity = np.argsort(marks.sum(axis=0), kind="stable")
     return np.column_stack([marks[:, by_rarity], np.ones(len(marks))]).argmax(axis=1)
+
+
+def _rarest_first(sizes: dict[str, int]) -> str:
+    return listed(f"'{name}' {sizes[name]:,}" for name in sorted(sizes, key=sizes.__getitem__))
 
 
 def _as_number(text: str) -> float | str:

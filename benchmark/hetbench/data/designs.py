@@ -82,6 +82,12 @@ class Design:
         """What the scores say something of."""
         return f"new {self.unit}s like these"
 
+    def samples(self, n_rows: int, n_groups: int) -> str:
+        return f"{n_rows:,} samples" + (f" in {count(n_groups, 'group')}" if self.has_groups else "")
+
+    def tested_file(self, file: str | None, test_file: str | None) -> str | None:
+        return file
+
     def test_rows(self, n_groups: int, test_file: str | None) -> str:
         return f"the rest, as whole groups ({n_groups:,} in all)" if self.has_groups else "the rest"
 
@@ -175,6 +181,9 @@ class FixedTest(Design):
     @property
     def new_cases(self) -> str:
         return f"new {self.unit}s like the test rows"
+
+    def tested_file(self, file: str | None, test_file: str | None) -> str | None:
+        return test_file
 
     def test_rows(self, n_groups: int, test_file: str | None) -> str:
         return f"always the {self.n_test:,} of {test_file}"

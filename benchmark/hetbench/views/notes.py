@@ -2,26 +2,22 @@
 
 from collections.abc import Sequence
 
-from hetbench.analysis.scoreboard import Scoreboard, data_spec
-from hetbench.core.metrics import Metric, metric_named
+from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.core.metrics import Metric
 from hetbench.core.text import count, listed
 from hetbench.experiment.store.run import Cell, Run, Scenario
-
-_UNBALANCED = 2  # times as many rows in the largest class as in the smallest
-
-
-_RARE_LABEL = 0.1  # of the rows
 
 
 def positive_classes(board: Scoreboard, metrics: Sequence[Metric]) -> list[str]:
     if not {"sensitivity", "specificity", "average-precision"} & {metric.name for metric in metrics}:
         return []
-    positives = {scenario.dataset: board.run.info(scenario).positive for scenario in board.scenarios}
-    return [
-        f"The positive class{f' of {name}' if len(positives) > 1 else ''} is '{positive}'; --positive chooses another."
-        for name, positive in positives.items()
-        if positive is not None
-    ]
+    tasks = {scenario.dataset: board.run.task(scenario) for scenario in board.scenarios}
+    notes = []
+    for dataset, task in tasks.items():
+        if task.has_positive:
+            whose = f" of {dataset}" if len(tasks) > 1 else ""
+            notes.append(f"The positive class{whose} is '{task.positive_name}'; --positive chooses another.")
+    return notes
 
 
 def cautions(board: Scoreboard, cells: Sequence[Cell], marks_gaps: bool = True) -> list[str]:
@@ -39,9 +35,8 @@ def cautions(board: Scoreboard, cells: Sequence[Cell], marks_gaps: bool = True) 
     if any(cell.status == "ok" and len(cell.by_rep) < len(cell.rows) for cell in cells):
         where = "(k of n): the metric is undefined on the other" if marks_gaps else "Means leave out some"
         notes.append(f"{where} splits, whose test rows have one class.")
-    if any(board.run.info(scenario).fixed_test_rows for scenario in board.scenarios):
-        notes.append("Every repetition has the same test rows, so the sd does not show the luck of the test set.")
-    return notes
+    of_designs = dict.fromkeys(board.run.design(scenario).caution for scenario in board.scenarios)
+    return notes + [caution for caution in of_designs if caution]
 
 
 def time_caution(run: Run) -> str:
@@ -58,29 +53,20 @@ def time_caution(run: Run) -> str:
 def data_notes(run: Run, scenarios: Sequence[Scenario]) -> list[str]:
     """What is to be kept in mind about the user's own data, whichever way its scores are shown."""
     notes: list[str] = []
-    for scenario in {scenario.dataset: scenario for scenario in scenarios if data_spec(run, scenario).file}.values():
-        notes += filter(None, [_imbalance(run, scenario)])
+    one_of_each = {scenario.dataset: scenario for scenario in scenarios if run.spec(scenario).file}
+    for scenario in one_of_each.values():
+        notes += _imbalance(run, scenario)
         notes += [f"Warning from reading {scenario.dataset}: {warning}" for warning in run.info(scenario).warnings]
     return notes
 
 
-def _imbalance(run: Run, scenario: Scenario) -> str:
-    info, optimise = run.info(scenario), run.suite.optimise
-    sizes = dict(sorted(info.target_sizes.items(), key=lambda item: item[1]))
-    if info.task == "multi-label":
-        sizes = {name: size for name, size in sizes.items() if size < _RARE_LABEL * info.rows}
-    elif sizes and max(sizes.values()) < _UNBALANCED * min(sizes.values()):
-        return ""
-    if not sizes:
-        return ""
-    counts = listed(f"'{name}' {size:,}" for name, size in sizes.items())
-    if info.task == "multi-label":
-        fact, remedy = (
-            f"{scenario.dataset} is unbalanced, with rare labels ({counts}, of {info.rows:,} rows)",
-            "macro-f1",
-        )
-    else:
-        fact, remedy = f"{scenario.dataset} has unbalanced classes ({counts})", "balanced-error"
-    if optimise and metric_named(optimise, info.task).has_threshold:
-        return f"{fact}. Decision thresholds were tuned by --optimise {optimise}."
-    return f"{fact}, so a method can err seldom and still miss the rare ones. --optimise {remedy} tunes for them."
+def _imbalance(run: Run, scenario: Scenario) -> list[str]:
+    info, task, optimise = run.info(scenario), run.task(scenario), run.suite.optimise
+    imbalance = task.imbalance(info.target_sizes, info.rows)
+    if not imbalance:
+        return []
+    fact = f"{scenario.dataset} {imbalance}"
+    if optimise and task.metric(optimise).has_threshold:
+        return [f"{fact}. Decision thresholds were tuned by --optimise {optimise}."]
+    remedy = f"--optimise {task.metric_for_rare} tunes for them."
+    return [f"{fact}, so a method can err seldom and still miss the rare ones. {remedy}"]

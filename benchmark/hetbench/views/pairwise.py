@@ -3,7 +3,7 @@
 import math
 
 from hetbench.analysis.pairwise import AgainstBest, against_rivals
-from hetbench.analysis.ranking import Ranking, has_competitor
+from hetbench.analysis.ranking import Ranking
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA
 from hetbench.core.text import count
@@ -14,21 +14,22 @@ from hetbench.views.words import heading, method_names, p_text, signed
 _FEWEST_FOR_A_TEST = 6  # data sets: five wins in five have p = 0.0625
 
 
+def _significance(p: float) -> Styled:
+    return Styled(p_text(p), "bold" if p < ALPHA else None)
+
+
 def focus_table(board: Scoreboard, focus: MethodSpec) -> Table:
-    found = against_rivals(board, focus)
-    rows: list[list[str | Styled]] = [
-        [
-            *(d.rival.id, str(d.wins), str(d.ties), str(d.losses), signed(d.mean_difference, board.metric.decimals)),
-            *(p_text(d.p), Styled(p_text(d.adjusted_p), "bold" if d.adjusted_p < ALPHA else None)),
-        ]
-        for d in found
-    ]
+    pairs = against_rivals(board, focus)
+    rows: list[list[str | Styled]] = []
+    for pair in pairs:
+        difference = signed(pair.mean_difference, board.metric.decimals)
+        rows.append([pair.rival.id, *map(str, pair.tally), difference, p_text(pair.p), _significance(pair.adjusted_p)])
     notes = [
         f"A win is a data set on which {focus.id} has the better mean, and a difference is its score minus the "
         "other's. p is from Wilcoxon's two-sided signed-rank test across data sets, and Holm's correction allows for "
-        f"the {count(len(found), 'comparison')}. A large p does not show that two methods are equal."
+        f"the {count(len(pairs), 'comparison')}. A large p does not show that two methods are equal."
     ]
-    if any(d.n_datasets < _FEWEST_FOR_A_TEST for d in found):
+    if any(sum(pair.tally) < _FEWEST_FOR_A_TEST for pair in pairs):
         notes.append(f"With fewer than {_FEWEST_FOR_A_TEST} data sets, p cannot fall below {ALPHA}.")
     header = ["Against", "Wins", "Ties", "Losses", "Mean difference", "p", "p (Holm)"]
     return Table(f"{focus.id} against each other method: {board.metric.title}", header, [rows], notes)
@@ -36,10 +37,10 @@ def focus_table(board: Scoreboard, focus: MethodSpec) -> Table:
 
 def focus_records(board: Scoreboard, focus: MethodSpec) -> list[Record]:
     return [
-        {"method": focus.id, "against": d.rival.id, "metric": board.metric.name, "datasets": d.n_datasets}
-        | {"wins": d.wins, "ties": d.ties, "losses": d.losses, "mean_difference": d.mean_difference}
-        | {"p": d.p, "p_holm": d.adjusted_p}
-        for d in against_rivals(board, focus)
+        {"method": focus.id, "against": pair.rival.id, "metric": board.metric.name, "datasets": sum(pair.tally)}
+        | pair.tally._asdict()
+        | {"mean_difference": pair.mean_difference, "p": pair.p, "p_holm": pair.adjusted_p}
+        for pair in against_rivals(board, focus)
     ]
 
 
@@ -47,12 +48,14 @@ def against_best_table(board: Scoreboard, comparison: AgainstBest) -> Table:
     names, decimals = method_names(board), board.metric.decimals
     rows: list[list[str | Styled]] = []
     for id, other in sorted(comparison.others.items(), key=lambda item: abs(item[1].mean)):
-        ends = (signed(other.mean + side * other.half_interval, decimals) for side in (-1, 1))
-        interval = "–" if math.isnan(other.half_interval) else " to ".join(ends)
-        p = [] if comparison.why_no_p else [Styled(p_text(other.p), "bold" if other.p < ALPHA else None)]
-        record = f"{other.wins}–{other.ties}–{other.losses}"
-        rows.append([names[id], signed(other.mean, decimals), interval, record, *p])
-    header = ["Method", "Difference", "95% interval", "Won–tied–lost", *([] if comparison.why_no_p else ["p (Holm)"])]
+        low, high = other.interval
+        interval = "–" if math.isnan(low) else f"{signed(low, decimals)} to {signed(high, decimals)}"
+        rows.append([names[id], signed(other.mean, decimals), interval, "–".join(map(str, other.tally))])
+        if not comparison.why_no_p:
+            rows[-1].append(_significance(other.p))
+    header = ["Method", "Difference", "95% interval", "Won–tied–lost"]
+    if not comparison.why_no_p:
+        header.append("p (Holm)")
 
     notes = [f"No p-values: {comparison.why_no_p}."] if comparison.why_no_p else []
     if board.run.suite.reps > 1 and any(math.isnan(other.half_interval) for other in comparison.others.values()):
@@ -77,8 +80,10 @@ def ranking_table(board: Scoreboard, ranking: Ranking) -> Table:
         notes.append("Columns of one data set count once: methods are ranked by their mean rank over those columns.")
     if floors := [names[method.id] for method in board.methods if method.is_floor]:
         notes.append(f"Left out, as a floor that ignores the features is no competitor: {', '.join(floors)}.")
-    if absent := [names[m.id] for m in board.methods if m not in ranking.methods and not m.is_floor]:
+    if absent := [names[method.id] for method in board.competitors if method not in ranking.methods]:
         notes.append(f"Left out, for want of a score on some data set: {', '.join(absent)}.")
-    if empty := [heading(board.run, scenario) for scenario in board.scenarios if not has_competitor(board, scenario)]:
+    if empty := [
+        heading(board.run, scenario) for scenario in board.scenarios if not board.scored_competitors(scenario)
+    ]:
         notes.append(f"Left out, since no competitor has a score there: {', '.join(empty)}.")
     return Table(f"Ranks by mean {board.metric.title} (1 is best)", header, [rows], notes)

@@ -4,26 +4,19 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, product
 
-from hetbench.analysis.scoreboard import Scoreboard
-from hetbench.core.metrics import Metric, TaskName, metric_named
+from hetbench.analysis.scoreboard import Scoreboard, direction
+from hetbench.core.metrics import Metric
 from hetbench.experiment.store.run import Cell, Run, Scenario
 from hetbench.views.formats import Emphasis, Record, Styled, Table
 from hetbench.views.notes import cautions, data_notes, positive_classes, time_caution
-from hetbench.views.words import cell_text, heading, method_name, training_rows
-
-_MAIN_METRICS: dict[TaskName, tuple[str, ...]] = {
-    "binary": ("error", "balanced-error", "auc", "sensitivity", "specificity"),
-    "multi-class": ("error", "balanced-error", "auc", "macro-f1"),
-    "multi-label": ("auc", "micro-auc", "ndcg@3", "macro-f1", "hamming"),
-}
+from hetbench.views.words import cell_text, heading, method_name, run_title, training_rows, which_is_better
 
 
 def emphases(cells: Sequence[Cell], metric: Metric) -> list[Emphasis]:
     """Bold for the best as printed; italics for the second best when it is within one sd of the best."""
-    sign = 1 if metric.lower_is_better else -1
-    shown = [round(sign * cell.mean, metric.decimals) for cell in cells]
+    shown = [round(-direction(metric) * cell.mean, metric.decimals) for cell in cells]
     ranked = sorted({value for value in shown if not math.isnan(value)})
     if sum(cell.status == "ok" for cell in cells) < 2:
         return [None] * len(cells)
@@ -39,7 +32,7 @@ def emphases(cells: Sequence[Cell], metric: Metric) -> list[Emphasis]:
 
 def _scores(board: Scoreboard, scenario: Scenario) -> list[Styled]:
     """A cell for each method. One that ignores the features is no competitor, so it is never marked."""
-    competitors = [method for method in board.methods if not method.is_floor]
+    competitors = board.competitors
     marks = emphases([board.cell(method, scenario) for method in competitors], board.metric)
     by_id = {method.id: mark for method, mark in zip(competitors, marks, strict=True)}
     return [Styled(cell_text(board.cell(m, scenario), board.metric), by_id.get(m.id)) for m in board.methods]
@@ -52,11 +45,12 @@ def _laid_out(board: Scoreboard, title: str, headings: list[str], shown: list[li
         section = []
         for position, (method, *cells) in enumerate(rows):
             name = method_name(board.run, method, with_group=False)
-            section.append([*(["" if position else group] if has_groups else []), name, *cells])
+            labels = ["" if position else group, name] if has_groups else [name]
+            section.append([*labels, *cells])
         sections.append(section)
-    header = [*([""] if has_groups else []), "Method", *headings]
+    labels = ["", "Method"] if has_groups else ["Method"]
     notes = [*filter(None, [board.run.suite.note]), *notes, *data_notes(board.run, board.scenarios)]
-    return Table(title, header, sections, notes, label_columns=1 + has_groups)
+    return Table(title, labels + headings, sections, notes, label_columns=len(labels))
 
 
 def _spread(run: Run) -> str:
@@ -66,10 +60,9 @@ def _spread(run: Run) -> str:
 def table(board: Scoreboard) -> Table:
     """One metric, with a column for each data set and training size."""
     run, metric = board.run, board.metric
-    direction = "lower" if metric.lower_is_better else "higher"
-    title = f"{run.suite.title or run.suite.name}: {metric.title} ({_spread(run)}; {direction} is better)"
+    title = f"{run_title(run)}: {metric.title} ({_spread(run)}; {which_is_better(metric)})"
     headings = [heading(run, scenario) for scenario in board.scenarios]
-    notes = cautions(board, [board.cell(method, scenario) for method in board.methods for scenario in board.scenarios])
+    notes = cautions(board, board.cells())
     if any(re.search(r" n [=≈] \d+$", text) for text in headings):
         notes.insert(0, "n is the number of training rows.")
     notes += positive_classes(board, [metric])
@@ -77,16 +70,17 @@ def table(board: Scoreboard) -> Table:
 
 
 def main_metrics_table(board: Scoreboard) -> Table:
-    run, (scenario,) = board.run, board.scenarios
-    task = run.info(scenario).task
-    metrics = [metric_named(name, task) for name in dict.fromkeys([board.metric.name, *_MAIN_METRICS[task]])]
+    run = board.run
+    (scenario,) = board.scenarios
+    task = run.task(scenario)
+    metrics = [task.metric(name) for name in dict.fromkeys([board.metric.name, *task.main_metrics])]
     times = [run.cell(method.id, scenario, "seconds") for method in board.methods]
     shown = [_scores(replace(board, metric=metric), scenario) for metric in metrics]
     for cells in shown[1:]:  # a failure is said once
         cells[:] = [Styled("") if time.failures else cell for cell, time in zip(cells, times, strict=True)]
     shown.append([Styled(f"{time.mean:.2f}" if time.status == "ok" else "") for time in times])
 
-    name = ": ".join(dict.fromkeys([run.suite.title or run.suite.name, scenario.dataset]))
+    name = ": ".join(dict.fromkeys([run_title(run), scenario.dataset]))
     title = f"{name}, {training_rows(run, scenario)} ({_spread(run)})"
     headings = [*(metric.name + (", %" if "%" in metric.title else "") for metric in metrics), "fit, s"]
     lower = [metric.name for metric in metrics if metric.lower_is_better]
@@ -97,10 +91,9 @@ def main_metrics_table(board: Scoreboard) -> Table:
 
 
 def records(board: Scoreboard) -> list[Record]:
-    return [
-        {"method": method.id, "dataset": scenario.dataset, "n_train": scenario.n_train, "metric": board.metric.name}
-        | {"mean": cell.mean, "std": cell.std, "reps": len(cell.by_rep), "status": cell.status}
-        for method in board.run.suite.methods
-        for scenario in board.scenarios
-        for cell in [board.cell(method, scenario)]
-    ]
+    result: list[Record] = []
+    for method, scenario in product(board.run.suite.methods, board.scenarios):
+        cell = board.cell(method, scenario)
+        scores = {"mean": cell.mean, "std": cell.std, "reps": len(cell.by_rep), "status": cell.status}
+        result.append({"method": method.id, **scenario._asdict(), "metric": board.metric.name, **scores})
+    return result

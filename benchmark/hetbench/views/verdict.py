@@ -11,9 +11,9 @@ from hetbench.core.metrics import Metric
 from hetbench.core.text import count, one_line
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.views.formats import Table, render
+from hetbench.views.formats.plain import WIDTH
 from hetbench.views.words import heading, method_name, p_clause, training_rows
 
-_WIDTH = 110
 _MUCH_MORE = 0.25  # of the rows of a class
 _FIELDS = ("metric", "method", "estimate", "low", "high", "chance", "beats_chance", "as_good", "permutation_p")
 
@@ -59,7 +59,7 @@ def _signal(run: Run, verdict: Verdict) -> str:
         text += f" The best AUC is {auc}, where chance gives {CHANCE_AUC}."
     if not verdict.n_shuffles:
         return text
-    reruns, as_well = count(verdict.n_shuffles, "rerun"), round(verdict.p * (verdict.n_shuffles + 1)) - 1
+    reruns, as_well = count(verdict.n_shuffles, "rerun"), verdict.n_shuffles_as_good
     text += f" Of {reruns} on shuffled targets, {as_well:,} did as well ({p_clause(verdict.p)})."
     if verdict.n_shuffles < FEWEST_SHUFFLES:
         return f"{text} So few cannot decide: give --permutations {FEWEST_SHUFFLES} or more."
@@ -88,9 +88,8 @@ def _choice(run: Run, verdict: Verdict) -> str:
 
 
 def _expectation(run: Run, verdict: Verdict) -> str:
-    info, metric, score = run.info(verdict.scenario), verdict.metric, verdict.score
-    new = f"new {'groups' if info.groups else 'rows'} like {'the test rows' if info.fixed_test_rows else 'these'}"
-    text = f"On {new}, with {training_rows(run, verdict.scenario)}, "
+    design, metric, score = run.design(verdict.scenario), verdict.metric, verdict.score
+    text = f"On {design.new_cases}, with {training_rows(run, verdict.scenario)}, "
     text += f"expect its {metric_name(metric)} to be {with_interval(score, metric)}. "
     text += f"Ignoring the features gives {number(verdict.chance, metric)}"
     is_in_doubt = verdict.beats_chance and metric.name != "auc" and score.low <= verdict.chance <= score.high
@@ -98,22 +97,23 @@ def _expectation(run: Run, verdict: Verdict) -> str:
     mean = run.cell(verdict.method, verdict.scenario, metric.name).mean
     if number(mean, metric) != number(score.value, metric):
         text += f" Its mean over the splits, {number(mean, metric)}, is flattered by its being chosen on them."
-    if run.suite.reps == 1 and not info.fixed_test_rows:
+    if run.suite.reps == 1 and design.has_new_test_rows:
         text += " This rests on one split, so the interval is rough: more --reps would help."
     return text
 
 
 def _threshold(run: Run, verdict: Verdict) -> str:
     """A high AUC says that the rows are well ranked, and not that the rare class is ever predicted."""
-    info = run.info(verdict.scenario)
+    task = run.task(verdict.scenario)
     found, cleared = (run.cell(verdict.method, verdict.scenario, name).mean for name in ("sensitivity", "specificity"))
-    if info.positive is None or not verdict.beats_chance or math.isnan(found + cleared):
+    if not task.has_positive or not verdict.beats_chance or math.isnan(found + cleared):
         return ""
-    text = f"In the splits it found {found:.0%} of the '{info.positive}' rows, "
-    text += f"and took {1 - cleared:.0%} of the others for '{info.positive}'."
+    text = f"In the splits it found {found:.0%} of the '{task.positive_name}' rows, "
+    text += f"and took {1 - cleared:.0%} of the others for '{task.positive_name}'."
     if found < cleared - _MUCH_MORE and not verdict.metric.has_threshold:
         rivals = {id: run.cell(id, verdict.scenario, "sensitivity").mean for id in verdict.score.as_good}
-        if rivals and rivals[keenest := max(rivals, key=rivals.__getitem__)] > found + _MUCH_MORE:
+        keenest = max(rivals, key=rivals.__getitem__, default=None)
+        if keenest and rivals[keenest] > found + _MUCH_MORE:
             text += f" {named(run, keenest)} found {rivals[keenest]:.0%}."
         text += " To find more of them, run again with --optimise balanced-error."
     return text
@@ -127,17 +127,11 @@ def records(verdicts: Sequence[Verdict | NoVerdict]) -> list[dict[str, Any]]:
             fields = dict.fromkeys(_FIELDS) | {"reason": verdict.reason}
         else:
             score = verdict.score
-            values = verdict.metric.name, verdict.method, score.value, score.low, score.high, verdict.chance
-            fields = dict(zip(_FIELDS, (*values, verdict.beats_chance, score.as_good, verdict.p), strict=True))
+            values = [verdict.metric.name, verdict.method, score.value, score.low, score.high]
+            values += [verdict.chance, verdict.beats_chance, score.as_good, verdict.p]
+            fields = dict(zip(_FIELDS, values, strict=True))
         result.append(verdict.scenario._asdict() | fields)
     return result
-
-
-def _for_csv(value: Any) -> Any:
-    """Truth values as in JSON, and ids as --methods takes them."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return ",".join(value) if isinstance(value, list) else value
 
 
 def _title(run: Run, scenario: Scenario) -> str:
@@ -156,11 +150,9 @@ def _table(run: Run, verdict: Verdict | NoVerdict, quote_warnings: bool) -> Tabl
 
 
 def render_verdicts(run: Run, verdicts: Sequence[Verdict | NoVerdict], format: str, quote_warnings: bool = True) -> str:
-    if format == "csv":
-        return render(format, [], [{key: _for_csv(v) for key, v in record.items()} for record in records(verdicts)])
     if format != "text":
         return render(format, [_table(run, verdict, quote_warnings) for verdict in verdicts], records(verdicts))
-    wrapper = textwrap.TextWrapper(_WIDTH, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
+    wrapper = textwrap.TextWrapper(WIDTH, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
     blocks = []
     for verdict in verdicts:
         lines = (wrapper.fill(one_line(text)) for text in sentences(run, verdict, quote_warnings))

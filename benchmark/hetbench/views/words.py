@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 
-from hetbench.analysis.scoreboard import _AS_IN_THE_PAPER, TIE, Scoreboard, data_spec
+from hetbench.analysis.scoreboard import AS_IN_THE_PAPER, TIE, Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario
@@ -15,12 +15,22 @@ def signed(value: float, decimals: int) -> str:
 
 
 def p_text(p: float) -> str:
-    return "–" if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+    if math.isnan(p):
+        return "–"
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def p_clause(p: float) -> str:
     text = p_text(p)
     return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def which_is_better(metric: Metric) -> str:
+    return f"{'lower' if metric.lower_is_better else 'higher'} is better"
+
+
+def run_title(run: Run) -> str:
+    return run.suite.title or run.suite.name
 
 
 def label_of(method: MethodSpec) -> str:
@@ -31,7 +41,7 @@ def label_of(method: MethodSpec) -> str:
 def method_name(run: Run, method: MethodSpec, with_group: bool = True) -> str:
     """The label with the id that options take, or the id alone where a built-in label only respells it."""
     label = f"{method.group if with_group else ''} {label_of(method)}".strip()
-    if run.suite.name in _AS_IN_THE_PAPER:
+    if run.suite.name in AS_IN_THE_PAPER:
         return label or method.id
     respells = method.base == method.id and re.sub(r"\W+", "-", label.lower()) in method.id
     return method.id if respells or label in ("", method.id) else f"{label} ({method.id})"
@@ -45,18 +55,17 @@ def method_names(board: Scoreboard) -> dict[str, str]:
 
 
 def training_rows(run: Run, scenario: Scenario) -> str:
-    is_rough = run.info(scenario).groups and not data_spec(run, scenario).test
-    return f"{'about ' if is_rough else ''}{scenario.n_train:,} training rows"
+    return f"{'' if run.design(scenario).has_exact_size else 'about '}{scenario.n_train:,} training rows"
 
 
 def heading(run: Run, scenario: Scenario) -> str:
-    spec = data_spec(run, scenario)
+    spec = run.spec(scenario)
     if spec.file:
         return f"{spec.name}, {training_rows(run, scenario)}"
     name = spec.name.replace("-", " ").capitalize()
-    if run.info(scenario).task == "multi-label" and len(spec.train_sizes) == 1:
+    if not run.task(scenario).is_headed_by_size and len(spec.train_sizes) == 1:
         return name
-    return f"{name} n {'≈' if run.info(scenario).groups else '='} {scenario.n_train}"
+    return f"{name} n {'=' if run.design(scenario).has_exact_size else '≈'} {scenario.n_train}"
 
 
 def mean_and_sd(mean: float, sd: float, decimals: int) -> str:

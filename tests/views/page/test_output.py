@@ -62,7 +62,7 @@ def test_links_lead_to_distinct_places_with_the_same_mixed_run_twice(make_run):
 @pytest.mark.parametrize("scores", [[1, 2, 3], [1, 1, 1]])
 def test_the_rank_diagram_states_its_test(make_run, scores):
     run = make_run({(f"d{i}", 800): {id: [x] for id, x in zip("abc", scores, strict=True)} for i in range(5)})
-    (section,) = (section for section in chapters([run])[0].parts[0].sections if section.title == "Average ranks")
+    (section,) = (section for section in chapters([run])[0].families[0].sections if section.title == "Average ranks")
     figure = section.chart.draw(False)
     assert ("p = 0.007" if scores[1] > 1 else "p = 1.000") in figure.get_suptitle().replace("\n", " ")
     assert figure.legends[0].get_texts()[-1].get_text().endswith("critical difference, 1.48")

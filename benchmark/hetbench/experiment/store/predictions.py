@@ -52,6 +52,11 @@ class HeldOutSplit(NamedTuple):
     groups: Array | None
     by_method: dict[str, Predictions]
 
+    @property
+    def units(self) -> Array:
+        """For each row, the independent unit that it belongs to."""
+        return self.rows if self.groups is None else self.groups
+
 
 @dataclass(frozen=True)
 class HeldOut:

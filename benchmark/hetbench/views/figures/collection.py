@@ -1,18 +1,17 @@
 """Figures for a run on many data sets, where a panel for each would be too many."""
 
 import math
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hetbench.analysis.ranking import Ranking
-from hetbench.analysis.scoreboard import TIE, Scoreboard, loss
+from hetbench.analysis.scoreboard import TIE, Scoreboard
 from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, id_labels, shortened, titled_figure
 from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
-from hetbench.views.figures.scores import SHORTEST_TIME, legend_key
-from hetbench.views.league import brief_decimals, median_seconds, row_name
+from hetbench.views.figures.scores import SHORTEST_TIME, Style, legend_key
+from hetbench.views.league import brief_decimals, row_name
 
 _LABEL_HEIGHT, _CHARACTER_WIDTH = 0.15, 0.068  # inches
 _DARKEST_AT = 0.9  # this quantile of the gaps, so that one disaster does not bleach the rest
@@ -23,9 +22,9 @@ def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figur
     title = f"Mean rank by {board.metric.title} on {len(ranking.datasets)} data sets, against fit time"
     figure = titled_figure(board, title, width, height)
     axes = figure.add_subplot()
-    times = np.array([max(median_seconds(board, method), SHORTEST_TIME) for method in ranking.methods])
+    times = np.array([max(board.median_seconds(method), SHORTEST_TIME) for method in ranking.methods])
     processors = ["; ".join(board.run.processors_of(method.id)) for method in ranking.methods]
-    styles: dict[str, dict[str, Any]] = {
+    styles: dict[str, Style] = {
         name: {"color": PALETTE[at % len(PALETTE)], "marker": "os^Dv"[at % 5], "markersize": 7, "linestyle": ""}
         for at, name in enumerate(dict.fromkeys(processors))
     }
@@ -53,13 +52,12 @@ def _label_points(
     (left, right), (bottom, top) = np.log(axes.get_xlim()), axes.get_ylim()
     xs, ys = (np.log(times) - left) / (right - left) * width, (ranking.average - bottom) / (top - bottom) * height
     taken = [(x - 0.05, x + 0.05, y) for x, y in zip(xs, ys, strict=True)]
+    shifts = [_LABEL_HEIGHT / 2 * step * side for step in range(2 * len(labels)) for side in (-1, 1)]
     for label, x, y, time, rank in zip(labels, xs, ys, times, ranking.average, strict=True):
         start, end = x + 0.1, x + 0.1 + _CHARACTER_WIDTH * len(label)
-        shifts = (_LABEL_HEIGHT / 2 * step * side for step in range(2 * len(labels)) for side in (-1, 1))
-        is_free = (
-            s for s in shifts if all(b < start or a > end or abs(y + s - at) >= _LABEL_HEIGHT for a, b, at in taken)
-        )
-        shift = next(is_free, 0.0)
+        in_the_way = np.array([level for first, last, level in taken if first <= end and last >= start])
+        free = (shift for shift in shifts if (np.abs(y + shift - in_the_way) >= _LABEL_HEIGHT).all())
+        shift = next(free, 0.0)
         taken.append((start, end, y + shift))
         line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "relpos": (0, 0.5), "shrinkA": 0} if shift else None
         axes.annotate(
@@ -69,11 +67,8 @@ def _label_points(
 
 def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
     """A cell for each data set and method, darker the further it is behind the best there."""
-    methods, labels = [method for method in board.methods if not method.is_floor], id_labels(board)
-    losses = np.ma.masked_invalid(
-        [[loss(board, method, scenario) for method in methods] for scenario in board.scenarios]
-    )
-    gaps = losses - losses.min(axis=1, keepdims=True)
+    methods, labels = board.competitors, id_labels(board)
+    gaps = np.ma.masked_invalid([board.gaps_to_best(scenario) for scenario in board.scenarios])
     width = NARROW_WIDTH if narrow else min(3.4 + 0.55 * len(methods), 10.5)
     figure = titled_figure(
         board, f"How far behind the best, in {board.metric.title}", width, ROW_HEIGHT * len(gaps) + 2
@@ -87,10 +82,13 @@ def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
     )
     decimals, has_room = brief_decimals(board.metric), (width - 2) / len(methods) > 0.42
     for (row, place), gap in np.ndenumerate(gaps.filled(np.nan)):
-        text = "–" if math.isnan(gap) else "★" if gap < TIE else f"{gap:.{decimals}f}" if has_room else ""
-        axes.text(
-            place, row, text, ha="center", va="center", fontsize=8, color="white" if gap > 0.6 * darkest else "black"
-        )
+        text = f"{gap:.{decimals}f}" if has_room else ""
+        if math.isnan(gap):
+            text = "–"
+        elif gap < TIE:
+            text = "★"
+        colour = "white" if gap > 0.6 * darkest else "black"
+        axes.text(place, row, text, ha="center", va="center", fontsize=8, color=colour)
     axes.set_xticks(
         range(len(methods)),
         [labels[m.id] for m in methods],

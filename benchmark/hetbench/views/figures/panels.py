@@ -12,7 +12,7 @@ from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.text import file_name, one_line
 from hetbench.views.figures.plotting import GREY, new_figure
-from hetbench.views.words import method_names
+from hetbench.views.words import method_names, run_title, which_is_better
 
 # In inches
 NARROW_WIDTH, ROW_HEIGHT = 4.2, 0.23
@@ -24,8 +24,7 @@ _LONGEST_LABEL = 24  # characters
 
 def titled_figure(board: Scoreboard, title: str, width: float, height: float) -> Figure:
     """The title names the run too, since a saved figure travels alone. `height` is without it."""
-    suite = board.run.suite
-    parts = shortened(suite.title or suite.name, 70), title
+    parts = shortened(run_title(board.run), 70), title
     lines = [line for part in parts for line in textwrap.wrap(part, int(width / _CHARACTER_WIDTH))]
     figure = new_figure(width, height + _LINE_HEIGHT * len(lines))
     figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.06)
@@ -115,4 +114,4 @@ def _distinct(names: Sequence[str], numbered: str) -> list[str]:
 
 
 def with_direction(metric: Metric) -> str:
-    return f"{metric.title} ({'lower' if metric.lower_is_better else 'higher'} is better)"
+    return f"{metric.title} ({which_is_better(metric)})"

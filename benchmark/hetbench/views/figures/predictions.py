@@ -1,4 +1,4 @@
-"""The figures on one data set's predictions and features. Each must be readable without its caption."""
+"""The figures on one data set's predictions and features."""
 
 import math
 from collections.abc import Sequence
@@ -43,7 +43,9 @@ def curves_figure(
     styles: list[Style] = [{"color": "black", "linewidth": 2.2, "zorder": 3}]
     styles += [{"color": colour, "linewidth": 1.2, "zorder": 2.5} for colour in PALETTE[: MOST_COLOURS - 1]]
     keys = [legend_key(name, style) for (name, _), style in zip(curves, styles, strict=False)]
-    keys += [legend_key(others, _FAINT)] * (len(curves) > len(styles)) + [legend_key("chance", _CHANCE)]
+    if len(curves) > len(styles):
+        keys.append(legend_key(others, _FAINT))
+    keys.append(legend_key("chance", _CHANCE))
     across = 1 if narrow else 3
     height = (6.4 if narrow else 3.7) + 0.2 * math.ceil(len(keys) / across)
     figure = titled_figure(board, title, NARROW_WIDTH if narrow else 8.5, height)
@@ -96,11 +98,11 @@ def calibration_figure(board: Scoreboard, title: str, found: Calibration, narrow
     axes = figure.add_subplot()
     style: Style = {"color": PALETTE[0], "marker": "o", "markersize": 5}
     axes.plot([0, 1], [0, 1], **_CHANCE)
-    axes.plot(found.said, found.observed, **style)
+    axes.plot(found.predicted, found.observed, **style)
     label: Style = {"textcoords": "offset points", "ha": "center", "fontsize": 8}
     label["bbox"] = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
-    for said, observed, n in zip(*found, strict=True):
-        axes.annotate(f"{n:,}", (said, observed), (0, 7 if observed < 0.9 else -13), **label)
+    for predicted, observed, n in zip(*found, strict=True):
+        axes.annotate(f"{n:,}", (predicted, observed), (0, 7 if observed < 0.9 else -13), **label)
     _unit_square(axes, "predicted probability", "share that was true")
     axes.set_xlim(-0.07, 1.07)
     keys = [legend_key("a bin, with its number of predictions", style), legend_key("perfect calibration", _CHANCE)]

@@ -1,4 +1,4 @@
-"""The page's figures. Each must be readable without its caption."""
+"""The figures of a scoreboard: scores, differences, times, penalties and ranks."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,8 +11,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from hetbench.analysis.pairwise import AgainstBest
+from hetbench.analysis.paper import published_cells
 from hetbench.analysis.ranking import Ranking
-from hetbench.analysis.scoreboard import Scoreboard, loss, scored
+from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA, Friedman, indistinct
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Scenario
@@ -26,7 +27,6 @@ from hetbench.views.figures.panels import (
     with_direction,
 )
 from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
-from hetbench.views.page.results import published_cells
 from hetbench.views.words import cell_text, heading, p_clause, signed
 
 Style = dict[str, Any]
@@ -58,7 +58,7 @@ def _headings(board: Scoreboard, scenarios: Iterable[Scenario]) -> list[str]:
 
 def off_scale(board: Scoreboard, scenario: Scenario) -> MethodSpec | None:
     """A method so far behind, as guessing is, that an axis which held it would squeeze the rest into a third."""
-    methods = sorted(scored(board, scenario), key=lambda method: loss(board, method, scenario))
+    methods = sorted(board.scored(scenario), key=lambda method: board.loss(method, scenario))
     if len(methods) < 4:
         return None
     rest = [score for method in methods[:-1] for score in board.cell(method, scenario).by_rep.values()]
@@ -73,11 +73,9 @@ def _point_off_scale(axes: Axes, board: Scoreboard, row: int, value: str) -> Non
 
 def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
     labels, printed = figure_labels(board), published_cells(board)
-    legend = [
-        legend_key("one split", SPLIT),
-        legend_key("mean", MEAN),
-        *([legend_key("published mean", _PUBLISHED)] * bool(printed)),
-    ]
+    legend = [legend_key("one split", SPLIT), legend_key("mean", MEAN)]
+    if printed:
+        legend.append(legend_key("published mean", _PUBLISHED))
     figure, all_axes = panels(
         board,
         _headings(board, board.scenarios),
@@ -102,7 +100,7 @@ def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
                 axes.plot(cell.mean, row, **MEAN)
                 if comparison := printed.get((method.id, scenario)):
                     axes.plot(comparison.theirs.mean, row, **_PUBLISHED)
-        if not scored(board, scenario):
+        if not board.scored(scenario):
             axes.set_xticks([])
     return figure
 
@@ -133,23 +131,13 @@ def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow
             elif method is far:
                 _point_off_scale(axes, board, row, signed(other.mean, board.metric.decimals))
             else:
-                axes.plot([other.mean - other.half_interval, other.mean + other.half_interval], [row, row], PALETTE[0])
+                axes.plot(other.interval, [row, row], PALETTE[0])
                 axes.plot(other.mean, row, **_DIFFERENCE)
     return figure
 
 
-def mean_seconds(board: Scoreboard) -> dict[Scenario, dict[str, float]]:
-    """By scenario and method id, for the cells that have both a score and a time."""
-    result: dict[Scenario, dict[str, float]] = {}
-    for scenario in board.scenarios:
-        for method in scored(board, scenario):
-            if (times := board.run.cell(method.id, scenario, "seconds")).status == "ok":
-                result.setdefault(scenario, {})[method.id] = times.mean
-    return result
-
-
 def time_figure(board: Scoreboard, narrow: bool) -> Figure:
-    labels, seconds = figure_labels(board), mean_seconds(board)
+    labels, seconds = figure_labels(board), board.mean_seconds()
     styles = method_styles(id for id in labels if any(id in times for times in seconds.values()))
     figure, all_axes = panels(
         board,
@@ -186,24 +174,14 @@ def _mark_at_edge(axes: Axes, board: Scoreboard, time: float, mean: float, style
     axes.annotate(text, (time, y), offset, xycoords=where, textcoords="offset points", ha=side, color=GREY, fontsize=8)
 
 
-def chosen_etas(board: Scoreboard) -> dict[Scenario, dict[str, Counter[float]]]:
-    """By scenario and method id, how often cross-validation chose each η."""
-    result: dict[Scenario, dict[str, Counter[float]]] = {}
-    for scenario in board.scenarios:
-        for method in board.methods:
-            if counts := Counter(board.run.cell(method.id, scenario, "eta").by_rep.values()):
-                result.setdefault(scenario, {})[method.id] = counts
-    return result
-
-
 def eta_text(eta: float) -> str:
     return f"{eta:g}" if eta == 0 or eta >= 0.01 else np.format_float_scientific(eta, 2, trim="-", exp_digits=1)
 
 
 def eta_figure(board: Scoreboard, narrow: bool) -> Figure:
-    chosen, n_splits = chosen_etas(board), board.run.suite.reps
+    chosen, n_splits = board.chosen_etas(), board.run.suite.reps
     labels = {id: label for id, label in figure_labels(board).items() if any(id in ids for ids in chosen.values())}
-    etas = sorted({eta for by_method in chosen.values() for counts in by_method.values() for eta in counts})
+    etas = sorted(board.eta_counts())
     figure, all_axes = panels(
         board,
         _headings(board, chosen),

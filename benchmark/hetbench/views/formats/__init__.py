@@ -21,7 +21,8 @@ def render(format: str, tables: Sequence[Table], records: Sequence[Record]) -> s
     """People get the tables, and programs the same facts as records at full precision."""
     if format == "csv":
         header = list(dict.fromkeys(key for record in records for key in record))
-        return csv_text(header, records).rstrip("\n")
+        rows = [{key: _csv_value(value) for key, value in record.items()} for record in records]
+        return csv_text(header, rows).rstrip("\n")
     if format == "json":
         plain = [{key: _json_value(value) for key, value in record.items()} for record in records]
         return json.dumps(plain, indent=2, ensure_ascii=False)
@@ -30,3 +31,10 @@ def render(format: str, tables: Sequence[Table], records: Sequence[Record]) -> s
 
 def _json_value(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _csv_value(value: Any) -> Any:
+    """Truth values as in JSON, and ids as --methods takes them."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return ",".join(value) if isinstance(value, list) else value

@@ -6,23 +6,21 @@ from functools import partial
 
 from hetbench.analysis.pairwise import against_best
 from hetbench.analysis.ranking import FEWEST_DATASETS, ranking
-from hetbench.analysis.scoreboard import Scoreboard, scoreboards, scored
+from hetbench.analysis.scoreboard import Scoreboard, scoreboards
 from hetbench.analysis.statistics import ALPHA
-from hetbench.core.metrics import check_metric, metrics_of
+from hetbench.core.metrics import check_metric
 from hetbench.core.text import count
 from hetbench.experiment.store.run import Run
-from hetbench.views.figures import collection as collection_figures
-from hetbench.views.figures import scores as figures
+from hetbench.views.figures import collection, scores
 from hetbench.views.figures.panels import stems
-from hetbench.views.league import median_seconds
 from hetbench.views.notes import time_caution
-from hetbench.views.page.answers import FindFeatures, answers
 from hetbench.views.page.curves import learning_curve_sections, sweep_sections
 from hetbench.views.page.results import facts, provenance_tables, result_tables
-from hetbench.views.page.sections import Chapter, Chart, Part, Section
+from hetbench.views.page.sections import Chapter, Chart, FamilySections, Section
+from hetbench.views.page.verdicts import FindFeatures, verdict_sections
 from hetbench.views.pairwise import against_best_table, focus_table, ranking_table
 from hetbench.views.verdict import metric_name
-from hetbench.views.words import heading, method_names, p_clause
+from hetbench.views.words import heading, method_names, p_clause, run_title
 
 _FIT_TIME = (
     "A fit's time includes its cross-validation and leaves out prediction. It is wall time when the trial was first "
@@ -35,28 +33,27 @@ def chapters(
 ) -> list[Chapter]:
     """`metric` applies to the data that has it, and the rest keeps its own."""
     check_metric(metric, [info.task for run in runs for info in run.description.data.values()])
-    titles = [run.suite.title or run.suite.name for run in runs]
+    titles = [run_title(run) for run in runs]
     result = []
     for run, title, stem in zip(runs, titles, stems([run.suite.name for run in runs]), strict=True):
-        has_metric = any(m.name == metric for info in run.description.data.values() for m in metrics_of(info.task))
-        shown = scoreboards(run, metric if has_metric else None)
-        parts = [Part(_kind(board) if len(shown) > 1 else "", _sections(board, find_features)) for board in shown]
+        has_metric = any(m.name == metric for scenario in run.scenarios for m in run.task(scenario).metrics)
+        boards = scoreboards(run, metric if has_metric else None)
+        families = []
+        for board in boards:
+            family = run.task(board.scenarios[0]).family.capitalize() if len(boards) > 1 else ""
+            families.append(FamilySections(family, _sections(board, find_features)))
         name = f"{title} ({stem})" if titles.count(title) > 1 else title
-        result.append(Chapter(name, stem, parts, run.description.command, facts(run), provenance_tables(run)))
+        result.append(Chapter(name, stem, families, run.description.command, facts(run), provenance_tables(run)))
     return result
-
-
-def _kind(board: Scoreboard) -> str:
-    return "Multi-label" if board.run.info(board.scenarios[0]).task == "multi-label" else "Single-label"
 
 
 def _sections(board: Scoreboard, find_features: FindFeatures | None) -> list[Section]:
     results = [Section("Results", tables=result_tables(board)), *sweep_sections(board), *learning_curve_sections(board)]
     if board.has_many_datasets:
         return list(filter(None, [_rank_and_time(board), *results, _gaps(board), _ranks(board), _leader(board)]))
-    found = answers(board, find_features)
+    found = verdict_sections(board, find_features)
     sections = [*found.verdicts, *results, *found.details]
-    if any(scored(board, scenario) for scenario in board.scenarios):
+    if any(board.scored(scenario) for scenario in board.scenarios):
         sections += filter(None, (build(board) for build in (_scores, _differences, _ranks, _times, _etas)))
     return sections + found.for_a_paper
 
@@ -64,27 +61,25 @@ def _sections(board: Scoreboard, find_features: FindFeatures | None) -> list[Sec
 def _rank_and_time(board: Scoreboard) -> Section | None:
     if (ranked := ranking(board)) is None:
         return None
-    if any(math.isnan(median_seconds(board, method)) for method in ranked.methods):
+    if any(math.isnan(board.median_seconds(method)) for method in ranked.methods):
         return None
-    best, quickest = ranked.methods[0], min(ranked.methods, key=partial(median_seconds, board))
+    best, quickest = ranked.methods[0], min(ranked.methods, key=board.median_seconds)
     text = (
         f"Over {len(ranked.datasets)} data sets, {best.id} has the best mean rank, {ranked.average[0]:.1f} among "
-        f"{len(ranked.methods)} methods, and its median fit takes {median_seconds(board, best):.2g} s."
+        f"{len(ranked.methods)} methods, and its median fit takes {board.median_seconds(best):.2g} s."
     )
     if quickest is not best:
-        text += f" The quickest is {quickest.id}, at {median_seconds(board, quickest):.2g} s."
-    chart = Chart("rank-time", text, partial(collection_figures.rank_time_figure, board, ranked))
+        text += f" The quickest is {quickest.id}, at {board.median_seconds(quickest):.2g} s."
+    chart = Chart("rank-time", text, partial(collection.rank_time_figure, board, ranked))
     return Section("Rank against fit time", list(filter(None, [text, _FIT_TIME, time_caution(board.run)])), chart)
 
 
 def _gaps(board: Scoreboard) -> Section | None:
-    if not any(len([m for m in scored(board, scenario) if not m.is_floor]) > 1 for scenario in board.scenarios):
+    if not any(len(board.scored_competitors(scenario)) > 1 for scenario in board.scenarios):
         return None
     text = "Each method's mean, as its distance from the best on that data set, which has a star. Darker is worse."
     alt = "A grid of data sets by methods, shaded by the distance from the best. The table above has the means."
-    return Section(
-        "Where each method falls behind", [text], Chart("gaps", alt, partial(collection_figures.gaps_figure, board))
-    )
+    return Section("Where each method falls behind", [text], Chart("gaps", alt, partial(collection.gaps_figure, board)))
 
 
 def _leader(board: Scoreboard) -> Section | None:
@@ -100,7 +95,7 @@ def _leader(board: Scoreboard) -> Section | None:
 def _scores(board: Scoreboard) -> Section:
     alt = f"Dot plot of each split's {board.metric.title}, by method and data set. The table above has the means."
     text = "Every method has the same splits. Each panel has its own scale."
-    return Section("Each split", [text], Chart("scores", alt, partial(figures.scores_figure, board)))
+    return Section("Each split", [text], Chart("scores", alt, partial(scores.scores_figure, board)))
 
 
 def _differences(board: Scoreboard) -> Section:
@@ -125,7 +120,7 @@ def _differences(board: Scoreboard) -> Section:
         f"{names[comparison.best.id]} on {heading(board.run, comparison.scenario)}" for comparison in comparisons
     )
     alt = f"Each method's mean difference from the best, as in the tables below. The best: {best}."
-    chart = Chart("differences", alt, partial(figures.differences_figure, board, comparisons))
+    chart = Chart("differences", alt, partial(scores.differences_figure, board, comparisons))
     return Section(
         title,
         paragraphs,
@@ -158,26 +153,25 @@ def _ranks(board: Scoreboard) -> Section:
         text += f"At the {ALPHA:.0%} level it finds no difference, which does not show that there is none."
     first = method_names(board)[ranked.methods[0].id]
     alt = f"Critical-difference diagram of the average ranks. {first} is listed first."
-    return Section(title, [text], Chart("ranks", alt, partial(figures.rank_figure, board, ranked, test)), tables)
+    return Section(title, [text], Chart("ranks", alt, partial(scores.rank_figure, board, ranked, test)), tables)
 
 
 def _times(board: Scoreboard) -> Section | None:
-    if not (seconds := figures.mean_seconds(board)):
+    if not (seconds := board.mean_seconds()):
         return None
     paragraphs = [_FIT_TIME, *filter(None, [time_caution(board.run)])]
     times = [time for by_method in seconds.values() for time in by_method.values()]
     alt = f"Mean {board.metric.title} against mean fit time, which runs from {min(times):.3f} to {max(times):.3f} s."
-    return Section("Score against fit time", paragraphs, Chart("time", alt, partial(figures.time_figure, board)))
+    return Section("Score against fit time", paragraphs, Chart("time", alt, partial(scores.time_figure, board)))
 
 
 def _etas(board: Scoreboard) -> Section | None:
-    if not (chosen := figures.chosen_etas(board)):
+    if not (counts := board.eta_counts()):
         return None
-    etas = [eta for by_method in chosen.values() for counts in by_method.values() for eta in counts.elements()]
-    commonest = max(sorted(set(etas)), key=etas.count)
+    commonest = max(sorted(counts), key=counts.__getitem__)
     text = "η weighs the penalty on each base learner. Only values that some split chose are shown."
     alt = (
         "How often cross-validation chose each η, by method and data set. "
-        f"The commonest is {figures.eta_text(commonest)}, in {etas.count(commonest)} of {count(len(etas), 'fit')}."
+        f"The commonest is {scores.eta_text(commonest)}, in {counts[commonest]} of {count(counts.total(), 'fit')}."
     )
-    return Section("The η that cross-validation chose", [text], Chart("eta", alt, partial(figures.eta_figure, board)))
+    return Section("The η that cross-validation chose", [text], Chart("eta", alt, partial(scores.eta_figure, board)))

@@ -3,19 +3,17 @@
 import json
 from collections import defaultdict
 from functools import partial
-from statistics import fmean
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from hetbench.analysis.paper import has_only_printed_scenarios
-from hetbench.analysis.scoreboard import Scoreboard, scored
+from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.text import file_name, listed
 from hetbench.experiment.plan.suite import MethodSpec, Swept
 from hetbench.experiment.store.run import Scenario
 from hetbench.views.figures.panels import figure_labels, panels, shortened, with_direction
-from hetbench.views.figures.scores import MEAN, SPLIT, legend_key, method_styles
+from hetbench.views.figures.scores import MEAN, SPLIT, Style, legend_key, method_styles
 from hetbench.views.page.sections import Chart, Section
 from hetbench.views.words import heading
 
@@ -53,7 +51,7 @@ def sweep_figure(board: Scoreboard, swept: Swept, methods: list[MethodSpec], nar
         [f"Mean of {len(board.scenarios)} data sets"] if is_pooled else [heading(board.run, c) for c in board.scenarios]
     )
     parameter = shortened(swept.parameter)
-    line: dict[str, Any] = MEAN | {"marker": "o", "markersize": 5, "linestyle": "-", "mew": 1}
+    line: Style = MEAN | {"marker": "o", "markersize": 5, "linestyle": "-", "mew": 1}
     figure, all_axes = panels(
         board,
         titles,
@@ -65,11 +63,11 @@ def sweep_figure(board: Scoreboard, swept: Swept, methods: list[MethodSpec], nar
     )
     for axes, scenarios in zip(all_axes, shown, strict=True):
         for place, method in enumerate(methods):
-            cells = [board.cell(method, scenario).by_rep for scenario in scenarios]
-            scores = [fmean(cell[rep] for cell in cells) for rep in cells[0] if all(rep in cell for cell in cells)]
+            scores = board.means_by_split(method, scenarios)
             axes.plot(place + np.linspace(-0.15, 0.15, len(scores) + 2)[1:-1], scores, **SPLIT)
-        axes.plot([fmean(board.cell(method, scenario).mean for scenario in scenarios) for method in methods], **line)
-        axes.set_xticks(range(len(values)), values, rotation=90 if sum(map(len, values)) + 2 * len(values) > 34 else 0)
+        axes.plot([board.mean(method, scenarios) for method in methods], **line)
+        is_crowded = sum(len(value) + 2 for value in values) > 34
+        axes.set_xticks(range(len(values)), values, rotation=90 if is_crowded else 0)
         axes.set_ylabel(board.metric.title, fontsize=9)
     return figure
 
@@ -77,7 +75,7 @@ def sweep_figure(board: Scoreboard, swept: Swept, methods: list[MethodSpec], nar
 def learning_curve_sections(board: Scoreboard) -> list[Section]:
     by_dataset: dict[str, list[Scenario]] = defaultdict(list)
     for scenario in board.scenarios:
-        if scored(board, scenario):
+        if board.scored(scenario):
             by_dataset[scenario.dataset].append(scenario)
     curves = {name: scenarios for name, scenarios in by_dataset.items() if len(scenarios) > 1}
     if not curves or has_only_printed_scenarios(board):
@@ -92,8 +90,8 @@ def learning_curve_sections(board: Scoreboard) -> list[Section]:
 def learning_curve_figure(board: Scoreboard, curves: dict[str, list[Scenario]], narrow: bool) -> Figure:
     labels = figure_labels(board)
     # Guessing learns nothing, and would squeeze the other curves.
-    methods = [method for method in board.methods if not method.is_floor] or board.methods
-    styles: dict[str, dict[str, Any]] = {
+    methods = board.competitors or board.methods
+    styles: dict[str, Style] = {
         id: style | {"ls": "-", "markersize": 5} for id, style in method_styles([m.id for m in methods]).items()
     }
     figure, all_axes = panels(

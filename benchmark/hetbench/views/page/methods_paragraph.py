@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from hetbench.analysis.scoreboard import data_spec
 from hetbench.analysis.verdict import FEWEST_SHUFFLES, Verdict
-from hetbench.core.text import count, listed
+from hetbench.core.text import count
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run
@@ -39,28 +38,16 @@ def _joined(items: Sequence[str]) -> str:
 
 
 def _data(run: Run, verdict: Verdict) -> str:
-    info = run.info(verdict.scenario)
-    sizes = listed(f"{size:,} '{name}'" for name, size in info.target_sizes.items())
-    targets = count(info.outputs, "label") if info.task == "multi-label" else count(info.outputs, "class", "classes")
-    groups = f" in {count(info.groups, 'group')}" if info.groups else ""
-    text = f"The data had {info.rows:,} samples{groups}, {count(info.features, 'feature')} and {targets} ({sizes})"
-    return text + (f", with '{info.positive}' as the positive class." if info.task == "binary" else ".")
+    info, task, design = run.info(verdict.scenario), run.task(verdict.scenario), run.design(verdict.scenario)
+    samples, features = design.samples(info.rows, info.groups), count(info.features, "feature")
+    return f"The data had {samples}, {features} and {task.described(info.target_sizes)}."
 
 
 def _splits(run: Run, verdict: Verdict) -> str:
-    info, reps = run.info(verdict.scenario), run.suite.reps
     training = training_rows(run, verdict.scenario).replace("rows", "samples")
-    if info.fixed_test_rows:
-        times = "once" if reps == 1 else f"{reps} times"
-        text = f"Each method was fitted {times} on {training}, and tested on a fixed set of {info.fixed_test_rows:,}."
-    else:
-        kind = "stratified random split" if data_spec(run, verdict.scenario).file else "split"
-        text = f"All methods were assessed on the same {count(reps, kind) if reps > 1 else kind}, "
-        text += f"with {training} and the rest held out for testing"
-        text += "; each group stayed whole on one side." if info.groups else "."
     return (
-        f"{text} Any missing numbers were replaced by the training median, and any categories were one-hot encoded, "
-        "from the training samples alone."
+        f"{run.design(verdict.scenario).sentence(run.suite.reps, training)} Any missing numbers were replaced by the "
+        "training median, and any categories were one-hot encoded, from the training samples alone."
     )
 
 
@@ -93,10 +80,10 @@ def _grid(method: MethodSpec) -> str:
 
 
 def _tuning(run: Run, verdict: Verdict) -> str:
-    usual = "label-averaged AUC" if run.info(verdict.scenario).task == "multi-label" else "accuracy"
-    goal = metric_name(verdict.metric) if run.suite.optimise else usual
+    goal = metric_name(verdict.metric) if run.suite.optimise else run.task(verdict.scenario).tuning_goal
     tuned = [f"{_grid(method)} of {method.id}" for method in _applied(run, verdict) if method.grid]
-    tuned += ["every method's decision threshold"] * verdict.metric.has_threshold
+    if verdict.metric.has_threshold:
+        tuned.append("every method's decision threshold")
     text = "Methods that tune themselves saw the training samples only."
     if tuned:
         text = f"Within each training set, {N_FOLDS}-fold cross-validation for {goal} chose {'; '.join(tuned)}. {text}"
@@ -104,7 +91,7 @@ def _tuning(run: Run, verdict: Verdict) -> str:
 
 
 def _estimate(run: Run, verdict: Verdict) -> str:
-    units = "groups" if run.info(verdict.scenario).groups else "samples"
+    units = run.design(verdict.scenario).unit.replace("row", "sample") + "s"
     metric = metric_name(verdict.metric)
     text = (
         f"The method with the best mean {metric} was {named(run, verdict.method)}. We estimated its expected {metric} "

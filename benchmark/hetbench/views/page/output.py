@@ -46,10 +46,10 @@ def page(chapters: Sequence[Chapter]) -> str:
 def save_figures(chapters: Sequence[Chapter], folder: Path) -> int:
     """Returns how many."""
     charts = {
-        "-".join(filter(None, [chapter.stem, part.title.lower(), section.chart.name])): section.chart
+        "-".join(filter(None, [chapter.stem, family.title.lower(), section.chart.name])): section.chart
         for chapter in chapters
-        for part in chapter.parts
-        for section in part.sections
+        for family in chapter.families
+        for section in family.sections
         if section.chart
     }
     for name, chart in charts.items():

@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import dataclass, replace
+from typing import Any
 
 from hetbench.analysis import paper
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec
-from hetbench.experiment.store.run import DataInfo, Part, Run, Scenario
-from hetbench.views.compare import notes as paper_notes
+from hetbench.experiment.store.run import Part, Run, Scenario
+from hetbench.views.compare import paper_notes
 from hetbench.views.formats import Styled, Table
 from hetbench.views.show import overview
 from hetbench.views.tables import table
@@ -21,24 +22,11 @@ class Annotated(Styled):
     aside: str = ""
 
 
-def _own_part(board: Scoreboard) -> Run:
-    """So that the notes on a mixed run's Table 3 cells say nothing of its Table 4 cells."""
-    run, names = board.run, {scenario.dataset for scenario in board.scenarios}
-    datasets = tuple(spec for spec in run.suite.datasets if spec.name in names)
-    suite = run.suite.model_copy(update={"datasets": datasets, "methods": tuple(board.methods)})
-    return Run(run.description.model_copy(update={"suite": suite}), run.rows)
-
-
-def published_cells(board: Scoreboard) -> dict[tuple[str, Scenario], paper.Comparison]:
-    """Only in the board's own metric: Table 4's nDCG@3 must never stand beside an AUC."""
-    return {(c.method.id, c.scenario): c for c in paper.comparisons(_own_part(board)) if c.metric == board.metric}
-
-
 def result_tables(board: Scoreboard) -> list[Table]:
     """The board's table and, if the paper prints its cells in another metric, a second one in that metric."""
     if board.has_many_datasets:
         return [overview(board)]
-    printed = paper.comparisons(_own_part(board))
+    printed = paper.comparisons_on(board)
     own = table(board) if printed else overview(board)
     if len(board.methods) > 1:
         own = replace(own, notes=[_EMPHASIS, *own.notes])
@@ -54,7 +42,7 @@ def result_tables(board: Scoreboard) -> list[Table]:
 
 
 def _with_published(board: Scoreboard, plain: Table) -> Table:
-    printed, methods = published_cells(board), iter(board.methods)
+    printed, methods = paper.published_cells(board), iter(board.methods)
 
     def annotated(cell: str | Styled, comparison: paper.Comparison | None) -> str | Styled:
         if comparison is None or isinstance(cell, str):
@@ -91,7 +79,7 @@ def _facts_of(part: Part) -> dict[str, str]:
 
 
 def provenance_tables(run: Run) -> list[Table]:
-    datasets = [_dataset_row(spec, run.description.data[spec.name]) for spec in run.suite.datasets]
+    datasets = [_dataset_row(run, spec) for spec in run.suite.datasets]
     methods = [[m.id, f"{m.group} {label_of(m)}".strip(), m.about, _settings(m)] for m in run.suite.methods]
     tables = [
         Table("Data", ["Name", "Task", "Size", "Training rows", "Test rows", "Checksum"], [datasets], label_columns=6),
@@ -99,9 +87,8 @@ def provenance_tables(run: Run) -> list[Table]:
     ]
     if parts := run.description.parts:
         rows = [[part.command, ", ".join(part.methods), *_facts_of(part).values()] for part in parts]
-        tables.insert(
-            0, Table("The merged runs", ["Command", "Methods", *_facts_of(parts[0])], [rows], label_columns=5)
-        )
+        header = ["Command", "Methods", *_facts_of(parts[0])]
+        tables.insert(0, Table("The merged runs", header, [rows], label_columns=5))
     failures: dict[tuple[str, ...], list[str]] = {}
     for row in run.rows:
         if row.status == "failed":
@@ -112,18 +99,21 @@ def provenance_tables(run: Run) -> list[Table]:
     return tables
 
 
-def _dataset_row(spec: DataSpec, info: DataInfo) -> list[str]:
-    task = f"{info.task}, {info.outputs} {'labels' if info.task == 'multi-label' else 'classes'}"
-    size = f"{info.rows:,} rows × {info.features:,} features"
-    train = ("about " if info.groups and not spec.test else "") + " or ".join(f"{n:,}" for n in spec.train_sizes)
-    test = f"the rest, as whole groups ({info.groups:,} in all)" if info.groups else "the rest"
-    if info.fixed_test_rows:
-        test = f"always the {info.fixed_test_rows:,} of {spec.test}"
-    return [f"{spec.name} ({spec.file})" if spec.file else spec.name, task, size, train, test, info.checksum[:12]]
+def _dataset_row(run: Run, spec: DataSpec) -> list[str]:
+    scenario = Scenario(spec.name, spec.train_sizes[0])
+    info, task, design = run.info(scenario), run.task(scenario), run.design(scenario)
+    return [
+        f"{spec.name} ({spec.file})" if spec.file else spec.name,
+        f"{task.name}, {info.outputs} {task.plural}",
+        f"{info.rows:,} rows × {info.features:,} features",
+        ("" if design.has_exact_size else "about ") + " or ".join(f"{n:,}" for n in spec.train_sizes),
+        design.test_rows(info.groups, spec.test),
+        info.checksum[:12],
+    ]
 
 
 def _settings(method: MethodSpec) -> str:
-    def listed(values: dict, relation: str) -> str:
+    def listed(values: dict[str, Any], relation: str) -> str:
         return ", ".join(f"{key}{relation}{json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
 
     text = f"{method.estimator}({listed(method.params, '=')})"

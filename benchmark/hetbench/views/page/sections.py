@@ -1,4 +1,4 @@
-"""What the page is made of: a chapter for each run, with parts, sections and charts."""
+"""What the page is made of: a chapter for each run, with sections and charts."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -26,8 +26,8 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Part:
-    """The sections on one board. Only the parts of a run with mixed tasks have titles."""
+class FamilySections:
+    """The sections on one family of tasks. They have a title only in a run with several."""
 
     title: str
     sections: list[Section]
@@ -37,7 +37,7 @@ class Part:
 class Chapter:
     title: str
     stem: str  # begins its figures' file names
-    parts: list[Part]
+    families: list[FamilySections]
     command: str
     facts: dict[str, str]
     provenance: list[Table]

@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hetbench.analysis.statistics import Friedman, corrected_p, friedman, half_interval, holm, indistinct, ranks
+from hetbench.analysis.statistics import (
+    Friedman,
+    corrected_p,
+    corrected_p_of_gain,
+    friedman,
+    half_interval,
+    holm,
+    indistinct,
+    ranks,
+    tally,
+)
 
 DIFFERENCES = np.random.default_rng(0).normal(0.5, 1, 10)
 
@@ -70,3 +80,14 @@ def test_bars_join_the_longest_stretches_and_only_after_a_significant_test():
     average = np.array([1, 1.5, 2.2, 2.4, 5])
     assert indistinct(average, Friedman(20, 0.01, 1)) == [range(2), range(1, 4)]
     assert indistinct(average, Friedman(2, 0.2, 1)) == [range(5)]
+
+
+def test_the_one_sided_test_takes_columns_and_a_floor_under_the_sd():
+    gains = np.column_stack([DIFFERENCES, -DIFFERENCES, np.full(10, 0.01)])
+    plain = stats.ttest_1samp(gains[:, :2], 0, alternative="greater").pvalue
+    floored = stats.t.sf(0.01 / (0.1 / math.sqrt(10)), 9)
+    assert corrected_p_of_gain(gains, 0, least_sd=0.1) == pytest.approx([*plain, floored])
+
+
+def test_a_gain_of_rounding_error_is_a_tie():
+    assert tally(np.array([1, 2, 0.1 + 0.2 - 0.3, 0, 0, -1])) == (2, 3, 1)

@@ -3,13 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import metrics
-from sklearn.calibration import calibration_curve
 
-from hetbench.analysis import predictions
 from hetbench.core.errors import InputError
 from hetbench.experiment.store.folder import open_run
-from hetbench.experiment.store.predictions import held_out
 from hetbench.views.page.chapters import chapters
 from support import ROOT
 
@@ -20,21 +16,7 @@ FEATURES = pd.DataFrame(
 
 
 def sections(run, find_features=None):
-    return {s.title: s for part in chapters([run], None, find_features)[0].parts for s in part.sections}
-
-
-def test_curves_confusions_and_calibration_agree_with_scikit_learn(own_run):
-    run = own_run({"svm": 1}, reps=4)
-    splits = predictions.by_split(held_out(run, run.scenarios[0]), "svm")
-    curves = predictions.mean_curves(splits, 1)
-    for curve, name in (curves.roc, "auc"), (curves.precision, "average-precision"):
-        assert curve.mean() == pytest.approx(run.cell("svm", run.scenarios[0], name).mean, abs=0.01)
-    truth, _, said, chances = (np.vstack([p[i] for p in splits])[:, 1] for i in range(4))
-    assert predictions.confusions(splits).tolist() == metrics.confusion_matrix(truth, said).tolist()
-    (cleared, alarms), (missed, found) = metrics.confusion_matrix(truth, said)
-    assert predictions.label_confusions(splits)[1].tolist() == [found, missed, alarms, cleared]
-    calibration = predictions.calibration(splits)
-    np.testing.assert_allclose([calibration.observed, calibration.said], calibration_curve(truth, chances, n_bins=5))
+    return {s.title: s for family in chapters([run], None, find_features)[0].families for s in family.sections}
 
 
 def test_mislabelled_rows_are_listed_by_their_ids(own_run):

@@ -1,0 +1,205 @@
+"""A close look at the chosen method's held-out predictions. `SECTIONS` says what is shown for each task."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from hetbench.analysis import predictions
+from hetbench.analysis.predictions import Curves, Suspect
+from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.verdict import Verdict
+from hetbench.core.metrics import Predictions, TaskName
+from hetbench.core.tasks import Task
+from hetbench.core.text import listed
+from hetbench.experiment.store.predictions import HeldOut
+from hetbench.experiment.store.run import Run, Scenario
+from hetbench.views.figures import predictions as figures
+from hetbench.views.figures.panels import figure_labels, shortened
+from hetbench.views.formats import Table
+from hetbench.views.page.sections import Chart, Section
+from hetbench.views.verdict import named
+from hetbench.views.words import run_title
+
+_MOST_SUSPECTS = 50
+_COUNTED = "What {} predicted for held-out rows. A row counts once for each split that held it out."
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The method that a verdict chose, with the predictions that it rests on."""
+
+    board: Scoreboard
+    verdict: Verdict
+    held_out: HeldOut
+
+    @property
+    def run(self) -> Run:
+        return self.board.run
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.verdict.scenario
+
+    @property
+    def task(self) -> Task:
+        return self.run.task(self.scenario)
+
+    def name(self, method: str | None = None) -> str:
+        return named(self.run, method or self.verdict.method)
+
+    def by_split(self, method: str | None = None) -> list[Predictions]:
+        return predictions.by_split(self.held_out, method or self.verdict.method)
+
+    def title(self, text: str) -> str:
+        """Of a figure, which has the run's name above it."""
+        dataset = self.scenario.dataset
+        return text if dataset == run_title(self.run) else f"{shortened(dataset)}: {text}"
+
+    def best_first(self) -> list[str]:
+        """The ids of the competitors, with the chosen one first and the rest by their AUC."""
+        by_auc = replace(self.board, metric=self.verdict.auc_metric)
+        losses = {method.id: by_auc.loss(method, self.scenario) for method in by_auc.scored_competitors(self.scenario)}
+        return sorted(losses, key=lambda id: (id != self.verdict.method, losses[id]))
+
+
+def _curves_of_methods(chosen: Chosen) -> Section:
+    name, labels = chosen.task.positive_name, figure_labels(chosen.board)
+    positive = chosen.task.names.index(name)
+    curves = [(labels[id], predictions.mean_curves(chosen.by_split(id), positive)) for id in chosen.best_first()]
+    share = predictions.prevalence(chosen.by_split(), positive)
+    return _curves(chosen, f"How each method finds '{shortened(name)}'", curves, "other methods", share)
+
+
+def _curves_of_targets(chosen: Chosen) -> Section:
+    splits, task = chosen.by_split(), chosen.task
+    curves = [(shortened(name), predictions.mean_curves(splits, target)) for target, name in enumerate(task.names)]
+    curves.insert(0, ("mean of all", predictions.mean_of_curves([curve for _, curve in curves if curve])))
+    return _curves(chosen, f"How {chosen.name()} finds each {task.noun}", curves, "the rest", None)
+
+
+def _curves(
+    chosen: Chosen, what: str, curves: Sequence[tuple[str, Curves | None]], others: str, share: float | None
+) -> Section:
+    text = (
+        f"{what} as the decision threshold moves, averaged over the splits. Sensitivity, or recall, is the share of "
+        "such rows that are found. Precision is the share of the rows picked out that truly are such."
+    )
+    auc = chosen.run.cell(chosen.verdict.method, chosen.scenario, "auc").mean
+    alt = f"ROC and precision-recall curves. The mean area under the ROC curve of {chosen.name()} is {auc:.3f}."
+    defined = [(name, curve) for name, curve in curves if curve]
+    draw = partial(figures.curves_figure, chosen.board, chosen.title(what), defined, others, share)
+    return Section("ROC and precision-recall curves", [text], Chart("curves", alt, draw))
+
+
+def _class_confusions(chosen: Chosen) -> Section:
+    names, counts = chosen.task.names, predictions.confusions(chosen.by_split())
+    right = (f"'{name}' {counts[i, i]:,} of {counts[i].sum():,}" for i, name in enumerate(names))
+    alt = f"Confusion matrix. Predicted rightly: {listed(right)}."
+    what = chosen.title(f"What {chosen.name()} predicted, as shares of each true class")
+    chart = Chart("confusion", alt, partial(figures.confusion_figure, chosen.board, what, counts, names))
+    return Section("Confusion matrix", [_COUNTED.format(chosen.name())], chart)
+
+
+def _label_confusions(chosen: Chosen) -> Section:
+    by_label = predictions.label_confusions(chosen.by_split())
+    rows = [[name, *(f"{n:,}" for n in counts)] for name, counts in zip(chosen.task.names, by_label, strict=True)]
+    header = ["Label", "Found", "Missed", "Wrongly given", "Rightly withheld"]
+    table = Table("Predictions of each label", header, [rows])
+    return Section("Confusion matrix", [_COUNTED.format(chosen.name())], tables=[table])
+
+
+def _calibration_of_positive(chosen: Chosen) -> Section:
+    name = chosen.task.positive_name
+    return _calibration(chosen, f"'{shortened(name)}'", [chosen.task.names.index(name)])
+
+
+def _calibration_of_targets(chosen: Chosen) -> Section:
+    return _calibration(chosen, f"each {chosen.task.noun}", range(len(chosen.task.names)))
+
+
+def _calibration(chosen: Chosen, given_to: str, targets: Sequence[int]) -> Section:
+    title = "Calibration"
+    for id in chosen.best_first():
+        if found := predictions.calibration(chosen.by_split(id), targets):
+            break
+    else:
+        return Section(title, ["No method of this run gave probabilities, so there are none to check."])
+    what = f"The probabilities that {chosen.name(id)} gave to {given_to}"
+    text = f"{what}, against how often it was true. Points on the diagonal mean that they can be taken at face value."
+    if id != chosen.verdict.method:
+        text += f" {chosen.name()} gave none in the splits, so this is the best method that did."
+    alt = f"Calibration plot. Predicted probabilities and observed shares differ by {found.mean_gap:.2f} on average."
+    draw = partial(figures.calibration_figure, chosen.board, chosen.title(what), found)
+    return Section(title, [text], Chart("calibration", alt, draw))
+
+
+def _suspect_classes(chosen: Chosen) -> Section:
+    header, names = ["Class in the file", "Mostly taken for"], chosen.task.names
+    return _suspects(chosen, header, lambda suspect: names[suspect.predicted], only_missed=True)
+
+
+def _suspect_labels(chosen: Chosen) -> Section:
+    header = ["Label", "In the file"]
+    return _suspects(chosen, header, lambda suspect: "present" if suspect.is_given else "absent", only_missed=False)
+
+
+def _suspects(chosen: Chosen, header: list[str], detail: Callable[[Suspect], str], only_missed: bool) -> Section:
+    """`header` names two columns: the class or label, and its `detail`."""
+    title, names = "Rows that are nearly always wrong", chosen.task.names
+    if not chosen.verdict.beats_chance:
+        return Section(title, ["No method is shown to beat chance, so a wrong prediction says nothing about a row."])
+    # Enough of them that a row is judged even if it was held out once.
+    ranked = chosen.best_first()
+    judges = ranked[: predictions.FEWEST_PREDICTIONS]
+    judges += [id for id in chosen.verdict.score.as_good if id in ranked and id not in judges]
+    found, is_mostly_missed, n_rows = predictions.suspects(chosen.task, chosen.held_out, judges, only_missed)
+    n_testable = chosen.run.design(chosen.scenario).n_testable(chosen.run.info(chosen.scenario).rows)
+    rule = (
+        f"wrong in at least {predictions.NEARLY_ALWAYS:.0%} of their held-out predictions, by the best methods "
+        f"({', '.join(judges)}). Of {n_testable:,} rows, {n_rows:,} have the "
+        f"{predictions.FEWEST_PREDICTIONS} predictions that it takes to be judged."
+    )
+    if not found:
+        return Section(title, [f"No rows are {rule}"])
+    paragraphs = [
+        f"These rows are {rule}",
+        "Such rows are often mislabelled, so check them against your records. Do not drop them for being hard: "
+        "that would flatter every score.",
+    ]
+    missed = dict.fromkeys(suspect.target for suspect in found if suspect.is_given)
+    if hidden := [f"'{names[target]}'" for target in missed if is_mostly_missed[target]]:
+        paragraphs.append(
+            f"These methods miss most rows of {listed(hidden)}, so such a row may be here with a true label. "
+            "A run with --optimise gives a better list."
+        )
+    return Section(title, paragraphs, tables=[_suspects_table(chosen, found, header, detail)])
+
+
+def _suspects_table(chosen: Chosen, found: list[Suspect], header: list[str], detail: Callable[[Suspect], str]) -> Table:
+    spec, names, has_ids = chosen.run.spec(chosen.scenario), chosen.task.names, found[0].id is not None
+    rows = []
+    for suspect in found[:_MOST_SUSPECTS]:
+        row = [
+            str(suspect.row),
+            names[suspect.target],
+            detail(suspect),
+            f"{suspect.wrong:,} of {suspect.predictions:,}",
+        ]
+        rows.append([str(suspect.id), *row] if has_ids else row)
+    header = ["Row", *header, "Wrong"]
+    if has_ids:
+        header.insert(0, spec.id or "Id")
+    source = chosen.run.design(chosen.scenario).tested_file(spec.file, spec.test) or spec.name
+    notes = [f"Rows count from 1 among the {'samples' if spec.transpose else 'data rows'} of {source}."]
+    if not has_ids and spec.file:
+        notes.append("With --id COLUMN they are named.")
+    if len(found) > _MOST_SUSPECTS:
+        notes.append(f"{len(found) - _MOST_SUSPECTS:,} more are not shown. The run's folder has every prediction.")
+    return Table("The most surely wrong first", header, [rows], [" ".join(notes)], label_columns=len(header) - 1)
+
+
+SECTIONS: dict[TaskName, list[Callable[[Chosen], Section]]] = {
+    "binary": [_curves_of_methods, _class_confusions, _calibration_of_positive, _suspect_classes],
+    "multi-class": [_curves_of_targets, _class_confusions, _calibration_of_targets, _suspect_classes],
+    "multi-label": [_curves_of_targets, _label_confusions, _calibration_of_targets, _suspect_labels],
+}

@@ -1,0 +1,86 @@
+"""The sections on a run with held-out predictions: its verdicts, their details, and a paragraph for a paper."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.verdict import Verdict, verdict_on
+from hetbench.core.errors import InputError
+from hetbench.core.text import count, listed
+from hetbench.experiment.store.run import Run
+from hetbench.views.figures import predictions as figures
+from hetbench.views.figures.panels import stems
+from hetbench.views.page.by_task import SECTIONS, Chosen
+from hetbench.views.page.methods_paragraph import methods_paragraph, references
+from hetbench.views.page.sections import Chart, Section
+from hetbench.views.verdict import sentences
+from hetbench.views.words import heading
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# From a run and a data set's name to the table of `hetbench features`. It may raise InputError.
+FindFeatures = Callable[[Run, str], "pd.DataFrame"]
+
+_MOST_FEATURES = 20
+
+
+class VerdictSections(NamedTuple):
+    """By their place in the chapter."""
+
+    verdicts: list[Section]
+    details: list[Section]
+    for_a_paper: list[Section]
+
+
+def verdict_sections(board: Scoreboard, find_features: FindFeatures | None) -> VerdictSections:
+    """Each scenario of a user's data gets a verdict, and each data set's largest training size gets the details."""
+    run, found = board.run, VerdictSections([], [], [])
+    scenarios = [
+        scenario for scenario in board.scenarios if run.spec(scenario).file or scenario.dataset in run.predictions
+    ]
+    datasets = list(dict.fromkeys(scenario.dataset for scenario in scenarios))
+    for scenario in scenarios:
+        verdict, held_out = verdict_on(run, scenario)
+        suffix = f": {heading(run, scenario)}" if len(board.scenarios) > 1 else ""
+        found.verdicts.append(Section(f"Verdict{suffix}", sentences(run, verdict), is_prominent=True))
+        is_largest = scenario.n_train == max(run.spec(scenario).train_sizes)
+        if held_out and isinstance(verdict, Verdict) and is_largest:
+            prefix = f"{stems(datasets)[datasets.index(scenario.dataset)]}-" if len(datasets) > 1 else ""
+            for section in _details(Chosen(board, verdict, held_out), find_features):
+                chart = section.chart and replace(section.chart, name=prefix + section.chart.name)
+                found.details.append(replace(section, title=section.title + suffix, chart=chart))
+            paragraphs = [methods_paragraph(run, verdict), *references(run)]
+            found.for_a_paper.append(Section(f"Methods, for a paper{suffix}", paragraphs))
+    return found
+
+
+def _details(chosen: Chosen, find_features: FindFeatures | None) -> list[Section]:
+    sections = [build(chosen) for build in SECTIONS[chosen.task.name]]
+    if find_features and chosen.run.spec(chosen.scenario).file:
+        sections.append(_features(chosen, find_features))
+    return sections
+
+
+def _features(chosen: Chosen, find_features: FindFeatures) -> Section:
+    title = "Features"
+    try:
+        table = find_features(chosen.run, chosen.scenario.dataset)
+    except InputError as error:
+        return Section(title, [f"Not shown here; `hetbench features RUN --data FILE` ranks them. {error}"])
+    top, reliable = table.head(_MOST_FEATURES), table["feature"][table["reliable"]].astype(str).tolist()
+    summary = (
+        f"Reliable: {listed(reliable, _MOST_FEATURES)}." if reliable else "None is reliable, so do not trust the order."
+    )
+    text = (
+        f"The {count(len(top), 'most important feature')} of {len(table):,}. Importance is the share of the target's "
+        "variance that a feature explains, alone or in the model. Stability is the share of "
+        f"splits in which a feature does better than luck would. {summary}"
+    )
+    caution = "This shows association, not cause: a feature may only go along with what matters, or with a batch."
+    alt = f"Importance and stability of features. The most important: {listed(top['feature'].astype(str), 5)}."
+    what = chosen.title("The most important features (association, not cause)")
+    draw = partial(figures.features_figure, chosen.board, what, top)
+    return Section(title, [text, caution], Chart("features", alt, draw))

@@ -1,0 +1,1 @@
+from invented_runs import make_run, own_run  # noqa: F401
