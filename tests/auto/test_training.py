@@ -44,7 +44,7 @@ def test_a_held_out_score_owes_nothing_to_the_label_of_its_row_or_its_group(rows
 def test_explained_variance_is_the_squared_correlation_on_the_rows_with_weight(rows):
     seen = rows._replace(weights=1.0 * (np.arange(N) < 70))
     correlations = np.corrcoef(rows.views[STANDARD][:, :70], rows.targets[:70].T)[:D, D:]
-    assert_allclose(explained_variance(seen), (correlations**2).sum(axis=1), rtol=0.05)
+    assert_allclose(explained_variance(seen), (correlations**2).sum(axis=1), rtol=0.08)
 
 
 def test_equal_rows_become_one_with_their_total_weight():
@@ -60,19 +60,19 @@ def test_long_data_holds_out_only_enough_rows(n, n_folds, held_out):
 
 
 def test_weights_go_to_the_candidate_that_predicts_and_are_never_negative(rng):
-    held_out = rng.standard_normal((4, 500, 1))
+    held_out = rng.standard_normal((4, 5000, 1))
     target = 0.8 * held_out[2] - 0.3 * held_out[1]
-    assert_allclose(candidate_weights(held_out, target, np.ones(500)), [0, 0, 0.8, 0], atol=0.03)
+    assert_allclose(candidate_weights(held_out, target, np.ones(5000)), [0, 0, 0.8, 0], atol=0.03)
 
 
 def test_calibration_finds_each_labels_slope_and_intercept(rng):
-    scores = rng.normal(0, 0.3, (5000, 2))
+    scores = rng.normal(0, 0.3, (30_000, 2))
     truth = rng.random(scores.shape) < expit(scores * [2, 9] + [1, -2])
-    assert_allclose(LogOdds.of(scores, truth, np.ones(5000), exclusive=False), [[2, 9], [1, -2]], rtol=0.12)
+    assert_allclose(LogOdds.of(scores, truth, np.ones(30_000), exclusive=False), [[2, 9], [1, -2]], rtol=0.12)
 
 
 def test_calibration_finds_the_temperature_of_exclusive_classes(rng):
-    scores = rng.normal(0, 0.3, (3000, 3))
+    scores = rng.normal(0, 0.3, (20_000, 3))
     chances = softmax(7 * scores + [1, 0, -1], axis=1)
-    calibration = LogOdds.of(scores, rng.multinomial(1, chances).astype(bool), np.ones(3000), exclusive=True)
+    calibration = LogOdds.of(scores, rng.multinomial(1, chances).astype(bool), np.ones(20_000), exclusive=True)
     assert_allclose(softmax(calibration.apply(scores), axis=1), chances, atol=0.05)

@@ -32,20 +32,21 @@ def problem(n_features, task):
     return X[:50], y[:50], X[50:]
 
 
-def assert_matches_plain_fits(estimator, points, method, X, y, held_out):
+def assert_matches_plain_fits(estimator, points, method, X, y, held_out, atol):
     shared = estimator.grid_predictions(points, X, y, held_out)
     assert not hasattr(estimator, "n_features_in_")
     for point, (predicted, scores) in zip(points, shared, strict=True):
         model = clone(estimator).set_params(**point).fit(X, y)
         assert_array_equal(predicted, model.predict(held_out))
-        assert_allclose(scores, getattr(model, method)(held_out), atol=1e-3)  # the solver stops at 1e-3
+        assert_allclose(scores, getattr(model, method)(held_out), atol=atol)
 
 
 @pytest.mark.parametrize("task", ["binary", "multi-class"])
 @pytest.mark.parametrize(("n_features", "most_distances"), [(8, 10**6), (400, 10**6), (8, 0)])
 def test_the_svms_grid(n_features, most_distances, task, monkeypatch):
     monkeypatch.setattr(svm, "_MOST_DISTANCES", most_distances)
-    assert_matches_plain_fits(RadialSVM(), SVM_GRID, "decision_function", *problem(n_features, task))
+    # The solver stops at 1e-3, and two solutions may lie a few times that apart.
+    assert_matches_plain_fits(RadialSVM(), SVM_GRID, "decision_function", *problem(n_features, task), atol=0.01)
 
 
 @pytest.mark.parametrize("task", ["binary", "multi-class"])
@@ -59,7 +60,7 @@ def test_the_svm_predicts_as_scikit_learns_does(task):
 @pytest.mark.parametrize("task", ["binary", "multi-class", "multi-label"])
 @pytest.mark.parametrize("n_features", [8, 400])
 def test_logistic_regressions_grid(n_features, task):
-    assert_matches_plain_fits(StandardisedLogistic(), LOGISTIC_GRID, "predict_proba", *problem(n_features, task))
+    assert_matches_plain_fits(StandardisedLogistic(), LOGISTIC_GRID, "predict_proba", *problem(n_features, task), 1e-3)
 
 
 @pytest.mark.parametrize("task", ["binary", "multi-class", "multi-label"])

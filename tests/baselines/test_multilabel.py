@@ -37,8 +37,9 @@ def test_ecc_has_ten_chains_in_different_orders():
 
 
 def test_frakel_scores_zero_where_its_gate_is_shut():
-    model = FRAkEL(random_state=0).fit(X, Y[:, 2:])  # every set is all three labels
-    gate = ridge_scores(DESIGN, Y[:, 2:].any(axis=1), 20, DESIGN)
+    rare = (DESIGN[:, :3] > 1).astype(int)
+    model = FRAkEL(random_state=0).fit(X, rare)  # every set is all three labels
+    gate = ridge_scores(DESIGN, rare.any(axis=1), 20, DESIGN)
     assert (gate <= 0.3).any()
     np.testing.assert_array_equal(model.decision_function(X).any(axis=1), gate > 0.3)
 
@@ -52,10 +53,11 @@ def test_cocoa_is_half_ridge_and_half_the_coupled_probability():
 
 @pytest.mark.parametrize("cls", [COCOA, ECC, FRAkEL])
 def test_learns_and_takes_labels_that_never_vary(cls):
-    labels = np.c_[Y, np.zeros((len(Y), 4)), np.ones(len(Y))]
+    X = np.random.default_rng(0).normal(size=(200, 12))
+    labels = np.c_[X[:, :5] > 0, np.zeros((len(X), 4)), np.ones(len(X))]
     model = pickle.loads(pickle.dumps(clone(cls(random_state=0)).fit(X[:150], labels[:150])))
     scores = model.decision_function(X[150:])
-    assert roc_auc_score(Y[150:], scores[:, :5]) > 0.8
+    assert roc_auc_score(labels[150:, :5], scores[:, :5]) > 0.85
     assert not scores[:, 5:9].any()
     np.testing.assert_array_equal(model.predict(X[150:]), scores >= 0.5)
     with pytest.raises(ValueError, match="multi-label"):

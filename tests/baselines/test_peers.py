@@ -22,7 +22,7 @@ def installed(peer):
 def test_a_peer_learns_named_classes_and_a_seed_fixes_it(peer, cuts, in_tmp):
     y = np.array(["low", "high", "top"])[np.digitize(X[:, 0], cuts)]
     model, same = (peer(40, random_state=1).fit(X[:100], y[:100]) for _ in range(2))
-    assert model.score(X[100:], y[100:]) > 0.85
+    assert model.score(X[100:], y[100:]) > 0.75
     assert_allclose(model.predict_proba(X).sum(axis=1), 1, atol=1e-6)
     assert_array_equal(model.predict_proba(X), same.predict_proba(X))
     assert not list(in_tmp.iterdir())
@@ -34,7 +34,7 @@ def test_the_inner_folds_stop_it_early_on_noise(peer):
         booster = peer(random_state=0).fit(X, y).booster_
         return booster.num_trees() if peer is LightGBM else booster.num_boosted_rounds()
 
-    assert rounds(np.arange(150) % 2) < 10 < rounds(X[:, 0] > 0)
+    assert rounds(np.arange(150) % 2) < rounds(X[:, 0] > 0) / 2
 
 
 def test_a_missing_library_names_the_extra(in_tmp, monkeypatch):

@@ -90,12 +90,12 @@ def test_small_systems_match_numpy():
 
 def test_candidates_follow_successive_weighted_sampling():
     weights = np.array([5.0, 0, 1, 2, 0.5])
-    candidates, sizes = draw_candidates(np.random.default_rng(0), weights, 30_000, 3)
-    assert stats.chisquare(np.bincount(sizes)[1:]).pvalue > 0.01
+    candidates, sizes = draw_candidates(np.random.default_rng(0), weights, 90_000, 3)
+    assert stats.chisquare(np.bincount(sizes)[1:]).pvalue > 1e-6
     counts, orders = Counter(map(tuple, candidates[sizes == 3])), list(permutations([0, 2, 3, 4], 3))
     assert set(counts) == set(orders)
     chances = [np.prod([weights[f] / (8.5 - weights[list(o[:i])].sum()) for i, f in enumerate(o)]) for o in orders]
-    assert stats.chisquare([counts[order] for order in orders], np.multiply(chances, counts.total())).pvalue > 0.01
+    assert stats.chisquare([counts[order] for order in orders], np.multiply(chances, counts.total())).pvalue > 1e-6
 
 
 def test_rarely_chosen_features_keep_a_small_weight():

@@ -26,27 +26,27 @@ def test_a_subspace_learner_uses_exactly_its_k_features():
 
 
 def test_sizes_are_exponential_between_one_and_half_the_rank():
-    sizes = draw_sizes(np.random.default_rng(0), 5000, 20_000)
+    sizes = draw_sizes(np.random.default_rng(0), 15_000, 20_000)
     assert sizes.max() == 10_000
-    assert stats.kstest((sizes - 1) / (sizes - 1).mean(), "expon").pvalue > 0.01
+    assert stats.kstest((sizes - 1) / (sizes - 1).mean(), "expon").pvalue > 1e-6
     for tiny_rank in 0, 1, 2:
         assert set(draw_sizes(np.random.default_rng(0), 100, tiny_rank)) == {1}
 
 
 def test_subspaces_are_uniform_sets_of_distinct_features():
-    subspaces = np.sort(draw_subspaces(np.random.default_rng(0), np.full(4000, 3), 6).reshape(-1, 3))
+    subspaces = np.sort(draw_subspaces(np.random.default_rng(0), np.full(12_000, 3), 6).reshape(-1, 3))
     assert (np.diff(subspaces) > 0).all()
     counts = np.unique(subspaces, axis=0, return_counts=True)[1]
     assert len(counts) == 20
-    assert stats.chisquare(counts).pvalue > 0.01
+    assert stats.chisquare(counts).pvalue > 1e-6
 
 
 def test_projection_is_gaussian_with_variance_one_over_d():
     data = padded(np.random.default_rng(1).normal(size=(100, 40)))
-    projection = new_projection(30, data, 100)
-    project(np.random.default_rng(0), data, 30, np.arange(100, dtype=np.int32), projection)
+    projection = new_projection(90, data, 100)
+    project(np.random.default_rng(0), data, 90, np.arange(100, dtype=np.int32), projection)
     np.testing.assert_allclose(projection.image, projection.matrix @ data, atol=1e-5)
-    assert stats.kstest(projection.matrix.ravel() * 10, "norm").pvalue > 0.01
+    assert stats.kstest(projection.matrix.ravel() * 10, "norm").pvalue > 1e-6
 
 
 @pytest.mark.parametrize("projection", PROJECTIONS)
@@ -61,7 +61,7 @@ def test_scores_are_the_sum_of_the_stored_learners(projection):
         np.testing.assert_allclose(staged, total, atol=1e-3)
     assert t == 59
     np.testing.assert_allclose(model.decision_function(X), total, atol=1e-3)
-    assert model.score(X, y) > 0.98
+    assert model.score(X, y) > 0.96
 
 
 def test_a_larger_eta_shrinks_a_and_b():

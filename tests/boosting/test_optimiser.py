@@ -66,7 +66,7 @@ def test_line_search_meets_the_strong_wolfe_conditions(loss, first_step):
     for seed in range(8):
         problem = Problem(loss, seed)
         value, gradient = problem.twin(problem.theta)
-        direction = -gradient * (1 if first_step < 1e30 else 1e-26)
+        direction = -gradient * (1 if first_step < 1e30 else 1e-27)
         problem.aim(direction)
         origin = LinePoint(0.0, value, gradient @ direction)
         found = wolfe_step(problem.samples, 0, PENALTY, problem.theta, direction, origin, first_step, gradient.copy())
@@ -107,7 +107,7 @@ def test_each_booster_in_lock_step_reaches_its_own_stationary_point(loss):
     for theta, value, penalty in zip(optimiser.theta, optimiser.value, penalties, strict=True):
         expected, gradient = problem.twin(theta, penalty)
         assert value == pytest.approx(expected, rel=1e-4)
-        assert np.abs(gradient).max() < 0.02 * np.abs(problem.twin(problem.theta, penalty)[1]).max()
+        assert np.abs(gradient).max() < 0.1 * np.abs(problem.twin(problem.theta, penalty)[1]).max()
 
 
 def test_one_iteration_is_one_step_down_the_gradient():

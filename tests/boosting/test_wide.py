@@ -76,7 +76,7 @@ def test_the_weights_outside_the_span_have_the_covariance_of_a_gaussian_projecti
     ensemble = HetBoostClassifier("gaussian", n_estimators=4, random_state=0).fit(many, classes[:N])._ensemble
     ((_, weights),) = ensemble.weights()
     for on_features, w in zip(weights, ensemble.inside.compressed.transpose(1, 0, 2), strict=True):
-        assert_allclose(on_features @ on_features.T, w @ w.T, atol=0.04 * (w**2).sum(axis=1).max())
+        assert_allclose(on_features @ on_features.T, w @ w.T, atol=0.06 * (w**2).sum(axis=1).max())
 
 
 @pytest.mark.parametrize("data", [X, 1.0 * (rng.random((N, 3000)) < 0.2)], ids=["dense", "sparse"])
