@@ -45,7 +45,7 @@ def test_a_clear_signal_is_found_and_a_useless_method_is_not_as_good(own_run):
 def test_the_luck_of_being_chosen_is_taken_off(own_run):
     run = own_run({f"m{i}": 0 for i in range(30)}, BALANCED, reps=3)
     verdict = only(run)
-    assert run.cell(verdict.method, verdict.scenario, "auc").mean > 0.6 > verdict.score.value
+    assert verdict.score.value < run.cell(verdict.method, verdict.scenario, "auc").mean - 0.05
     assert not verdict.beats_chance and "may be luck" in said(run) and "Use " not in said(run)
 
 

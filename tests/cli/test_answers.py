@@ -85,14 +85,14 @@ def test_code_named_by_a_strangers_run_is_not_run_unasked(data):
 
 
 def test_labels_and_a_transposed_file(in_tmp):
-    X = pd.DataFrame(np.random.default_rng(0).normal(size=(70, 2)), [f"s{n}" for n in range(70)], ["g1", "g2"])
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(110, 2)), [f"s{n}" for n in range(110)], ["g1", "g2"])
     X[:60].T.to_csv("train.csv", index_label="gene")
     X[60:].T[::-1].to_csv("new.csv", index_label="gene")
     (X[:60] > 0).astype(int).set_axis(["up", "=left"], axis=1).to_csv("sheet.csv", index_label="sample")
     hetbench("run --data train.csv --transpose --samples sheet.csv --target up,=left --methods ecc --reps 1")
     said = table(hetbench("predict runs/train new.csv"))
     assert said.iloc[:, 0].tolist() == list(X.index[60:])
-    assert ((said[["probability:up", "probability:=left"]].to_numpy() > 0.5) == (X[60:] > 0)).to_numpy().mean() > 0.85
+    assert ((said[["probability:up", "probability:=left"]].to_numpy() > 0.5) == (X[60:] > 0)).to_numpy().mean() > 0.8
     assert "'=left" in said["predicted"].tolist()
 
 

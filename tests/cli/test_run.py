@@ -204,8 +204,8 @@ def test_test_rows_have_no_influence_on_a_fit():
 
 
 def test_grouping_takes_away_the_credit_for_recognising_subjects():
-    subjects = np.repeat(np.arange(30), 5)
-    write_table("d.csv", np.random.default_rng(0).normal(size=(30, 6))[subjects], subjects % 2, subjects)
+    subjects = np.repeat(np.arange(80), 5)
+    write_table("d.csv", np.random.default_rng(0).normal(size=(80, 6))[subjects], subjects % 2, subjects)
     command = "run --data d.csv --target kind --methods extra-trees --set extra-trees.n_estimators=9 --format json"
     leaky, grouped = (json.loads(hetbench(command, how, "subject").stdout)[0]["mean"] for how in ("--drop", "--group"))
     assert leaky < 5 < 25 < grouped
