@@ -15,3 +15,19 @@ def test_imports_point_down_and_no_estimator_imports_another_kind():
         if other != own and depth[other] <= depth[own] and {own, other} != {"views", "analysis"}
     ]
     assert upward == []
+
+
+def imported_by(folder):
+    return {module for file in (PACKAGE / folder).rglob("*.py") for module in imports(file.read_text(encoding="utf-8"))}
+
+
+def test_the_command_line_comes_in_through_the_api():
+    used = {module.split(".")[1] for module in imported_by("cli") if module.startswith("hetbench.")}
+    assert used == {"__version__", "api", "cli", "core"}
+
+
+def test_the_parts_of_an_experiment_import_in_one_direction():
+    parts = ["execute", "store", "model", "plan"]
+    for position, part in enumerate(parts):
+        above = tuple(f"hetbench.experiment.{other}" for other in parts[:position])
+        assert [module for module in imported_by(f"experiment/{part}") if module.startswith(above)] == []

@@ -10,7 +10,7 @@ from hetbench.analysis.pairwise import head_to_head
 from hetbench.analysis.scoreboard import Scoreboard, scoreboards
 from hetbench.analysis.statistics import holm
 from hetbench.experiment.store.folder import read_run, stored_runs
-from hetbench.experiment.store.merging import Named, merged
+from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.experiment.store.run import Run
 from hetbench.views.formats import Table
 from hetbench.views.league import league_table
@@ -59,7 +59,7 @@ def claims_on_wide_data() -> Table:
 
 
 def booster_against_todays() -> Table:
-    (view,) = scoreboards(merged([Named(name, stored(name)) for name in SET_ASIDE], print))
+    (view,) = scoreboards(merged([NamedRun(name, stored(name)) for name in SET_ASIDE], print))
     pairs = [("pal-s-0.1", method.id) for method in view.methods if not method.id.startswith("pal-")]
     return _duels("Both collections; XGBoost and CatBoost on the small one alone", view, pairs)
 

@@ -9,7 +9,7 @@ import pytest
 from hetbench.analysis import resampling
 from hetbench.analysis.verdict import verdicts, winner
 from hetbench.api import RunResult
-from hetbench.cli.run import _print_verdicts
+from hetbench.api.running import closing_verdicts
 from hetbench.core.metrics import metric_names
 from hetbench.experiment.store.folder import write_run
 from hetbench.views.verdict import render_verdicts
@@ -150,16 +150,15 @@ def test_the_command_in_every_format_and_from_python(own_run, in_tmp):
         ({"svm": 1}, {"y": [0] * 112 + [1] * 4}, "Only one row of a class"),
     ],
 )
-def test_no_verdict_is_an_error_of_the_command_but_a_line_of_a_run(own_run, in_tmp, capsys, skills, options, reason):
+def test_no_verdict_is_an_error_of_the_command_but_a_line_of_a_run(own_run, in_tmp, skills, options, reason):
     write_run(in_tmp / "run", run := own_run(skills, reps=1, **options))
     assert reason in hetbench("verdict run", code=2).stderr
-    _print_verdicts(run, "text")
-    assert reason in " ".join(capsys.readouterr().out.split())
+    (printout,) = closing_verdicts(run, "text")
+    assert reason in " ".join(printout.text.split())
 
 
-def test_a_run_keeps_its_standard_output_for_programs(own_run, capsys):
-    _print_verdicts(own_run({"svm": 3}, reps=2), "csv")
-    out, err = capsys.readouterr()
+def test_a_run_keeps_its_standard_output_for_programs(own_run):
+    ((out, (err,)),) = closing_verdicts(own_run({"svm": 3}, reps=2), "csv")
     assert out == "" and "Verdict on cells, 92 training rows" in err
 
 

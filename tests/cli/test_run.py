@@ -33,6 +33,13 @@ def test_help_loads_no_numeric_library():
     assert hetbench("--version").stdout == f"hetbench {__version__}\n"
 
 
+@pytest.mark.parametrize("group", [main, main.commands["theory"], main.commands["cache"]], ids=lambda group: group.name)
+def test_every_summary_fits_its_line_of_the_help(group):
+    lines = group.get_help(click.Context(group, terminal_width=78)).partition("Commands:\n")[2].splitlines()
+    assert len(lines) == len(group.commands)
+    assert [line for line in lines if line.endswith("...")] == []
+
+
 @pytest.mark.parametrize(
     ("kind", "names"),
     [("methods", catalogue.methods()), ("suites", catalogue.suite_files()), ("datasets", builtin.names())],

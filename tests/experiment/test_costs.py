@@ -5,14 +5,15 @@ import time
 import numpy as np
 import pytest
 
-from hetbench import api
 from hetbench.cli import common
 from hetbench.core.progress import Progress
 from hetbench.core.tasks import Binary
 from hetbench.data.dataset import Dataset
+from hetbench.experiment.execute.study import Study
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.costs import Size, trial_seconds
 from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.request import Request
 from hetbench.experiment.store.folder import read_run, stored_runs
 from support import hetbench
 
@@ -56,7 +57,7 @@ def test_a_default_method_that_would_take_hours_is_left_out_unless_asked_for():
 
     def methods(**options):
         news = []
-        study = api.prepare({"data": (X, X[:, 0] > 0), "reps": 1} | options, news.append)
+        study = Study(Request(**{"data": (X, X[:, 0] > 0), "reps": 1} | options), news.append)
         return list(study.plan.methods), " ".join(map(str, news))
 
     kept, said = methods()

@@ -10,7 +10,7 @@ from hetbench import InputError, api, load_run
 from hetbench.analysis.scoreboard import scoreboards
 from hetbench.experiment.execute.worker import Worker
 from hetbench.experiment.store.folder import read_run
-from hetbench.experiment.store.merging import Named, merged
+from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.experiment.store.origin import Origin
 from hetbench.views.league import league_table
 from hetbench.views.notes import time_caution
@@ -22,7 +22,7 @@ SVM, FOREST = {"svm": [1, 2, 3]}, {"random-forest": [4, 5, 6]}
 
 def joined(*runs, said=None):
     return merged(
-        [Named(name, run) for name, run in zip("ABC", runs, strict=False)], ([] if said is None else said).append
+        [NamedRun(name, run) for name, run in zip("ABC", runs, strict=False)], ([] if said is None else said).append
     )
 
 

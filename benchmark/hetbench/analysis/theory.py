@@ -1,35 +1,25 @@
-"""What each `hetbench theory` command does: load the data, fit, study, and lay out the findings."""
+"""The studies of `hetbench theory`: load the data, fit the boosters, and set the bounds beside them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from matplotlib.figure import Figure
 from sklearn.ensemble import AdaBoostClassifier
 
 from hetbench import HetBoostClassifier
 from hetbench.core.errors import InputError
+from hetbench.core.progress import OnProgress, Progress
 from hetbench.data import builtin, splits
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import PublishedSplits
-from hetbench.data.registry import RemoteFile
-from hetbench.theory.bound_study import Sample, bracket_widths, study_binary, study_multilabel
-from hetbench.theory.margins import study_margins
-from hetbench.theory.norms import study_norms
-from hetbench.views.formats import Record, Table
-from hetbench.views.theory.figures import bound_figure, margin_figure, norm_figure
-from hetbench.views.theory.tables import bound_tables, margin_tables, norm_tables
+from hetbench.data.download import fetch_and_tell
+from hetbench.theory.bound_study import BoundStudy, Sample, WidthBracket, bracket_widths, study_binary, study_multilabel
+from hetbench.theory.margins import MarginStudy, study_margins
+from hetbench.theory.norms import NormStudy, study_norms
 
 _BOOSTERS = {"subspace": "subspace", "Gaussian": "gaussian", "HD": "none"}
 _MOST_MULTIPLICATIONS = 5e11  # a minute or so
-
-
-class TheoryReport(NamedTuple):
-    tables: list[Table]
-    records: list[Record]
-    draw: Callable[[], Figure]
 
 
 @dataclass(frozen=True)
@@ -37,15 +27,16 @@ class Setting:
     """The rows that the boosters are fitted on, and how."""
 
     name: str  # of a built-in data set
-    get: Callable[[RemoteFile], Path]
+    mirror: str | None
     train_size: int | None
     rep: int
     rounds: int
     eta: float
     seed: int
+    progress: OnProgress
 
 
-def norms_report(dimensions: Sequence[int], ambient: int, k: int, delta: float, draws: int, seed: int) -> TheoryReport:
+def norm_study(dimensions: Sequence[int], ambient: int, k: int, delta: float, draws: int, seed: int) -> NormStudy:
     if max(dimensions) > ambient:
         raise InputError(
             f"R^{ambient} has no subspace of dimension {max(dimensions)}. Change --ambient or --dimensions."
@@ -54,37 +45,34 @@ def norms_report(dimensions: Sequence[int], ambient: int, k: int, delta: float, 
     work = sum(4 * ambient * d * d + draws * k * (100 * ambient + d * (ambient + 20 * min(k, d))) for d in dimensions)
     if work > _MOST_MULTIPLICATIONS:
         raise InputError("These sizes would take too long. Lower --draws, --k, --dimensions or --ambient.")
-    study = study_norms(dimensions, ambient, k, delta, draws, seed)
-    return TheoryReport(*norm_tables(study), partial(norm_figure, study))
+    return study_norms(dimensions, ambient, k, delta, draws, seed)
 
 
-def bounds_report(setting: Setting, rho: float, delta: float, say: Callable[[str], None]) -> TheoryReport:
+def bound_studies(setting: Setting, rho: float, delta: float) -> tuple[dict[str, BoundStudy], Sequence[WidthBracket]]:
     dataset, rows = _load(setting)
     train, test = (Sample(dataset.X[part], dataset.indicators[part]) for part in (rows.train, rows.test))
-    study = partial(study_binary, rho=rho) if dataset.task.name == "binary" else study_multilabel
-    boosters = _fitted(_boosters(setting), dataset, rows, say)
+    # The paper has one theorem for a single score, and another for several.
+    study = partial(study_binary, rho=rho) if dataset.task.n_scores == 1 else study_multilabel
+    boosters = _fitted(_boosters(setting), dataset, rows, setting.progress)
     studies = {label: study(booster, train, test, delta=delta) for label, booster in boosters.items()}
-    brackets = bracket_widths(train.X, studies.values(), setting.seed)
-    return TheoryReport(*bound_tables(setting.name, studies, brackets), partial(bound_figure, setting.name, studies))
+    return studies, bracket_widths(train.X, studies.values(), setting.seed)
 
 
-def margins_report(setting: Setting, loss: str, say: Callable[[str], None]) -> TheoryReport:
+def margin_studies(setting: Setting, loss: str) -> tuple[dict[str, MarginStudy], splits.Split]:
     dataset, rows = _load(setting)
-    if dataset.task.name != "binary":
+    if dataset.task.n_scores > 1:
         raise InputError(
             f"Margins need two classes, and {setting.name} is {dataset.task}. Try mice, musk or breast-cancer."
         )
     stumps = AdaBoostClassifier(n_estimators=setting.rounds, random_state=setting.seed)
-    models = _fitted({"AdaBoost (stumps)": stumps} | _boosters(setting, loss), dataset, rows, say)
+    models = _fitted({"AdaBoost (stumps)": stumps} | _boosters(setting, loss), dataset, rows, setting.progress)
     train, test = ((dataset.X[part], dataset.y[part]) for part in (rows.train, rows.test))
-    studies = {label: study_margins(model, train, test) for label, model in models.items()}
-    findings = setting.name, len(rows.train), len(rows.test), studies
-    return TheoryReport(*margin_tables(*findings), partial(margin_figure, *findings))
+    return {label: study_margins(model, train, test) for label, model in models.items()}, rows
 
 
 def _load(setting: Setting) -> tuple[Dataset, splits.Split]:
     name = setting.name
-    dataset = builtin.load(name, setting.get)
+    dataset = builtin.load(name, lambda file: fetch_and_tell(file, setting.mirror, setting.progress))
     if isinstance(dataset.design, PublishedSplits) and setting.rep > len(dataset.design.orders):
         raise InputError(f"{name} has {len(dataset.design.orders)} published splits. Lower --rep.")
     size = setting.train_size or max(builtin.usual_train_sizes(name), default=dataset.train_size())
@@ -104,6 +92,6 @@ def _boosters(setting: Setting, loss: str = "auto") -> dict[str, Any]:
     }
 
 
-def _fitted(models: dict[str, Any], dataset: Dataset, rows: splits.Split, say: Callable[[str], None]) -> dict[str, Any]:
-    say(f"Fitting {', '.join(models)} on {len(rows.train):,} rows")
+def _fitted(models: dict[str, Any], dataset: Dataset, rows: splits.Split, progress: OnProgress) -> dict[str, Any]:
+    progress(Progress("note", f"Fitting {', '.join(models)} on {len(rows.train):,} rows"))
     return {label: model.fit(dataset.X[rows.train], dataset.y[rows.train]) for label, model in models.items()}

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
-from hetbench.cli.common import Narrator, format_option, note, print_data_notes
+from hetbench.cli.common import Narrator, echo, format_option, note, tell
 from hetbench.core.errors import InputError
 from hetbench.core.files import check_writable, write_atomically
-from hetbench.core.text import csv_rows
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -20,14 +19,13 @@ dataset_option = click.option("--dataset", metavar="NAME", help="Which data set,
 @click.argument("run")
 @format_option
 def verdict(run: str, format: str) -> None:
-    """Say whether RUN found signal, which method to use, and what to expect of it on new data."""
-    from hetbench.analysis.verdict import verdicts
-    from hetbench.experiment.store.folder import open_run
-    from hetbench.views.verdict import render_verdicts
+    """Say whether RUN found signal, and which method to use.
 
-    opened = open_run(run, note)
-    click.echo(render_verdicts(opened, verdicts(opened), format))
-    print_data_notes(opened, format)
+    It also says what to expect of that method on new data.
+    """
+    from hetbench.api import commands
+
+    echo(commands.verdict(run, format, tell))
 
 
 @click.command()
@@ -40,13 +38,15 @@ def verdict(run: str, format: str) -> None:
 def features(
     run: str, method: str | None, top: int | None, data: Path | None, dataset: str | None, format: str
 ) -> None:
-    """Rank the columns of RUN's data by how much they tell of the target, and say which are reliable."""
-    from hetbench import load_run
-    from hetbench.views.features import render_features
+    """Rank the features of RUN's data, and say which are reliable.
+
+    They are ranked by how much they tell of the target.
+    """
+    from hetbench.api import commands
 
     with Narrator() as narrate:
-        table = load_run(run, progress=narrate).features(method, dataset=dataset, data=data, progress=narrate)
-    click.echo(render_features(table.to_dict("records"), table.attrs["method"], top, format))
+        table = commands.features(run, method, top, data, dataset, format, narrate)
+    echo(table)
 
 
 @click.command()
@@ -59,19 +59,18 @@ def features(
 def predict(
     run: str, new_file: Path, method: str | None, data: Path | None, dataset: str | None, out: Path | None
 ) -> None:
-    """Say which class each row of NEW_FILE has, and how likely each class is.
+    """Give each row of NEW_FILE its class and its probabilities.
 
     The best method of RUN is fitted again, on all of the run's rows. NEW_FILE is read as the run's file was, and needs
     the same feature columns.
     """
-    from hetbench import load_run
+    from hetbench.api import commands
 
     if out is not None:
         check_writable(out.parent)
         _check_replaceable(out)
     with Narrator() as narrate:
-        table = load_run(run, progress=narrate).predict(new_file, method, dataset=dataset, data=data, progress=narrate)
-    text = csv_rows(list(table.columns), table.astype(object).itertuples(index=False))
+        text = commands.predict(run, new_file, method, data, dataset, narrate)
     if out is None:
         click.echo(text, nl=False)
     else:

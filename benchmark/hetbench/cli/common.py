@@ -2,21 +2,16 @@
 
 import threading
 import time
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import click
 
 from hetbench.core.progress import Progress
-from hetbench.core.text import one_line
 
 if TYPE_CHECKING:
-    from hetbench.api import RunResult
-    from hetbench.data.registry import RemoteFile
-    from hetbench.experiment.store.run import Run
+    from hetbench.api.commands import Printout
 
 COMPARISON_FAILED, BAD_INPUT, TRIAL_FAILED, INTERRUPTED = 1, 2, 3, 130
-FOR_PROGRAMS = ("csv", "json")
 LONGEST_SILENCE = 20  # seconds, in a log
 
 format_option = click.option(
@@ -43,18 +38,20 @@ def note(message: str) -> None:
     click.echo(message, err=True)
 
 
-def print_table(result: "RunResult", format: str, metric: str | None = None) -> None:
-    click.echo(result._as_text(format, metric))
-    print_data_notes(result._run, format)
+def tell(progress: Progress) -> None:
+    """For a command that is too quick to need a `Narrator`."""
+    note(_as_line(progress))
 
 
-def print_data_notes(run: "Run", format: str) -> None:
-    """For the formats that have no room for them."""
-    from hetbench.views.notes import data_notes
+def _as_line(progress: Progress) -> str:
+    return f"Warning: {progress}" if progress.kind == "warning" else progress.message
 
-    if format in FOR_PROGRAMS:
-        for line in data_notes(run, run.scenarios):
-            note(one_line(line))
+
+def echo(printout: "Printout") -> None:
+    if printout.text:
+        click.echo(printout.text)
+    for aside in printout.asides:
+        note(aside)
 
 
 class Narrator:
@@ -86,7 +83,7 @@ class Narrator:
 
     def __call__(self, progress: Progress) -> None:
         if progress.kind in ("note", "warning"):
-            self._line(f"Warning: {progress}" if progress.kind == "warning" else progress.message)
+            self._line(_as_line(progress))
         else:
             is_going = progress.done != progress.total
             self._status = progress.message if is_going else "Still working"
@@ -104,10 +101,3 @@ class Narrator:
         while not self._finished.wait(LONGEST_SILENCE / 20):
             if time.monotonic() - self._last_line_at > LONGEST_SILENCE:
                 self._line(self._status)
-
-
-def fetch_with_progress(file: "RemoteFile", mirror: str | None) -> Path:
-    from hetbench.data.download import fetch_and_tell
-
-    with Narrator() as narrate:
-        return fetch_and_tell(file, mirror, narrate)

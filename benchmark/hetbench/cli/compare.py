@@ -2,7 +2,7 @@
 
 import click
 
-from hetbench.cli.common import BAD_INPUT, COMPARISON_FAILED, format_option, metric_option, note
+from hetbench.cli.common import BAD_INPUT, COMPARISON_FAILED, echo, format_option, metric_option, tell
 
 EXIT_CODES = {"Passed": 0, "Failed": COMPARISON_FAILED, "Cannot judge": BAD_INPUT}
 
@@ -40,14 +40,10 @@ def compare(
         raise click.UsageError("--paper compares the metric that the paper prints, so leave out --metric.")
     if paper and tolerance is not None:
         raise click.UsageError("--paper takes each cell's tolerance from the printed sd, so leave out --tolerance.")
-    from hetbench.analysis.staleness import open_latest
-    from hetbench.experiment.store.folder import open_run
-    from hetbench.views import compare as comparing
-    from hetbench.views.formats import render
+    from hetbench.api import commands
 
-    opened = open_latest(run, baseline, allow_stale, note)
-    judgement = comparing.compare(opened, None if baseline is None else open_run(baseline, note), metric, tolerance)
-    click.echo(render(format, [judgement.table], judgement.records))
-    if format in ("csv", "json"):
-        note("\n".join(judgement.table.notes))
-    click.get_current_context().exit(EXIT_CODES[judgement.outcome])
+    printout, outcome = commands.compare(
+        run, baseline, metric=metric, tolerance=tolerance, allow_stale=allow_stale, format=format, progress=tell
+    )
+    echo(printout)
+    click.get_current_context().exit(EXIT_CODES[outcome])

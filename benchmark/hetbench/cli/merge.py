@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from hetbench.cli.common import format_option, metric_option, note, print_table
+from hetbench.cli.common import echo, format_option, metric_option, note, tell
 
 
 @click.command()
@@ -13,24 +13,16 @@ from hetbench.cli.common import format_option, metric_option, note, print_table
 @format_option
 @metric_option
 def merge(runs: tuple[str, ...], out: Path, format: str, metric: str | None) -> None:
-    """Join runs, stored ones too, and print their table. Nothing is fitted again.
+    """Join runs, stored ones too, and print their table.
 
-    They must agree on the data and the splits of any data set that they share.
+    Nothing is fitted again. They must agree on the data and the splits of any data set that they share.
 
     \b
     hetbench merge runs/mine wide --out runs/ranked
     """
     if len(runs) < 2:
         raise click.UsageError("Give two runs or more.")
-    from hetbench import load_run
-    from hetbench.analysis.staleness import later_runs
+    from hetbench.api import commands
 
-    first, *others = opened = [load_run(run, progress=lambda news: note(news.message)) for run in runs]
-    for run, result in zip(runs, opened, strict=True):
-        for later in later_runs(Path(run), result._run):
-            note(f"Warning: {run} may be stale. There is a later run of its suite, {later}.")
-    joined = first.merge(*others, progress=lambda news: note(f"Warning: {news.message}"))
-    joined.summary(metric)  # a misspelt metric is refused before anything is written
-    joined.save(out)
-    print_table(joined, format, metric)
+    echo(commands.merge(runs, out, format, metric, tell))
     note(f"Saved: {out}")

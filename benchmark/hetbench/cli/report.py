@@ -1,19 +1,13 @@
 """`hetbench report`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from hetbench.cli.common import Narrator, metric_option, note
 from hetbench.core.errors import InputError
-from hetbench.core.files import check_writable, write_atomically
+from hetbench.core.files import check_writable
 from hetbench.core.text import count
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from hetbench.experiment.store.run import Run
 
 
 @click.command()
@@ -35,26 +29,20 @@ if TYPE_CHECKING:
 @click.option("--no-features", is_flag=True, help="Leave out the ranking of your features, which fits a method again.")
 @metric_option
 def report(runs: tuple[str, ...], out: Path, figures: Path | None, no_features: bool, metric: str | None) -> None:
-    """Write one page, which opens offline, with the tables, statistics and figures of each RUN."""
+    """Write a web page of tables, statistics and figures.
+
+    It has a chapter for each RUN, and opens offline.
+    """
     # No file of a run ends so, which keeps a slip such as `--out runs/demo/trials.csv` from destroying one.
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is a web page, so {out} was left alone. Give an --out that ends in .html.")
     check_writable(out.parent)
     if figures:
         check_writable(figures)
-    from hetbench.api import RunResult
-    from hetbench.experiment.store.folder import open_run
-    from hetbench.views.page.chapters import chapters
-    from hetbench.views.page.output import page, save_figures
+    from hetbench.api import commands
 
-    opened = [open_run(run, note) for run in dict.fromkeys(runs)]
     with Narrator() as narrate:
-
-        def find_features(run: "Run", dataset: str) -> "pd.DataFrame":
-            return RunResult(run).features(dataset=dataset, progress=narrate)
-
-        contents = chapters(opened, metric, None if no_features else find_features)
-    write_atomically({out: page(contents)})
+        n_figures = commands.report(runs, out, figures, not no_features, metric, narrate)
     if figures:
-        note(f"Saved {count(save_figures(contents, figures), 'figure')} in {figures}, as PDF and PNG.")
+        note(f"Saved {count(n_figures, 'figure')} in {figures}, as PDF and PNG.")
     note(f"Wrote {out}.")

@@ -1,17 +1,13 @@
 """`hetbench run`."""
 
 import math
-import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from hetbench.cli.common import TRIAL_FAILED, Narrator, format_option, metric_option, mirror_option, note, print_table
+from hetbench.cli.common import TRIAL_FAILED, Narrator, echo, format_option, metric_option, mirror_option, note
 from hetbench.core.files import check_writable
-
-if TYPE_CHECKING:
-    from hetbench.experiment.store.run import Run
 
 
 def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -107,7 +103,7 @@ class _SectionedCommand(click.Command):
 @metric_option
 @mirror_option
 def run(out: Path | None, dry_run: bool, format: str, **options: Any) -> None:
-    """Compare classifiers on your data, or rerun the paper, and print the table.
+    """Compare methods on your data, or rerun the paper.
 
     Each method is fitted on the training rows of several splits, and scored on the other rows. One fit is a trial.
 
@@ -120,63 +116,25 @@ def run(out: Path | None, dry_run: bool, format: str, **options: Any) -> None:
     if unexpected := [word for word in strays if not (options["data"] and Path(word).is_file())]:
         raise click.UsageError(f"Got unexpected extra argument ({unexpected[0]})")
     options["data"] += tuple(strays)
-    from hetbench import api
-    from hetbench.views.listings import render_pending
+    from hetbench.api.running import PreparedRun
 
     with Narrator() as narrate:
-        study = api.prepare({key: value for key, value in options.items() if value != ()}, narrate, out)
-        folder = study.destination()
+        prepared = PreparedRun({key: value for key, value in options.items() if value != ()}, narrate, out)
         if dry_run:
-            click.echo(render_pending(study, folder, format))
+            click.echo(prepared.pending(format))
             return
-        check_writable(folder)
-        result = api.finish(study)
+        check_writable(prepared.destination())
+        result = prepared.finish()
     try:
-        folder = study.destination()  # another run may have taken the name meanwhile
+        folder = prepared.destination()  # another run may have taken the name meanwhile
         replaces = ", in place of an earlier run" if (folder / "run.json").exists() else ""
         result.save(folder)
     finally:
-        print_table(result, format)
-    _print_verdicts(result._run, format)
+        echo(prepared.table(format))
+    for verdict in prepared.verdicts(format):
+        echo(verdict)
     note(f"Saved{replaces}: {folder}")
-    _say_what_next(result._run, folder)
-    if any(row.status == "failed" for row in result._run.rows):
+    for step in prepared.next_steps(folder):
+        note(step)
+    if prepared.has_failed_trials:
         click.get_current_context().exit(TRIAL_FAILED)
-
-
-def _say_what_next(run: "Run", folder: Path) -> None:
-    from hetbench.analysis.paper import has_only_printed_scenarios
-    from hetbench.analysis.scoreboard import scoreboards
-    from hetbench.views.compare import agreement
-
-    typed, parts = shlex.quote(folder.as_posix()), scoreboards(run)
-    if any(view.is_as_in_the_paper for view in parts) and (said := agreement(run)):
-        note(f"{said} To see them side by side: hetbench compare {typed} --paper")
-    if any(view.has_many_datasets for view in parts) and any(spec.file for spec in run.suite.datasets):
-        note(f"For a verdict on each data set: hetbench verdict {typed}")
-    curves = ["the sweep"] * any(method.swept for method in run.suite.methods)
-    if not all(map(has_only_printed_scenarios, parts)):
-        curves += ["the learning curve"] * any(len(spec.train_sizes) > 1 for spec in run.suite.datasets)
-    if curves:
-        note(f"To draw {' and '.join(curves)}: hetbench report {typed}")
-
-
-def _print_verdicts(run: "Run", format: str) -> None:
-    """On the user's own data, unless it is many sets.
-
-    They go to standard error where standard output is a table for another program.
-    """
-    from hetbench.analysis.scoreboard import scoreboards
-    from hetbench.analysis.verdict import verdict_on
-    from hetbench.views.verdict import render_verdicts
-
-    is_for_people = format in ("text", "markdown")
-    columns = [column for view in scoreboards(run) if not view.has_many_datasets for column in view.scenarios]
-    for column in (column for column in columns if run.spec(column).file):
-        try:
-            verdict, _ = verdict_on(run, column)
-            text = render_verdicts(run, [verdict], format if is_for_people else "text", quote_warnings=False)
-        except Exception as error:  # the run is saved, and must not end as if it had failed
-            note(f"No verdict on {column.dataset}: {error!r}. `hetbench verdict` tries again.")
-        else:
-            click.echo(f"\n{text}", err=not is_for_people)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hetbench.cli.common import fetch_with_progress, format_option, mirror_option, note
+from hetbench.cli.common import Narrator, format_option, mirror_option, note
 
 if TYPE_CHECKING:
-    from hetbench.analysis.theory import Setting, TheoryReport
+    from hetbench.api.theory import TheoryReport
 
 _MOST_SUBSPACES = 10
 
@@ -36,7 +36,7 @@ def _dimensions(context: click.Context, parameter: click.Parameter, text: str) -
 
 def _figure_path(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
     if path is not None:
-        from hetbench.views.figures.plotting import check_figure_path
+        from hetbench.api.theory import check_figure_path
 
         check_figure_path(path)
     return path
@@ -95,9 +95,9 @@ def norms(
     For the unit balls of random subspaces: the element-wise bound, the uniform bound that it improves on, and the
     measured worst distortion. Also the widths of finite sets in those subspaces.
     """
-    from hetbench.analysis.theory import norms_report
+    from hetbench.api import theory as studies
 
-    _show(norms_report(dimensions, ambient, k, delta, draws, seed), format, out)
+    _show(studies.norms(dimensions, ambient, k, delta, draws, seed), format, out)
 
 
 @theory.command(epilog="Example: hetbench theory bounds --dataset musk --out bounds.png")
@@ -111,9 +111,11 @@ def bounds(rho: float, delta: float, out: Path | None, format: str, **fit_option
     Fits the subspace, Gaussian and HD boosters. Binary data gets Theorem 3, Corollary 1 and the single-class
     Rademacher bound; multi-label and multi-class data get Theorem 5.
     """
-    from hetbench.analysis.theory import bounds_report
+    from hetbench.api import theory as studies
 
-    _show(bounds_report(_setting(**fit_options), rho, delta, note), format, out)
+    with Narrator() as narrate:
+        report = studies.bounds(studies.Setting(progress=narrate, **fit_options), rho, delta)
+    _show(report, format, out)
 
 
 @theory.command(epilog="Example: hetbench theory margins --dataset musk --train-size 200 --out margins.png")
@@ -125,23 +127,15 @@ def margins(loss: str, out: Path | None, format: str, **fit_options: Any) -> Non
 
     Errors by round and the distribution of margins, for AdaBoost on stumps and the paper's boosters, on binary data.
     """
-    from hetbench.analysis.theory import margins_report
+    from hetbench.api import theory as studies
 
-    _show(margins_report(_setting(**fit_options), loss, note), format, out)
-
-
-def _setting(mirror: str | None, **options: Any) -> "Setting":
-    from hetbench.analysis.theory import Setting
-
-    return Setting(get=partial(fetch_with_progress, mirror=mirror), **options)
+    with Narrator() as narrate:
+        report = studies.margins(studies.Setting(progress=narrate, **fit_options), loss)
+    _show(report, format, out)
 
 
 def _show(report: "TheoryReport", format: str, out: Path | None) -> None:
-    from hetbench.views.figures.plotting import save_figure, style
-    from hetbench.views.formats import render
-
-    click.echo(render(format, report.tables, report.records))
+    click.echo(report.text(format))
     if out is not None:
-        with style():
-            save_figure(report.draw(), out)
+        report.save_figure(out)
         note(f"Saved {out}")

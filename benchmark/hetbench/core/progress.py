@@ -1,5 +1,6 @@
 """How long work tells its caller what it is doing."""
 
+import warnings
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -35,3 +36,17 @@ class Progress(NamedTuple):
 
 
 OnProgress = Callable[[Progress], None]
+
+
+def warn_only(progress: Progress) -> None:
+    """What Python's callers hear unless they ask for more."""
+    if progress.kind == "warning":
+        warnings.warn(progress.message, stacklevel=2)
+
+
+def notes_to(progress: OnProgress) -> Callable[[str], None]:
+    return lambda message: progress(Progress("note", message))
+
+
+def warnings_to(progress: OnProgress) -> Callable[[str], None]:
+    return lambda message: progress(Progress("warning", message))

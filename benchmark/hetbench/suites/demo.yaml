@@ -1,5 +1,5 @@
 title: Demo, not the paper's data
-note: These are small data sets that scikit-learn ships. For the paper's tables, run `make reproduce`.
+note: These are small data sets that scikit-learn ships. For the paper's tables, try `hetbench run --table 3`.
 reps: 3
 datasets:
   - {name: breast-cancer, train_sizes: [100, 300]}

@@ -1,41 +1,31 @@
 """The one way from a request to a run: from the cache where it can, on an executor where it must."""
 
-import json
-import math
-import platform
-import secrets
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from joblib import cpu_count
 
 from hetbench.core.errors import InputError
 from hetbench.core.files import check_writable
-from hetbench.core.metrics import metric_names
 from hetbench.core.paths import cached_trials
-from hetbench.core.progress import OnProgress, Progress
-from hetbench.core.seeds import digest
-from hetbench.core.text import count, duration, listed, one_line, without_folders
+from hetbench.core.progress import OnProgress, Progress, notes_to
+from hetbench.core.text import count, duration, listed, one_line
 from hetbench.experiment.execute import Executor, cache
 from hetbench.experiment.execute.cluster import ClusterExecutor
 from hetbench.experiment.execute.expansion import datasets_of, trials_of, uneven_sizes
-from hetbench.experiment.execute.fingerprint import versions, versions_behind
 from hetbench.experiment.execute.local import LocalExecutor
+from hetbench.experiment.execute.record import describe, finished_run
 from hetbench.experiment.execute.schedule import Schedule
-from hetbench.experiment.model.trial import Outcome, Trial, processor
+from hetbench.experiment.model.trial import Outcome, Trial
 from hetbench.experiment.plan.costs import Size, trial_seconds
-from hetbench.experiment.plan.inputs import LoadedData
 from hetbench.experiment.plan.planning import make_plan
 from hetbench.experiment.plan.request import Request
 from hetbench.experiment.store import folder
-from hetbench.experiment.store.predictions import predictions_text
-from hetbench.experiment.store.run import DataInfo, Description, Row, Run
+from hetbench.experiment.store.run import Run
 
 _SECONDS_TO_START = 3  # a worker
 
@@ -45,12 +35,13 @@ class Study:
 
     def __init__(self, request: Request, progress: OnProgress, out: Path | None = None) -> None:
         self.request, self._progress, self._out = request, progress, out
+        self._note = notes_to(progress)
         self.plan = make_plan(request, progress)
         self._datasets = datasets_of(self.plan)
         self.trials = list(trials_of(self.plan, self._datasets))
         for finding in uneven_sizes(self.trials):
             progress(finding.as_progress())
-        self.description = self._describe()
+        self.description = describe(request, self.plan, self.trials)
         self._saves_predictions = request.save_predictions
 
     def destination(self) -> Path:
@@ -103,37 +94,7 @@ class Study:
 
     def run(self) -> Run:
         outcomes = self._known | (self._execute() if self.pending else {})
-        real = {trial: outcomes[trial] for trial in self.trials if not trial.shuffle}
-        best_aucs = _best_shuffled_aucs(outcomes)
-        data = {
-            name: info.model_copy(update={"shuffled_aucs": best_aucs.get(name, {})})
-            for name, info in self.description.data.items()
-        }
-        description = self.description.model_copy(update={"data": data, "processor": _processors(real)})
-        predictions = {
-            name: predictions_text(loaded.dataset, with_output)
-            for name, loaded in self.plan.data.items()
-            if (with_output := {t: o.output for t, o in real.items() if t.dataset == name and o.output})
-        }
-        return Run(description, [_as_row(trial, outcome) for trial, outcome in real.items()], predictions)
-
-    def _note(self, message: str) -> None:
-        self._progress(Progress("note", message))
-
-    def _describe(self) -> Description:
-        suite = self.plan.suite
-        methods = [
-            m.model_copy(update={"params": _shareable(m.params), "grid": _shareable(m.grid)}) for m in suite.methods
-        ]
-        return Description(
-            command=self.request.command(),
-            suite=suite.model_copy(update={"methods": tuple(methods)}),
-            data={name: _data_info(loaded) for name, loaded in self.plan.data.items()},
-            metrics=tuple(metric_names()),
-            code=digest([trial.key or secrets.token_hex() for trial in self.trials])[:16],
-            versions=versions() | versions_behind(self.plan.methods.values()) | {"python": platform.python_version()},
-            processor=processor(),
-        )
+        return finished_run(self.description, self.plan, {trial: outcomes[trial] for trial in self.trials})
 
     def _execute(self) -> dict[Trial, Outcome]:
         request, schedule = self.request, Schedule(self.pending)
@@ -147,7 +108,7 @@ class Study:
         self._rehearse()
 
         outcomes: dict[Trial, Outcome] = {}
-        said: set[tuple[str, str]] = set()
+        reported: set[tuple[str, str]] = set()
         total = len(self.pending)
         self._progress(Progress("trials", f"0 of {total:,} trials", 0, total))
         try:
@@ -156,8 +117,8 @@ class Study:
                     outcomes[trial] = outcome if self._keeps_output(trial) else replace(outcome, output=None)
                     if not request.no_cache:
                         cache.keep(trial, outcomes[trial])
-                    if (outcome.cause or outcome.warning) and (trial.method.spec.id, outcome.status) not in said:
-                        said.add((trial.method.spec.id, outcome.status))
+                    if (outcome.cause or outcome.warning) and (trial.method.spec.id, outcome.status) not in reported:
+                        reported.add((trial.method.spec.id, outcome.status))
                         problem = f"failed: {outcome.cause}" if outcome.cause else f"warns: {outcome.warning}"
                         self._progress(Progress("warning", one_line(f"{trial} {problem}")))
                     schedule.finished(trial, outcome.values.get("seconds", 0))
@@ -177,12 +138,12 @@ class Study:
         note = self._note
 
         class Announcer(event.Listener):
-            said = False
+            has_spoken = False
 
             def on_start(self, _: Any) -> None:
-                if not self.said:
+                if not self.has_spoken:
                     note("Compiling the kernels for this processor. It takes up to half a minute, and happens once.")
-                self.said = True
+                self.has_spoken = True
 
             def on_end(self, _: Any) -> None:
                 pass
@@ -194,57 +155,3 @@ class Study:
                     self.plan.methods[id].rehearse(task)
                 except (ValueError, TypeError) as error:
                     raise InputError(f"{id}: {error}") from None
-
-
-def _data_info(loaded: LoadedData) -> DataInfo:
-    dataset = loaded.dataset
-    return DataInfo(
-        checksum=dataset.checksum,
-        task=dataset.task.name,
-        rows=len(dataset.X),
-        features=dataset.X.shape[1],
-        outputs=len(dataset.task.names),
-        groups=0 if dataset.groups is None else len(set(dataset.groups.tolist())),
-        fixed_test_rows=len(dataset.y) - dataset.n_pool,
-        target_sizes=dict(zip(dataset.task.names, dataset.indicators.sum(axis=0).tolist(), strict=True)),
-        positive=dataset.task.positive_name,
-        warnings=tuple(map(without_folders, loaded.warnings)),
-    )
-
-
-def _shareable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _shareable(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_shareable, value))
-    return without_folders(value) if isinstance(value, str) else value
-
-
-def _as_row(trial: Trial, outcome: Outcome) -> Row:
-    values = {name: value for name, value in outcome.values.items() if not math.isnan(value)}
-    names = trial.method.spec.id, trial.dataset, trial.n_train, trial.rep
-    chosen = json.dumps(outcome.chosen, sort_keys=True) if outcome.chosen else ""
-    return Row(*names, trial.seed, outcome.status, values, trial.split.checksum, chosen, outcome.cause)
-
-
-def _processors(outcomes: Mapping[Trial, Outcome]) -> str:
-    """Those that computed the trials, which for cached ones need not be this machine's."""
-    used = Counter(outcome.processor for outcome in outcomes.values() if outcome.processor)
-    if len(used) > 1:
-        return "; ".join(f"{name}, {count(n, 'trial')}" for name, n in used.most_common())
-    return next(iter(used), processor())
-
-
-def _best_shuffled_aucs(outcomes: Mapping[Trial, Outcome]) -> dict[str, dict[int, list[float]]]:
-    """By data set and training size: for each shuffle, the highest mean AUC of any method.
-
-    A method that failed on some splits counts with the others, which can only make the test more cautious.
-    """
-    aucs: dict[tuple[str, int, int], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for trial, outcome in outcomes.items():
-        if trial.shuffle and not math.isnan(auc := outcome.values.get("auc", math.nan)):
-            aucs[trial.dataset, trial.n_train, trial.shuffle][trial.method.spec.id].append(auc)
-    best: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for (name, n_train, _), by_method in sorted(aucs.items()):
-        best[name][n_train].append(max(map(fmean, by_method.values())))
-    return {name: dict(by_size) for name, by_size in best.items()}

@@ -1,7 +1,6 @@
 """From the data that a suite names, where one entry may stand for many, to one named entry for each data set."""
 
 import glob
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,20 +16,31 @@ def collection(name: str) -> tuple[DataSpec, ...]:
     return () if path is None or name in builtin.names() else catalogue.load_suite(str(path))[0].datasets
 
 
+def members_of(name: str) -> list[str]:
+    """The names of a collection's data sets, or else this one."""
+    return [spec.name for spec in collection(name)] or [name]
+
+
 def expanded(entries: Sequence[DataSpec], folder: Path) -> list[DataSpec]:
-    specs = [spec for entry in entries for spec in (_matches(entry, folder) if entry.file else _members(entry))]
-    unnamed = [spec for position, spec in enumerate(specs) if not spec.name and spec not in specs[:position]]
-    stems = Counter(spec.file_stem for spec in unnamed)
+    specs: list[DataSpec] = []
+    for entry in entries:
+        for spec in _matches(entry, folder) if entry.file else _members(entry):
+            if spec.name or spec not in specs:  # two patterns may match one file
+                specs.append(spec)
+    unnamed = [spec for spec in specs if not spec.name]
+    return [spec.model_copy(update={"name": spec.name or _name_among(spec, unnamed)}) for spec in specs]
 
-    def named(spec: DataSpec) -> DataSpec:
-        """Files of one name, in different folders or formats, go by their paths."""
-        twins = [Path(other.file or "").parts for other in unnamed if other.file_stem == spec.file_stem]
-        own = Path(spec.file or "").parts
-        depth = next((n for n in range(1, len(own)) if sum(parts[-n:] == own[-n:] for parts in twins) == 1), len(own))
-        is_unique = stems[spec.file_stem] == 1 or twins.count(own) > 1  # one file twice is refused, by its name
-        return spec.model_copy(update={"name": spec.file_stem if is_unique else "/".join(own[-depth:])})
 
-    return [spec if spec.name else named(spec) for at, spec in enumerate(specs) if spec.name or spec not in specs[:at]]
+def _name_among(spec: DataSpec, unnamed: Sequence[DataSpec]) -> str:
+    """Files of one name, in different folders or formats, go by as much of their paths as tells them apart."""
+    own = Path(spec.file or "").parts
+    others = [Path(other.file or "").parts for other in unnamed if other.file_stem == spec.file_stem and other != spec]
+    if not others or own in others:  # one file twice is refused later, by its name
+        return spec.file_stem
+    for depth in range(1, len(own)):
+        if all(other[-depth:] != own[-depth:] for other in others):
+            return "/".join(own[-depth:])
+    return "/".join(own)
 
 
 def _members(entry: DataSpec) -> Sequence[DataSpec]:

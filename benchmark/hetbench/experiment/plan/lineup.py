@@ -38,7 +38,8 @@ def lineup(offered: Sequence[MethodSpec], sweeps: Sweeps, request: Request, fold
             spec.id: objects.get(spec.id) or Method.imported(catalogue.completed(spec), folder) for spec in specs
         }
         for id, method in methods.items():
-            if request.rounds and isinstance(factory := method.factory(), type) and issubclass(factory, _HAVE_ROUNDS):
+            factory = method.factory()
+            if request.rounds and isinstance(factory, type) and issubclass(factory, _HAVE_ROUNDS):
                 methods[id] = _with_parameter(method, "n_estimators", request.rounds)
         for name, value in request.set.items():
             id, parameter = _method_and_parameter("--set", name, methods)

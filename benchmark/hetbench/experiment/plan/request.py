@@ -1,7 +1,5 @@
 """What someone asks to have run, from the command line or from Python, and the suite that it amounts to."""
 
-import json
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
@@ -11,7 +9,6 @@ from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, field_va
 
 from hetbench.core.errors import InputError, unknown
 from hetbench.core.specs import as_list, parse_yaml, validated
-from hetbench.core.text import shareable_path, without_folders
 from hetbench.data import builtin
 from hetbench.data.options import DataOptions
 from hetbench.experiment.plan import catalogue, data_entries
@@ -21,8 +18,10 @@ T = TypeVar("T")
 
 
 def _split_at_commas(value: Any) -> Any:
-    items = list(value.items()) if isinstance(value, Mapping) else as_list(value)
-    return [part for item in items for part in (map(str.strip, item.split(",")) if isinstance(item, str) else [item])]
+    parts: list[Any] = []
+    for item in value.items() if isinstance(value, Mapping) else as_list(value):
+        parts += map(str.strip, item.split(",")) if isinstance(item, str) else [item]
+    return parts
 
 
 def _path_as_text(value: Any) -> Any:
@@ -38,7 +37,29 @@ def _plain(value: Any) -> Any:
 
 def _with_none(value: Any) -> Any:
     """YAML calls it null, and scikit-learn's docs None."""
-    return list(map(_with_none, value)) if isinstance(value, list) else None if value == "None" else value
+    if isinstance(value, list):
+        return list(map(_with_none, value))
+    return None if value == "None" else value
+
+
+def _name_and_text(option: str, typed: Any, form: str) -> tuple[str, str]:
+    name, _, text = map(str.strip, str(typed).partition("="))
+    method, _, parameter = name.rpartition(".")
+    if not (method and parameter and text):
+        raise InputError(f"{option} {typed}: write METHOD.PARAMETER={form}.")
+    return name, text
+
+
+def _setting(typed: Any) -> tuple[str, Any]:
+    name, text = _name_and_text("--set", typed, "VALUE, such as log-s.learning_rate=0.05")
+    return name, _with_none(parse_yaml(text, f"--set {typed}"))
+
+
+def _sweep(typed: Any) -> tuple[str, Any]:
+    name, text = _name_and_text("--sweep", typed, "LIST, such as svm.C=1,10,100")
+    values = parse_yaml(f"[{text}]", f"--sweep {typed}")
+    was_bracketed = len(values) == 1 and isinstance(values[0], list)
+    return name, _with_none(values[0] if was_bracketed else values)
 
 
 def _paths_as_text(value: Any) -> Any:
@@ -52,7 +73,6 @@ Count = Annotated[int, Field(ge=1)]
 Input = Annotated[Any, BeforeValidator(_path_as_text)]  # a path, a DataFrame or (X, y)
 
 _SUITE_KEYS = ("reps", "first_rep", "seed", "optimise", "permutations")
-_DECIDE_NO_RESULT = {"jobs", "scheduler", "no_cache", "save_predictions", "mirror", "metric"}
 
 
 class Request(DataOptions):
@@ -89,39 +109,43 @@ class Request(DataOptions):
     def _from_assignments(cls, given: Any, info: ValidationInfo) -> Any:
         if isinstance(given, Mapping):
             return {name: _plain(value) for name, value in given.items()}
-        settings, is_sweep = {}, info.field_name == "sweep"
-        for assignment in as_list(given):
-            (name, _, text), typed = map(str.strip, str(assignment).partition("=")), f"--{info.field_name} {assignment}"
-            if not (text and all(name.rpartition("."))):
-                form = "LIST, such as svm.C=1,10,100" if is_sweep else "VALUE, such as log-s.learning_rate=0.05"
-                raise InputError(f"{typed}: write METHOD.PARAMETER={form}.")
-            if is_sweep and name in settings:
+        if info.field_name == "set":
+            return dict(map(_setting, as_list(given)))
+        sweeps: dict[str, Any] = {}
+        for name, values in map(_sweep, as_list(given)):
+            if name in sweeps:
                 raise InputError(f"--sweep {name} is given twice. Give all its values in one list.")
-            value = parse_yaml(f"[{text}]" if is_sweep else text, typed)
-            is_bracketed = is_sweep and len(value) == 1 and isinstance(value[0], list)
-            settings[name] = _with_none(value[0] if is_bracketed else value)
-        return settings
+            sweeps[name] = values
+        return sweeps
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if sum(source is not None for source in (self.table, self.suite, self.data)) != 1:
             raise InputError("Give one of --table, --suite and --data. To start, try: hetbench run --suite demo")
         if self.data is None and (keys := file_options(self)):
-            raise InputError(f"Options such as {_flag(keys[0])} go with --data. In a suite file they are keys.")
+            raise InputError(f"Options such as {flag(keys[0])} go with --data. In a suite file they are keys.")
         if isinstance(self.data, list) and self.test is not None:
             raise InputError("--test goes with one --data file. Give each pair its own entry in a suite file.")
         if self.scheduler and self.jobs:
             raise InputError("--jobs is for this machine. With --scheduler, the cluster decides.")
         return self
 
+    def given(self) -> dict[str, Any]:
+        """The options that are not at their defaults."""
+        options = {}
+        for key, field in type(self).model_fields.items():
+            value = getattr(self, key)
+            is_empty = isinstance(value, tuple | dict) and not value
+            if value is not field.default and not is_empty:
+                options[key] = value
+        return options
+
     def in_memory(self) -> dict[str, Any]:
         """The tables that are no files, by their keys in a suite."""
-        given = {"file": self.data, "test": self.test, "samples": self.samples}
-        return {
-            key: value
-            for key, value in given.items()
-            if not isinstance(value, str | None) and (key, type(value)) != ("file", list)
-        }
+        tables = {"test": self.test, "samples": self.samples}
+        if not isinstance(self.data, list):  # of paths
+            tables["file"] = self.data
+        return {key: table for key, table in tables.items() if not isinstance(table, str | None)}
 
     def as_suite(self) -> tuple[Suite, Path]:
         """With its data sets chosen and its methods as yet untouched; and the folder that its paths start from."""
@@ -141,56 +165,18 @@ class Request(DataOptions):
 
     def _data_specs(self, own: Sequence[DataSpec]) -> list[DataSpec]:
         entries = [(spec.name, spec) for spec in own]
-        names = [
-            member
-            for name in self.datasets
-            for member in ([] if name in dict(entries) else [s.name for s in data_entries.collection(name)]) or [name]
-        ]
+        names: list[str] = []
+        for name in self.datasets:
+            names += [name] if name in dict(entries) else data_entries.members_of(name)
         specs = chosen("data set", entries, names, builtin.names(), lambda name: DataSpec(name=name))
         changes: dict[str, Any] = {} if self.positive is None else {"positive": self.positive}
         if self.train_sizes or self.train_fraction:
             changes |= {"train_sizes": self.train_sizes, "train_fraction": self.train_fraction}
         return [validated(DataSpec, dict(spec) | changes, spec.name) for spec in specs]
 
-    def command(self) -> str:
-        """The options that decide the results, as a command or a call that repeats the run."""
-        given = {
-            key: value
-            for key, field in type(self).model_fields.items()
-            if key not in _DECIDE_NO_RESULT and not _is_default(value := getattr(self, key), field.default)
-        }
-        sources = [key for key in ("table", "suite", "data", "test", "samples") if key in given]
-        given = {key: _shareable(given[key]) for key in sources} | {k: v for k, v in given.items() if k not in sources}
-        if self.in_memory() or not all(isinstance(method, str) for method in self.methods):
-            given["methods"] = [method if isinstance(method, str) else ... for method in self.methods]
-            arguments = ", ".join(f"{key}={value!r}" for key, value in given.items() if value != [])
-            return without_folders(f"hetbench.run({arguments})".replace("Ellipsis", "..."))
-        words = [word for key, value in given.items() for word in _as_typed(key, value)]
-        return without_folders(shlex.join(["hetbench", "run", *words]))
 
-
-def _shareable(source: Any) -> Any:
-    if isinstance(source, list):
-        return list(map(_shareable, source))
-    return shareable_path(source) if isinstance(source, str) else ...
-
-
-def _is_default(value: Any, default: Any) -> bool:
-    return value is default or (isinstance(value, tuple | dict) and default is not None and not value)
-
-
-def _flag(key: str) -> str:
+def flag(key: str) -> str:
     return f"--{key.replace('_', '-')}"
-
-
-def _as_typed(key: str, value: Any) -> list[str]:
-    if value is True:
-        return [_flag(key)]
-    if key in ("set", "sweep"):
-        value = [f"{name}={json.dumps(setting)}" for name, setting in value.items()]
-    elif key in ("methods", "datasets", "train_sizes"):
-        value = ",".join(map(str, value))
-    return [word for item in as_list(value) for word in (_flag(key), str(item))]
 
 
 def chosen(

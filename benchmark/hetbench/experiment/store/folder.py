@@ -5,7 +5,7 @@ import io
 import json
 import math
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -100,9 +100,11 @@ def read_run(folder: Path) -> Run:
         raise InputError(f"{path} is missing or damaged at line {len(rows) + 2}. Run the suite again.") from None
     saved = _prediction_files(folder, description.suite)
     run = Run(description, rows, {name: _text_of(file) for name, file in saved.items() if file.is_file()})
-    suite = run.suite
-    cells = [(m.id, *c) for m in suite.methods for c in run.scenarios if any(part.has(m.id, c) for part in run.parts)]
-    expected = [(*cell, rep) for cell in cells for rep in suite.repetitions]
+    expected = [
+        (method.id, *scenario, rep)
+        for method, scenario, rep in product(run.suite.methods, run.scenarios, run.suite.repetitions)
+        if any(part.has(method.id, scenario) for part in run.parts)
+    ]
     if sorted(expected) != sorted((row.method, row.dataset, row.n_train, row.rep) for row in rows):
         raise InputError(
             f"{path} does not hold the {len(expected)} trials that run.json describes. Run the suite again."

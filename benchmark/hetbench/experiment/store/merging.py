@@ -5,7 +5,7 @@ import io
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hetbench.core.errors import InputError
 from hetbench.core.seeds import digest
@@ -18,12 +18,12 @@ Warn = Callable[[str], None]
 _TrialName = tuple[str, str, int, int]  # method, data set, training size, repetition
 
 
-class Named(NamedTuple):
+class NamedRun(NamedTuple):
     name: str  # what the user calls it
     run: Run
 
 
-def merged(runs: Sequence[Named], warn: Warn) -> Run:
+def merged(runs: Sequence[NamedRun], warn: Warn) -> Run:
     """It has every method and every data set. A method that no run tried on a data set is shown there as not run."""
     _check_tuning(runs)
     specs, data = _datasets(runs)
@@ -35,13 +35,13 @@ def merged(runs: Sequence[Named], warn: Warn) -> Run:
 
     suites, parts = [run.suite for _, run in runs], _parts(runs, owners)
     _warn_of_own_code(methods, parts, warn)
-    changes = {
+    changes: dict[str, Any] = {
         "name": "+".join(dict.fromkeys(suite.name for suite in suites)),
         "title": " + ".join(dict.fromkeys(suite.title or suite.name for suite in suites)),
         "note": " ".join(dict.fromkeys(suite.note for suite in suites if suite.note)),
         "metric": next((suite.metric for suite in suites if suite.metric), None),
-        **{"first_rep": reps[0], "reps": len(reps), "permutations": 0, "datasets": specs, "methods": methods},
     }
+    changes |= {"first_rep": reps[0], "reps": len(reps), "permutations": 0, "datasets": specs, "methods": methods}
     description = Description(
         command=shlex.join(["hetbench", "merge", *(shareable_path(name) for name, _ in runs), "--out", "merged"]),
         suite=suites[0].model_copy(update=changes),
@@ -60,7 +60,7 @@ def _name(row: Row) -> _TrialName:
     return row.method, row.dataset, row.n_train, row.rep
 
 
-def _check_tuning(runs: Sequence[Named]) -> None:
+def _check_tuning(runs: Sequence[NamedRun]) -> None:
     first = runs[0]
     for name, run in runs[1:]:
         if run.suite.optimise != first.run.suite.optimise:
@@ -69,7 +69,7 @@ def _check_tuning(runs: Sequence[Named]) -> None:
             raise InputError(f"{problem} Run one of them again with the other's.")
 
 
-def _datasets(runs: Sequence[Named]) -> tuple[tuple[DataSpec, ...], dict[str, DataInfo]]:
+def _datasets(runs: Sequence[NamedRun]) -> tuple[tuple[DataSpec, ...], dict[str, DataInfo]]:
     specs: dict[str, DataSpec] = {}
     data: dict[str, DataInfo] = {}
     first_in: dict[str, str] = {}
@@ -96,7 +96,7 @@ def _clash(id: str, one: str, other: str, differs: str) -> InputError:
     return InputError(f"Both {one} and {other} have a method '{id}', with different {differs}. {remedy}")
 
 
-def _methods(runs: Sequence[Named]) -> tuple[MethodSpec, ...]:
+def _methods(runs: Sequence[NamedRun]) -> tuple[MethodSpec, ...]:
     found: dict[str, tuple[str, MethodSpec]] = {}
     for name, run in runs:
         for method in run.suite.methods:
@@ -117,7 +117,7 @@ def _warn_of_own_code(methods: Sequence[MethodSpec], parts: Sequence[Part], warn
         )
 
 
-def _owners(runs: Sequence[Named]) -> dict[_TrialName, int]:
+def _owners(runs: Sequence[NamedRun]) -> dict[_TrialName, int]:
     """For each trial, the position of the first run that has it. Any other must have had the same result."""
     first: dict[_TrialName, tuple[int, Row]] = {}
     splits: dict[tuple[Scenario, int], tuple[str, str]] = {}
@@ -152,7 +152,7 @@ def _shared_repetitions(trials: list[_TrialName], warn: Warn) -> range:
     return reps
 
 
-def _parts(runs: Sequence[Named], owners: dict[_TrialName, int]) -> tuple[Part, ...]:
+def _parts(runs: Sequence[NamedRun], owners: dict[_TrialName, int]) -> tuple[Part, ...]:
     """Each with the methods that it is the source of."""
     used = {(owner, trial[0]) for trial, owner in owners.items()}
     parts = (
@@ -163,15 +163,15 @@ def _parts(runs: Sequence[Named], owners: dict[_TrialName, int]) -> tuple[Part, 
     return tuple(part for part in parts if part.methods)
 
 
-def _predictions(runs: Sequence[Named], owners: dict[_TrialName, int], warn: Warn) -> dict[str, str]:
+def _predictions(runs: Sequence[NamedRun], owners: dict[_TrialName, int], warn: Warn) -> dict[str, str]:
     """Of each data set for which every run that gave trials has them, in the same columns."""
     texts = {}
     for dataset in dict.fromkeys(name for _, run in runs for name in run.predictions):
-        finished = {
-            at: {(row.method, str(row.n_train), str(row.rep)) for row in rows}
-            for at, (_, run) in enumerate(runs)
-            if (rows := [r for r in run.rows if (r.dataset, r.status, owners.get(_name(r))) == (dataset, "ok", at)])
-        }
+        finished = defaultdict(set)  # by the position of the run that has them
+        for at, (_, run) in enumerate(runs):
+            for row in run.rows:
+                if row.dataset == dataset and row.status == "ok" and owners.get(_name(row)) == at:
+                    finished[at].add((row.method, str(row.n_train), str(row.rep)))
         tables = {at: list(csv.reader(io.StringIO(runs[at].run.predictions.get(dataset, "")))) for at in finished}
         headers = {tuple(table[0]) if table else () for table in tables.values()}
         if len(headers) != 1 or () in headers:

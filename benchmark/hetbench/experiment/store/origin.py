@@ -5,8 +5,7 @@ A run folder is made to be shared, so it has no absolute paths. Those are noted 
 
 import contextlib
 import json
-from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,8 @@ from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in,
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.planning import Plan
 from hetbench.experiment.plan.suite import DataSpec
+from hetbench.experiment.store.folder import destination, write_run
+from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.experiment.store.run import Run
 
 
@@ -48,19 +49,30 @@ class Origin:
         return origin
 
     @classmethod
-    def joined(cls, run: Run, origins: Sequence["Origin"]) -> "Origin":
-        """Of the run that theirs were merged into."""
-        names = "folders", "files", "loaded", "methods"
-        return cls(run, *(dict(ChainMap(*(getattr(origin, name) for origin in origins))) for name in names))
+    def merged(cls, origins: Sequence["Origin"], names: Sequence[str], warn: Callable[[str], None]) -> "Origin":
+        """Of the run that theirs merge into. `names` are what the user calls them."""
+        if len(set(names)) < len(names):
+            names = [f"{name} (run {number})" for number, name in enumerate(names, 1)]
+        joined = cls(merged([NamedRun(name, origin.run) for name, origin in zip(names, origins, strict=True)], warn))
+        for origin in reversed(origins):  # where they differ, the first wins
+            joined.folders.update(origin.folders)
+            joined.files.update(origin.files)
+            joined.loaded.update(origin.loaded)
+            joined.methods.update(origin.methods)
+        return joined
 
-    def remember(self) -> None:
-        for part in self.run.parts if any(spec.file for spec in self.run.suite.datasets) else ():
-            if folder := self.folders.get(part.methods[0]):
+    def save(self, path: Path) -> Path:
+        """Writes the run folder, and notes where the run's files are."""
+        folder = destination(self.run.description, path.expanduser())
+        write_run(folder, self.run)
+        has_own_files = any(spec.file for spec in self.run.suite.datasets)
+        for part in self.run.parts:
+            if has_own_files and part.methods[0] in self.folders:
                 files = {name: paths for name, paths in self.files.items() if name in part.train_sizes}
+                note = json.dumps({"folder": self.folders[part.methods[0]], "files": files}, default=str)
                 with contextlib.suppress(InputError):  # without it, --data says where the file is
-                    write_atomically(
-                        {_note_path(part.code): json.dumps({"folder": folder, "files": files}, default=str)}
-                    )
+                    write_atomically({_note_path(part.code): note})
+        return folder
 
     def data_spec(self, name: str | None) -> DataSpec:
         specs = {spec.name: spec for spec in self.run.suite.datasets}

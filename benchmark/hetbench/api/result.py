@@ -1,14 +1,12 @@
-"""`run`, `load_run` and the object that they return. The command line comes in the same way."""
+"""A finished run, as Python sees it."""
 
-import warnings
 from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hetbench.analysis.scoreboard import scoreboards
-from hetbench.core.progress import OnProgress, Progress
-from hetbench.core.specs import validated
+from hetbench.core.progress import OnProgress, Progress, notes_to, warn_only, warnings_to
 from hetbench.experiment.store import folder
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.views import show, tables
@@ -17,81 +15,9 @@ if TYPE_CHECKING:  # reading a run needs none of these, and they are slow to imp
     import pandas as pd
     from sklearn.pipeline import Pipeline
 
-    from hetbench.experiment.execute.study import Study
     from hetbench.experiment.plan.method import Method
     from hetbench.experiment.plan.suite import DataSpec
     from hetbench.experiment.store.origin import Origin
-
-
-def run(data: Any = None, *, progress: OnProgress | None = None, **options: Any) -> "RunResult":
-    """Compare methods on your data, or run a suite, with the numbers that `hetbench run` would give.
-
-    Trials run in worker processes and are cached. Nothing is written to the working folder until `RunResult.save`.
-
-    Parameters
-    ----------
-    data : DataFrame, path, list of paths, (X, y) or (X, y, groups), default=None
-        One row an example. A DataFrame or a file needs `target`. A path may be a glob, or "openml:ID". Give exactly
-        one of `data`, `suite` and `table`.
-    progress : callable, default=None
-        Called with a `Progress` for each piece of news; `print` will do. Without it, warnings go to `warnings.warn`.
-    **options
-        Every option of `hetbench run` but `--out`, `--format` and `--dry-run`, with underscores for hyphens. These are
-        the commonest:
-
-        target : str or list of str
-            The column to predict. Several make a multi-label task.
-        group : str, default=None
-            A column whose rows of one value stay on one side of every split.
-        suite : str or path, default=None
-            A built-in suite such as "table3", or a suite file.
-        methods : list, default=the suite's, or those that suit the data
-            Ids of built-in methods, scikit-learn estimators, and (name, estimator) pairs.
-        reps : int, default=10
-            The number of splits.
-        set : dict, default={}
-            Changed settings, such as {"log-s.learning_rate": 0.05}.
-        jobs : int, default=all cores
-            Worker processes.
-
-    Returns
-    -------
-    RunResult
-        A trial that fails does not raise: its status and its cause are in `trials`.
-
-    Raises
-    ------
-    InputError
-        For bad options, unreadable data or a method that cannot be built.
-
-    Examples
-    --------
-    >>> import hetbench
-    >>> from sklearn.datasets import load_wine
-    >>> from sklearn.naive_bayes import GaussianNB
-    >>> result = hetbench.run(load_wine(return_X_y=True), methods=["svm", ("bayes", GaussianNB())], reps=3, jobs=1)
-    >>> result.summary()[["method", "reps"]]
-      method  reps
-    0    svm     3
-    1  bayes     3
-    """
-    return finish(prepare(options | {"data": data}, progress or _warn))
-
-
-def prepare(options: dict[str, Any], progress: OnProgress, out: Path | None = None) -> "Study":
-    from hetbench.experiment.execute.study import Study
-    from hetbench.experiment.plan.request import Request
-
-    return Study(validated(Request, options, "hetbench run"), progress, out)
-
-
-def finish(study: "Study") -> "RunResult":
-    from hetbench.experiment.store.origin import Origin
-
-    finished = study.run()
-    result = RunResult(finished, study.request.metric)
-    result._origin = Origin.of_plan(finished, study.plan)
-    return result
 
 
 def load_run(name_or_path: str | PathLike[str], *, progress: OnProgress | None = None) -> "RunResult":
@@ -114,14 +40,8 @@ def load_run(name_or_path: str | PathLike[str], *, progress: OnProgress | None =
     >>> len(hetbench.load_run("table3").trials)
     520
     """
-    result = RunResult(folder.open_run(fspath(name_or_path), lambda line: (progress or _warn)(Progress("note", line))))
-    result._name = fspath(name_or_path)
-    return result
-
-
-def _warn(progress: Progress) -> None:
-    if progress.kind == "warning":
-        warnings.warn(progress.message, stacklevel=2)
+    name = fspath(name_or_path)
+    return RunResult(folder.open_run(name, notes_to(progress or warn_only)), name=name)
 
 
 class RunResult:
@@ -140,8 +60,10 @@ class RunResult:
     ['method', 'dataset', 'n_train', 'metric', 'mean', 'std', 'reps', 'status']
     """
 
-    def __init__(self, run: Run, metric: str | None = None) -> None:
-        self._run, self._metric, self._name = run, metric, run.suite.name
+    def __init__(self, run: Run, metric: str | None = None, origin: "Origin | None" = None, name: str = "") -> None:
+        self._run, self._metric, self._name = run, metric, name or run.suite.name
+        if origin is not None:
+            self._origin = origin
 
     @cached_property
     def _origin(self) -> "Origin":
@@ -166,8 +88,8 @@ class RunResult:
         -------
         DataFrame
         """
-        views = scoreboards(self._run, metric or self._metric)
-        return _frame([record for view in views for record in tables.records(view)])
+        boards = scoreboards(self._run, metric or self._metric)
+        return _frame([record for board in boards for record in tables.records(board)])
 
     def focus(self, method: str, metric: str | None = None) -> "pd.DataFrame":
         """One method against each of the others, across the data sets, as from `hetbench show --focus`.
@@ -189,7 +111,7 @@ class RunResult:
         from hetbench.views.pairwise import focus_records
 
         parts = focused_scoreboards(self._run, method, metric or self._metric)
-        return _frame([record for view, focus in parts for record in focus_records(view, focus)])
+        return _frame([record for board, focus in parts for record in focus_records(board, focus)])
 
     def merge(self, *others: "RunResult | str | PathLike[str]", progress: OnProgress | None = None) -> "RunResult":
         """Join this run with others, as `hetbench merge` does. Nothing is fitted again.
@@ -211,17 +133,12 @@ class RunResult:
         InputError
             If the data or the splits differ, or if two different methods have one id.
         """
-        from hetbench.experiment.store.merging import Named, merged
         from hetbench.experiment.store.origin import Origin
 
         results = [self, *(other if isinstance(other, RunResult) else load_run(other) for other in others)]
-        names = [result._name for result in results]
-        if len(set(names)) < len(names):
-            names = [f"{name} (run {number})" for number, name in enumerate(names, 1)]
-        runs = [Named(name, result._run) for name, result in zip(names, results, strict=True)]
-        joined = RunResult(merged(runs, lambda line: (progress or _warn)(Progress("warning", line))), self._metric)
-        joined._origin = Origin.joined(joined._run, [result._origin for result in results])
-        return joined
+        origins, names = [result._origin for result in results], [result._name for result in results]
+        joined = Origin.merged(origins, names, warnings_to(progress or warn_only))
+        return RunResult(joined.run, self._metric, joined)
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the run folder, which every command that takes a run can read.
@@ -236,10 +153,7 @@ class RunResult:
         Path
             The folder.
         """
-        destination = folder.destination(self._run.description, Path(path).expanduser())
-        folder.write_run(destination, self._run)
-        self._origin.remember()
-        return destination
+        return self._origin.save(Path(path))
 
     def verdict(self) -> "pd.DataFrame":
         """Whether anything beats chance, which method to use and what to expect of it, as from `hetbench verdict`.
@@ -328,7 +242,7 @@ class RunResult:
         """
         from hetbench.experiment.model.final_model import final_model, new_rows, predicted_table
 
-        spec, tell = self._origin.data_spec(dataset), progress or _warn
+        spec, tell = self._origin.data_spec(dataset), progress or warn_only
         chosen, loaded = self._method(method, spec), self._origin.data(spec, data)
         rows = new_rows(Path(new) if isinstance(new, str | PathLike) else new, spec, loaded)
         for warning in rows.warnings:
@@ -368,23 +282,19 @@ class RunResult:
 
         spec, suite = self._origin.data_spec(dataset), self._run.suite
         chosen, loaded = self._method(method, spec), self._origin.data(spec, data)
-        return feature_table(
-            loaded.dataset, max(spec.train_sizes), chosen, suite.optimise, suite.seed, progress or _warn
-        )[:top]
-
-    def _as_text(self, format: str = "text", metric: str | None = None) -> str:
-        return show.render_run(self._run, format, metric or self._metric)
+        n_train = max(spec.train_sizes)
+        return feature_table(loaded.dataset, n_train, chosen, suite.optimise, suite.seed, progress or warn_only)[:top]
 
     def __repr__(self) -> str:
-        return self._as_text()
+        return show.render_run(self._run, "text", self._metric)
 
     def _repr_markdown_(self) -> str:
-        return self._as_text("markdown")
+        return show.render_run(self._run, "markdown", self._metric)
 
     def _repr_html_(self) -> str:
         from hetbench.views.page.templates import notebook_html
 
-        return notebook_html([show.overview(view) for view in scoreboards(self._run, self._metric)])
+        return notebook_html([show.overview(board) for board in scoreboards(self._run, self._metric)])
 
 
 def _frame(records: list[Any], columns: list[str] | None = None) -> "pd.DataFrame":

@@ -1,0 +1,42 @@
+"""What ships with hetbench, and what it keeps on this machine: `list`, `fetch` and `cache`."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from hetbench.core.paths import cached_trials, compiled_kernels, downloads, noted_paths
+from hetbench.core.progress import OnProgress
+from hetbench.data import builtin
+from hetbench.data.download import fetch_and_tell
+from hetbench.data.registry import registry
+from hetbench.experiment.plan.data_entries import members_of
+from hetbench.views import listings
+from hetbench.views.formats import render
+
+
+def listing(kind: str) -> str:
+    return render("text", [getattr(listings, kind)()], [])
+
+
+def fetch(names: Sequence[str], mirror: str | None, progress: OnProgress) -> int:
+    """Of data sets or suites; by default the paper's data. Returns how many files they have."""
+    datasets = [member for name in names for member in members_of(name)] or builtin.fetched_by_default()
+    files = {file.name: file for name in datasets for file in builtin.remote_files(name)}
+    for file in files.values():
+        fetch_and_tell(file, mirror, progress)
+    return len(files)
+
+
+def cached_files() -> dict[str, tuple[Path, list[Path]]]:
+    """Each folder with hetbench's own files in it. HETBENCH_HOME may be a folder that holds others too."""
+
+    def matching(folder: Path, pattern: str) -> tuple[Path, list[Path]]:
+        return folder, [path for path in folder.glob("*") if re.match(pattern, path.name)]
+
+    fetched = [downloads() / file.name for entry in registry().values() for file in entry.files]
+    return {
+        "trials": matching(cached_trials(), r"\.?[0-9a-f]{64}\.json"),
+        "downloads": (downloads(), [path for path in fetched if path.exists()]),
+        "paths": matching(noted_paths(), r"[0-9a-f]{16}\.json"),
+        "kernels": (compiled_kernels(), list(compiled_kernels().rglob("*.nb[ic]"))),
+    }

@@ -1,0 +1,140 @@
+"""What a run keeps: how it was asked for, what it ran on, and its trials. Nothing in it names a user's folders."""
+
+import json
+import math
+import platform
+import secrets
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from hetbench.core.metrics import metric_names
+from hetbench.core.seeds import digest
+from hetbench.core.specs import as_list
+from hetbench.core.text import count, shareable_path, without_folders
+from hetbench.experiment.execute.fingerprint import versions, versions_behind
+from hetbench.experiment.model.trial import Outcome, Trial, processor
+from hetbench.experiment.plan.inputs import LoadedData
+from hetbench.experiment.plan.planning import Plan
+from hetbench.experiment.plan.request import Request, flag
+from hetbench.experiment.store.predictions import predictions_text
+from hetbench.experiment.store.run import DataInfo, Description, Row, Run
+
+_SOURCES = ("table", "suite", "data", "test", "samples")
+_DECIDE_NO_RESULT = {"jobs", "scheduler", "no_cache", "save_predictions", "mirror", "metric"}
+
+
+def describe(request: Request, plan: Plan, trials: Sequence[Trial]) -> Description:
+    methods = tuple(
+        method.model_copy(update={"params": _shareable(method.params), "grid": _shareable(method.grid)})
+        for method in plan.suite.methods
+    )
+    return Description(
+        command=without_folders(command(request)),
+        suite=plan.suite.model_copy(update={"methods": methods}),
+        data={name: _data_info(loaded) for name, loaded in plan.data.items()},
+        metrics=tuple(metric_names()),
+        code=digest([trial.key or secrets.token_hex() for trial in trials])[:16],
+        versions=versions() | versions_behind(plan.methods.values()) | {"python": platform.python_version()},
+        processor=processor(),
+    )
+
+
+def finished_run(description: Description, plan: Plan, outcomes: Mapping[Trial, Outcome]) -> Run:
+    real = {trial: outcome for trial, outcome in outcomes.items() if not trial.shuffle}
+    best_aucs = _best_shuffled_aucs(outcomes)
+    data, predictions = {}, {}
+    for name, info in description.data.items():
+        data[name] = info.model_copy(update={"shuffled_aucs": best_aucs.get(name, {})})
+        outputs = {trial: outcome.output for trial, outcome in real.items() if trial.dataset == name and outcome.output}
+        if outputs:
+            predictions[name] = predictions_text(plan.data[name].dataset, outputs)
+    description = description.model_copy(update={"data": data, "processor": _processors(real)})
+    return Run(description, [_as_row(trial, outcome) for trial, outcome in real.items()], predictions)
+
+
+def command(request: Request) -> str:
+    """The options that decide the results, as a command or a call that repeats the run."""
+    given = {key: value for key, value in request.given().items() if key not in _DECIDE_NO_RESULT}
+    sources = {key: _shareable_source(given.pop(key)) for key in _SOURCES if key in given}
+    options = sources | given
+    has_objects = not all(isinstance(method, str) for method in request.methods)
+    if not (has_objects or request.in_memory()):
+        words = [word for key, value in options.items() for word in _as_typed(key, value)]
+        return shlex.join(["hetbench", "run", *words])
+    if request.methods:
+        options["methods"] = [method if isinstance(method, str) else ... for method in request.methods]
+    arguments = ", ".join(f"{key}={value!r}" for key, value in options.items())
+    return f"hetbench.run({arguments})".replace("Ellipsis", "...")
+
+
+def _shareable_source(source: Any) -> Any:
+    if isinstance(source, list):
+        return list(map(_shareable_source, source))
+    return shareable_path(source) if isinstance(source, str) else ...
+
+
+def _as_typed(key: str, value: Any) -> list[str]:
+    if value is True:
+        return [flag(key)]
+    if key in ("set", "sweep"):
+        value = [f"{name}={json.dumps(setting)}" for name, setting in value.items()]
+    elif key in ("methods", "datasets", "train_sizes"):
+        value = ",".join(map(str, value))
+    return [word for item in as_list(value) for word in (flag(key), str(item))]
+
+
+def _data_info(loaded: LoadedData) -> DataInfo:
+    dataset = loaded.dataset
+    return DataInfo(
+        checksum=dataset.checksum,
+        task=dataset.task.name,
+        rows=len(dataset.X),
+        features=dataset.X.shape[1],
+        outputs=len(dataset.task.names),
+        groups=0 if dataset.groups is None else len(set(dataset.groups.tolist())),
+        fixed_test_rows=len(dataset.y) - dataset.n_pool,
+        target_sizes=dict(zip(dataset.task.names, dataset.indicators.sum(axis=0).tolist(), strict=True)),
+        positive=dataset.task.positive_name,
+        warnings=tuple(map(without_folders, loaded.warnings)),
+    )
+
+
+def _shareable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _shareable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_shareable, value))
+    return without_folders(value) if isinstance(value, str) else value
+
+
+def _as_row(trial: Trial, outcome: Outcome) -> Row:
+    values = {name: value for name, value in outcome.values.items() if not math.isnan(value)}
+    names = trial.method.spec.id, trial.dataset, trial.n_train, trial.rep
+    chosen = json.dumps(outcome.chosen, sort_keys=True) if outcome.chosen else ""
+    return Row(*names, trial.seed, outcome.status, values, trial.split.checksum, chosen, outcome.cause)
+
+
+def _processors(outcomes: Mapping[Trial, Outcome]) -> str:
+    """Those that computed the trials, which for cached ones need not be this machine's."""
+    used = Counter(outcome.processor for outcome in outcomes.values() if outcome.processor)
+    if len(used) > 1:
+        return "; ".join(f"{name}, {count(n, 'trial')}" for name, n in used.most_common())
+    return next(iter(used), processor())
+
+
+def _best_shuffled_aucs(outcomes: Mapping[Trial, Outcome]) -> dict[str, dict[int, list[float]]]:
+    """By data set and training size: for each shuffle, the highest mean AUC of any method.
+
+    A method that failed on some splits counts with the others, which can only make the test more cautious.
+    """
+    aucs: dict[tuple[str, int, int], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for trial, outcome in outcomes.items():
+        if trial.shuffle and not math.isnan(auc := outcome.values.get("auc", math.nan)):
+            aucs[trial.dataset, trial.n_train, trial.shuffle][trial.method.spec.id].append(auc)
+    best: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for (name, n_train, _), by_method in sorted(aucs.items()):
+        best[name][n_train].append(max(map(fmean, by_method.values())))
+    return {name: dict(by_size) for name, by_size in best.items()}
