@@ -56,11 +56,7 @@ def published() -> dict[tuple[str, Scenario], Published]:
     with Path(__file__).with_name("published.csv").open(encoding="utf-8") as file:
         return {
             (row["method"], Scenario(row["dataset"], int(row["n_train"]))): Published(
-                facts().tables[row["table"]],
-                row["metric"],
-                float(row["mean"]),
-                float(row["std"]),
-                row["printed_under"],
+                facts().tables[row["table"]], row["metric"], float(row["mean"]), float(row["std"]), row["printed_under"]
             )
             for row in csv.DictReader(file)
         }

@@ -114,9 +114,8 @@ def against_paper(run: Run) -> Judgement:
     header = [*labels, "This run", "Published", "Difference", "Tolerance", "Verdict"]
     rows = [itemgetter(*header)(_paper_row(run, cell)) for cell in cells]
     metrics = " and ".join(dict.fromkeys(cell.metric.title for cell in cells))
-    table = Table(
-        f"{run.suite.name} against the paper: {metrics}", header, [rows], paper_notes(run, cells), len(labels)
-    )
+    title = f"{run.suite.name} against the paper: {metrics}"
+    table = Table(title, header, [rows], paper_notes(run, cells), len(labels))
     return Judgement(table, [_paper_record(cell) for cell in cells], paper.outcome(cells))
 
 

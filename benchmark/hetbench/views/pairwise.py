@@ -9,7 +9,7 @@ from hetbench.analysis.statistics import ALPHA
 from hetbench.core.text import count
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.views.formats import Record, Styled, Table
-from hetbench.views.words import heading, method_names, p_text, signed
+from hetbench.views.words import heading, headings, method_names, p_text, signed
 
 _FEWEST_FOR_A_TEST = 6  # data sets: five wins in five have p = 0.0625
 
@@ -62,9 +62,8 @@ def against_best_table(board: Scoreboard, comparison: AgainstBest) -> Table:
         notes.append("–: the difference does not vary between splits, so its spread cannot be estimated.")
     if absent := [name for id, name in names.items() if id != comparison.best.id and id not in comparison.others]:
         notes.append(f"Left out, having failed or no score: {', '.join(absent)}.")
-    return Table(
-        f"{heading(board.run, comparison.scenario)}: against {names[comparison.best.id]}", header, [rows], notes
-    )
+    title = f"{heading(board.run, comparison.scenario)}: against {names[comparison.best.id]}"
+    return Table(title, header, [rows], notes)
 
 
 def ranking_table(board: Scoreboard, ranking: Ranking) -> Table:
@@ -73,17 +72,14 @@ def ranking_table(board: Scoreboard, ranking: Ranking) -> Table:
         [names[method.id], f"{average:.2f}", *(f"{rank:g}" for rank in by_dataset)]
         for method, average, by_dataset in zip(ranking.methods, ranking.average, ranking.ranks.T, strict=True)
     ]
-    headings = [[heading(board.run, scenario) for scenario in group] for group in ranking.datasets]
-    header = ["Method", "Average rank", *(", ".join(group) for group in headings)]
+    header = ["Method", "Average rank", *(", ".join(headings(board.run, group)) for group in ranking.datasets)]
     notes = []
-    if any(len(group) > 1 for group in headings):
+    if any(len(group) > 1 for group in ranking.datasets):
         notes.append("Columns of one data set count once: methods are ranked by their mean rank over those columns.")
     if floors := [names[method.id] for method in board.methods if method.is_floor]:
         notes.append(f"Left out, as a floor that ignores the features is no competitor: {', '.join(floors)}.")
     if absent := [names[method.id] for method in board.competitors if method not in ranking.methods]:
         notes.append(f"Left out, for want of a score on some data set: {', '.join(absent)}.")
-    if empty := [
-        heading(board.run, scenario) for scenario in board.scenarios if not board.scored_competitors(scenario)
-    ]:
-        notes.append(f"Left out, since no competitor has a score there: {', '.join(empty)}.")
+    if empty := [scenario for scenario in board.scenarios if not board.scored_competitors(scenario)]:
+        notes.append(f"Left out, since no competitor has a score there: {', '.join(headings(board.run, empty))}.")
     return Table(f"Ranks by mean {board.metric.title} (1 is best)", header, [rows], notes)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from hetbench.analysis.scoreboard import AS_IN_THE_PAPER, TIE, Scoreboard
 from hetbench.core.metrics import Metric
@@ -66,6 +67,10 @@ def heading(run: Run, scenario: Scenario) -> str:
     if not run.task(scenario).is_headed_by_size and len(spec.train_sizes) == 1:
         return name
     return f"{name} n {'=' if run.design(scenario).has_exact_size else '≈'} {scenario.n_train}"
+
+
+def headings(run: Run, scenarios: Iterable[Scenario]) -> list[str]:
+    return [heading(run, scenario) for scenario in scenarios]
 
 
 def mean_and_sd(mean: float, sd: float, decimals: int) -> str:

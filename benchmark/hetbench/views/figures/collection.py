@@ -70,9 +70,8 @@ def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
     methods, labels = board.competitors, id_labels(board)
     gaps = np.ma.masked_invalid([board.gaps_to_best(scenario) for scenario in board.scenarios])
     width = NARROW_WIDTH if narrow else min(3.4 + 0.55 * len(methods), 10.5)
-    figure = titled_figure(
-        board, f"How far behind the best, in {board.metric.title}", width, ROW_HEIGHT * len(gaps) + 2
-    )
+    title = f"How far behind the best, in {board.metric.title}"
+    figure = titled_figure(board, title, width, ROW_HEIGHT * len(gaps) + 2)
     axes = figure.add_subplot()
     darkest = max(float(np.quantile(gaps.compressed(), _DARKEST_AT)), board.metric.tolerance)
     edges = np.arange(len(methods) + 1) - 0.5, np.arange(len(gaps) + 1) - 0.5

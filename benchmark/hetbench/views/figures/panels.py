@@ -43,7 +43,7 @@ def panels(
     rows: Sequence[str] = (),
     legend: Sequence[Artist] = (),
 ) -> tuple[Figure, list[Axes]]:
-    """`height` is a panel's. `rows` label its vertical axis from the top, at 0, 1, 2 and so on."""
+    """`height` is a panel's. `rows` label its vertical axis from the top, at 0, 1, 2; without them it is the score."""
     across = 1 if narrow else math.ceil(len(titles) / math.ceil(len(titles) / max(_WIDTHS)))
     down, width = math.ceil(len(titles) / across), NARROW_WIDTH if narrow else _WIDTHS[across]
     legend_across = max(1, int(width / (0.6 + 0.08 * max((len(str(key.get_label())) for key in legend), default=0))))
@@ -65,6 +65,8 @@ def panels(
             axes.set_ylim(len(rows) - 0.4, -0.6)
             axes.spines["left"].set_visible(False)
             axes.tick_params(axis="y", length=0, labelleft=position % across == 0)
+        else:
+            axes.set_ylabel(board.metric.title, fontsize=9)
         result.append(axes)
     return figure, result
 

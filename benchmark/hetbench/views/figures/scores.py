@@ -27,7 +27,7 @@ from hetbench.views.figures.panels import (
     with_direction,
 )
 from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
-from hetbench.views.words import cell_text, heading, p_clause, signed
+from hetbench.views.words import cell_text, headings, p_clause, signed
 
 Style = dict[str, Any]
 
@@ -52,10 +52,6 @@ def method_styles(ids: Iterable[str]) -> dict[str, Style]:
     }
 
 
-def _headings(board: Scoreboard, scenarios: Iterable[Scenario]) -> list[str]:
-    return [heading(board.run, scenario) for scenario in scenarios]
-
-
 def off_scale(board: Scoreboard, scenario: Scenario) -> MethodSpec | None:
     """A method so far behind, as guessing is, that an axis which held it would squeeze the rest into a third."""
     methods = sorted(board.scored(scenario), key=lambda method: board.loss(method, scenario))
@@ -78,7 +74,7 @@ def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
         legend.append(legend_key("published mean", _PUBLISHED))
     figure, all_axes = panels(
         board,
-        _headings(board, board.scenarios),
+        headings(board.run, board.scenarios),
         narrow,
         title=f"Each split's {with_direction(board.metric)}",
         x_label=board.metric.title,
@@ -111,7 +107,7 @@ def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow
     label = "mean and 95% interval over splits" if has_intervals else "one split"
     figure, all_axes = panels(
         board,
-        _headings(board, [comparison.scenario for comparison in comparisons]),
+        headings(board.run, [comparison.scenario for comparison in comparisons]),
         narrow,
         title=f"Each method minus the best, split by split ({worse} is worse)",
         x_label=f"difference in {board.metric.title.replace('%', 'percentage points')}",
@@ -141,7 +137,7 @@ def time_figure(board: Scoreboard, narrow: bool) -> Figure:
     styles = method_styles(id for id in labels if any(id in times for times in seconds.values()))
     figure, all_axes = panels(
         board,
-        _headings(board, seconds),
+        headings(board.run, seconds),
         narrow,
         title=f"Mean {with_direction(board.metric)} against fit time",
         x_label="seconds a fit (log scale)",
@@ -159,7 +155,6 @@ def time_figure(board: Scoreboard, narrow: bool) -> Figure:
             else:
                 axes.plot(time, mean, alpha=0.85, **styles[id])
         axes.margins(y=0.25 if far else 0.1)
-        axes.set_ylabel(board.metric.title, fontsize=9)
         axes.tick_params(which="minor", labelsize=8)
         plain_log_ticks(axes.xaxis)
     return figure
@@ -184,7 +179,7 @@ def eta_figure(board: Scoreboard, narrow: bool) -> Figure:
     etas = sorted(board.eta_counts())
     figure, all_axes = panels(
         board,
-        _headings(board, chosen),
+        headings(board.run, chosen),
         narrow,
         title=f"How many splits, of {n_splits}, chose each penalty η by cross-validation",
         x_label="η (stronger to the right)",

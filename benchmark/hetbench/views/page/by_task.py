@@ -179,12 +179,8 @@ def _suspects_table(chosen: Chosen, found: list[Suspect], header: list[str], det
     spec, names, has_ids = chosen.run.spec(chosen.scenario), chosen.task.names, found[0].id is not None
     rows = []
     for suspect in found[:_MOST_SUSPECTS]:
-        row = [
-            str(suspect.row),
-            names[suspect.target],
-            detail(suspect),
-            f"{suspect.wrong:,} of {suspect.predictions:,}",
-        ]
+        times = f"{suspect.wrong:,} of {suspect.predictions:,}"
+        row = [str(suspect.row), names[suspect.target], detail(suspect), times]
         rows.append([str(suspect.id), *row] if has_ids else row)
     header = ["Row", *header, "Wrong"]
     if has_ids:

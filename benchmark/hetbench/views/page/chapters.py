@@ -121,21 +121,15 @@ def _differences(board: Scoreboard) -> Section:
     )
     alt = f"Each method's mean difference from the best, as in the tables below. The best: {best}."
     chart = Chart("differences", alt, partial(scores.differences_figure, board, comparisons))
-    return Section(
-        title,
-        paragraphs,
-        chart,
-        [against_best_table(board, comparison) for comparison in comparisons],
-        side_by_side=True,
-    )
+    tables = [against_best_table(board, comparison) for comparison in comparisons]
+    return Section(title, paragraphs, chart, tables, side_by_side=True)
 
 
 def _ranks(board: Scoreboard) -> Section:
     title, ranked = "Average ranks", ranking(board)
     if ranked is None:
-        return Section(
-            title, ["Fewer than two competing methods have a score on every data set, so there are no ranks."]
-        )
+        text = "Fewer than two competing methods have a score on every data set, so there are no ranks."
+        return Section(title, [text])
     tables = [] if board.has_many_datasets else [ranking_table(board, ranked)]  # it would be too wide
     test, n_datasets = ranked.test, len(ranked.datasets)
     if test is None:

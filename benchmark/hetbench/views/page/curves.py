@@ -15,7 +15,7 @@ from hetbench.experiment.store.run import Scenario
 from hetbench.views.figures.panels import figure_labels, panels, shortened, with_direction
 from hetbench.views.figures.scores import MEAN, SPLIT, Style, legend_key, method_styles
 from hetbench.views.page.sections import Chart, Section
-from hetbench.views.words import heading
+from hetbench.views.words import headings
 
 _LOGARITHMIC_FROM = 5  # times the smallest training size
 
@@ -47,9 +47,7 @@ def sweep_figure(board: Scoreboard, swept: Swept, methods: list[MethodSpec], nar
     """The values stand evenly apart in the order given, as they need not be numbers."""
     is_pooled, values = board.has_many_datasets, _values(swept, methods)
     shown = [board.scenarios] if is_pooled else [[scenario] for scenario in board.scenarios]
-    titles = (
-        [f"Mean of {len(board.scenarios)} data sets"] if is_pooled else [heading(board.run, c) for c in board.scenarios]
-    )
+    titles = [f"Mean of {len(board.scenarios)} data sets"] if is_pooled else headings(board.run, board.scenarios)
     parameter = shortened(swept.parameter)
     line: Style = MEAN | {"marker": "o", "markersize": 5, "linestyle": "-", "mew": 1}
     figure, all_axes = panels(
@@ -68,7 +66,6 @@ def sweep_figure(board: Scoreboard, swept: Swept, methods: list[MethodSpec], nar
         axes.plot([board.mean(method, scenarios) for method in methods], **line)
         is_crowded = sum(len(value) + 2 for value in values) > 34
         axes.set_xticks(range(len(values)), values, rotation=90 if is_crowded else 0)
-        axes.set_ylabel(board.metric.title, fontsize=9)
     return figure
 
 
@@ -82,9 +79,8 @@ def learning_curve_sections(board: Scoreboard) -> list[Section]:
         return []
     text = "Each method's mean at each training size. If a curve still moves at its end, more rows may help."
     alt = f"Mean {board.metric.title} against the number of training rows, for {listed(curves)}."
-    return [
-        Section("Learning curve", [text], Chart("learning-curve", alt, partial(learning_curve_figure, board, curves)))
-    ]
+    chart = Chart("learning-curve", alt, partial(learning_curve_figure, board, curves))
+    return [Section("Learning curve", [text], chart)]
 
 
 def learning_curve_figure(board: Scoreboard, curves: dict[str, list[Scenario]], narrow: bool) -> Figure:
@@ -111,5 +107,4 @@ def learning_curve_figure(board: Scoreboard, curves: dict[str, list[Scenario]], 
             axes.set_xscale("log")
             axes.minorticks_off()
         axes.set_xticks(sizes, [f"{size:,}" for size in sizes], rotation=90 if len(sizes) > 6 else 0)
-        axes.set_ylabel(board.metric.title, fontsize=9)
     return figure

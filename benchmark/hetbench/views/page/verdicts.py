@@ -38,9 +38,7 @@ class VerdictSections(NamedTuple):
 def verdict_sections(board: Scoreboard, find_features: FindFeatures | None) -> VerdictSections:
     """Each scenario of a user's data gets a verdict, and each data set's largest training size gets the details."""
     run, found = board.run, VerdictSections([], [], [])
-    scenarios = [
-        scenario for scenario in board.scenarios if run.spec(scenario).file or scenario.dataset in run.predictions
-    ]
+    scenarios = [one for one in board.scenarios if run.spec(one).file or one.dataset in run.predictions]
     datasets = list(dict.fromkeys(scenario.dataset for scenario in scenarios))
     for scenario in scenarios:
         verdict, held_out = verdict_on(run, scenario)
@@ -71,9 +69,8 @@ def _features(chosen: Chosen, find_features: FindFeatures) -> Section:
     except InputError as error:
         return Section(title, [f"Not shown here; `hetbench features RUN --data FILE` ranks them. {error}"])
     top, reliable = table.head(_MOST_FEATURES), table["feature"][table["reliable"]].astype(str).tolist()
-    summary = (
-        f"Reliable: {listed(reliable, _MOST_FEATURES)}." if reliable else "None is reliable, so do not trust the order."
-    )
+    named = listed(reliable, _MOST_FEATURES)
+    summary = f"Reliable: {named}." if reliable else "None is reliable, so do not trust the order."
     text = (
         f"The {count(len(top), 'most important feature')} of {len(table):,}. Importance is the share of the target's "
         "variance that a feature explains, alone or in the model. Stability is the share of "
