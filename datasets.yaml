@@ -1,4 +1,4 @@
-# Every built-in data set. A new one is one more entry here; `Declaration` in hetbench/data/registry.py lists the keys.
+# Every built-in data set. A new one is one more entry here; hetbench/data/builtin/declarations.py lists the keys.
 # hetbench downloads the files and does not redistribute them. A mirror holds them flat, under the same names.
 
 # The paper's data sets, and its authors' own 100 splits of each. The authors' repository states no licence.

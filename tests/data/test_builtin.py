@@ -8,7 +8,8 @@ import yaml
 from scipy.io import savemat
 
 from hetbench.core.errors import InputError
-from hetbench.data import builtin, registry
+from hetbench.data import builtin
+from hetbench.data.builtin import declarations
 from hetbench.experiment.store.folder import read_run, stored_runs
 from support import ROOT, hetbench, trials
 
@@ -23,11 +24,11 @@ def declare(in_tmp, monkeypatch):
     def add(**entries):
         text = (ROOT / "datasets.yaml").read_text(encoding="utf-8") + yaml.safe_dump(entries)
         (in_tmp / "datasets.yaml").write_text(text, encoding="utf-8")
-        monkeypatch.setattr(registry, "shipped", in_tmp.joinpath)
-        registry.registry.cache_clear()
+        monkeypatch.setattr(declarations, "shipped", in_tmp.joinpath)
+        declarations.registry.cache_clear()
 
     yield add
-    registry.registry.cache_clear()
+    declarations.registry.cache_clear()
 
 
 def test_a_new_set_needs_only_its_entry(declare, in_tmp):

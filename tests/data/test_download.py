@@ -14,8 +14,8 @@ import pytest
 
 from hetbench.core.errors import InputError
 from hetbench.core.paths import downloads
-from hetbench.data import download
-from hetbench.data.registry import RemoteFile
+from hetbench.data.builtin import download
+from hetbench.data.builtin.declarations import RemoteFile
 
 BODY = bytes(range(256)) * 600
 

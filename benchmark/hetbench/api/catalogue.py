@@ -7,8 +7,8 @@ from pathlib import Path
 from hetbench.core.paths import cached_trials, compiled_kernels, downloads, noted_paths
 from hetbench.core.progress import OnProgress
 from hetbench.data import builtin
-from hetbench.data.download import fetch_and_tell
-from hetbench.data.registry import registry
+from hetbench.data.builtin.declarations import registry
+from hetbench.data.builtin.download import fetch_and_tell
 from hetbench.experiment.plan.data_entries import members_of
 from hetbench.views import listings
 from hetbench.views.formats import render

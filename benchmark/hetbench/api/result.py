@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hetbench.analysis.scoreboard import scoreboards
+from hetbench.core.findings import messages
 from hetbench.core.progress import OnProgress, Progress, notes_to, warn_only, warnings_to
 from hetbench.experiment.store import folder
 from hetbench.experiment.store.run import Run, Scenario
@@ -245,7 +246,7 @@ class RunResult:
         spec, tell = self._origin.data_spec(dataset), progress or warn_only
         chosen, loaded = self._method(method, spec), self._origin.data(spec, data)
         rows = new_rows(Path(new) if isinstance(new, str | PathLike) else new, spec, loaded)
-        for warning in rows.warnings:
+        for warning in messages(rows.findings, "warning"):
             tell(Progress("warning", warning))
         tell(Progress("note", f"Fitting {chosen.spec.id} on all {len(loaded.dataset.y):,} rows."))
         return predicted_table(final_model(chosen, loaded, self._run.suite), rows, spec, loaded.dataset)

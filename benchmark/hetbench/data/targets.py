@@ -1,179 +1,332 @@
-"""The classes or labels, the groups, and the rows that cannot be used for want of them."""
+"""Reading the target. Each kind of target is one class, and `target_kind` chooses among them."""
 
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from hetbench.core.text import count, listed, quoted
-from hetbench.data.categories import GAP, TRUTH, UNSEEN, Categories, Codes, Spellings, fit_categories
-from hetbench.data.names import loosely
-from hetbench.data.numbers import MAY_BE_A_NAME
-from hetbench.data.table import RawTable
+from hetbench.core.arrays import Array
+from hetbench.core.findings import Finding
+from hetbench.core.tasks import Binary, MultiClass, MultiLabel, Task
+from hetbench.core.text import count, listed, one_line, quoted
+from hetbench.data.columns.category import CategoryColumn
+from hetbench.data.columns.forms import MAY_BE_A_NAME
+from hetbench.data.columns.spellings import (
+    GAP,
+    KEEP_OR_MERGE,
+    TRUTH,
+    UNSEEN,
+    Categories,
+    Codes,
+    Spellings,
+    listed_families,
+    without_case_or_punctuation,
+)
+from hetbench.data.names import clean_text
+from hetbench.data.table import Table
 
 _MANY_CLASSES = 20
-_KEEP_OR_MERGE = "Give --spellings keep if they differ, or --spellings merge if they are the same."
+_FEWEST_ROWS_A_SIDE = 5  # of a column that is said to copy a label
+_NO_TRUTH = 2
 
 
-def categories_of(table: RawTable, name: str, spellings: Spellings) -> Categories:
-    found = fit_categories(
-        table.cells(name), partial(table.is_gap, name), "keep" if name in table.nominal else spellings
-    )
-    _note_mergers(table, name, found)
-    return found
+class SortedColumns(NamedTuple):
+    """Some features on a sample of the rows, each sorted on its own. All are features × rows."""
+
+    values: Array
+    rows: Array  # where each value is from
+    is_tie: Array  # whether a value equals the next
 
 
-def _note_mergers(table: RawTable, name: str, categories: Categories) -> None:
-    table.merged += [f"{' = '.join(map(quoted, same[:4]))} in {quoted(name)}" for same in categories.merged]
+class Target(ABC):
+    @classmethod
+    @abstractmethod
+    def fit(cls, tables: list[Table], names: list[str], spellings: Spellings) -> tuple[Self, list[Table]]:
+        """On the first table. It comes with the tables as they are without the rows that cannot be used."""
+
+    @abstractmethod
+    def read(self, tables: list[Table], groups: Codes | None) -> Array:
+        """`y`, of all the tables together."""
+
+    @property
+    @abstractmethod
+    def task(self) -> Task: ...
+
+    @property
+    @abstractmethod
+    def values(self) -> tuple[Any, ...]:
+        """What a fitted model calls its outputs."""
+
+    @abstractmethod
+    def describe(self, y: Array) -> Finding: ...
+
+    @abstractmethod
+    def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
+        """A quick look for the features that the target might be read off."""
+
+    @abstractmethod
+    def agreement_is_telling(self, levels: Codes, y: Array, n_tried: int) -> bool:
+        """Whether it would be more than chance, if a feature with these codes gave the target away."""
+
+    @property
+    def category_columns(self) -> list[CategoryColumn]:
+        """Those whose merged spellings the user is told of."""
+        return []
+
+    def with_values_of(self, frame: pd.DataFrame) -> Self:
+        """So that a model predicts booleans, or whatever else the user's column holds."""
+        return self
 
 
-def coded(table: RawTable, name: str, categories: Categories) -> Codes:
-    return categories.codes(table.cells(name), partial(table.is_gap, name))
+def target_kind(names: list[str]) -> type[Target]:
+    return ClassTarget if len(names) == 1 else LabelTarget
 
 
-def families(spellings: list[list[str]]) -> str:
-    return listed((" and ".join(map(quoted, family[:4])) for family in spellings), 4)
+@dataclass(frozen=True)
+class ClassTarget(Target):
+    column: CategoryColumn
+    own_values: tuple[Any, ...] | None = None  # of each class, in the user's DataFrame
+
+    @classmethod
+    def fit(cls, tables: list[Table], names: list[str], spellings: Spellings) -> tuple[Self, list[Table]]:
+        (name,) = names
+        filled = []
+        for table in tables:
+            _refuse_gaps_that_may_be_classes(table, name)
+            filled.append(_with_a_target(table, names))
+        column = CategoryColumn.fit(filled[0], name, spellings)
+        is_lone = np.bincount(column.codes(filled[0])) == 1
+        _check_classes(filled[0], column, int(is_lone.sum()))
+        if is_lone.any():
+            filled = _without_lone_classes(filled, column, is_lone)
+            column = CategoryColumn.fit(filled[0], name, spellings)
+        return cls(column), filled
+
+    @property
+    def _names(self) -> tuple[str, ...]:
+        return self.column.categories.names
+
+    @property
+    def task(self) -> Task:
+        return Binary(self._names) if len(self._names) == 2 else MultiClass(self._names)
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        if self.own_values is not None:
+            return self.own_values
+        are_whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in self._names)
+        return tuple(map(int, self._names)) if are_whole else self._names
+
+    @property
+    def category_columns(self) -> list[CategoryColumn]:
+        return [self.column]
+
+    def with_values_of(self, frame: pd.DataFrame) -> Self:
+        names = [clean_text(str(name)) for name in frame.columns]
+        if self.column.name not in names:
+            return self
+        counts = frame.iloc[:, names.index(self.column.name)].dropna().value_counts()
+        commonest_first = counts[counts > 0].index.tolist()
+        codes = self.column.categories.codes([clean_text(str(value)) for value in commonest_first], lambda _: False)
+        value_of: dict[int, Any] = {}
+        for code, value in zip(codes.tolist(), commonest_first, strict=True):
+            value_of.setdefault(code, value)
+        return replace(self, own_values=tuple(value_of.get(code, value) for code, value in enumerate(self.values)))
+
+    def read(self, tables: list[Table], groups: Codes | None) -> Array:
+        train = tables[0]
+        codes = [self._codes(table, train.path.name) for table in tables]
+        if groups is not None:
+            self._check_classes_span_groups(train, codes[0], groups[: len(train)])
+        return np.concatenate(codes)
+
+    def _codes(self, table: Table, trained_on: str) -> Codes:
+        name, y = self.column.name, self.column.codes(table)
+        if not (y == UNSEEN).any():
+            return y
+        cells = np.array(table.texts(name), object)
+        for cell in dict.fromkeys(cells[y == UNSEEN]):
+            rows = cells == cell
+            # UCI's test files often end each class with a full stop.
+            twins = [code for code, known in enumerate(self._names) if known.rstrip(".") == cell.rstrip(".")]
+            if len(twins) != 1:
+                is_alike = without_case_or_punctuation(cell) in map(without_case_or_punctuation, self._names)
+                merging_helps = is_alike and self.column.categories.spellings is None
+                remedy = f"Correct it, or {'give --spellings merge' if merging_helps else 'delete its rows'}."
+                raise table.error(
+                    f"the class {quoted(cell)} is not in {trained_on}. {remedy}", name, int(rows.argmax())
+                )
+            y[rows] = twins[0]
+            message = f"Took the class {quoted(cell)} for {quoted(self._names[twins[0]])} of {trained_on}."
+            table.report("respelt-class", message, [name], rows)
+        return y
+
+    def _check_classes_span_groups(self, table: Table, y: Codes, groups: Codes) -> None:
+        pairs = np.unique(np.column_stack([y, groups]), axis=0)
+        is_in_one_group = (np.bincount(pairs[:, 0]) < 2)[y]
+        if is_in_one_group.any():
+            row = int(is_in_one_group.argmax())
+            problem = f"the class {quoted(self._names[y[row]])} is in 1 group, too few to split."
+            remedy = "Correct it, merge it with another class, or delete it."
+            raise table.error(f"{problem} {remedy}", self.column.name, row)
+
+    def describe(self, y: Array) -> Finding:
+        name = self.column.name
+        return Finding.of("classes", f"Classes of {quoted(name)}: {_sizes(self._names, np.bincount(y))}.", [name])
+
+    def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
+        """Values recur, and never with another class."""
+        class_changes = np.diff(y[columns.rows], axis=1) != 0
+        return np.logical_and(columns.is_tie.any(axis=1), ~(columns.is_tie & class_changes).any(axis=1))
+
+    def agreement_is_telling(self, levels: Codes, y: Array, n_tried: int) -> bool:
+        """Among thousands of columns and a few rows, one may agree by chance."""
+        two_rows_agree = np.square(np.bincount(y) / len(y)).sum()
+        n_recurrences = len(levels) - (levels.max() + 1)
+        return bool(n_tried * two_rows_agree**n_recurrences <= 0.05)
 
 
-def with_a_target(table: RawTable, names: list[str]) -> RawTable:
-    """Without the rows in which the target, or every label, is missing."""
-    lacking = np.ones(len(table), bool)
+@dataclass(frozen=True)
+class LabelTarget(Target):
+    names: tuple[str, ...]  # a column of yes and no for each label
+
+    @classmethod
+    def fit(cls, tables: list[Table], names: list[str], spellings: Spellings) -> tuple[Self, list[Table]]:
+        return cls(tuple(names)), [_with_a_target(table, names) for table in tables]
+
+    @property
+    def task(self) -> Task:
+        return MultiLabel(tuple(map(one_line, self.names)))
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        return self.names
+
+    def read(self, tables: list[Table], groups: Codes | None) -> Array:
+        train = tables[0]
+        y = np.vstack([np.column_stack([_label(table, name) for name in self.names]) for table in tables])
+        varies = np.ptp(y[: len(train)], axis=0) > 0
+        if not varies.any():
+            problem = "every label is the same in all rows, so there is nothing to learn."
+            raise train.error(f"{problem} Choose another --target.")
+        if constant := [self.names[at] for at in np.flatnonzero(~varies)]:
+            message = f"{count(len(constant), 'label')} cannot be learnt, being constant: {listed(constant)}."
+            train.report("constant-labels", message, constant)
+        if (y.sum(axis=1) == 1).all():
+            message = "Every row has exactly one label. For a multi-class task, give one column of classes."
+            train.report("one-label-a-row", message, self.names)
+        return y
+
+    def describe(self, y: Array) -> Finding:
+        labels = f"{len(self.names):,} labels, {y.sum() / len(y):.3f} a row"
+        return Finding.of("labels", f"{labels}: {_sizes(self.task.names, y.sum(axis=0))}.", self.names)
+
+    def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
+        """Only a column with two values can be a label or its opposite."""
+        is_a_step = ~columns.is_tie & ~np.isnan(columns.values[:, 1:])
+        return is_a_step.sum(axis=1) <= 1
+
+    def agreement_is_telling(self, levels: Codes, y: Array, n_tried: int) -> bool:
+        sizes = np.bincount(levels)
+        return bool(len(sizes) == 2 and sizes.min() >= _FEWEST_ROWS_A_SIDE)
+
+
+def _sizes(names: tuple[str, ...], sizes: Array) -> str:
+    return listed((f"{name} ({size:,})" for name, size in zip(names, sizes, strict=True)), 12)
+
+
+def _with_a_target(table: Table, names: list[str]) -> Table:
+    """Without the rows in which all these columns are missing."""
+    is_lacking = np.ones(len(table), bool)
     for name in names:
-        cells = table.cells(name)
+        cells = table.texts(name)
         gaps = {cell for cell in set(cells) if table.is_gap(name, cell)}
-        doubtful = sorted(gap for gap in gaps if gap.lower() in MAY_BE_A_NAME)
-        if doubtful and len(names) == 1 and table.notation.missing is None:
-            word = doubtful[0]
-            problem = f"{quoted(word)} ({count(cells.count(word), 'row')}) may be a class or a missing value."
-            remedy = f"If it is a class, give --missing ''. To leave those rows out, give --missing {quoted(word)}."
-            raise table.error(f"{problem} {remedy}", name, cells.index(word))
-        lacking &= np.fromiter(map(gaps.__contains__, cells), bool, len(cells)) if gaps else False
-    if lacking.all():
+        if not gaps:
+            return table
+        is_lacking &= np.fromiter(map(gaps.__contains__, cells), bool, len(cells))
+    if is_lacking.all():
         raise table.error("the target is missing in every row. Fill it in, or choose another --target.", names[0])
-    if lacking.any():
-        said = table.warnings if lacking.mean() > 0.1 else table.notes
-        said.append(
-            f"Left out {count(lacking.sum(), 'row')} of {len(table):,} with no target: {table.places(lacking)}."
-        )
-    return table.take(~lacking)
+    if is_lacking.any():
+        code = "many-rows-without-target" if is_lacking.mean() > 0.1 else "rows-without-target"
+        left_out = f"Left out {count(is_lacking.sum(), 'row')} of {len(table):,} with no target"
+        table.report(code, f"{left_out}: {table.places(is_lacking)}.", names, is_lacking)
+    return table.take(~is_lacking)
 
 
-def without_lone_classes(tables: list[RawTable], name: str, spellings: Spellings) -> list[RawTable]:
-    """Checks that the target holds classes, and leaves out any class with one training row, which cannot be split."""
-    table = tables[0]
-    classes = categories_of(table, name, spellings)
+def _refuse_gaps_that_may_be_classes(table: Table, name: str) -> None:
+    if table.notation.missing is not None:
+        return
+    cells = table.texts(name)
+    if doubtful := [cell for cell in set(cells) if cell.lower() in MAY_BE_A_NAME and table.is_gap(name, cell)]:
+        word = min(doubtful)
+        problem = f"{quoted(word)} ({count(cells.count(word), 'row')}) may be a class or a missing value."
+        remedy = f"If it is a class, give --missing ''. To leave those rows out, give --missing {quoted(word)}."
+        raise table.error(f"{problem} {remedy}", name, cells.index(word))
+
+
+def _check_classes(table: Table, column: CategoryColumn, n_lone: int) -> None:
+    """That the column holds classes at all. `n_lone` of them have one row."""
+    name, classes = column.name, column.categories
     if classes.doubtful:
-        raise table.error(f"{families(classes.doubtful)} may be one class or several. {_KEEP_OR_MERGE}", name)
-    if (twins := classes.near_twins()) and classes.spellings is None:
-        problem = f"The classes {families(twins)} are nearly alike, and are kept apart."
-        table.warnings.append(f"{problem} If they are the same, give --spellings merge.")
-    y = coded(table, name, classes)
-    is_lone = np.bincount(y) == 1
+        raise table.error(f"{listed_families(classes.doubtful)} may be one class or several. {KEEP_OR_MERGE}", name)
+    twins = classes.near_twins()
+    if twins and classes.spellings is None:
+        problem = f"The classes {listed_families(twins)} are nearly alike, and are kept apart."
+        table.report("similar-classes", f"{problem} If they are the same, give --spellings merge.", [name])
     n_classes = len(classes.names)
-    if len(classes.numbers) == n_classes > 2 and name not in table.nominal:
-        fractional, many = any(value != int(value) for value in classes.numbers), n_classes > _MANY_CLASSES
-        if (fractional and (many or is_lone.sum() > 1)) or (many and is_lone.sum() > 0.02 * len(y)):
+    if len(classes.numbers) == n_classes > 2 and name not in table.declared.nominal:
+        has_fractions = any(value != int(value) for value in classes.numbers)
+        are_many = n_classes > _MANY_CLASSES
+        fractions_scatter = has_fractions and (are_many or n_lone > 1)
+        if fractions_scatter or (are_many and n_lone > 0.02 * len(table)):
             problem = f"the target looks continuous, with {n_classes:,} different numbers, and hetbench classifies."
             raise table.error(f"{problem} Choose another --target, or cut this one into classes.", name)
-        if fractional or many:
-            table.warnings.append(f"Each of the {n_classes:,} numbers in {quoted(name)} is taken for a class.")
+        if has_fractions or are_many:
+            message = f"Each of the {n_classes:,} numbers in {quoted(name)} is taken for a class."
+            table.report("numbers-as-classes", message, [name])
     if n_classes == 1:
         problem = f"every row has the class {quoted(classes.names[0])}."
-        remedy = ", or give --spellings keep" * bool(classes.merged)
-        raise table.error(f"{problem} Choose a --target with two classes or more{remedy}.", name)
-    if not is_lone.any():
-        return tables
-    if (~is_lone).sum() < 2 or is_lone.sum() > len(y) / 4:
+        or_keep = ", or give --spellings keep" if classes.merged else ""
+        raise table.error(f"{problem} Choose a --target with two classes or more{or_keep}.", name)
+
+
+def _without_lone_classes(tables: list[Table], column: CategoryColumn, is_lone: NDArray[np.bool_]) -> list[Table]:
+    """A class with one training row cannot be split."""
+    train, names, lone = tables[0], column.categories.names, np.flatnonzero(is_lone)
+    if len(names) - len(lone) < 2 or len(lone) > len(train) / 4:
+        y = column.codes(train)
         row = int(is_lone[y].argmax())
-        others = f", as {is_lone.sum() - 1:,} others do" * int(is_lone.sum() > 1)
-        problem = f"the class {quoted(classes.names[y[row]])} has 1 row{others}, too few to split."
-        raise table.error(f"{problem} Correct it, or choose another --target.", name, row)
-    lone = listed(quoted(classes.names[code]) for code in np.flatnonzero(is_lone))
+        others = f", as {len(lone) - 1:,} others do" if len(lone) > 1 else ""
+        problem = f"the class {quoted(names[y[row]])} has 1 row{others}, too few to split."
+        raise train.error(f"{problem} Correct it, or choose another --target.", column.name, row)
+    why = f"as a class with 1 training row cannot be learnt and tested: {listed(quoted(names[code]) for code in lone)}"
     kept = []
     for table in tables:
-        rows = np.isin(coded(table, name, classes), np.flatnonzero(is_lone))
+        rows = np.isin(column.codes(table), lone)
         if rows.any():
-            why = f"as a class with 1 training row cannot be learnt and tested: {lone}"
-            table.notes.append(f"Left out {count(rows.sum(), 'row')} ({table.places(rows)}), {why}.")
+            message = f"Left out {count(rows.sum(), 'row')} ({table.places(rows)}), {why}."
+            table.report("lone-classes", message, [column.name], rows)
         kept.append(table.take(~rows))
     return kept
 
 
-def read_classes(table: RawTable, name: str, classes: Categories, trained_on: str) -> Codes:
-    y = coded(table, name, classes)
-    cells = table.cells(name) if (y == UNSEEN).any() else []
-    for cell in dict.fromkeys(cells[row] for row in np.flatnonzero(y == UNSEEN)):
-        # UCI's test files often end each class with a full stop.
-        twins = [code for code, known in enumerate(classes.names) if known.rstrip(".") == cell.rstrip(".")]
-        if len(twins) != 1:
-            is_alike = loosely(cell) in map(loosely, classes.names) and classes.spellings is None
-            remedy = "Correct it, or " + ("give --spellings merge." if is_alike else "delete its rows.")
-            raise table.error(f"the class {quoted(cell)} is not in {trained_on}. {remedy}", name, cells.index(cell))
-        y[np.array(cells, object) == cell] = twins[0]
-        table.warnings.append(f"Took the class {quoted(cell)} for {quoted(classes.names[twins[0]])} of {trained_on}.")
-    return y
-
-
-def read_labels(table: RawTable, names: list[str]) -> Codes:
-    y = np.empty((len(table), len(names)), np.int64)
-    for at, name in enumerate(names):
-        label = fit_categories(table.cells(name), partial(table.is_gap, name), "merge")
-        codes = coded(table, name, label)
-        _refuse_gaps(table, name, codes == GAP, "label")
-        truth = np.array([TRUTH.get(value.lower(), 2) for value in label.names])[codes]
-        # −1 means "no" in a column of ±1, but next to 0 it usually means "unknown".
-        if (wrong := (truth == 2) | ((truth == -1) & (truth == 0).any())).any():
-            row = int(wrong.argmax())
-            problem = f"{quoted(label.names[codes[row]])} is not 0/1, true/false or yes/no, as several targets"
-            raise table.error(f"{problem} must be. Correct it, or give one --target column of classes.", name, row)
-        y[:, at] = truth == 1
-    return y
-
-
-def check_labels(table: RawTable, names: list[str], y: Codes) -> None:
-    constant = [name for name, spread in zip(names, np.ptp(y[: len(table)], axis=0), strict=True) if not spread]
-    if len(constant) == len(names):
-        raise table.error("every label is the same in all rows, so there is nothing to learn. Choose another --target.")
-    if constant:
-        table.warnings.append(f"{count(len(constant), 'label')} cannot be learnt, being constant: {listed(constant)}.")
-    if (y.sum(axis=1) == 1).all():
-        table.warnings.append("Every row has exactly one label. For a multi-class task, give one column of classes.")
-
-
-def read_groups(tables: list[RawTable], name: str, spellings: Spellings) -> Codes:
-    """Coded over all the files, as no model sees them."""
-    train = tables[0]
-    cells = [cell for table in tables for cell in table.cells(name)]
-    is_gap = partial(train.is_gap, name)
-    groups = fit_categories(cells, is_gap, "keep" if name in train.nominal else spellings)
-    if groups.doubtful:  # joining two subjects costs little, whereas splitting one flatters every method
-        train.warnings.append(f"Took {families(groups.doubtful)} in {quoted(name)} for one group. {_KEEP_OR_MERGE}")
-        groups = fit_categories(cells, is_gap, "merge")
-    _note_mergers(train, name, groups)
-    codes = [coded(table, name, groups) for table in tables]
-    for table, own in zip(tables, codes, strict=True):
-        _refuse_gaps(table, name, own == GAP, "group")
-        if table is not train and (shared := np.isin(own, codes[0])).any():
-            row = int(shared.argmax())
-            problem = f"the group {quoted(groups.names[own[row]])} is also in {train.path.name}."
-            raise table.error(f"{problem} Keep each group in one file.", name, row)
-    if np.ptp(codes[0]) == 0:
-        raise train.error("all rows are in one group, which cannot be split. Choose another --group.", name)
-    return np.concatenate(codes)
-
-
-def check_classes_span_groups(table: RawTable, name: str, classes: Categories, y: Codes, groups: Codes) -> None:
-    pairs = np.unique(np.column_stack([y, groups])[: len(table)], axis=0)
-    if (rows := (np.bincount(pairs[:, 0]) < 2)[y[: len(table)]]).any():
-        row = int(rows.argmax())
-        problem = f"the class {quoted(classes.names[y[row]])} is in 1 group, too few to split."
-        raise table.error(f"{problem} Correct it, merge it with another class, or delete it.", name, row)
-
-
-def _refuse_gaps(table: RawTable, name: str, gaps: NDArray[np.bool_], role: str) -> None:
-    if gaps.any():
-        row = int(gaps.argmax())
-        problem = f"the {role} is missing ({gaps.sum():,} of {len(table):,} rows). Fill it in, or delete those rows."
-        if (cell := table.cells(name)[row]).lower() in MAY_BE_A_NAME and role == "group":
-            problem += f" If {quoted(cell)} is a group, give --missing ''."
-        raise table.error(problem, name, row)
+def _label(table: Table, name: str) -> Codes:
+    cells, is_gap = table.texts(name), partial(table.is_gap, name)
+    answers = Categories.fit(cells, is_gap, "merge")
+    codes = answers.codes(cells, is_gap)
+    if (codes == GAP).any():
+        raise table.missing_error("label", name, codes == GAP)
+    truth = np.array([TRUTH.get(answer.lower(), _NO_TRUTH) for answer in answers.names])[codes]
+    is_wrong = truth == _NO_TRUTH
+    if (truth == 0).any():  # −1 means "no" in a column of ±1, but next to 0 it usually means "unknown"
+        is_wrong |= truth == -1
+    if is_wrong.any():
+        row = int(is_wrong.argmax())
+        problem = f"{quoted(answers.names[codes[row]])} is not 0/1, true/false or yes/no, as several targets must be."
+        raise table.error(f"{problem} Correct it, or give one --target column of classes.", name, row)
+    return (truth == 1).astype(np.int64)

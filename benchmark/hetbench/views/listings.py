@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from hetbench.core.metrics import ANY_TASK, METRICS, TaskName
 from hetbench.data import builtin
-from hetbench.data.download import is_cached
-from hetbench.data.registry import registry
+from hetbench.data.builtin.declarations import registry
+from hetbench.data.builtin.download import is_cached
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.store.folder import stored_runs
 from hetbench.views.formats import Table, render

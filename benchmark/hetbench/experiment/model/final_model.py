@@ -11,11 +11,12 @@ from sklearn.pipeline import Pipeline
 
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
+from hetbench.core.findings import Finding
 from hetbench.core.seeds import seed_of
 from hetbench.core.text import count, listed
 from hetbench.data.dataset import Dataset
+from hetbench.data.layout.frames import as_frame
 from hetbench.data.loading import NewRows, read_new_rows
-from hetbench.data.pairs import as_frame
 from hetbench.data.schema import Schema
 from hetbench.experiment.model.pipeline import fit_on_rows, model_output, new_model
 from hetbench.experiment.plan.inputs import LoadedData
@@ -63,11 +64,11 @@ def final_model(method: Method, loaded: LoadedData, suite: Suite) -> Pipeline:
 
 
 def new_rows(new: Any, spec: DataSpec, loaded: LoadedData) -> NewRows:
-    """Its warnings include the rows that lie far from all the training rows."""
+    """Its findings include the rows that lie far from all the training rows."""
     if loaded.schema is None:
         raise InputError(f"{spec.name} is built in, with no columns to match. Predicting needs a run on your own data.")
     rows = read_new_rows(new if isinstance(new, Path) else _named(new, loaded.schema), spec, loaded.schema)
-    return NewRows(rows.X, rows.ids, [*rows.warnings, *_far_rows(rows, loaded.dataset)])
+    return NewRows(rows.X, rows.ids, [*rows.findings, *_far_rows(rows, loaded.dataset)])
 
 
 def predicted_table(model: Pipeline, rows: NewRows, spec: DataSpec, dataset: Dataset) -> pd.DataFrame:
@@ -77,7 +78,7 @@ def predicted_table(model: Pipeline, rows: NewRows, spec: DataSpec, dataset: Dat
     return pd.DataFrame({**ids, **before, **dataset.task.by_name("probability", output.probabilities_or_gaps), **after})
 
 
-def _far_rows(rows: NewRows, dataset: Dataset) -> list[str]:
+def _far_rows(rows: NewRows, dataset: Dataset) -> list[Finding]:
     """A warning for rows with a value far beyond the training range, or with most of their values beyond it.
 
     Among thousands of skewed features every row has some far value, so the training rows show how far is usual.
@@ -101,7 +102,8 @@ def _far_rows(rows: NewRows, dataset: Dataset) -> list[str]:
         for row in far
     )
     problem = f"Far outside the range of the training rows: {count(len(far), 'row')}, {listed(where, 5)}."
-    return [f"{problem} Check their units and scale; their predictions may mean little."]
+    remedy = "Check their units and scale; their predictions may mean little."
+    return [Finding.of("far-rows", f"{problem} {remedy}", rows=(far + 1).tolist())]
 
 
 def _excess(X: Array, low: Array, high: Array) -> Array:

@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from hetbench.core.findings import Finding, messages
 from hetbench.core.progress import OnProgress, Progress
-from hetbench.data import builtin, download
+from hetbench.data import builtin
+from hetbench.data.builtin import download
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.plan.suite import IN_MEMORY, DataSpec
 
@@ -34,23 +36,25 @@ def files_of(spec: DataSpec, folder: Path) -> dict[str, Path]:
 def load_own(spec: DataSpec, tables: Mapping[str, Any], progress: OnProgress) -> LoadedData:
     """`tables` has a path, a DataFrame or (X, y) for each of the keys of `files_of`."""
     # These bring pandas, which the paper's data does not need.
+    from hetbench.data.layout.frames import as_table
     from hetbench.data.loading import read_dataset
-    from hetbench.data.pairs import as_table
 
-    told: list[str] = []
+    from_openml: list[Finding] = []
     if "file" in tables:
         data, options = as_table(tables["file"], spec)
     else:
-        from hetbench.data.openml import read_openml
+        from hetbench.data.builtin.openml import read_openml
 
         progress(Progress("note", f"Getting {spec.file}"))
-        data, options, told = read_openml(str(spec.openml_id), spec)
+        data, options, from_openml = read_openml(str(spec.openml_id), spec)
     test, samples = (as_table(tables[key], spec)[0] if key in tables else None for key in ("test", "samples"))
     reading = read_dataset(data, options, test, samples)
     called = data if isinstance(data, Path) else "the table" if spec.file == IN_MEMORY else spec.file
-    for line in (f"Read {called}:", *(f"  {s}" for s in reading.summary)):
-        progress(Progress("note", line))
-    for warning in (warnings := (*told, *reading.warnings)):
+    progress(Progress("note", f"Read {called}:"))
+    for note in messages(reading.findings, "note"):
+        progress(Progress("note", f"  {note}"))
+    warnings = tuple(messages([*from_openml, *reading.findings], "warning"))
+    for warning in warnings:
         progress(Progress("warning", warning))
     return LoadedData(_with_positive(reading.dataset, spec), reading.schema, warnings)
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from hetbench.data.readers import frames
+from hetbench.data.formats import cells, files
 
 CLEAN = "size,site,kind\n1.5,Zürich,wild type\n-2.25,Bern,mutant\n,Bern,wild type\n1200,,mutant\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -129,14 +129,14 @@ def test_what_is_not_a_data_file(save, refusal, tmp_path):
 
 @pytest.mark.parametrize("unit", ["rows", "columns", "cells", "bytes"])
 def test_limits(save, refusal, monkeypatch, unit):
-    monkeypatch.setattr(frames, f"MAX_{unit.upper()}", 2000)
+    monkeypatch.setattr(files, f"MAX_{unit.upper()}", 2000)
     shape = {"rows": (3000, 2), "columns": (2, 3000)}.get(unit, (100, 100))
     path = save(gzip.compress((b"a," * shape[1] + b"kind\n") * shape[0]), "big.csv.gz")
     assert f"over the limit of 2,000 {unit}" in refusal(path, ["kind"])
 
 
 def test_rows_stay_in_order_across_batches(read, save, monkeypatch):
-    monkeypatch.setattr(frames, "_CELLS_AT_ONCE", 6)
+    monkeypatch.setattr(cells, "_CELLS_AT_ONCE", 6)
     assert read(save(column(range(120))), ["kind"]).dataset.X[:, 0].tolist() == list(range(120))
 
 

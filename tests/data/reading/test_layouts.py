@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from pydantic import ValidationError
 
-from hetbench.data.names import BREAK
-from hetbench.data.numbers import Notation
+from hetbench.data.columns.notation import Notation
+from hetbench.data.formats.cells import TextCells
 from hetbench.data.options import DataOptions
 
 CLEAN = "x,z,kind\n1.125,7,wild\n-2.5,8,mutant\n3.25,NA,wild\n4.125,6,mutant\n"
@@ -113,7 +113,8 @@ def test_faulty_options(option):
 
 
 @pytest.mark.parametrize("written", ["{!r}", "{:.4f}", "{:.20f}", "{:.7e}"])
-def test_the_quick_parser_rounds_as_python_does(written):
+def test_the_parser_rounds_as_python_does(written):
     values = np.random.default_rng(0).lognormal(0, 20, 5000).tolist()
     cells = ["", *map(written.format, values), ""]
-    assert_array_equal(Notation().parse_plain({0: BREAK.join(cells)})[0], [float(cell or np.nan) for cell in cells])
+    for column in cells, cells[1:-1]:  # with no gaps, it takes a shortcut
+        assert_array_equal(Notation().parse(TextCells.of(column)), [float(cell or np.nan) for cell in column])

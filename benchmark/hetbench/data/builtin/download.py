@@ -23,7 +23,7 @@ from urllib3.exceptions import ReadTimeoutError
 from hetbench.core.errors import InputError
 from hetbench.core.paths import downloads
 from hetbench.core.progress import OnProgress, Progress
-from hetbench.data.registry import RemoteFile
+from hetbench.data.builtin.declarations import RemoteFile
 
 # Told the bytes so far and the size, if known.
 OnBytes = Callable[[int, int | None], None]

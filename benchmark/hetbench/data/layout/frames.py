@@ -1,5 +1,6 @@
-"""scikit-learn's (X, y) as a table, so that it takes the same path as a file."""
+"""Tables given in Python: a DataFrame, or scikit-learn's (X, y). They then take the same path as a file."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,28 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from hetbench.core.errors import InputError
+from hetbench.data.formats.contents import Columns
+from hetbench.data.formats.files import check_size, refusal
+from hetbench.data.names import clean_text, mentioned
 from hetbench.data.options import DataOptions
+
+
+def columns_of_frame(path: Path, frame: pd.DataFrame, options: DataOptions) -> Columns:
+    """The index names the rows, and is a column only if an option mentions it."""
+    if frame.empty:
+        raise refusal(path, "it is empty. Give a table with one row for each example.")
+    check_size(path, *frame.shape)
+    frame = frame.copy(deep=False)
+    if options.no_header:
+        frame.columns = pd.RangeIndex(1, frame.shape[1] + 1)
+    for name in frame.index.names:
+        if name is not None and name not in frame.columns and mentioned(options.roles, [str(name)]):
+            frame.insert(0, name, frame.index.get_level_values(name))
+    columns = Columns.from_frame(frame)
+    only_counts_rows = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
+    if only_counts_rows:
+        return columns
+    return replace(columns, ids=np.array([clean_text(str(label)) for label in frame.index], object))
 
 
 def as_table(data: Any, options: DataOptions) -> tuple[Path | pd.DataFrame, DataOptions]:
@@ -27,10 +49,12 @@ def as_table(data: Any, options: DataOptions) -> tuple[Path | pd.DataFrame, Data
         while taken & set(part.columns):
             part.columns = [f"{name}_" for name in part.columns]
         taken |= set(part.columns)
-    names = {"target": tuple(others[0].columns), "group": others[1].columns[0] if others[1:] else options.group}
+    group = others[1].columns[0] if len(others) == 2 else options.group
     # Rows go together by position, as in scikit-learn, whatever their indexes say.
     table = pd.concat([part.reset_index(drop=True) for part in (features, *others)], axis=1)
-    return table.set_axis(features.index), options.model_copy(update=names)
+    return table.set_axis(features.index), options.model_copy(
+        update={"target": tuple(others[0].columns), "group": group}
+    )
 
 
 def as_frame(values: Any, stem: str) -> pd.DataFrame:
@@ -43,5 +67,8 @@ def as_frame(values: Any, stem: str) -> pd.DataFrame:
     if array.ndim not in (1, 2) or not array.size:
         raise InputError(f"{stem} has the shape {array.shape}. Give a vector or a matrix, with a row for each example.")
     frame = pd.DataFrame(array).infer_objects()
-    width = frame.shape[1]
-    return frame.set_axis([stem] if width == 1 else [f"{stem}{number + 1}" for number in range(width)], axis=1)
+    return frame.set_axis(column_names(stem, frame.shape[1]), axis=1)
+
+
+def column_names(stem: str, width: int) -> list[str]:
+    return [stem] if width == 1 else [f"{stem}{number}" for number in range(1, width + 1)]

@@ -9,13 +9,14 @@ from scipy.sparse import issparse
 from sklearn.datasets import fetch_openml
 
 from hetbench.core.errors import InputError
+from hetbench.core.findings import Finding
 from hetbench.core.paths import downloads
 from hetbench.core.text import one_line
+from hetbench.data.formats.files import check_size
 from hetbench.data.options import DataOptions
-from hetbench.data.readers.frames import check_size
 
 
-def read_openml(id: str, options: DataOptions) -> tuple[pd.DataFrame, DataOptions, list[str]]:
+def read_openml(id: str, options: DataOptions) -> tuple[pd.DataFrame, DataOptions, list[Finding]]:
     """With the options completed by the set's own target, and OpenML's warnings about it."""
     if not (id.isascii() and id.isdecimal()):
         raise InputError(f"openml:{id} is no data set's number. Give the one on its page, such as openml:61.")
@@ -34,5 +35,6 @@ def read_openml(id: str, options: DataOptions) -> tuple[pd.DataFrame, DataOption
         if found.target_names:
             frame[found.target_names] = found.target.reshape(len(frame), -1)
         options = options.model_copy(update={"categorical": (*options.categorical, *(found.categories or ()))})
-    said = [one_line(str(warning.message)) for warning in caught if warning.category is UserWarning]
-    return frame, options.model_copy(update={"target": options.target or tuple(found.target_names)}), said
+    remarks = [one_line(str(warning.message)) for warning in caught if warning.category is UserWarning]
+    findings = [Finding.of("openml", remark) for remark in remarks]
+    return frame, options.model_copy(update={"target": options.target or tuple(found.target_names)}), findings

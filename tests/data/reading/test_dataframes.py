@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from hetbench.core.errors import InputError
+from hetbench.core.findings import messages
 from hetbench.data.loading import read_new_rows
 
 
@@ -71,7 +72,9 @@ def test_new_rows(read, table):
     new = read_new_rows(table(SITE="02 7", name="n1 n2", x="5 NA"), schema.options, schema)
     assert_array_equal(new.X, [[5, 1], [np.nan, np.nan]])
     assert new.ids == ("n1", "n2")
-    assert new.warnings == ["Categories that data.csv lacks count as missing: 'site' (1 row, such as '7')."]
+    assert messages(new.findings, "warning") == [
+        "Categories that data.csv lacks count as missing: 'site' (1 row, such as '7')."
+    ]
     with pytest.raises(InputError, match="lacks the column 'x'"):
         read_new_rows(table(site="far far"), schema.options, schema)
 

@@ -11,11 +11,11 @@ from scipy.io import loadmat
 
 from hetbench.core.errors import InputError, unknown
 from hetbench.core.tasks import MultiLabel, task_of
+from hetbench.data.builtin.declarations import Declaration, Loader, RemoteFile, registry
+from hetbench.data.builtin.download import fetch
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import BuiltInSplits, CappedGroups, Design, PublishedSplits
-from hetbench.data.download import fetch
 from hetbench.data.options import DataOptions
-from hetbench.data.registry import Declaration, Loader, RemoteFile, registry
 
 Get = Callable[[RemoteFile], Path]
 

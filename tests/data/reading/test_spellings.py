@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from hetbench.data.readers import frames
+from hetbench.data.formats import files
 
 
 def classes(table, spellings):
@@ -82,5 +82,5 @@ def test_some_labels_missing_is_not_a_missing_target(table, refusal):
 
 
 def test_indicator_columns_count_towards_the_limit(table, refusal, monkeypatch):
-    monkeypatch.setattr(frames, "MAX_CELLS", 300)
+    monkeypatch.setattr(files, "MAX_CELLS", 300)
     assert "its 40 rows have 10 columns" in refusal(table(c=list("abcdefghij") * 4, y="a b " * 20), "y")

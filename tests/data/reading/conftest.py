@@ -1,14 +1,21 @@
+from types import SimpleNamespace
+
 import pytest
 
 from hetbench.core.errors import InputError
+from hetbench.core.findings import messages
 from hetbench.data.loading import read_dataset
 from hetbench.data.options import DataOptions
 
 
 @pytest.fixture(scope="session")
 def read():
+    """A reading, with the messages of its notes as `summary` and those of its warnings as `warnings`."""
+
     def reading(data, target=(), drop=(), group=None, test=None, samples=None, **options):
-        return read_dataset(data, DataOptions(target=target, drop=drop, group=group, **options), test, samples)
+        found = read_dataset(data, DataOptions(target=target, drop=drop, group=group, **options), test, samples)
+        summary, warnings = messages(found.findings, "note"), messages(found.findings, "warning")
+        return SimpleNamespace(**vars(found), summary=summary, warnings=warnings)
 
     return reading
 

@@ -11,7 +11,7 @@ import scipy.io
 import scipy.sparse
 from numpy.testing import assert_array_equal
 
-from hetbench.data.readers import frames
+from hetbench.data.formats import files
 
 SAMPLES = Path(__file__).parents[4] / "shared" / "samples"
 X = np.array([[1.234, 0], [np.nan, 2], [-0.0, 3], [4, 0]])
@@ -193,9 +193,9 @@ def test_cut_files(save, workbook, arrays, refusal):
 
 
 def test_small_files_that_unpack_large(workbook, arrays, refusal, monkeypatch):
-    monkeypatch.setattr(frames, "MAX_BYTES", 20_000)
+    monkeypatch.setattr(files, "MAX_BYTES", 20_000)
     for path in workbook(data=ROWS * 100), arrays(X=np.zeros((4, 1000)), y=Y):
-        assert path.stat().st_size < frames.MAX_BYTES
+        assert path.stat().st_size < files.MAX_BYTES
         assert "over the limit of 20,000 bytes" in refusal(path, ["y"])
 
 

@@ -6,19 +6,21 @@ names, and stops at dates and at a tab after `@attribute`.
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from xml.etree import ElementTree
 
 import arff
 import numpy as np
-import pandas as pd
 
 from hetbench.core.errors import unknown
+from hetbench.core.findings import Finding
 from hetbench.core.text import quoted
-from hetbench.data.names import BREAK, refusal, tidy
-from hetbench.data.options import DataOptions
-from hetbench.data.readers.frames import check_size, joined_columns, read_lines, text_frame
+from hetbench.data.formats.cells import TextCells, text_columns
+from hetbench.data.formats.contents import Columns, Declared, UsualTarget
+from hetbench.data.formats.files import File, check_size, read_lines, refusal
+from hetbench.data.names import clean_text
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(
@@ -31,43 +33,47 @@ Lines = list[tuple[int, str]]
 Kind = str | list[str]  # the name of a type, or the values of a nominal attribute
 
 
-def read_arff(path: Path, options: DataOptions) -> pd.DataFrame:
-    numbered = enumerate(map(str.strip, read_lines(path, options)), 1)
+def read_arff(file: File) -> Columns:
+    path = file.path
+    numbered = enumerate(map(str.strip, read_lines(file)), 1)
     content = [(line, text) for line, text in numbered if text and not text.startswith("%")]
     names, kinds, rows = _header(path, content)
     check_size(path, len(rows), len(names))
-    columns = joined_columns(path, _values(path, rows, kinds), len(names))
+    cells = text_columns(path, _values(path, rows, kinds), len(names))
     for at, kind in enumerate(kinds):
-        cells = columns[at].split(BREAK) if isinstance(kind, list) else []
-        if strays := set(cells) - {"", *kind}:
-            meant = {stray: [value for value in kind if value.casefold() == stray.casefold()] for stray in strays}
-            if rows_at_fault := [cells.index(stray) for stray in strays if len(meant[stray]) != 1]:
-                row = min(rows_at_fault)
-                problem = f"{quoted(cells[row])} is not among its declared values. Correct it, or declare it."
-                raise refusal(path, problem, f", line {rows[row][0]}, column {quoted(names[at])}")
-            columns[at] = BREAK.join(meant.get(cell, [cell])[0] for cell in cells)
+        if isinstance(kind, list):
+            cells[at] = _as_declared(path, names[at], cells[at], kind, rows)
     kind_of = dict(zip(names, kinds, strict=True))
     flags = {name for name, kind in kind_of.items() if set(kind) == {"0", "1"}}  # these need no encoding
     nominal = {name for name, kind in kind_of.items() if isinstance(kind, list)} - flags
     numeric = {name for name, kind in kind_of.items() if kind in ("numeric", "real", "integer")}
-    targets, notes = ([], []) if options.target else _usual_targets(path, content[0][1], names, flags)
-    lines = np.array([line for line, _ in rows])
-    return text_frame(
+    return Columns(
         names,
-        columns,
-        options,
-        lines=lines,
+        cells,
+        Declared(nominal=nominal, numeric=numeric),
+        lines=np.array([line for line, _ in rows]),
         line_word="line",
-        nominal=nominal,
-        numeric=numeric,
-        targets=targets,
-        notes=notes,
-        advice="" if targets or options.target else "It ends in several {0,1} attributes, which may all be labels.",
+        usual_target=partial(_usual_target, path, content[0][1], names, flags),
     )
 
 
+def _as_declared(path: Path, name: str, cells: TextCells, declared: list[str], rows: Lines) -> TextCells:
+    """A value in another case is taken for the declared one, if only one fits."""
+    texts = cells.texts()
+    meant = {}
+    allowed = {"", *declared}
+    for stray in [text for text in dict.fromkeys(texts) if text not in allowed]:
+        alike = [value for value in declared if value.casefold() == stray.casefold()]
+        if len(alike) != 1:
+            line, _ = rows[texts.index(stray)]
+            problem = f"{quoted(stray)} is not among its declared values. Correct it, or declare it."
+            raise refusal(path, problem, f", line {line}, column {quoted(name)}")
+        meant[stray] = alike[0]
+    return TextCells.of([meant.get(text, text) for text in texts]) if meant else cells
+
+
 def _unquoted(text: str) -> str:
-    return tidy(re.sub(r"\\(.)", r"\1", text[1:-1]) if re.fullmatch(_QUOTED, text) else text)
+    return clean_text(re.sub(r"\\(.)", r"\1", text[1:-1]) if re.fullmatch(_QUOTED, text) else text)
 
 
 def _header(path: Path, content: Lines) -> tuple[list[str], list[Kind], Lines]:
@@ -85,7 +91,7 @@ def _header(path: Path, content: Lines) -> tuple[list[str], list[Kind], Lines]:
     raise refusal(path, "it has no @data line. Check that it is a whole ARFF file.")
 
 
-def _plain(row: str, width: int) -> str:
+def _simplified(row: str, width: int) -> str:
     """Without what Weka allows and liac-arff does not: a comment, tabs or spaces for commas, and a final comma."""
     if "%" in row:
         row = re.sub(rf"({_QUOTED})|%.*", lambda match: match[1] or "", row).rstrip()
@@ -99,15 +105,16 @@ def _plain(row: str, width: int) -> str:
 def _values(path: Path, rows: Lines, kinds: list[Kind]) -> Iterator[list[str]]:
     header = ["@relation r", *(f"@attribute a{at} string" for at in range(len(kinds))), "@data"]
     # One decoder for each kind of row: the dense one would give an omitted nominal value as 0, not as the first value.
-    sparse_rows = (_plain(text, len(kinds)) for _, text in rows if text[0] == "{")
-    dense_rows = (_plain(text, len(kinds)) for _, text in rows if text[0] != "{")
+    sparse_rows = (_simplified(text, len(kinds)) for _, text in rows if text[0] == "{")
+    dense_rows = (_simplified(text, len(kinds)) for _, text in rows if text[0] != "{")
     sparse = arff.load(chain(header, sparse_rows), return_type=arff.LOD_GEN)["data"]
     dense = arff.load(chain(header, dense_rows), return_type=arff.DENSE_GEN)["data"]
     omitted = [kind[0] if isinstance(kind, list) else "0" for kind in kinds]
     for line, text in rows:
         row = omitted.copy()
         try:
-            for at, value in next(sparse).items() if text[0] == "{" else enumerate(next(dense)):
+            given = next(sparse).items() if text[0] == "{" else enumerate(next(dense))
+            for at, value in given:
                 row[at] = value or ""
         except (arff.ArffException, ValueError) as error:
             problem = f"the row does not fit the {len(kinds):,} attributes. Check its number of values and its quotes"
@@ -115,26 +122,34 @@ def _values(path: Path, rows: Lines, kinds: list[Kind]) -> Iterator[list[str]]:
         yield row
 
 
-def _usual_targets(path: Path, relation: str, names: list[str], flags: set[str]) -> tuple[list[str], list[str]]:
-    """With a note on where they are from."""
-    stem = path.name
-    while (shorter := re.sub(r"[-_.][^-_.]*$", "", stem)) not in (stem, ""):  # birds-train-sparse.arff, down to birds
-        stem = shorter
-        if (xml := path.with_name(f"{stem}.xml")).is_file():
-            return _mulan_labels(xml, path, names), [f"Took the labels from {xml.name}."]
-    if match := re.search(r"[\s:]-C\s+(-?[1-9]\d*)", relation):
-        n_labels = int(match[1])
-        return names[:n_labels] if n_labels > 0 else names[n_labels:], [f"Took the labels from -C {n_labels}."]
-    if flags.issuperset(names[-2:]):  # any number of them may be labels
-        return [], []
-    return names[-1:], ["Took the last attribute for the target."]
+def _usual_target(path: Path, relation: str, names: list[str], flags: set[str]) -> UsualTarget:
+    def taken(targets: list[str], message: str) -> UsualTarget:
+        findings = [Finding.of("usual-target", message, targets)]
+        return UsualTarget(targets, findings, "" if targets else advice)
+
+    advice = "It ends in several {0,1} attributes, which may all be labels."
+    if xml := _mulan_file(path):
+        return taken(_mulan_labels(xml, path, names), f"Took the labels from {xml.name}.")
+    if meka := re.search(r"[\s:]-C\s+(-?[1-9]\d*)", relation):
+        n_labels = int(meka[1])
+        return taken(names[:n_labels] if n_labels > 0 else names[n_labels:], f"Took the labels from -C {n_labels}.")
+    if flags.issuperset(names[-2:]):
+        return UsualTarget(advice=advice)
+    return taken(names[-1:], "Took the last attribute for the target.")
+
+
+def _mulan_file(path: Path) -> Path | None:
+    """For birds-train.arff, it is birds-train.xml or birds.xml."""
+    cuts = [mark.start() for mark in re.finditer(r"[-_.]", path.name) if mark.start()]
+    candidates = [path.with_name(f"{path.name[:cut]}.xml") for cut in reversed(cuts)]
+    return next(filter(Path.is_file, candidates), None)
 
 
 def _mulan_labels(xml: Path, path: Path, names: list[str]) -> list[str]:
     if xml.stat().st_size > _LARGEST_XML:
         raise refusal(xml, f"it is over the limit of {_LARGEST_XML:,} bytes. Name the labels with --target.")
     try:
-        labels = {tidy(label.get("name", "")) for label in ElementTree.parse(xml).iterfind(".//{*}label")}
+        labels = {clean_text(label.get("name", "")) for label in ElementTree.parse(xml).iterfind(".//{*}label")}
     except (ElementTree.ParseError, OSError, ValueError, LookupError) as error:
         raise refusal(xml, f"cannot read it as XML ({error}). Repair it, or name the labels with --target.") from error
     if absent := sorted(labels - set(names)):

@@ -1,0 +1,26 @@
+"""A column of dates or times. It is recognised only to be left out, so it has no `transform`."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from hetbench.data.columns.forms import Form
+from hetbench.data.table import Table
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d\d?:\d\d(:[\d.]+)? ?([ap]m|z|utc|[-+][\d:]+)?"
+_DAY = rf"\d{{1,4}}(?P<mark>[-/.]) ?\d\d?(?P=mark) ?\d{{1,4}}|\d\d?[-. ]+{_MONTH}[-, ]+\d+|{_MONTH} \d\d?,? \d+"
+_DATE = re.compile(rf"({_DAY})([t, ]+{_TIME})?|{_TIME}", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class DateColumn:
+    name: str
+
+    @classmethod
+    def fit(cls, table: Table, name: str) -> Self | None:
+        if not table.holds_text(name):
+            return None
+        filled = (cell for cell in dict.fromkeys(table.texts(name)) if table.notation.form(cell) is not Form.GAP)
+        first = next(filled, "")
+        return cls(name) if _DATE.fullmatch(first) and all(map(_DATE.fullmatch, filled)) else None

@@ -1,0 +1,155 @@
+"""Codes for classes, groups and categories that do not depend on how a file spells them."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hetbench.core.text import listed, one_line, quoted
+
+Codes = NDArray[np.int64]
+Meaning = Decimal | str  # exact, as floats would merge long codes
+Family = list[str]  # spellings that are alike
+Spellings = Literal["keep", "merge"] | None
+
+GAP, UNSEEN = -1, -2
+TRUTH = {"1": 1, "true": 1, "yes": 1, "y": 1, "t": 1, "0": 0, "false": 0, "no": 0, "n": 0, "f": 0, "-1": -1}
+KEEP_OR_MERGE = "Give --spellings keep if they differ, or --spellings merge if they are the same."
+
+_AS_TYPED = str.maketrans("‘’“”−–—", "''\"\"---", " ")
+_NUMERIC_CODE = re.compile(r"[-+]?(\d+\.?\d*|\.\d+|\d+,(?!\d{3}$)\d+)(e[-+]?\d{1,3})?", re.ASCII)  # not 1,000
+
+
+@dataclass(frozen=True)
+class Categories:
+    names: tuple[str, ...]  # numbers first, by value, and then words in alphabetical order
+    code_of: dict[str, int]  # of every spelling that was seen
+    spellings: Spellings
+    merged: list[Family]  # spellings that were taken for one category
+    doubtful: list[Family]  # spellings that may be one category or several, and were kept apart
+
+    @classmethod
+    def fit(cls, cells: list[str], is_gap: Callable[[str], bool], spellings: Spellings) -> Self:
+        counts = Counter(cells)
+        commonest_first = sorted((cell for cell in counts if not is_gap(cell)), key=lambda cell: (-counts[cell], cell))
+        categories, doubtful = _sort_out(commonest_first, spellings)
+        meaning_of = {family[0]: _meaning(family[0]) for family in categories}
+        categories.sort(key=lambda family: (isinstance(meaning_of[family[0]], str), meaning_of[family[0]], family))
+        n_with_meaning = Counter(meaning_of.values())
+
+        def name(spelling: str) -> str:
+            meaning = meaning_of[spelling]
+            is_named_by_value = isinstance(meaning, Decimal) and n_with_meaning[meaning] == 1
+            return f"{Decimal(meaning).normalize():f}" if is_named_by_value else one_line(spelling)
+
+        names = tuple(name(family[0]) for family in categories)
+        code_of = {cell: code for code, family in enumerate(categories) for cell in family}
+        return cls(names, code_of, spellings, [family for family in categories if len(family) > 1], doubtful)
+
+    @property
+    def numbers(self) -> list[Decimal]:
+        return [meaning for meaning in map(_meaning, self.names) if isinstance(meaning, Decimal)]
+
+    def codes(self, cells: list[str], is_gap: Callable[[str], bool]) -> Codes:
+        """Also of another file's cells, which may spell a category in a new way."""
+        code_of = dict(self.code_of)
+        if new := set(cells) - code_of.keys():
+            key = _family_key(self.spellings)
+            families = _grouped(self.code_of, key)
+            for cell in new:
+                code_of[cell] = GAP if is_gap(cell) else self._code_of_new(cell, families.get(key(cell), []))
+        return np.fromiter(map(code_of.__getitem__, cells), np.int64, len(cells))
+
+    def _code_of_new(self, cell: str, family: Family) -> int:
+        """Where training tells spellings apart, a word in a new spelling is a new category."""
+        tells_apart = self.spellings == "keep" or (self.doubtful and not _surely_one([cell, *family]))
+        if tells_apart and isinstance(_meaning(cell), str):
+            return UNSEEN
+        codes = {self.code_of[spelling] for spelling in family}
+        return codes.pop() if len(codes) == 1 else UNSEEN
+
+    def near_twins(self) -> list[Family]:
+        """Categories that differ only in punctuation, such as a final full stop."""
+        families = _grouped(self.names, _rough_meaning).values()
+        return [names for names in families if len(set(map(_meaning, names))) > 1]
+
+
+def listed_families(families: list[Family]) -> str:
+    return listed((" and ".join(map(quoted, family[:4])) for family in families), 4)
+
+
+def without_case_or_punctuation(text: str) -> str:
+    """Also without spaces. Only a final full stop and punctuation within a word go: 'A+' and 'A-' still differ."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    return re.sub(r"(?<=[^\W\d])[-_.](?=\w)|(?<=\w)[-_.](?=[^\W\d])|\s|(?<=.)\.$", "", text)
+
+
+def _sort_out(cells: list[str], spellings: Spellings) -> tuple[list[Family], list[Family]]:
+    """The spellings of each category, and the spellings that were kept apart although they may be one."""
+    if spellings == "keep":
+        return [[cell] for cell in cells], []
+    always_merges = spellings == "merge" or {cell.lower() for cell in cells} <= TRUTH.keys()
+    categories, doubtful = [], []
+    for family in _grouped(cells, _family_key(spellings)).values():
+        if len(family) == 1 or always_merges or _surely_one(family):
+            categories.append(family)
+        else:
+            parts = list(_grouped(family, _standard_spelling).values())
+            categories += parts
+            doubtful.append(sorted(part[0] for part in parts))
+    return categories, doubtful
+
+
+def _grouped(cells: Iterable[str], key: Callable[[str], Meaning]) -> dict[Meaning, Family]:
+    families = defaultdict(list)
+    for cell in cells:
+        families[key(cell)].append(cell)
+    return families
+
+
+def _family_key(spellings: Spellings) -> Callable[[str], Meaning]:
+    return _rough_meaning if spellings == "merge" else _meaning
+
+
+def _meaning(cell: str) -> Meaning:
+    """Its value, or else its text without case or spaces."""
+    text = cell.casefold().replace(" ", "") if cell.isascii() else cell.casefold().translate(_AS_TYPED)
+    return Decimal(text.replace(",", ".")) if _NUMERIC_CODE.fullmatch(text) else text
+
+
+def _rough_meaning(cell: str) -> Meaning:
+    meaning = _meaning(cell)
+    return meaning if isinstance(meaning, Decimal) else without_case_or_punctuation(cell.translate(_AS_TYPED))
+
+
+def _standard_spelling(cell: str) -> str:
+    """Without the differences that never carry a meaning: spaces, kinds of quote, and 1 against +1 or 1.0."""
+    text, meaning = cell.translate(_AS_TYPED), _meaning(cell)
+    if isinstance(meaning, str):
+        return text
+    if "e" in text.lower():
+        return f"{meaning.normalize():f}"
+    text = text.lstrip("+").replace(",", ".")
+    text = re.sub(r"^(-?)\.", r"\g<1>0.", text)
+    return re.sub(r"\.0*$", "", text)
+
+
+def _surely_one(family: Family) -> bool:
+    """Control and CONTROL are. The genotypes Aa and aa, the vowels hid and hId, and the codes 1.1 and 1.10 are not."""
+    if len(set(map(_standard_spelling, family))) == 1:
+        return True
+    letters = "".join(filter(str.isalpha, family[0])).casefold()
+    if letters in ("no", "ok"):
+        return True
+    is_short = len(letters) < 3 and letters.isascii()
+    is_like_a_genotype = re.fullmatch(r"((.)\2+)+", letters)
+    if is_short or is_like_a_genotype:
+        return False
+    words = [word for cell in family for word in re.findall(r"[^\W\d_]+", cell)]
+    return len(letters) > 4 or all(word in (word.lower(), word.upper(), word.capitalize()) for word in words)

@@ -1,0 +1,88 @@
+"""What all formats share: the limits on size, refusing a file, and the lines of a text file."""
+
+import bz2
+import gzip
+import zipfile
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from charset_normalizer import from_bytes
+
+from hetbench.core.errors import InputError
+from hetbench.core.text import one_line
+
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 200_000
+MAX_CELLS = 200_000_000
+MAX_BYTES = 2 * 10**9  # after decompression
+MAX_LINE = 10_000_000
+
+_ROOM_FOR_TARGETS = 1000  # so that 200,000 features fit beside their labels and identifiers
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Only whether the whole file decodes should count. Given larger samples, the library also judges them as prose, and
+# then takes UTF-8 that is full of numbers and signs for Windows-1252.
+_BY_VALIDITY: dict[str, Any] = {"steps": 1, "chunk_size": 1, "threshold": 10, "preemptive_behaviour": False}
+
+
+class File(NamedTuple):
+    """All that a format is told. The encoding and the separator are None unless the user gave them."""
+
+    path: Path
+    encoding: str | None = None
+    separator: str | None = None
+
+
+def refusal(path: Path, problem: str, place: str = "") -> InputError:
+    return InputError(one_line(f"{path}{place}: {problem}"))
+
+
+def check_size(path: Path, n_rows: int = 0, n_columns: int = 0, n_bytes: int = 0) -> None:
+    for size, limit, unit in (
+        (n_bytes, MAX_BYTES, "bytes, uncompressed"),
+        (n_rows, MAX_ROWS, "rows"),
+        (n_columns - _ROOM_FOR_TARGETS, MAX_COLUMNS, "columns"),
+        (n_rows * n_columns, MAX_CELLS, "cells (rows × columns)"),
+    ):
+        if size > limit:
+            raise refusal(path, f"it is over the limit of {limit:,} {unit}. Keep fewer rows or columns.")
+
+
+def check_archive(path: Path) -> None:
+    """The declared sizes can be trusted, since `zipfile` unpacks no more than they say."""
+    with zipfile.ZipFile(path) as archive:
+        check_size(path, n_bytes=sum(member.file_size for member in archive.infolist()))
+
+
+def unpacked(path: Path) -> IO[bytes]:
+    with path.open("rb") as file:
+        start = file.read(10)
+    opener: Any = open
+    if start[:2] == b"\x1f\x8b":
+        opener = gzip.open
+    elif start[4:] == b"1AY&SY":
+        opener = bz2.open
+    return opener(path, "rb")
+
+
+def read_lines(file: File) -> list[str]:
+    path = file.path
+    with unpacked(path) as stream:
+        n_lines = 0
+        while block := stream.read(2**24):  # a quick pass, so that what is too large never fills the memory
+            n_lines += block.count(b"\n")
+            check_size(path, n_rows=n_lines - 1, n_bytes=stream.tell())
+        stream.seek(0)
+        content = stream.read()
+    if file.encoding:
+        text = content.decode(file.encoding)
+    else:
+        text = str(from_bytes(content, cp_isolation=_ENCODINGS, **_BY_VALIDITY).best() or "\0")
+    del content
+    if "\0" in text:
+        remedy = "Check its extension, or give --encoding: UTF-16 with no byte-order mark needs --encoding utf-16-le."
+        raise refusal(path, f"it holds binary data, or text in an unknown encoding. {remedy}")
+    text = text.strip("\ufeff\x1a")  # DOS ends a file with Ctrl-Z
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    if max(map(len, lines)) > MAX_LINE:
+        raise refusal(path, f"a line is over the limit of {MAX_LINE:,} characters. Put one row on a line.")
+    return lines

@@ -1,0 +1,117 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+from collections import defaultdict
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from hetbench.core.findings import Finding
+from hetbench.core.text import listed, quoted
+from hetbench.data.formats.cells import number_text
+from hetbench.data.formats.contents import Grid, Sheet, Workbook
+from hetbench.data.formats.delimited import read_delimited
+from hetbench.data.formats.files import File, check_archive, check_size, refusal
+
+_CELL = re.compile(rb' r="([A-Z]+)(\d+)"([^>]*)(?<!/)>(.*?)</[\w:]*c>', re.DOTALL)
+_FORMULA = re.compile(rb"[<:]f[ >/]")
+
+
+def read_workbook(file: File) -> Workbook | Grid:
+    path = file.path
+    with path.open("rb") as stream:
+        if path.suffix.lower() == ".xls" and stream.read(2) not in (b"\xd0\xcf", b"PK"):
+            return read_delimited(file)  # instruments give text this suffix, so that Excel opens it
+        stream.seek(0)
+        book = CalamineWorkbook.from_filelike(stream)
+    members = _xml_members(path)
+
+    @cache
+    def rows(title: str) -> list[list[Any]]:
+        if title in members:
+            _check_extent(path, members[title])
+        return book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+
+    def check_formulas(title: str) -> list[Finding]:
+        return _check_formulas(path, members[title], rows(title)) if title in members else []
+
+    sheets = {}
+    for sheet in book.sheets_metadata:
+        if sheet.typ == SheetTypeEnum.WorkSheet:
+            is_visible = sheet.visible == SheetVisibleEnum.Visible
+            sheets[sheet.name] = Sheet(is_visible, partial(rows, sheet.name), partial(check_formulas, sheet.name))
+    return Workbook(sheets)
+
+
+def shown_text(value: Any) -> str:
+    return number_text(value) if isinstance(value, float) else str(value)
+
+
+def _xml_members(path: Path) -> dict[str, str]:
+    """Where each sheet of an .xlsx file is stored. calamine tells neither formulas nor errors from other cells."""
+    if not zipfile.is_zipfile(path):
+        return {}
+    check_archive(path)
+    with zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return {}
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    member = {link.get("Id"): "xl/" + link.attrib["Target"].removeprefix("/").removeprefix("xl/") for link in links}
+    return {sheet.attrib["name"]: member[id] for sheet in sheets for key, id in sheet.items() if key.endswith("}id")}
+
+
+def _sheet_xml(path: Path, member: str) -> bytes:
+    with zipfile.ZipFile(path) as archive:
+        return archive.read(member)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _check_extent(path: Path, member: str) -> None:
+    """calamine fills the whole rectangle, so one stray value in a far corner would exhaust the memory."""
+    xml = _sheet_xml(path, member)
+    with_value = rb'"[^>]*(?<!/)>'
+    far_right = re.findall(rb' r="([A-Z]{3})\d+' + with_value, xml)
+    far_down_and_right = re.findall(rb' r="([A-Z]{2})\d{5}', xml)
+    if far_right or far_down_and_right:
+        n_rows = max(map(int, re.findall(rb' r="[A-Z]+(\d{4,})' + with_value, xml)), default=0)
+        check_size(path, n_rows, max(map(_column_number, {*far_right, *far_down_and_right})))
+
+
+def _check_formulas(path: Path, member: str, rows: list[list[Any]]) -> list[Finding]:
+    """Also puts errors such as #DIV/0! into the rows, where calamine leaves them empty."""
+    xml = _sheet_xml(path, member)
+    if not _FORMULA.search(xml) and b' t="e"' not in xml:
+        return []
+    results_in_column = defaultdict(set)
+    for letters, row, attributes, content in _CELL.findall(xml):
+        saved = re.search(rb"[<:]v>([^<]+)", content)
+        result = saved[1].decode(errors="replace") if saved else ""
+        if b't="e"' in attributes and result:
+            if int(row) <= len(rows) and _column_number(letters) <= len(rows[0]):
+                rows[int(row) - 1][_column_number(letters) - 1] = result
+        elif _FORMULA.search(content):
+            if not result and b't="str"' not in attributes:
+                problem = "its formula has no saved result. Open the workbook in a spreadsheet and save it."
+                raise refusal(path, problem, f", cell {letters.decode()}{row.decode()}")
+            results_in_column[letters].add(result)
+    # Programs that write formulas without computing them save 0 for each.
+    zeros = [letters for letters, results in results_in_column.items() if results == {"0"}]
+    if not zeros:
+        return []
+    headings = {letters.decode(): _heading(rows, _column_number(letters) - 1) for letters in zeros}
+    columns = listed(f"{letters} ({quoted(heading)})" for letters, heading in headings.items())
+    problem = f"Every formula in column {columns} gives 0, so they were probably never computed."
+    remedy = "Recalculate the workbook in a spreadsheet and save it, or --drop the column."
+    return [Finding.of("uncomputed-formulas", f"{problem} {remedy}", headings.values())]
+
+
+def _heading(rows: list[list[Any]], at: int) -> str:
+    return next((shown_text(row[at]) for row in rows if row[at] != ""), "")

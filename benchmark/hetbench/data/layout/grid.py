@@ -1,0 +1,174 @@
+"""Finding the table among rows of text: titles, the header, blank rows and footnotes."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from statistics import median_low, mode
+
+import numpy as np
+
+from hetbench.core.findings import Finding
+from hetbench.core.text import count, listed, quoted
+from hetbench.data.columns.forms import is_number, is_word
+from hetbench.data.columns.notation import plain_values
+from hetbench.data.formats.cells import TextCells, text_columns
+from hetbench.data.formats.contents import Columns, Grid, NumberedRow
+from hetbench.data.formats.files import check_size, refusal
+from hetbench.data.layout.transposing import transposed
+from hetbench.data.names import clean_text, mentioned
+from hetbench.data.options import DataOptions
+
+ROWS_SAMPLED = 100
+
+
+def columns_of_grid(path: Path, grid: Grid, options: DataOptions) -> Columns:
+    rows = filled_rows(grid.rows)
+    sample = list(islice(rows, 1))
+    if not sample:
+        raise refusal(path, "it is empty. Give a table with a row of column names, then one row for each example.")
+    is_wide = len(sample[0][1]) >= 1000
+    sample += islice(rows, 20 if is_wide else ROWS_SAMPLED - 1)
+    body = _Body(path, grid, sample, options)
+    names, word = body.names, grid.line_word
+    check_size(path, grid.n_lines - body.header_line - 1, len(names))
+    cells = text_columns(path, body.data_rows(rows), len(names))
+
+    findings = list(grid.findings)
+    if body.skipped:
+        where = f"{word}s" if len(body.skipped) > 1 else word
+        header_is = "" if options.no_header else f"; the header is {word} {body.header_line}"
+        message = f"Skipped titles or remarks on {where} {listed(map(str, body.skipped))}{header_is}."
+        findings.append(Finding.of("skipped-lines", message))
+    lines = np.array(body.lines)
+    columns = Columns(names, cells, grid.declared, findings, lines=lines, line_word=word, separator=grid.separator)
+    if options.transpose:
+        return transposed(path, columns)
+    if not options.no_header and _looks_like_data(names, cells):
+        problem = f"it looks like a row of data ({listed(map(quoted, names), 4)}), and not like column names."
+        remedy = "Add --no-header, and the columns are named 1, 2, 3 and so on. If it is the header, rename a column."
+        raise refusal(path, f"{problem} {remedy}", f", {word} {body.header_line}")
+    return columns
+
+
+def filled_rows(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+    for line, cells in rows:
+        if cells and (cells[-1].isalnum() or any(map(clean_text, cells))):  # the first test is only for speed
+            yield line, cells
+
+
+def header_position(sample: list[NumberedRow], options: DataOptions) -> int:
+    """The first row that names the target and is fuller than all above it, or else the first fairly full one."""
+    rows = [cells for _, cells in sample]
+    usual_length = mode(map(len, rows))
+
+    def n_filled(cells: list[str]) -> int:
+        is_comment = _starts_with_hash(cells) and len(cells) != usual_length and not mentioned(options.target, cells)
+        return 0 if is_comment else sum(map(bool, map(str.strip, cells)))
+
+    sizes = list(map(n_filled, rows))
+    if options.no_header:
+        return next((at for at, cells in enumerate(rows) if sizes[at] > 1 and len(cells) >= usual_length), 0)
+    least = max(2, median_low(sizes) // 2 + 1)
+    candidates = [at for at, size in enumerate(sizes) if size >= least and size > max(sizes[:at], default=0)]
+    for at in candidates:
+        if mentioned(options.target, set(map(clean_text, rows[at]))):
+            return at
+    return candidates[0] if candidates else 0
+
+
+class _Body:
+    """The names of the columns, found from the first rows, and the rows of data that go with them."""
+
+    def __init__(self, path: Path, grid: Grid, sample: list[NumberedRow], options: DataOptions) -> None:
+        self._path, self._line_word, self._no_header = path, grid.line_word, options.no_header
+        at = header_position(sample, options)
+        self.header_line, header = sample[at]
+        self.skipped = [line for line, _ in sample[:at]]  # the lines of titles and remarks
+        self.lines: list[int] = []  # those of the data
+        self._first_rows = sample[at:] if options.no_header else sample[at + 1 :]
+
+        is_from_numpy = header[0] == "#" and grid.separator == " " and len(header) > len(sample[-1][1])
+        if is_from_numpy:
+            header = header[1:]
+        if options.no_header:
+            self.names = [str(number) for number in range(1, len(header) + 1)]
+        else:
+            self.names = list(map(clean_text, header))
+        while not self.names[-1]:
+            self.names.pop()
+
+        rows = [cells for _, cells in self._first_rows]
+        usual_length = mode(map(len, rows[-ROWS_SAMPLED // 2 :])) if rows else 0
+        if usual_length == len(header) + 1 == len(self.names) + 1 and _start_with_row_names(rows, usual_length):
+            self.names.insert(0, "")
+        # Separators may trail, if they do so throughout: on one row alone they may mean that its cells have shifted.
+        width = len(self.names)
+        self._lengths = {width, max(width, len(header)), max(width, usual_length)}
+
+    def data_rows(self, later_rows: Iterable[NumberedRow]) -> Iterator[list[str]]:
+        width, previous_line = len(self.names), self.header_line
+        for line, cells in chain(self._first_rows, later_rows):
+            if self._is_remark(line, cells, previous_line):
+                self.skipped.append(line)
+            elif len(cells) in self._lengths and not any(map(clean_text, cells[width:])):
+                self.lines.append(line)
+                yield cells[:width]
+            else:
+                raise refusal(self._path, self._ragged(len(cells)), f", {self._line_word} {line}")
+            previous_line = line
+
+    def _is_remark(self, line: int, cells: list[str], previous_line: int) -> bool:
+        """A comment, or a lone text that a blank row sets apart from the table."""
+        if len(cells) not in self._lengths and _starts_with_hash(cells):
+            return True
+        is_alone = len(self.names) > 1 and not any(map(str.strip, islice(cells, 1, None)))
+        if not (is_alone and any(map(str.isalpha, cells[0]))):
+            return False
+        follows_a_blank = line > previous_line + 1
+        follows_a_remark = previous_line in self.skipped[-1:]
+        return cells[0].startswith("# ") or follows_a_blank or follows_a_remark
+
+    def _ragged(self, n_cells: int) -> str:
+        header = f"{'first row' if self._no_header else 'header'} ({self._line_word} {self.header_line})"
+        problem = f"it has {count(n_cells, 'cell')}, but the {header} has {len(self.names)}."
+        if self._line_word == "line":
+            return f"{problem} Add or remove cells, quote a value that holds a separator, or give --separator."
+        return f"{problem} Name every column."
+
+
+def _starts_with_hash(cells: list[str]) -> bool:
+    return cells[0].partition(" ")[0] == "#"
+
+
+def _start_with_row_names(rows: list[list[str]], length: int) -> bool:
+    """For rows that are one cell longer than the header: R's write.table gives the row names no cell in it."""
+    is_trailing_separator = not any(cells[-1].strip() for cells in rows)
+    return not is_trailing_separator and len({cells[0] for cells in rows if len(cells) == length}) == len(rows)
+
+
+def _looks_like_data(names: list[str], columns: list[TextCells]) -> bool:
+    """Whether the header is like the rows below it: numbers above numbers, and categories above their own kind."""
+    numbers, n_recurring, n_new = [], 0, 0
+    pairs = list(zip(names, columns, strict=True))
+    for name, column in pairs[:100] + pairs[100:][-100:]:
+        if is_number(name):
+            numbers.append(name)
+        elif is_word(name):
+            cells = column.first_texts(10**5)
+            is_above_numbers = 2 * sum(map(is_number, cells[:20])) > len(cells[:20])
+            if is_above_numbers:
+                return False
+            if name in cells:
+                n_recurring += 1
+            elif 2 * len(set(cells)) <= len(cells):
+                n_new += 1
+    if n_recurring or n_new:
+        return n_recurring > n_new and n_recurring + len(numbers) > 1
+    return len(numbers) > 1 and not _form_a_scale(numbers)
+
+
+def _form_a_scale(numbers: list[str]) -> bool:
+    """Numbers in order may be positions, years or wavelengths. A few must also be evenly spaced."""
+    steps = np.diff(plain_values(numbers))
+    are_in_order = (steps > 0).all() or (steps < 0).all()
+    return bool(are_in_order and (len(steps) > 4 or np.ptp(steps) == 0))

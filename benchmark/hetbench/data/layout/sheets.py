@@ -1,0 +1,101 @@
+"""Choosing the sheet of a workbook that holds the table."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from shlex import quote
+from typing import Any, NamedTuple
+
+from hetbench.core.errors import InputError, unknown
+from hetbench.core.findings import Finding
+from hetbench.core.text import listed, quoted
+from hetbench.data.formats.cells import number_text
+from hetbench.data.formats.contents import Grid, NumberedRow, Sheet, Workbook
+from hetbench.data.formats.workbook import shown_text
+from hetbench.data.layout.grid import ROWS_SAMPLED, filled_rows, header_position
+from hetbench.data.names import clean_text, matches, mentioned
+from hetbench.data.options import DataOptions
+
+
+class UnknownSheetError(InputError):
+    pass
+
+
+class _Header(NamedTuple):
+    line: int
+    names: list[str]
+
+
+def chosen_sheet(path: Path, book: Workbook, options: DataOptions) -> Grid:
+    """That of --sheet; or else the first that names the target, or with --transpose the largest."""
+    sheets = book.sheets
+
+    @cache
+    def header(title: str) -> _Header:
+        return _header(sheets[title], options)
+
+    def suitability(title: str) -> tuple[bool, int]:
+        names = header(title).names
+        if len(names) < 2:
+            return False, 0
+        if options.transpose:
+            return True, len(sheets[title].rows()) * len(names)
+        return True, bool(mentioned(options.target, names))
+
+    findings: list[Finding] = []
+    if options.sheet is None:
+        visible = [title for title, sheet in sheets.items() if sheet.is_visible] or list(sheets)
+        title = max(visible, key=suitability)
+        for other in visible:
+            if other != title and not options.transpose and _lists_samples(sheets[title], header(other).names):
+                findings.append(_sample_sheet_warning(path, title, other))
+    elif found := matches(options.sheet, sheets):
+        title = found[0]
+    else:
+        raise UnknownSheetError(f"{path}: {unknown('--sheet', options.sheet, sheets)}")
+
+    rows = sheets[title].rows()
+    findings += sheets[title].check_formulas()
+    unread = listed(quoted(other) for other in sheets if other != title)
+    and_not = f", and not {unread}" if unread else ""
+    findings.append(Finding.of("sheet", f"Read the sheet {quoted(title)}{and_not}."))
+    header_line = None if options.no_header else header(title).line
+    return Grid(_as_text(rows, header_line), len(rows), separator="", line_word="row", findings=findings)
+
+
+def _header(sheet: Sheet, options: DataOptions) -> _Header:
+    rows = ((line, list(map(shown_text, row))) for line, row in enumerate(sheet.rows(), 1))
+    sample = list(islice(filled_rows(rows), ROWS_SAMPLED))
+    if not sample:
+        return _Header(0, [])
+    line, names = sample[header_position(sample, options)]
+    return _Header(line, [name for name in map(clean_text, names) if name])
+
+
+def _as_text(rows: list[list[Any]], header_line: int | None) -> Iterator[NumberedRow]:
+    for line, row in enumerate(rows, 1):
+        as_text = shown_text if line == header_line else _text_with_no_mark
+        yield line, list(map(as_text, row))
+
+
+def _text_with_no_mark(value: Any) -> str:
+    """1.234 becomes 1234e-3: it is then neither in doubt itself, nor a clue to numbers that were stored as text."""
+    if not isinstance(value, float):
+        return str(value)
+    digits, _, exponent = number_text(value).partition("e")
+    whole, _, fraction = digits.partition(".")
+    return f"{whole}{fraction}e{int(exponent or 0) - len(fraction)}" if fraction or exponent else whole
+
+
+def _lists_samples(sheet: Sheet, samples: list[str]) -> bool:
+    """Whether one of its first columns is mostly these names."""
+    rows, names = sheet.rows(), set(samples)
+    columns = islice(zip(*rows[: 10 * len(samples)], strict=True), 20)
+    return any(len(names.intersection(map(shown_text, column))) >= max(4, len(rows) / 2) for column in columns)
+
+
+def _sample_sheet_warning(path: Path, title: str, other: str) -> Finding:
+    problem = f"The sheet {quoted(title)} looks like a sample sheet: its rows are the columns of {quoted(other)}."
+    command = f"--sheet {quote(other)} --transpose --samples {quote(path.name)}"
+    return Finding.of("sample-sheet-as-data", f"{problem} To take the features from there, add {command}.")

@@ -1,0 +1,66 @@
+"""Turning a table that has one column for each sample into one with a row for each."""
+
+from pathlib import Path
+
+import numpy as np
+
+from hetbench.core.findings import Finding
+from hetbench.core.text import listed, quoted
+from hetbench.data.columns.forms import is_number, is_word
+from hetbench.data.columns.notation import plain_values
+from hetbench.data.formats.cells import TextCells, text_columns
+from hetbench.data.formats.contents import Columns
+from hetbench.data.formats.files import check_size, refusal
+
+
+def transposed(path: Path, columns: Columns) -> Columns:
+    """Where the format does not say how many columns describe the features, their content tells."""
+    header, findings = columns.names, list(columns.findings)
+    cells = [column if isinstance(column, TextCells) else TextCells.of(column.texts()) for column in columns.cells]
+    first = cells[0].texts()
+    has_names = columns.n_describing > 0 or not header[0] or _are_names(first)
+    first_sample = max(columns.n_describing, 1) if has_names else 0
+    samples = [at for at in range(first_sample, len(header)) if not cells[at].are_blank()]
+    if not columns.n_describing:
+        wordy = [at for at in samples if _are_mostly_words(cells[at].first_texts(20_000))]
+        if 0 < len(wordy) < len(samples) / 2:
+            left_out = [header[at] for at in wordy]
+            message = f"Left out, as descriptions and not samples: {listed(map(quoted, left_out))}."
+            findings.append(Finding.of("feature-descriptions", message, left_out))
+            samples = sorted(set(samples) - set(wordy))
+    if not samples:
+        raise refusal(path, "it has no column of values. With --transpose, each sample is one column.")
+    check_size(path, len(samples), len(first))
+    names = [name if has_names and name else str(number) for number, name in enumerate(first, 1)]
+    how = "named by the first" if has_names else "numbered"
+    findings.append(Finding.of("transposed", f"Read each column as a sample, with the features {how}."))
+    ids = [header[at] for at in samples]
+    return Columns(
+        names,
+        text_columns(path, (cells[at].texts() for at in samples), len(names)),
+        columns.declared,
+        findings,
+        ids=np.array(ids, object),
+        lines=np.array(list(map(quoted, ids))),
+        line_word="sample",
+        column_word="feature",
+        separator=columns.separator,
+        is_turned=True,
+    )
+
+
+def _are_mostly_words(cells: list[str]) -> bool:
+    return 2 * sum(map(is_word, cells)) > len(cells)
+
+
+def _are_names(cells: list[str]) -> bool:
+    """Words, different whole numbers such as probe identifiers, or numbers in order such as wavelengths."""
+    if _are_mostly_words(cells):
+        return True
+    if not all(map(is_number, cells)) or len(set(cells)) < 0.9 * len(cells):
+        return False
+    if all(map(str.isdigit, cells)):
+        return True
+    values = plain_values([cell.replace(",", ".") for cell in cells])
+    ordered = np.sort(values)
+    return np.array_equal(values, ordered) or np.array_equal(values, ordered[::-1])

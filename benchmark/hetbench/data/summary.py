@@ -1,0 +1,65 @@
+"""The notes that describe a data set once it is read."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from hetbench.core.findings import Finding
+from hetbench.core.text import count, listed, quoted
+from hetbench.data.columns.category import CategoryColumn
+from hetbench.data.dataset import Dataset
+from hetbench.data.roles import Roles
+from hetbench.data.schema import Schema
+from hetbench.data.table import Table
+from hetbench.kernels.encoding import MAX_CATEGORIES
+
+
+def description(dataset: Dataset, schema: Schema) -> Iterator[Finding]:
+    X, names, group = dataset.X, dataset.feature_names, schema.roles.group
+    n_test = len(X) - dataset.n_pool
+    fixed = f" ({n_test:,} of them the fixed test set)" if n_test else ""
+    yield Finding.of("size", f"{count(len(X), 'row')}{fixed}, {count(len(names), 'feature')}, {dataset.task.name}.")
+    yield schema.target.describe(dataset.y)
+    if group and dataset.groups is not None:
+        groups = count(dataset.groups.max() + 1, "group")
+        yield Finding.of("groups", f"{groups} in {quoted(group)}, each on one side of a split.", [group])
+
+    n_categories = {column.name: len(column.categories.names) for column in schema.category_columns}
+    if n_categories:
+        cut = f", the {MAX_CATEGORIES} commonest of each" if max(n_categories.values()) > MAX_CATEGORIES else ""
+        message = f"Categories to be one-hot encoded from training rows{cut}: {_counted(n_categories)}."
+        yield Finding.of("categories", message, n_categories)
+
+    n_gaps = {name: n for name, n in zip(names, np.isnan(X).sum(axis=0).tolist(), strict=True) if n}
+    if in_numbers := {name: n for name, n in n_gaps.items() if name not in n_categories}:
+        yield Finding.of("missing-numbers", _gaps(in_numbers, "imputed with training medians"), in_numbers)
+    if in_categories := {name: n for name, n in n_gaps.items() if name in n_categories}:
+        yield Finding.of("missing-categories", _gaps(in_categories, "encoded as no category"), in_categories)
+
+
+def columns_left_out(table: Table, roles: Roles) -> Iterator[Finding]:
+    with_role = {*roles.needed_to_test, roles.id}
+    if unused := [name for name in dict.fromkeys(table.declared.annotations) if name not in with_role]:
+        message = f"Left out, as descriptions of the samples: {listed(map(quoted, unused))}."
+        yield Finding.of("sample-descriptions", message, unused)
+    if roles.dropped:
+        yield Finding.of("dropped-columns", f"Left out, as asked: {listed(map(quoted, roles.dropped))}.", roles.dropped)
+
+
+def merged_spellings(columns: Iterable[CategoryColumn]) -> Iterator[Finding]:
+    column_of = {}
+    for column in columns:
+        for family in column.categories.merged:
+            column_of[f"{' = '.join(map(quoted, family[:4]))} in {quoted(column.name)}"] = column.name
+    if column_of:
+        yield Finding.of(
+            "merged-spellings", f"Merged spellings: {listed(column_of)}.", dict.fromkeys(column_of.values())
+        )
+
+
+def _counted(count_of: dict[str, int]) -> str:
+    return listed(f"{quoted(name)} ({n:,})" for name, n in count_of.items())
+
+
+def _gaps(n_gaps: dict[str, int], fate: str) -> str:
+    return f"{count(sum(n_gaps.values()), 'missing value')} to be {fate}: {_counted(n_gaps)}."
