@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from hetbench.core.findings import LEVEL_OF_CODE
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.store.folder import read_run, stored_runs
 from hetbench.views.formats import Table
@@ -37,6 +38,11 @@ def test_every_table_of_evidence_is_written_by_a_script(page):
     for kind, contents in block.findall(text):
         assert "\n|" in contents
         assert kind == "results" or re.search(r"\nCommand: `python -m .+`\. Processor: .+\.\n\n$", contents)
+
+
+def test_every_warning_has_its_entry_in_the_docs():
+    text = (docs.ROOT / "docs/reference/data-files.md").read_text(encoding="utf-8")
+    assert [code for code, level in LEVEL_OF_CODE.items() if level == "warning" and f"`{code}`" not in text] == []
 
 
 def test_a_measurement_replaces_its_own_table_alone(tmp_path, monkeypatch, capsys):

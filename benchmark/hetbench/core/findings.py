@@ -8,7 +8,7 @@ from hetbench.core.progress import Progress
 
 Level = Literal["note", "warning"]  # a note says what was done, and a warning what may spoil a result
 
-# Every code. The docs have an entry for each.
+# Every code. The docs have an entry for each warning.
 LEVEL_OF_CODE: dict[str, Level] = {
     # The file and its layout
     "sheet": "note",
@@ -61,6 +61,8 @@ LEVEL_OF_CODE: dict[str, Level] = {
     "identifier": "warning",
     "identifier-gives-target": "warning",
     "copy-of-target": "warning",
+    # The splits
+    "uneven-groups": "warning",
     # New rows
     "far-rows": "warning",
 }

@@ -66,4 +66,4 @@ def uneven_sizes(trials: list[Trial]) -> Iterator[Finding]:
     for (name, n), found in sizes.items():
         if min(found) < 0.9 * n or max(found) > 1.1 * n:
             message = f"{name} has uneven groups, so its training sets have {min(found)} to {max(found)} rows, not {n}."
-            yield Finding("uneven-groups", "warning", message)
+            yield Finding.of("uneven-groups", message)
