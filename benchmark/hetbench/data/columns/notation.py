@@ -78,7 +78,7 @@ class Notation:
         if self._reads_points_in(cells) and cells.hold_only(_PLAIN_CHARACTERS + "".join(gaps)):
             # Most columns need no closer look, which would take twice as long. Those such as 2024-01-05 fail here.
             with suppress(ValueError):
-                return self.without_numeric_gaps(_floats(cells.texts(), gaps))
+                return self.without_numeric_gaps(_floats(cells, gaps))
         form_by_shape = self._form_by_shape(cells)
         forms = set(form_by_shape.values())
         if Form.WORD in forms:
@@ -122,7 +122,7 @@ class Notation:
         return TextCells.of(["" if self.is_gap(cell) else cell for cell in cells.texts()])
 
     def _form_by_shape(self, cells: TextCells) -> dict[str, Form]:
-        return {shape: form_of_shape(shape, self.missing is None) for shape in set(cells.rewritten(shape_of))}
+        return {shape: form_of_shape(shape, self.missing is None) for shape in set(cells.rewritten(shape_of).texts())}
 
     def _marks(self, cells: TextCells) -> set[str]:
         return _known_marks(cells, set(self._form_by_shape(cells).values()))
@@ -183,9 +183,8 @@ def _as_python_writes(decimal_mark: str, text: str) -> str:
     return text
 
 
-def _floats(texts: list[str], gaps: Iterable[str]) -> Numbers:
-    as_nan = dict.fromkeys(gaps, "nan")
-    return np.fromiter(map(float, map(as_nan.get, texts, texts)), np.float64, len(texts))
+def _floats(cells: TextCells, gaps: list[str]) -> Numbers:
+    return np.fromiter(map(float, cells.replaced(gaps, "nan").texts()), np.float64, cells.n_rows)
 
 
 def _check_units(texts: list[str]) -> None:

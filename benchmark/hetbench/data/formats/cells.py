@@ -46,9 +46,19 @@ class TextCells:
         """Enough to judge a long column by. The last may be cut short."""
         return self._joined[:n_characters].split(_BREAK)
 
-    def rewritten(self, rewrite: Callable[[str], str]) -> list[str]:
+    def rewritten(self, rewrite: Callable[[str], str]) -> Self:
         """`rewrite` is called once for the whole column, so it must treat each character on its own."""
-        return rewrite(self._joined).split(_BREAK) if self.n_rows else []
+        return type(self)(rewrite(self._joined), self.n_rows)
+
+    def replaced(self, texts: Sequence[str], new: str) -> Self:
+        """With `new` in the cells that are one of `texts`."""
+        joined = f"{_BREAK}{self._joined}{_BREAK}"
+        for text in texts:
+            old = f"{_BREAK}{text}{_BREAK}"
+            if old in joined:
+                for _ in range(2):  # neighbours share a break, so one pass leaves every other one
+                    joined = joined.replace(old, f"{_BREAK}{new}{_BREAK}")
+        return type(self)(joined[1:-1], self.n_rows)
 
     def any_holds(self, part: str) -> bool:
         return part in self._joined
