@@ -141,9 +141,9 @@ def _serve() -> None:
             trial, new_dataset = pickle.load(requests)
             if new_dataset is not None:
                 dataset = new_dataset
-            if (trial.method.spec.estimator, dataset.task) not in rehearsed:
-                rehearsed.add((trial.method.spec.estimator, dataset.task))
-                trial.method.rehearse(dataset.task)  # loads the compiled kernels before the clock starts
+            if (trial.method.spec.estimator, dataset.task.name) not in rehearsed:
+                rehearsed.add((trial.method.spec.estimator, dataset.task.name))
+                trial.method.rehearse(dataset.task.name)  # loads the compiled kernels before the clock starts
             _send(replies, "ready")
             _send(replies, run_trial(trial, dataset))
 
