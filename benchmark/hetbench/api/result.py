@@ -241,7 +241,8 @@ class RunResult:
         DataFrame
             A row for each new one: its identifier or `row`, `predicted`, and `probability:CLASS` for each class.
         """
-        from hetbench.experiment.model.final_model import final_model, new_rows, predicted_table
+        from hetbench.experiment.model.final_model import final_model
+        from hetbench.experiment.model.new_rows import new_rows, predicted_table
 
         spec, tell = self._origin.data_spec(dataset), progress or warn_only
         chosen, loaded = self._method(method, spec), self._origin.data(spec, data)
