@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import combinations
 from typing import Literal, Self
 
 import numpy as np
@@ -23,6 +24,8 @@ TRUTH = {"1": 1, "true": 1, "yes": 1, "y": 1, "t": 1, "0": 0, "false": 0, "no": 
 KEEP_OR_MERGE = "Give --spellings keep if they differ, or --spellings merge if they are the same."
 
 _AS_TYPED = str.maketrans("‘’“”−–—", "''\"\"---", " ")
+_WORD = re.compile(r"[^\W\d_]+")
+_SHORT_WORDS = re.compile(r"(?i)a[nst]|b[ey]|do|ex|i[fnst]|[gnst]o|o[fknr]|u[np]|[mr]e|my|we")  # those of English
 _NUMERIC_CODE = re.compile(r"[-+]?(\d+\.?\d*|\.\d+|\d+,(?!\d{3}$)\d+)(e[-+]?\d{1,3})?", re.ASCII)  # not 1,000
 
 
@@ -144,12 +147,30 @@ def _surely_one(family: Family) -> bool:
     """Control and CONTROL are. The genotypes Aa and aa, the vowels hid and hId, and the codes 1.1 and 1.10 are not."""
     if len(set(map(_standard_spelling, family))) == 1:
         return True
-    letters = "".join(filter(str.isalpha, family[0])).casefold()
-    if letters in ("no", "ok"):
+    if "".join(filter(str.isalpha, family[0])).casefold() in ("no", "ok"):
         return True
+    pairs = combinations(family[:50], 2)
+    return not (_may_be_codes(family) or any(_differ_only_in_codes(*pair) for pair in pairs))
+
+
+def _may_be_codes(spellings: Family) -> bool:
+    """Whether the case of their letters may carry a meaning."""
+    letters = "".join(filter(str.isalpha, spellings[0])).casefold()
     is_short = len(letters) < 3 and letters.isascii()
     is_like_a_genotype = re.fullmatch(r"((.)\2+)+", letters)
     if is_short or is_like_a_genotype:
+        return True
+    words = [word for cell in spellings for word in _WORD.findall(cell)]
+    if all(word in (word.lower(), word.upper(), word.capitalize()) for word in words):
         return False
-    words = [word for cell in family for word in re.findall(r"[^\W\d_]+", cell)]
-    return len(letters) > 4 or all(word in (word.lower(), word.upper(), word.capitalize()) for word in words)
+    with_pairs_lowered = {re.sub(r"(?i)(.)\1", lambda pair: pair[0].lower(), cell) for cell in spellings}
+    return len(letters) <= 4 or len(with_pairs_lowered) == 1  # such as genoAa and genoAA
+
+
+def _differ_only_in_codes(one: str, other: str) -> bool:
+    """Aa_male and aa_male do. In 'Type A' and 'type a', the first word shows that the case is only a style."""
+    words, other_words = _WORD.findall(one), _WORD.findall(other)
+    if list(map(str.casefold, words)) != list(map(str.casefold, other_words)):
+        return False
+    differing = [[word, twin] for word, twin in zip(words, other_words, strict=True) if word != twin]
+    return bool(differing) and all(_may_be_codes(pair) and not _SHORT_WORDS.fullmatch(pair[0]) for pair in differing)

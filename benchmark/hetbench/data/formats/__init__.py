@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hetbench.core.errors import InputError
-from hetbench.data.formats.annotated import ORANGE_START, read_cls, read_gct, read_orange, read_series_matrix
+from hetbench.data.formats.annotated import ORANGE_START, read_cls, read_gct, read_orange
 from hetbench.data.formats.arrays import LIBSVM_START, read_libsvm, read_matlab, read_numpy
 from hetbench.data.formats.contents import Contents
 from hetbench.data.formats.delimited import read_delimited
 from hetbench.data.formats.files import File, check_size, refusal, unpacked
+from hetbench.data.formats.geo import SERIES_MATRIX_START, SOFT_START, read_series_matrix, read_soft
 from hetbench.data.formats.weka import read_arff
 from hetbench.data.formats.workbook import read_workbook
 
@@ -36,7 +37,8 @@ FORMATS = [
     Format(read_libsvm, ".libsvm .svm .svmlight", LIBSVM_START),
     Format(read_gct, ".gct", r"#1\.[23]\s*\n\d+\s+\d+"),
     Format(read_cls, ".cls"),
-    Format(read_series_matrix, "", r'"?!(?:Series|Sample)_'),
+    Format(read_series_matrix, "", SERIES_MATRIX_START),
+    Format(read_soft, "", SOFT_START),
     Format(read_orange, "", ORANGE_START),
 ]
 _NOT_READ = ".json .jsonl .xml .html .parquet .feather .h5 .h5ad .npy .pkl .rds .rdata .rda .sav .dta .zip .pdf .docx"
@@ -47,7 +49,7 @@ _SAVE_AS = "CSV or other delimited text, Excel, ARFF, LIBSVM, GCT, .mat or .npz"
 def opened(file: File) -> Iterator[Contents]:
     """Rows and sheets are read as they are asked for, so damage may show anywhere in the block. It is then refused."""
     path = file.path
-    suffix = Path(re.sub(r"\.(gz|bz2)$", "", path.name.lower())).suffix
+    suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
     try:
         _check_file(path, suffix)
         yield _reader(path, suffix)(file)

@@ -1,4 +1,4 @@
-"""Delimited text with lines of its own above the table: GCT, GEO series matrices, Orange tables and .cls files."""
+"""Delimited text with lines of its own above the table: GCT, Orange tables and .cls files."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,12 +13,21 @@ from hetbench.data.formats.delimited import read_delimited
 from hetbench.data.formats.files import File, check_size, read_lines, refusal
 from hetbench.data.names import clean_text
 
-_ORANGE_TYPE = r"(?:continuous|discrete|string|text|time|[cdst]|[^\t,\n]+ [^\t,\n]+)?"
+Lines = list[tuple[int, str]]  # each with its number
+
+_ORANGE_TYPE = r"(?:continuous|discrete|string|text|time|[cdst]|[^\t,\n][^\t,\n ]* [^\t,\n]+)?"
 _ORANGE_ROLE = r"(?:(?:class|meta|ignore|weight|[cmiw]|\w+=[^\s,]+) ?)*"
-ORANGE_START = (
-    rf".*\n(?=(?:.*[\t,])?(?:continuous|discrete|[cd])[\t,\n])(?:{_ORANGE_TYPE}[\t,])+{_ORANGE_TYPE}\n"
-    rf"(?=(?:.*[\t,])?[\t,\n])(?:{_ORANGE_ROLE}[\t,])*{_ORANGE_ROLE}\n"
+_ORANGE_ROLES = rf"(?:{_ORANGE_ROLE}[\t,])*{_ORANGE_ROLE}\n"
+_NAMES_A_TYPE = (
+    rf"(?=(?:.*[\t,])?(?:continuous|discrete|[cd])[\t,\n])(?:{_ORANGE_TYPE}[\t,])+{_ORANGE_TYPE}\n"
+    r"(?=(?:.*[\t,])?[\t,\n])"
 )
+# For a column of categories, Orange writes its values in place of a type. That alone looks like any other text.
+_LISTS_VALUES = r"(?=.*\S \S)(?=.*[\t,]).*\n(?=(?:.*[\t, ])?(?:class|meta)[\s,])"
+_LISTS_THE_FIRST_VALUE = r"(?=[^\t\n]* )(?=(?:[^\t\n]* )?(?P<value>\S++)[ \t].*+\n.*+\n(?P=value)\t).*\n"
+ORANGE_START = rf".*\n(?:{_NAMES_A_TYPE}|{_LISTS_VALUES}|{_LISTS_THE_FIRST_VALUE}(?=\t+\n)){_ORANGE_ROLES}"
+
+_CMAP_GAP = re.compile(r'\t"?-666(?:\.0*)?"? *(?=\t|$)')
 
 
 def read_gct(file: File) -> Columns:
@@ -30,57 +39,40 @@ def read_gct(file: File) -> Columns:
         raise refusal(path, f"{problem} Check the first two lines.")
     n_features, n_samples, n_about_features, n_about_samples = [*sizes, 1, 0][:4]
     check_size(path, n_samples, n_features)
-    content = _filled_lines(lines)[2:]
+    content = filled_lines(lines)[2:]
     n_found = len(content) - 1 - n_about_samples
     if n_found != n_features:
         problem = f"line 2 promises {n_features:,} features, but there are {n_found:,}."
         raise refusal(path, f"{problem} Correct that line, or copy the file again.")
-    about = [clean_text(cells[0]) for _, cells in _split(content[1 : 1 + n_about_samples])]
-    return _matrix(path, _split(content), 1 + n_about_features, n_samples, Declared(annotations=about))
+    if "#1.3" in lines[0]:
+        content = _without_cmap_gaps(file, content, 1 + n_about_samples)
+    about = [clean_text(cells[0]) for _, cells in split_at_tabs(content[1 : 1 + n_about_samples])]
+    return matrix_of_samples(path, split_at_tabs(content), 1 + n_about_features, n_samples, Declared(annotations=about))
 
 
-def read_series_matrix(file: File) -> Columns:
-    content = _filled_lines(read_lines(file))
-    table = [(line, text) for line, text in content if not text.startswith(("!", '"!'))]
-    if not table or not any("!series_matrix_table_end" in text for line, text in content if line > table[-1][0]):
-        raise refusal(file.path, "it is cut short: the line !series_matrix_table_end is missing. Download it again.")
-    about = _about_samples(content)
-    rows = _split(table)
-    header = next(rows)
-    n_samples = sum(map(bool, header[1][1:]))
-    described = [(0, [key, *(values.get(sample, "") for sample in range(n_samples))]) for key, values in about.items()]
-    advice = ""
-    if len(table) == 1:
-        remedy = "Give the series' supplementary table with --transpose, and this file as --samples."
-        advice = f"This series matrix holds no values, as is usual for sequencing. {remedy}"
-    declared = Declared(annotations=list(about), advice=advice)
-    return _matrix(file.path, chain([header], described, rows), 1, n_samples, declared)
+def _without_cmap_gaps(file: File, lines: Lines, n_above_values: int) -> Lines:
+    """Among the values, -666 is a number like any other if more of them are in the minus hundreds."""
+    values = (_CMAP_GAP.sub("", text) for _, text in lines[n_above_values:])
+    is_among_its_like = any(re.search(r"\t-\d{3}", text) for text in values)
+    end = n_above_values if is_among_its_like else len(lines)
+    blanked = [(line, _CMAP_GAP.sub("\t", text)) for line, text in lines[1:end]]
+    if blanked != lines[1:end]:
+        file.findings.append(Finding.of("declared-gaps", "Read -666 as a missing value, as GCT 1.3 has it."))
+    return [lines[0], *blanked, *lines[end:]]
 
 
-def _about_samples(content: list[tuple[int, str]]) -> dict[str, dict[int, str]]:
-    """The `key: value` entries of !Sample_characteristics lines, and the other !Sample_ lines, by key and sample."""
-    about: dict[str, dict[int, str]] = {}
-    for _, (field, *cells) in _split((line, text) for line, text in content if "!Sample_" in text[:9]):
-        for sample, cell in enumerate(cells):
-            # By key and not by line, as GEO shifts a sample's entries up where it lacks one.
-            key, colon, value = cell.partition(":")
-            if not (colon and field.startswith("!Sample_characteristics")):
-                key, value = field.removeprefix("!Sample_"), cell
-            if cell:
-                about.setdefault(clean_text(key), {}).setdefault(sample, value)
-    return about
-
-
-def _filled_lines(lines: list[str]) -> list[tuple[int, str]]:
+def filled_lines(lines: list[str]) -> Lines:
     return [(line, text) for line, text in enumerate(lines, 1) if text.strip()]
 
 
-def _split(lines: Iterable[tuple[int, str]]) -> Iterator[NumberedRow]:
+def split_at_tabs(lines: Iterable[tuple[int, str]]) -> Iterator[NumberedRow]:
     """At every tab. These formats do not escape a quote within a value, so the rules of CSV would not do."""
     return ((line, [cell.strip(' "') for cell in text.split("\t")]) for line, text in lines)
 
 
-def _matrix(path: Path, rows: Iterator[NumberedRow], n_describing: int, n_samples: int, declared: Declared) -> Columns:
+def matrix_of_samples(
+    path: Path, rows: Iterator[NumberedRow], n_describing: int, n_samples: int, declared: Declared
+) -> Columns:
     width = n_describing + n_samples
 
     def checked(line: int, cells: list[str]) -> list[str]:

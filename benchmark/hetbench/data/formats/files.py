@@ -2,14 +2,18 @@
 
 import bz2
 import gzip
+import lzma
+import re
 import zipfile
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from charset_normalizer import from_bytes
 
 from hetbench.core.errors import InputError
-from hetbench.core.text import one_line
+from hetbench.core.findings import Finding
+from hetbench.core.text import one_line, quoted
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 200_000
@@ -24,12 +28,14 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _BY_VALIDITY: dict[str, Any] = {"steps": 1, "chunk_size": 1, "threshold": 10, "preemptive_behaviour": False}
 
 
-class File(NamedTuple):
+@dataclass(frozen=True)
+class File:
     """All that a format is told. The encoding and the separator are None unless the user gave them."""
 
     path: Path
     encoding: str | None = None
     separator: str | None = None
+    findings: list[Finding] = field(default_factory=list)  # what any step of reading it has to tell the user
 
 
 def refusal(path: Path, problem: str, place: str = "") -> InputError:
@@ -61,6 +67,8 @@ def unpacked(path: Path) -> IO[bytes]:
         opener = gzip.open
     elif start[4:] == b"1AY&SY":
         opener = bz2.open
+    elif start[:6] == b"\xfd7zXZ\0":
+        opener = lzma.open
     return opener(path, "rb")
 
 
@@ -73,10 +81,7 @@ def read_lines(file: File) -> list[str]:
             check_size(path, n_rows=n_lines - 1, n_bytes=stream.tell())
         stream.seek(0)
         content = stream.read()
-    if file.encoding:
-        text = content.decode(file.encoding)
-    else:
-        text = str(from_bytes(content, cp_isolation=_ENCODINGS, **_BY_VALIDITY).best() or "\0")
+    text = content.decode(file.encoding) if file.encoding else _decoded(file, content)
     del content
     if "\0" in text:
         remedy = "Check its extension, or give --encoding: UTF-16 with no byte-order mark needs --encoding utf-16-le."
@@ -86,3 +91,22 @@ def read_lines(file: File) -> list[str]:
     if max(map(len, lines)) > MAX_LINE:
         raise refusal(path, f"a line is over the limit of {MAX_LINE:,} characters. Put one row on a line.")
     return lines
+
+
+def _decoded(file: File, content: bytes) -> str:
+    found = from_bytes(content, cp_isolation=_ENCODINGS, **_BY_VALIDITY).best()
+    text = str(found or "\0")
+    if found and found.encoding == "cp1252":
+        note_windows_1252(file, text)
+    return text
+
+
+def note_windows_1252(file: File, text: str) -> None:
+    """Text in nearly any other old encoding also passes for it, so only the user can tell."""
+    if foreign := re.search(r"[^\0-\x7f]", text):
+        before = re.split(r"\W", text[max(foreign.start() - 20, 0) : foreign.start()])[-1]
+        after = re.split(r'[\s,;|"]', text[foreign.end() : foreign.end() + 20])[0]
+        assumed = (
+            f"The text is not UTF-8, so Windows-1252 was assumed, which gives {quoted(before + foreign[0] + after)}."
+        )
+        file.findings.append(Finding.of("assumed-encoding", f"{assumed} If not, give --encoding, such as cp1250."))

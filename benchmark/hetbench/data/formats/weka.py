@@ -27,6 +27,8 @@ _ATTRIBUTE = re.compile(
     rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(?:\{{(.*?\S.*?)\}}|\b(numeric|real|integer|string|date)\b.*?)\s*(?:%.*)?"
 )
 _VALUE = re.compile(rf"{_QUOTED}|[^,\s][^,\t]*")
+_LABEL_COUNT = re.compile(r"(?<=[\s:])-C\s+(-?[1-9]\d*)(?![\w.])")
+_JAVA_CLASS = re.compile(r"[a-z]\.[A-Z]|weka\.")
 _LARGEST_XML = 20_000_000
 
 Lines = list[tuple[int, str]]
@@ -130,12 +132,22 @@ def _usual_target(path: Path, relation: str, names: list[str], flags: set[str]) 
     advice = "It ends in several {0,1} attributes, which may all be labels."
     if xml := _mulan_file(path):
         return taken(_mulan_labels(xml, path, names), f"Took the labels from {xml.name}.")
-    if meka := re.search(r"[\s:]-C\s+(-?[1-9]\d*)", relation):
-        n_labels = int(meka[1])
-        return taken(names[:n_labels] if n_labels > 0 else names[n_labels:], f"Took the labels from -C {n_labels}.")
+    for option in _LABEL_COUNT.finditer(relation):
+        n_labels = int(option[1])
+        labels = names[:n_labels] if n_labels > 0 else names[n_labels:]
+        if _is_mekas(relation[: option.start()], flags.issuperset(labels)):
+            return taken(labels, f"Took the labels from -C {n_labels}.")
     if flags.issuperset(names[-2:]):
         return UsualTarget(advice=advice)
     return taken(names[-1:], "Took the last attribute for the target.")
+
+
+def _is_mekas(before: str, names_flags: bool) -> bool:
+    """Whether a -C after this text is MEKA's, whose options follow a colon. Weka's follow the name of a Java class."""
+    _, colon, since_colon = before.rpartition(":")
+    if _JAVA_CLASS.search(since_colon):
+        return False
+    return names_flags or bool(colon and re.match(r"\s*(-|$)", since_colon))
 
 
 def _mulan_file(path: Path) -> Path | None:

@@ -32,9 +32,10 @@ def read_table(source: TableSource, options: DataOptions, called: str = "the Dat
     if isinstance(source, pd.DataFrame):
         path = Path(called)
         return _as_table(path, _laid_out(path, columns_of_frame(path, source, options), options), options)
-    with opened(File(source, options.encoding, options.separator)) as contents:
+    file = File(source, options.encoding, options.separator)
+    with opened(file) as contents:
         columns = _laid_out(source, contents, options)
-    return _as_table(source, columns, options)
+    return _as_table(source, replace(columns, findings=[*file.findings, *columns.findings]), options)
 
 
 def _laid_out(path: Path, contents: Contents, options: DataOptions) -> Columns:

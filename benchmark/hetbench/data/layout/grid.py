@@ -7,6 +7,7 @@ from statistics import median_low, mode
 
 import numpy as np
 
+from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
 from hetbench.core.text import count, listed, quoted
 from hetbench.data.columns.forms import is_number, is_word
@@ -14,6 +15,7 @@ from hetbench.data.columns.notation import plain_values
 from hetbench.data.formats.cells import TextCells, text_columns
 from hetbench.data.formats.contents import Columns, Grid, NumberedRow
 from hetbench.data.formats.files import check_size, refusal
+from hetbench.data.layout.short_rows import first_faulty
 from hetbench.data.layout.transposing import transposed
 from hetbench.data.names import clean_text, mentioned
 from hetbench.data.options import DataOptions
@@ -33,7 +35,7 @@ def columns_of_grid(path: Path, grid: Grid, options: DataOptions) -> Columns:
     check_size(path, grid.n_lines - body.header_line - 1, len(names))
     cells = text_columns(path, body.data_rows(rows), len(names))
 
-    findings = list(grid.findings)
+    findings = [*grid.findings, *body.check_short_rows(cells)]
     if body.skipped:
         where = f"{word}s" if len(body.skipped) > 1 else word
         header_is = "" if options.no_header else f"; the header is {word} {body.header_line}"
@@ -85,6 +87,8 @@ class _Body:
         self.header_line, header = sample[at]
         self.skipped = [line for line, _ in sample[:at]]  # the lines of titles and remarks
         self.lines: list[int] = []  # those of the data
+        self._separator = grid.separator
+        self._length_of_short: dict[int, int] = {}  # by line
         self._first_rows = sample[at:] if options.no_header else sample[at + 1 :]
 
         is_from_numpy = header[0] == "#" and grid.separator == " " and len(header) > len(sample[-1][1])
@@ -113,9 +117,25 @@ class _Body:
             elif len(cells) in self._lengths and not any(map(clean_text, cells[width:])):
                 self.lines.append(line)
                 yield cells[:width]
+            elif len(cells) < width and self._separator != " ":  # between spaces, any cell may be the empty one
+                self._length_of_short[line] = len(cells)
+                self.lines.append(line)
+                yield cells + [""] * (width - len(cells))
             else:
-                raise refusal(self._path, self._ragged(len(cells)), f", {self._line_word} {line}")
+                raise self._ragged(line, len(cells))
             previous_line = line
+
+    def check_short_rows(self, columns: list[TextCells]) -> list[Finding]:
+        """Once all the rows are read, as only the others can show what a short one lacks."""
+        short = self._length_of_short
+        if not short:
+            return []
+        length_of = {row: short[line] for row, line in enumerate(self.lines) if line in short}
+        if (row := first_faulty(columns, length_of, self._separator)) is not None:
+            raise self._ragged(self.lines[row], length_of[row])
+        lines = listed(map(str, short), 5)
+        message = f"Took the last cells for empty in {count(len(short), 'row')} that end early: lines {lines}."
+        return [Finding.of("short-rows", message)]
 
     def _is_remark(self, line: int, cells: list[str], previous_line: int) -> bool:
         """A comment, or a lone text that a blank row sets apart from the table."""
@@ -128,12 +148,13 @@ class _Body:
         follows_a_remark = previous_line in self.skipped[-1:]
         return cells[0].startswith("# ") or follows_a_blank or follows_a_remark
 
-    def _ragged(self, n_cells: int) -> str:
+    def _ragged(self, line: int, n_cells: int) -> InputError:
         header = f"{'first row' if self._no_header else 'header'} ({self._line_word} {self.header_line})"
         problem = f"it has {count(n_cells, 'cell')}, but the {header} has {len(self.names)}."
+        remedy = "Name every column."
         if self._line_word == "line":
-            return f"{problem} Add or remove cells, quote a value that holds a separator, or give --separator."
-        return f"{problem} Name every column."
+            remedy = "Add or remove cells, quote a value that holds a separator, or give --separator."
+        return refusal(self._path, f"{problem} {remedy}", f", {self._line_word} {line}")
 
 
 def _starts_with_hash(cells: list[str]) -> bool:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from hetbench.core.text import count, listed, quoted
 from hetbench.data.layout import TableSource, read_table
+from hetbench.data.layout.affixes import Affix, fitting_affixes
+from hetbench.data.layout.frames import column_names
 from hetbench.data.names import mentioned
 from hetbench.data.options import DataOptions
 from hetbench.data.table import Table
@@ -33,11 +35,18 @@ def with_samples(tables: list[Table], samples: TableSource, options: DataOptions
         return [_joined(train, sheet, np.arange(len(sheet)), None, options)]
 
     names = [_sample_names(table, options) for table in tables]
-    key, listed_names = _key_column(sheet, train, names[0])
-    has_no_header = key in names[0] and not isinstance(samples, pd.DataFrame)
+    if _has_samples_as_columns(sheet, names[0]):
+        sheet = read_table(_turned(sheet, names[0]), as_text, str(sheet.path))
+        train.report("transposed", f"{sheet.path.name}: Read each column as a sample.")
+    key, listed_names, affix = _key_column(sheet, train, names[0])
+    has_no_header = key is not None and affix.as_in_data(key) in names[0] and not isinstance(samples, pd.DataFrame)
     if has_no_header:
         sheet = read_table(samples, as_text.model_copy(update={"no_header": True}))
-        key, listed_names = _key_column(sheet, train, names[0])
+        key, listed_names, affix = _key_column(sheet, train, names[0])
+    if affix != Affix():
+        has_it = sheet if affix.is_in_sheet else train
+        message = f"Matched the samples by the middle of their names in {has_it.path.name}, {quoted(str(affix))}."
+        train.report("affixed-samples", message)
     if repeated := [name for name, n in Counter(listed_names).items() if name and n > 1]:
         second_row = listed_names.index(repeated[0], listed_names.index(repeated[0]) + 1)
         raise sheet.error(f"the sample {quoted(repeated[0])} is listed twice. Keep one row for it.", key, second_row)
@@ -71,18 +80,62 @@ def _sample_names(table: Table, options: DataOptions) -> list[str]:
     return table.texts(name)
 
 
-def _key_column(sheet: Table, table: Table, names: list[str]) -> tuple[str | None, list[str]]:
-    """The sheet's column that has most of the names, and its cells. None stands for the names of its rows."""
-    candidates: list[tuple[str | None, list[str]]] = [(name, sheet.texts(name)) for name in sheet.columns]
+def _has_samples_as_columns(sheet: Table, names: list[str]) -> bool:
+    """As its header names more of them than any of its columns does."""
+    n_in_header = len(sheet.columns.keys() & set(names))
+    if n_in_header < 2:
+        return False
+    return all(_n_found(names, cells) < n_in_header for cells in _possible_keys(sheet).values())
+
+
+def _turned(sheet: Table, names: list[str]) -> pd.DataFrame:
+    """Rows with no names become 'class', or 'class1', 'class2' and so on."""
+    cells = {name: sheet.texts(name) for name in sheet.columns}
+    first = next(iter(cells))
     if sheet.ids is not None:
-        candidates.append((None, sheet.ids.tolist()))
-    n_found = [len(set(_rows_in_sheet(names, cells).tolist()) - {_UNLISTED}) for _, cells in candidates]
-    if max(n_found, default=0) < 2:
-        examples = listed(map(quoted, names[:3]))
-        problem = f"no column has the names of the samples in {table.path.name}, such as {examples}."
-        or_turn = "" if table.is_turned else ", and add --transpose if samples are columns"
-        raise sheet.error(f"{problem} Use the same names in both files{or_turn}.")
-    return candidates[int(np.argmax(n_found))]
+        headings = sheet.ids.tolist()
+    else:
+        headings = column_names("class", len(sheet)) if first in names else cells.pop(first)
+    return pd.DataFrame(list(cells.values()), index=list(cells), columns=headings)
+
+
+def _possible_keys(sheet: Table) -> dict[str | None, list[str]]:
+    """The cells of each column. None stands for the names of the rows."""
+    cells: dict[str | None, list[str]] = {name: sheet.texts(name) for name in sheet.columns}
+    return cells if sheet.ids is None else cells | {None: sheet.ids.tolist()}
+
+
+def _n_found(names: list[str], listed_names: list[str]) -> int:
+    return len(set(_rows_in_sheet(names, listed_names).tolist()) - {_UNLISTED})
+
+
+def _key_column(sheet: Table, table: Table, names: list[str]) -> tuple[str | None, list[str], Affix]:
+    """The sheet's column that has most of the names, its cells as the data spells them, and how the two differ."""
+    cells_of = _possible_keys(sheet)
+    n_found = {key: _n_found(names, cells) for key, cells in cells_of.items()}
+    if max(n_found.values(), default=0) >= 2:
+        key = max(n_found, key=n_found.__getitem__)
+        return key, cells_of[key], Affix()
+
+    # Bare numbers are part of many names, and may only count the sheet's rows.
+    first_key = next(iter(sheet.columns), None) if sheet.ids is None else None
+    keys = [key for key, cells in cells_of.items() if not "".join(cells).isdigit()]
+    counts_rows = cells_of.get(first_key) == [str(number) for number in range(1, len(sheet) + 1)]
+    has_other_names = any(len(set(cells_of[key])) == len(sheet) for key in keys)
+    if first_key in cells_of and first_key not in keys and not (counts_rows and has_other_names):
+        keys.append(first_key)
+    for key in keys:
+        affixes = fitting_affixes(names, cells_of[key])
+        if len(affixes) == 1:
+            return key, list(map(affixes[0].as_in_data, cells_of[key])), affixes[0]
+        if affixes:
+            ways = listed(quoted(str(affix)) for affix in affixes)
+            problem = f"its names fit those in {table.path.name} in {len(affixes)} ways: {ways}."
+            raise sheet.error(f"{problem} Write out the names of the ones that you mean, the same in both files.", key)
+    examples = listed(map(quoted, names[:3]))
+    problem = f"no column has the names of the samples in {table.path.name}, such as {examples}."
+    or_turn = "" if table.is_turned else ", and add --transpose if samples are columns"
+    raise sheet.error(f"{problem} Use the same names in both files{or_turn}.")
 
 
 def _rows_in_sheet(names: Sequence[str], listed_names: Sequence[str]) -> NDArray[np.int64]:
@@ -109,6 +162,6 @@ def _joined(table: Table, sheet: Table, rows: NDArray[np.int64], key: str | None
         targets=sheet.declared.targets or only_other,
         aliases={},
         annotations=[*table.declared.annotations, *added],
-        nominal={*table.declared.nominal, *sheet.declared.nominal},
+        nominal={*table.declared.nominal, *set(sheet.declared.nominal).intersection(added)},
     )
     return table

@@ -1,0 +1,47 @@
+"""Names of samples that differ between two files only by what a program put before or after each."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_NAMES_TRIED = 5
+
+
+class Affix(NamedTuple):
+    before: str = ""
+    after: str = ""
+    is_in_sheet: bool = False  # or else in the data
+
+    def as_in_data(self, listed_name: str) -> str:
+        if self.is_in_sheet:
+            return listed_name.removeprefix(self.before).removesuffix(self.after)
+        return listed_name and f"{self.before}{listed_name}{self.after}"
+
+    def __str__(self) -> str:
+        return f"{self.before}…{self.after}"
+
+
+def fitting_affixes(names: Sequence[str], listed_names: Sequence[str]) -> list[Affix]:
+    """Those that turn the names of a sample sheet into the data's."""
+    listed_names = list(filter(None, listed_names))
+    if len(set(listed_names)) < 0.9 * len(listed_names):  # classes, which are often part of the samples' names
+        return []
+    in_data = [Affix(*ends) for ends in _shared_ends(listed_names, names)]
+    return in_data + [Affix(*ends, is_in_sheet=True) for ends in _shared_ends(names, listed_names)]
+
+
+def _shared_ends(short: Sequence[str], long: Sequence[str]) -> list[tuple[str, str]]:
+    """Each fits all the short names; or half of them, and all the long names that have it."""
+    tried: dict[tuple[str, str], None] = {}
+    for name in filter(None, short[:: len(short) // _NAMES_TRIED + 1]):
+        whole = re.compile(rf"(?<!\d(?=\d)){re.escape(name)}(?!(?<=\d)\d)")  # S1 is no part of S12
+        for other in long:
+            tried.update({(other[: found.start()], other[found.end() :]): None for found in whole.finditer(other)})
+    fitting, stems, whole_names = [], set(short), set(long)
+    for before, after in tried:
+        n_matched = sum(f"{before}{stem}{after}" in whole_names for stem in stems)
+        if (before or after) and n_matched >= max(2, len(stems) / 2):
+            n_with_ends = sum(name.startswith(before) and name.endswith(after) for name in whole_names)
+            if n_matched in (len(stems), n_with_ends):
+                fitting.append((before, after))
+    return fitting
