@@ -123,6 +123,10 @@ def test_orange_with_nothing_but_categories(read, save, old, new):
     assert not said(reading, "lone-classes")
 
 
+def test_what_orange_declares_does_not_hold_once_it_is_turned(refusal):
+    assert "no target was given" in refusal(FAULTS / "allcat.tab", transpose=True)
+
+
 def test_phrases_above_a_blank_row_are_not_orange(read, save):
     path = save("who\ty\nAnn Lee\tvery ill\n\t\nBo Wu\tvery ill\nCy Ode\twell\nDi Fry\twell\n")
     assert len(read(path, "y").dataset.y) == 4

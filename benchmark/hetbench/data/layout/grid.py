@@ -13,7 +13,7 @@ from hetbench.core.text import count, listed, quoted
 from hetbench.data.columns.forms import is_number, is_word
 from hetbench.data.columns.notation import plain_values
 from hetbench.data.formats.cells import TextCells, text_columns
-from hetbench.data.formats.contents import Columns, Grid, NumberedRow
+from hetbench.data.formats.contents import Columns, Declared, Grid, NumberedRow
 from hetbench.data.formats.files import check_size, refusal
 from hetbench.data.layout.short_rows import first_faulty
 from hetbench.data.layout.transposing import transposed
@@ -42,7 +42,8 @@ def columns_of_grid(path: Path, grid: Grid, options: DataOptions) -> Columns:
         message = f"Skipped titles or remarks on {where} {listed(map(str, body.skipped))}{header_is}."
         findings.append(Finding.of("skipped-lines", message))
     lines = np.array(body.lines)
-    columns = Columns(names, cells, grid.declared, findings, lines=lines, line_word=word, separator=grid.separator)
+    declared = Declared() if options.transpose else grid.declared  # what holds for the columns does not for the rows
+    columns = Columns(names, cells, declared, findings, lines=lines, line_word=word, separator=grid.separator)
     if options.transpose:
         return transposed(path, columns)
     if not options.no_header and _looks_like_data(names, cells):
