@@ -11,6 +11,8 @@ import pandas as pd
 from click.testing import CliRunner
 
 from hetbench.cli.main import main
+from hetbench.data.new_rows import read_new_rows
+from hetbench.data.new_rows.doubts import Usual
 from hetbench.experiment.plan.catalogue import completed
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec, Suite
 from hetbench.experiment.store.run import DataInfo, Description, Row, Run
@@ -68,3 +70,8 @@ def patients(n_rows=90, seed=0):
     table["noise"] = np.where(np.arange(n_rows) == 4, np.nan, rng.normal(size=n_rows).round(4))
     table["site"] = rng.choice(["north", "south"], n_rows)
     return table.assign(status=np.where(ill, "ill", "well"))
+
+
+def new_rows(new, schema):
+    """Read with the schema alone, so no row is far from the training rows."""
+    return read_new_rows(new, schema, Usual.of_nothing(schema.feature_names))

@@ -32,7 +32,7 @@ def table(result):
 def test_new_rows_get_classes_and_probabilities_in_their_order(data):
     result, truth = hetbench("predict mine new.csv"), patients(30, seed=1)
     said = table(result)
-    assert list(said) == ["name", "predicted", "probability:ill", "probability:well"]
+    assert list(said) == ["name", "predicted", "probability:ill", "probability:well", "warning"]
     assert said["name"].tolist() == truth["name"].tolist()
     assert (said["predicted"] == truth["status"]).mean() > 0.85
     assert ((said["probability:ill"] > 0.5) == (truth["status"] == "ill")).mean() > 0.85

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hetbench.api.result import RunResult, load_run
 from hetbench.core.progress import OnProgress, notes_to, warnings_to
@@ -61,11 +61,9 @@ def features(
     return Printout(render_features(table.to_dict("records"), table.attrs["method"], top, format))
 
 
-def predict(
-    name: str, new_file: Path, method: str | None, data: Path | None, dataset: str | None, progress: OnProgress
-) -> str:
-    """As CSV."""
-    table = load_run(name, progress=progress).predict(new_file, method, dataset=dataset, data=data, progress=progress)
+def predict(name: str, new_file: Path, progress: OnProgress, **options: Any) -> str:
+    """As CSV. The options are the keywords of `RunResult.predict`."""
+    table = load_run(name, progress=progress).predict(new_file, progress=progress, **options)
     return csv_rows(list(table.columns), table.astype(object).itertuples(index=False))
 
 

@@ -1,12 +1,15 @@
 """A finished run, as Python sees it."""
 
-from functools import cached_property
+import inspect
+from collections.abc import Callable, Sequence
+from functools import cached_property, wraps
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from hetbench.analysis.scoreboard import scoreboards
-from hetbench.core.findings import messages
+from hetbench.core.advice import Caller, advised, called_by
+from hetbench.core.errors import InputError
 from hetbench.core.progress import OnProgress, Progress, notes_to, warn_only, warnings_to
 from hetbench.experiment.store import folder
 from hetbench.experiment.store.run import Run, Scenario
@@ -19,6 +22,21 @@ if TYPE_CHECKING:  # reading a run needs none of these, and they are slow to imp
     from hetbench.experiment.plan.method import Method
     from hetbench.experiment.plan.suite import DataSpec
     from hetbench.experiment.store.origin import Origin
+
+
+_P, _T = ParamSpec("_P"), TypeVar("_T")
+
+
+def _advising_its_keywords(call: Callable[_P, _T]) -> Callable[_P, _T]:
+    """So that its messages name no option that it lacks."""
+    caller = Caller(inspect.signature(call).parameters, is_python=True)
+
+    @wraps(call)
+    def advising(*args: _P.args, **keywords: _P.kwargs) -> _T:
+        with called_by(caller):
+            return call(*args, **keywords)
+
+    return advising
 
 
 def load_run(name_or_path: str | PathLike[str], *, progress: OnProgress | None = None) -> "RunResult":
@@ -114,6 +132,7 @@ class RunResult:
         parts = focused_scoreboards(self._run, method, metric or self._metric)
         return _frame([record for board, focus in parts for record in focus_records(board, focus)])
 
+    @_advising_its_keywords
     def merge(self, *others: "RunResult | str | PathLike[str]", progress: OnProgress | None = None) -> "RunResult":
         """Join this run with others, as `hetbench merge` does. Nothing is fitted again.
 
@@ -141,6 +160,7 @@ class RunResult:
         joined = Origin.merged(origins, names, warnings_to(progress or warn_only))
         return RunResult(joined.run, self._metric, joined)
 
+    @_advising_its_keywords
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the run folder, which every command that takes a run can read.
 
@@ -156,6 +176,7 @@ class RunResult:
         """
         return self._origin.save(Path(path))
 
+    @_advising_its_keywords
     def verdict(self) -> "pd.DataFrame":
         """Whether anything beats chance, which method to use and what to expect of it, as from `hetbench verdict`.
 
@@ -186,6 +207,7 @@ class RunResult:
 
         return _frame(records(verdicts(self._run)))
 
+    @_advising_its_keywords
     def fit(self, method: str | None = None, *, dataset: str | None = None, data: Any = None) -> "Pipeline":
         """Tune and fit one of the run's methods on every row.
 
@@ -201,19 +223,20 @@ class RunResult:
         Returns
         -------
         Pipeline
-            Its `predict` and `predict_proba` take the raw columns, with their gaps and categories.
+            Its `predict` and `predict_proba` take what `predict` here takes, and give its warnings.
         """
         from hetbench.experiment.model.final_model import final_model
 
         spec = self._origin.data_spec(dataset)
-        return final_model(self._method(method, spec), self._origin.data(spec, data), self._run.suite)
+        return final_model(self._method(method, spec, warn_only), self._origin.data(spec, data), self._run.suite)
 
-    def _method(self, id: str | None, spec: "DataSpec") -> "Method":
+    def _method(self, id: str | None, spec: "DataSpec", progress: OnProgress) -> "Method":
         from hetbench.analysis.verdict import winner
 
         best = id or winner(self._run, Scenario(spec.name, max(spec.train_sizes)))
-        return self._origin.method(best, spec, is_asked_for=id is not None)
+        return self._origin.method(best, spec, is_asked_for=id is not None, warn=warnings_to(progress))
 
+    @_advising_its_keywords
     def predict(
         self,
         new: Any,
@@ -222,36 +245,61 @@ class RunResult:
         dataset: str | None = None,
         data: Any = None,
         progress: OnProgress | None = None,
+        absent: str | None = None,
+        samples: Any = None,
+        id: str | None = None,
+        transpose: bool | None = None,
+        no_header: bool | None = None,
+        sheet: str | None = None,
+        missing: str | Sequence[str] | None = None,
+        spellings: str | None = None,
+        separator: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
     ) -> "pd.DataFrame":
         """Classes and probabilities for new rows, as from `hetbench predict`.
 
         Parameters
         ----------
-        new : path, DataFrame or array
-            The new rows. Columns are matched by name, and the target may be absent.
+        new : path, DataFrame, Series or array
+            The new rows, also from polars. Columns are matched by name, and only the features are needed. An array
+            has just those, in the run's order.
         method : str, default=None
             A method's id. By default, the one that the verdict names.
         dataset, data : default=None
             As in `fit`.
         progress : callable, default=None
-            As in `run`. Unseen categories, and rows far outside the training range, give warnings.
+            As in `run`. Doubtful rows and columns give warnings.
+        absent : {"zero", "missing"}, default=None
+            What a feature is that the new rows lack. By default they are refused.
+        samples : path or DataFrame, default=None
+            A sample sheet, for features that the new rows lack.
+        id, transpose, no_header, sheet, missing, spellings, separator, decimal, encoding : default=the run's
+            How the new rows are laid out, as in `run`.
 
         Returns
         -------
         DataFrame
-            A row for each new one: its identifier or `row`, `predicted`, and `probability:CLASS` for each class.
+            A row for each new one, with the index of `new` if it has one: its identifier or `row`, `predicted`,
+            `probability:CLASS` for each class, and `warning`, which is empty for a sound row.
         """
         from hetbench.experiment.model.final_model import final_model
-        from hetbench.experiment.model.new_rows import new_rows, predicted_table
+        from hetbench.experiment.model.new_rows import RawColumns, predicted_table
 
         spec, tell = self._origin.data_spec(dataset), progress or warn_only
-        chosen, loaded = self._method(method, spec), self._origin.data(spec, data)
-        rows = new_rows(Path(new) if isinstance(new, str | PathLike) else new, spec, loaded)
-        for warning in messages(rows.findings, "warning"):
-            tell(Progress("warning", warning))
+        if not spec.file:
+            problem = f"{spec.name} is built in, with no columns to match."
+            raise InputError(f"{problem} Predicting needs a run on your own data.")
+        chosen, loaded = self._method(method, spec, tell), self._origin.data(spec, data)
+        layout = {"id": id, "transpose": transpose, "no_header": no_header, "sheet": sheet, "absent": absent}
+        cells = {"missing": missing, "spellings": spellings, "separator": separator, "decimal": decimal}
+        rows = RawColumns.fitted_to(loaded).read(new, samples, encoding=encoding, **layout, **cells)
+        for finding in rows.findings:
+            tell(Progress(finding.level, advised(finding.message)))
         tell(Progress("note", f"Fitting {chosen.spec.id} on all {len(loaded.dataset.y):,} rows."))
-        return predicted_table(final_model(chosen, loaded, self._run.suite), rows, spec, loaded.dataset)
+        return predicted_table(final_model(chosen, loaded, self._run.suite), rows, loaded.dataset)
 
+    @_advising_its_keywords
     def features(
         self,
         method: str | None = None,
@@ -283,7 +331,7 @@ class RunResult:
         from hetbench.analysis.features import feature_table
 
         spec, suite = self._origin.data_spec(dataset), self._run.suite
-        chosen, loaded = self._method(method, spec), self._origin.data(spec, data)
+        chosen, loaded = self._method(method, spec, progress or warn_only), self._origin.data(spec, data)
         n_train = max(spec.train_sizes)
         return feature_table(loaded.dataset, n_train, chosen, suite.optimise, suite.seed, progress or warn_only)[:top]
 

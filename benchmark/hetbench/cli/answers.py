@@ -1,6 +1,8 @@
 """The commands that answer a question from a run on your own data."""
 
+import csv
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,6 +11,11 @@ from hetbench.core.errors import InputError
 from hetbench.core.files import check_writable, write_atomically
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_NOT_CSV = (
+    ".xlsx .xlsm .xlsb .xls .ods .tsv .tab .parquet .feather .arff .gct .json .jsonl .xml .html .pdf .docx .mat .npy "
+    ".npz .pkl .h5 .h5ad .rds .rdata .rda .sav .dta .sas7bdat .gz .bz2 .xz .zip"
+)
+_ANSWERS = ("predicted", "probability", "warning")  # how the columns of `predict` begin
 
 method_option = click.option("--method", metavar="M", help="One of the run's methods; by default the verdict's.")
 data_option = click.option("--data", type=_FILE, metavar="FILE", help="The run's data file, if it has moved.")
@@ -56,21 +63,32 @@ def features(
 @data_option
 @dataset_option
 @click.option("--out", type=_FILE, metavar="FILE", help="Write the CSV here, and not to standard output.")
-def predict(
-    run: str, new_file: Path, method: str | None, data: Path | None, dataset: str | None, out: Path | None
-) -> None:
+@click.option(
+    "--absent", type=click.Choice(["zero", "missing"]), help="What a feature is that NEW_FILE lacks, such as a taxon."
+)
+@click.option("--samples", type=_FILE, metavar="FILE", help="A sample sheet, for features that NEW_FILE lacks.")
+@click.option("--id", metavar="COLUMN", help="Names the rows, if not the run's column.")
+@click.option("--transpose/--no-transpose", default=None, help="Whether samples are the columns.")
+@click.option("--no-header/--header", "no_header", default=None, help="Whether the first line is data.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--missing", multiple=True, metavar="TEXT", help="What marks a gap, in place of NA, ? and the like.")
+@click.option("--spellings", type=click.Choice(["keep", "merge"]), help="Whether aa is the run's category Aa.")
+@click.option("--separator", metavar="S", help="Between cells, such as ';', tab or space.")
+@click.option("--decimal", metavar="D", help="The decimal mark, '.' or ','.")
+@click.option("--encoding", metavar="E", help="Of a text file, such as cp1250.")
+def predict(run: str, new_file: Path, out: Path | None, missing: tuple[str, ...], **options: Any) -> None:
     """Give each row of NEW_FILE its class and its probabilities.
 
-    The best method of RUN is fitted again, on all of the run's rows. NEW_FILE is read as the run's file was, and needs
-    the same feature columns.
+    The best method of RUN is fitted again, on all of the run's rows. NEW_FILE needs the same feature columns, and is
+    read as the run's file was unless options say otherwise. The column `warning` says what is doubtful about a row.
     """
-    from hetbench.api import commands
-
     if out is not None:
         check_writable(out.parent)
-        _check_replaceable(out)
+        _check_out(out, [new_file, options["data"], options["samples"]])
+    from hetbench.api import commands
+
     with Narrator() as narrate:
-        text = commands.predict(run, new_file, method, data, dataset, narrate)
+        text = commands.predict(run, new_file, narrate, missing=missing or None, **options)
     if out is None:
         click.echo(text, nl=False)
     else:
@@ -78,9 +96,16 @@ def predict(
         note(f"Wrote {out}.")
 
 
-def _check_replaceable(out: Path) -> None:
+def _check_out(out: Path, inputs: list[Path | None]) -> None:
     """A slip such as `--out new.csv` must not destroy data."""
-    if out.is_file() and out.stat().st_size:
-        with out.open("rb") as file:
-            if b",predicted," not in (header := file.readline(2**16)) or header.startswith(b"method,n_train,"):
-                raise InputError(f"{out} holds something else than predictions, so it was left alone. Give another.")
+    if out.suffix.lower() in _NOT_CSV.split():
+        raise InputError(f"Predictions are written as CSV, which {out} would not be. Give an --out that ends in .csv.")
+    if not (out.is_file() and out.stat().st_size):
+        return
+    if any(path is not None and path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"{out} is a file that this command reads, so it was left alone. Give another --out.")
+    with out.open(encoding="utf-8", errors="replace", newline="") as file:
+        _, *names = next(csv.reader([file.readline(2**16)]), [""])
+    are_answers = all(name.partition(":")[0] in _ANSWERS for name in names)
+    if names[:1] != ["predicted"] or len(names) < 2 or not are_answers:
+        raise InputError(f"{out} holds something else than predictions, so it was left alone. Give another --out.")

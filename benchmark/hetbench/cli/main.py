@@ -16,6 +16,7 @@ from hetbench.cli.merge import merge
 from hetbench.cli.report import report
 from hetbench.cli.run import run
 from hetbench.cli.theory import theory
+from hetbench.core.advice import Caller, called_by
 from hetbench.core.errors import InputError
 
 
@@ -58,6 +59,18 @@ def main() -> None:
     hetbench run --data FILE --target COLUMN
     """
 
+
+def _advising_its_options(command: click.Command) -> None:
+    """So that its messages name no option that it lacks."""
+    flags = [flag for parameter in command.params for flag in (*parameter.opts, *parameter.secondary_opts)]
+    caller = Caller({flag.removeprefix("--").replace("-", "_") for flag in flags if flag.startswith("--")})
+    if command.callback is not None:
+        command.callback = called_by(caller)(command.callback)
+
+
+# These give the messages of code that `run` shares, or that several commands do.
+for command in show, merge, verdict, features, predict, report:
+    _advising_its_options(command)
 
 for command in fetch, list_things, run, show, merge, verdict, features, predict, compare, report, theory, cache:
     main.add_command(command)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from hetbench.core.progress import Progress
+from hetbench.core.text import one_line
 
 Level = Literal["note", "warning"]  # a note says what was done, and a warning what may spoil a result
 
@@ -36,6 +37,8 @@ LEVEL_OF_CODE: dict[str, Level] = {
     "sample-descriptions": "note",
     "dropped-columns": "note",
     "merged-spellings": "note",
+    "durations": "note",
+    "numbered-categories": "warning",
     "unexpected-decimal-comma": "warning",
     "doubtful-comma": "warning",
     "numbers-and-words": "warning",
@@ -68,7 +71,14 @@ LEVEL_OF_CODE: dict[str, Level] = {
     # The splits
     "uneven-groups": "warning",
     # New rows
+    "absent-as-zero": "note",
+    "absent-columns": "warning",
+    "empty-new-columns": "warning",
+    "other-units": "warning",
+    "rows-with-gaps": "warning",
+    "wordy-rows": "warning",
     "far-rows": "warning",
+    "unlisted-new-samples": "warning",
 }
 
 
@@ -95,3 +105,12 @@ class Finding:
 
 def messages(findings: Iterable[Finding], level: Level) -> list[str]:
     return [finding.message for finding in findings if finding.level == level]
+
+
+def each_once(findings: Iterable[Finding]) -> list[Finding]:
+    """And on one line. Leaving out repeated rows means a second fit, which finds much again."""
+    first_with: dict[str, Finding] = {}
+    for finding in findings:
+        message = one_line(finding.message)
+        first_with.setdefault(message, replace(finding, message=message))
+    return list(first_with.values())

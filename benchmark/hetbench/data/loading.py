@@ -1,6 +1,5 @@
 """From a file or a DataFrame, and the user's options, to a data set and an account of what was read."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hetbench.core.errors import InputError
-from hetbench.core.findings import Finding, messages
+from hetbench.core.findings import Finding, each_once, messages
 from hetbench.core.text import count, one_line
 from hetbench.data import summary
 from hetbench.data.checks import check, repeats
@@ -18,13 +17,12 @@ from hetbench.data.columns.groups import read_groups
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import design_of
 from hetbench.data.formats import files
-from hetbench.data.formats.cells import Numbers
 from hetbench.data.layout import TableSource, read_table
 from hetbench.data.layout.samples import with_samples
 from hetbench.data.layout.sheets import UnknownSheetError
 from hetbench.data.options import DataOptions
 from hetbench.data.roles import Roles, choose_roles
-from hetbench.data.schema import Schema
+from hetbench.data.schema import Schema, Shape
 from hetbench.data.table import Table
 from hetbench.data.targets import target_kind
 from hetbench.kernels.encoding import MAX_CATEGORIES
@@ -34,13 +32,6 @@ from hetbench.kernels.encoding import MAX_CATEGORIES
 class Reading:
     dataset: Dataset
     schema: Schema
-    findings: list[Finding]
-
-
-@dataclass(frozen=True)
-class NewRows:
-    X: Numbers
-    ids: tuple[str, ...] | None
     findings: list[Finding]
 
 
@@ -56,6 +47,7 @@ def read_dataset(
 ) -> Reading:
     """`test` is a fixed test set, and `samples` a sample sheet with the target of each row."""
     tables = _training_and_test(data, test, options)
+    shape = Shape.of(tables[0])
     if samples is not None:
         tables = with_samples(tables, samples, options)
     clues = messages(tables[0].findings, "warning")  # such as that this is a sample sheet, which may explain an error
@@ -70,6 +62,7 @@ def read_dataset(
         category_columns += fit.category_columns
 
     dataset, schema, (train, *others), _ = fit
+    schema = replace(schema, shape=shape.as_used(train, roles))
     has_the_target = data if samples is None else samples
     if isinstance(has_the_target, pd.DataFrame):
         schema = replace(schema, target=schema.target.with_values_of(has_the_target))
@@ -81,16 +74,7 @@ def read_dataset(
         *summary.merged_spellings(category_columns),
         *check(dataset, schema.target),
     ]
-    return Reading(dataset, schema, _each_once(findings))
-
-
-def read_new_rows(new: TableSource, options: DataOptions, schema: Schema) -> NewRows:
-    """Rows to predict, read as the training file was. They need the features, but no target, group or sample sheet."""
-    as_text = [column.name for column in schema.category_columns] + schema.roles.targets
-    table = _read_like_training(new, options, as_text, "the new rows")
-    schema.align(table)
-    X = schema.transform(table)
-    return NewRows(X, _ids([table], schema.roles), _each_once(table.findings))
+    return Reading(dataset, schema, each_once(findings))
 
 
 def _training_and_test(data: TableSource, test: TableSource | None, options: DataOptions) -> list[Table]:
@@ -182,12 +166,3 @@ def _ids(tables: list[Table], roles: Roles) -> tuple[str, ...] | None:
         else:
             return None
     return tuple(map(one_line, ids))
-
-
-def _each_once(findings: Iterable[Finding]) -> list[Finding]:
-    """And on one line. Leaving out repeated rows means a second fit, which finds much again."""
-    first_with: dict[str, Finding] = {}
-    for finding in findings:
-        message = one_line(finding.message)
-        first_with.setdefault(message, replace(finding, message=message))
-    return list(first_with.values())

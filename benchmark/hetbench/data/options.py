@@ -1,10 +1,12 @@
 """How to read a table. Each field is an option of `run`, a key of a suite file and a keyword in Python."""
 
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Self
 
 from pydantic import field_validator
 
-from hetbench.core.specs import Names, Spec
+from hetbench.core.specs import Names, Spec, validated
+from hetbench.data.names import clean_text
 
 _SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _DECIMAL_NAMES = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
@@ -30,6 +32,14 @@ class DataOptions(Spec):
     def roles(self) -> list[str]:
         """What was typed for the target, the group and the identifier."""
         return [*self.target, *(name for name in (self.group, self.id) if name is not None)]
+
+    @property
+    def features_sought(self) -> frozenset[str]:
+        """In lower case. Only new rows have them: the layout then finds the table by them, and keeps its every row."""
+        return frozenset()
+
+    def n_features_among(self, names: Iterable[str]) -> int:
+        return len(self.features_sought.intersection(clean_text(name).casefold() for name in names))
 
     @field_validator("missing")
     @classmethod
@@ -61,3 +71,28 @@ class DataOptions(Spec):
         except (LookupError, ValueError):
             raise ValueError(f"{typed!r} is not an encoding. Give one such as utf-8, cp1250 or shift_jis.") from None
         return typed
+
+
+class NewRowOptions(DataOptions):
+    """How to read rows to predict."""
+
+    absent: Literal["zero", "missing"] | None = None  # what a feature is that they lack
+    given: frozenset[str] = frozenset()  # the options that were given for them, and are not just the run's
+    features: frozenset[str] = frozenset()
+
+    @classmethod
+    def after(cls, run: DataOptions, features: Sequence[str], layout: Mapping[str, Any]) -> Self:
+        """The run's options, but for those of `layout` that are not None. Its marks of gaps add to the run's."""
+        given = {key: value for key, value in layout.items() if value is not None}
+        typed = validated(cls, given, "predict")
+        own = {key: getattr(typed, key) for key in given}
+        if typed.missing:
+            own["missing"] = (*(run.missing or ()), *typed.missing)
+        inherited = {key: getattr(run, key) for key in DataOptions.model_fields} | {"sheet": None, "id": None}
+        # The schema knows what each column is, so the layout leaves them all as they are written.
+        sought = {"categorical": ("*",), "given": frozenset(given), "features": frozenset(map(str.casefold, features))}
+        return typed.model_copy(update=inherited | own | sought)
+
+    @property
+    def features_sought(self) -> frozenset[str]:
+        return self.features

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from hetbench.core.text import count, listed, quoted
 from hetbench.data.columns.category import CategoryColumn
@@ -12,15 +11,45 @@ from hetbench.data.columns.column import Column
 from hetbench.data.columns.date import DateColumn
 from hetbench.data.columns.notation import Notation
 from hetbench.data.columns.number import NumberColumn, settle_notation
-from hetbench.data.columns.spellings import listed_families
+from hetbench.data.columns.spellings import Spellings, listed_families
 from hetbench.data.formats.cells import Numbers
-from hetbench.data.layout import read_table
 from hetbench.data.options import DataOptions
 from hetbench.data.roles import Roles
 from hetbench.data.table import Table
 from hetbench.data.targets import Target
 
 _LARGEST = float(np.finfo(np.float32).max)  # trees and the boosters compute in single precision
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How the training file itself lay, before a sample sheet added columns to it or any row was left out."""
+
+    columns: tuple[str, ...]
+    repeated: dict[str, str]  # x.1 was a second x
+    is_turned: bool
+    descriptions: frozenset[str]  # columns of a turned file that were plainly no samples
+    unused_rows: frozenset[str]  # the names of its other columns that did not train
+    ids_have_digits: bool = False  # as most of those did that trained
+    id_columns: tuple[str, ...] = ()  # that name the rows, the best first
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        described = [name for found in table.findings if found.code == "feature-descriptions" for name in found.columns]
+        ids = table.ids.tolist() if table.is_turned and table.ids is not None else []
+        return cls(tuple(table.columns), table.repeated, table.is_turned, frozenset(described), frozenset(ids))
+
+    def as_used(self, train: Table, roles: Roles) -> Self:
+        """`train` has just the rows that trained, and the names by which a sample sheet knew them."""
+        ids = [] if train.ids is None else train.ids.tolist()
+        first = self.columns[0]
+        is_key = first not in roles.features and train.texts(first) == ids
+        return replace(
+            self,
+            unused_rows=self.unused_rows - set(ids),
+            ids_have_digits=2 * sum(any(map(str.isdigit, name)) for name in ids) > len(ids),
+            id_columns=tuple(filter(None, [roles.id, first if is_key else None])),
+        )
 
 
 @dataclass(frozen=True)
@@ -32,12 +61,15 @@ class Schema:
     source: str  # the name of the training file
     column_names: tuple[str, ...]  # all of its columns
     notation: Notation
+    shape: Shape
 
     @classmethod
     def fit(cls, table: Table, roles: Roles, target: Target, options: DataOptions) -> Self:
         """Adds what it decided to the table's findings."""
         columns = _feature_columns(table, roles.features, options)
-        schema = cls(columns, target, roles, options, table.path.name, tuple(table.columns), table.notation)
+        schema = cls(
+            columns, target, roles, options, table.path.name, tuple(table.columns), table.notation, Shape.of(table)
+        )
         _report_similar_spellings(table, schema.category_columns)
         return schema
 
@@ -57,19 +89,18 @@ class Schema:
     def classes(self) -> tuple[Any, ...]:
         return self.target.values
 
-    def features(self, frame: pd.DataFrame) -> Numbers:
-        """Raw rows, coded as `Dataset.X`. Columns are matched by name; an unseen category is NaN."""
-        frame = pd.DataFrame(frame)
-        needs_turning = self.options.transpose and self.columns[0].name not in map(str, frame.columns)
-        table = read_table(frame, self.options.model_copy(update={"transpose": needs_turning}))
-        self.align(table)
-        return self.transform(table)
+    def with_spellings(self, spellings: Spellings) -> Self:
+        """With the same categories, which other rows' cells are matched to in this way."""
+        columns = [
+            replace(column, categories=replace(column.categories, spellings=spellings, doubtful=[]))
+            if isinstance(column, CategoryColumn)
+            else column
+            for column in self.columns
+        ]
+        return replace(self, columns=tuple(columns))
 
     def align(self, table: Table) -> None:
         """Gives another table's columns the names that they have in training, and refuses one that lacks a feature."""
-        has_no_names = self.options.no_header and not self.options.transpose
-        if has_no_names and len(table.columns) != len(self.column_names):
-            self._name_by_position(table)
         known = set(self.column_names)
         table.require(self.feature_names, self.source, known)
         known |= {*table.declared.annotations, *table.declared.targets}
@@ -81,14 +112,6 @@ class Schema:
         settle_notation(table, [column.name for column in self.columns if isinstance(column, NumberColumn)])
         if table.notation.shown_mark is None and table.notation.separator == self.notation.separator:
             table.notation = replace(table.notation, shown_mark=self.notation.shown_mark)
-
-    def _name_by_position(self, table: Table) -> None:
-        """Fewer columns than in training may be all but the target, or the features alone."""
-        unlabelled = [name for name in self.column_names if name not in self.roles.targets]
-        for names in unlabelled, self.feature_names:
-            if len(names) == len(table.columns):
-                table.columns = dict(zip(names, table.columns.values(), strict=True))
-                return
 
     def transform(self, table: Table) -> Numbers:
         """The features of the training table, or of one that was aligned with it."""

@@ -1,7 +1,7 @@
 """A table as it was read, from a file or from the user's DataFrame, before any column has a role."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,6 +31,7 @@ class Table:
     column_word: str
     is_turned: bool  # the layout has seen to --transpose
     findings: list[Finding]
+    repeated: dict[str, str] = field(default_factory=dict)  # x.1 was a second x
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -40,6 +41,10 @@ class Table:
 
     def holds_text(self, name: str) -> bool:
         return isinstance(self.columns[name], TextCells)
+
+    def is_percent(self, name: str) -> bool:
+        cells = self.columns[name]
+        return cells.is_percent if isinstance(cells, NumberCells) else cells.any_holds("%")
 
     def is_gap(self, name: str, cell: str) -> bool:
         """Where a file declares its categories, NA is one of them."""

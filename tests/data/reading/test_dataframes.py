@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 from hetbench.core.errors import InputError
 from hetbench.core.findings import messages
-from hetbench.data.loading import read_new_rows
+from support import new_rows
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_a_pickled_schema_codes_any_row_as_in_training(read, frame):
     schema = pickle.loads(pickle.dumps(reading.schema))
     unlabelled = frame.drop(columns=["y", "animal"]).iloc[:, ::-1]
     for row in range(4):
-        assert_array_equal(schema.features(unlabelled.iloc[[row]]), reading.dataset.X[[row]])
+        assert_array_equal(new_rows(unlabelled.iloc[[row]], schema).X, reading.dataset.X[[row]])
 
 
 @pytest.mark.parametrize("values", [[False, True], [2, 10], [0.5, 1.0], ["01", "b"]])
@@ -69,21 +69,23 @@ def test_new_rows(read, table):
     schema = read(
         table(name="m1 m2 m3 m4", x="1 2 3 4", site="01 02 far far", y="a b a b"), "y", id="name", categorical="site"
     ).schema
-    new = read_new_rows(table(SITE="02 7", name="n1 n2", x="5 NA"), schema.options, schema)
+    new = new_rows(table(SITE="02 7", name="n1 n2", x="5 NA"), schema)
     assert_array_equal(new.X, [[5, 1], [np.nan, np.nan]])
     assert new.ids == ("n1", "n2")
     assert messages(new.findings, "warning") == [
-        "Categories that data.csv lacks count as missing: 'site' (1 row, such as '7')."
+        "Categories that data.csv lacks count as missing: 'site' (1 row, such as '7').",
+        "Mostly gaps: 1 row, n2 (2 of 2 values missing). "
+        "Their predictions rest on typical values, and say little of them.",
     ]
     with pytest.raises(InputError, match="lacks the column 'x'"):
-        read_new_rows(table(site="far far"), schema.options, schema)
+        new_rows(table(site="far far"), schema)
 
 
 def test_new_rows_without_a_header_or_a_target(read, save):
     schema = read(save("a,1,2\nb,3,4\n" * 2), 1, no_header=True).schema
-    assert read_new_rows(save("7,8\n"), schema.options, schema).X.tolist() == [[7, 8]]
+    assert new_rows(save("7,8\n"), schema).X.tolist() == [[7, 8]]
 
 
 def test_new_rows_keep_the_decimal_mark_of_training(read, save):
     schema = read(save("x;z;y\n" + "1,5;1;a\n2,25;2;b\n" * 2), "y").schema
-    assert read_new_rows(save("x;z\n1,234;1\n"), schema.options, schema).X.tolist() == [[1.234, 1]]
+    assert new_rows(save("x;z\n1,234;1\n"), schema).X.tolist() == [[1.234, 1]]

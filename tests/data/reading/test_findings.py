@@ -7,8 +7,7 @@ import pandas as pd
 from hetbench.core.findings import LEVEL_OF_CODE
 from hetbench.data import formats
 from hetbench.data.formats.contents import Columns, Declared
-from hetbench.data.loading import read_new_rows
-from support import ROOT
+from support import ROOT, new_rows
 
 
 def concerned(findings, code):
@@ -32,7 +31,7 @@ def test_rows_keep_their_numbers_when_earlier_ones_are_left_out(read, table):
 
 def test_new_rows_with_an_unseen_category_are_named(read, table):
     schema = read(table(site="p q p q", kind="u u v v", x="1 2 3 4", y="a b b a"), "y").schema
-    new = read_new_rows(table(site="p r q q", kind="u u u w", x="1 2 3 4"), schema.options, schema)
+    new = new_rows(table(site="p r q q", kind="u u u w", x="1 2 3 4"), schema)
     assert concerned(new.findings, "unseen-categories") == ("warning", ("site", "kind"), (2, 4))
 
 

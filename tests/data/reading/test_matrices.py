@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from hetbench.data.loading import read_new_rows
+from support import new_rows
 
 X = [[1.5, 5], [2.25, np.nan], [3, 7], [4, 8]]
 MATRIX = "gene\ts-1\ts-2\ts-3\ts-4\nTP53\t1.5\t2.25\t3\t4\nMYC\t5\t\t7\t8\n"
@@ -103,7 +103,7 @@ def test_unmatched_names_are_reported(read, save):
 
 def test_new_samples_need_no_sheet(read, save):
     schema = read(save(MATRIX), "status", transpose=True, samples=save(SHEET, "sheet.csv")).schema
-    new = read_new_rows(save("gene,n1\nMYC,9\nEGFR,0\nTP53,2.125\n"), schema.options, schema)
+    new = new_rows(save("gene,n1\nMYC,9\nEGFR,0\nTP53,2.125\n"), schema)
     assert (new.X.tolist(), new.ids) == ([[2.125, 9]], ("n1",))
 
 

@@ -68,7 +68,7 @@ class Notation:
         if isinstance(cells, TextCells) and not self.doubts_commas(cells):
             with suppress(CellError):
                 values = self.parse(cells)
-                return cells if values is None else NumberCells(values)
+                return cells if values is None else NumberCells(values, cells.any_holds("%"))
         return cells
 
     def parse(self, cells: TextCells) -> Numbers | None:

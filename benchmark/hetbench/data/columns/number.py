@@ -25,6 +25,8 @@ _FEW_LEVELS = 10
 class NumberColumn:
     name: str
     is_empty: bool
+    is_percent: bool
+    is_flag: bool  # its values are 0 and 1
 
     @classmethod
     def fit(cls, table: Table, name: str) -> Self | None:
@@ -33,7 +35,9 @@ class NumberColumn:
         if values is None:
             _check_words(table, name)
             return None
-        return cls(name, is_empty=math.isnan(values[0]) and bool(np.isnan(values).all()))
+        is_empty = math.isnan(values[0]) and bool(np.isnan(values).all())
+        is_flag = bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+        return cls(name, is_empty, table.is_percent(name), is_flag)
 
     def transform(self, table: Table) -> Coded:
         values = _values(table, self.name)
@@ -69,7 +73,7 @@ def _values(table: Table, name: str) -> Numbers | None:
         row, cell = next((row, cell) for row, cell in enumerate(cells.texts()) if "," in cell)
         done = f"Read {quoted(cell)} in {quoted(name)} as {values[row]:g}."
         table.report("doubtful-comma", f"{done} If the column holds codes, name it with --categorical.", [name], [row])
-    table.columns[name] = NumberCells(values)
+    table.columns[name] = NumberCells(values, cells.any_holds("%"))
     return values
 
 

@@ -76,6 +76,7 @@ class TextCells:
 @dataclass(frozen=True, slots=True)
 class NumberCells:
     values: Numbers  # NaN is a gap
+    is_percent: bool = False  # they were written as 12%, for 0.12
 
     @property
     def n_rows(self) -> int:
@@ -86,7 +87,7 @@ class NumberCells:
         return np.array([number_text(value) for value in values.tolist()], object)[positions].tolist()
 
     def take(self, rows: NDArray[Any]) -> Self:
-        return type(self)(self.values[rows])
+        return type(self)(self.values[rows], self.is_percent)
 
 
 Cells = TextCells | NumberCells

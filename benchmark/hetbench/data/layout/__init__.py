@@ -47,12 +47,12 @@ def _laid_out(path: Path, contents: Contents, options: DataOptions) -> Columns:
     if isinstance(contents, Variables):
         return columns_of_variables(path, contents, options)
     if contents.n_describing:
-        return transposed(path, contents)
+        return transposed(path, contents, options)
     if contents.usual_target and not options.target:
         usual = contents.usual_target()
         declared = replace(contents.declared, targets=usual.names, advice=usual.advice)
         contents = replace(contents, declared=declared, findings=[*contents.findings, *usual.findings])
-    return transposed(path, _bare(contents, options)) if options.transpose else contents
+    return transposed(path, _bare(contents, options), options) if options.transpose else contents
 
 
 def _bare(columns: Columns, options: DataOptions) -> Columns:
@@ -106,6 +106,7 @@ def _as_table(path: Path, columns: Columns, options: DataOptions) -> Table:
         if name != old_name:
             old_name_of[name] = old_name
     if old_name_of:
+        table.repeated = old_name_of
         renamed = listed(f"{quoted(old_name)} as {quoted(name)}" for name, old_name in old_name_of.items())
         message = f"Kept the {table.column_word}s whose name is already taken: {renamed}."
         table.report("repeated-names", message, old_name_of)

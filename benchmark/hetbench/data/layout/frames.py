@@ -1,14 +1,19 @@
 """Tables given in Python: a DataFrame, or scikit-learn's (X, y). They then take the same path as a file."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
 from hetbench.core.errors import InputError
+from hetbench.core.findings import Finding
+from hetbench.core.text import listed, quoted
+from hetbench.data.columns.forms import is_number
 from hetbench.data.formats.contents import Columns
 from hetbench.data.formats.files import check_size, refusal
 from hetbench.data.names import clean_text, mentioned
@@ -26,22 +31,62 @@ def columns_of_frame(path: Path, frame: pd.DataFrame, options: DataOptions) -> C
     for name in frame.index.names:
         if name is not None and name not in frame.columns and mentioned(options.roles, [str(name)]):
             frame.insert(0, name, frame.index.get_level_values(name))
-    columns = Columns.from_frame(frame)
+    columns = _with_types_heeded(frame, options)
     only_counts_rows = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
     if only_counts_rows:
         return columns
     return replace(columns, ids=np.array([clean_text(str(label)) for label in frame.index], object))
 
 
+def _with_types_heeded(frame: pd.DataFrame, options: DataOptions) -> Columns:
+    """A duration is a number. So is a category of numbers, as in a file, but that is hardly what its type means."""
+    durations, numbered = [], []
+    for at, (name, dtype) in enumerate(zip(frame.columns, frame.dtypes, strict=True)):
+        name = clean_text(str(name))
+        if dtype.kind == "m" or (dtype.kind == "O" and pd.api.types.infer_dtype(frame.iloc[:, at]) == "timedelta"):
+            frame.isetitem(at, pd.to_timedelta(frame.iloc[:, at]) / pd.Timedelta(days=1))
+            durations.append(name)
+        elif isinstance(dtype, pd.CategoricalDtype) and len(dtype.categories) > 2:  # two are the same either way
+            numbered += [name] if all(is_number(str(category)) for category in dtype.categories) else []
+    findings = []
+    if durations:
+        findings.append(Finding.of("durations", f"Read as days: {listed(map(quoted, durations))}.", durations))
+    settled = mentioned([*options.roles, *options.drop, *options.categorical], numbered)
+    if numbered := [name for name in numbered if name not in settled]:
+        problem = f"Read as numbers, although their type is category: {listed(map(quoted, numbered))}."
+        remedy = f"If they are codes, give categorical={numbered[:8]!r}; if not, make them numbers."
+        findings.append(Finding.of("numbered-categories", f"{problem} {remedy}", numbered))
+    return replace(Columns.from_frame(frame), findings=findings)
+
+
+def as_pandas(data: Any) -> Any:
+    """The frames and series of polars and its kin become pandas'. Anything else stays as it is."""
+    if isinstance(data, pd.DataFrame | pd.Series):
+        return data
+    other = nw.from_native(data, allow_series=True, pass_through=True)
+    if isinstance(other, nw.LazyFrame):
+        other = other.collect()
+    if isinstance(other, nw.DataFrame):
+        return pd.DataFrame({column.name: as_pandas(column) for column in other.iter_columns()})
+    if not isinstance(other, nw.Series):
+        return data
+    # Not by `to_pandas`, which needs pyarrow. NumPy would make floats of whole numbers with gaps.
+    keeps_its_type = other.dtype.is_float() or other.dtype.is_temporal() or not other.null_count()
+    values = other.to_numpy() if keeps_its_type else pd.array(other.to_list())
+    is_category = other.dtype in (nw.Categorical, nw.Enum)
+    return pd.Series(values, name=other.name or None, dtype="category" if is_category else None)
+
+
 def as_table(data: Any, options: DataOptions) -> tuple[Path | pd.DataFrame, DataOptions]:
     """(X, y) or (X, y, groups) becomes a DataFrame, with the options that name its target and its group."""
+    data = as_pandas(data)
     if isinstance(data, Path | pd.DataFrame):
         return data, options
     if not (isinstance(data, tuple | list) and len(data) in (2, 3)):
         raise InputError(f"The data is a {type(data).__name__}. Give a path, a DataFrame, (X, y) or (X, y, groups).")
     if options.target or (options.group and len(data) == 3):
         raise InputError("The target and the groups come with the arrays, so leave out the options that name them.")
-    features, *others = (as_frame(part, stem) for part, stem in zip(data, ("X", "y", "group"), strict=False))
+    features, *others = (as_frame(as_pandas(part), stem) for part, stem in zip(data, ("X", "y", "group"), strict=False))
     taken = set(features.columns)
     for part in others:
         if len(part) != len(features):
@@ -50,11 +95,32 @@ def as_table(data: Any, options: DataOptions) -> tuple[Path | pd.DataFrame, Data
             part.columns = [f"{name}_" for name in part.columns]
         taken |= set(part.columns)
     group = others[1].columns[0] if len(others) == 2 else options.group
-    # Rows go together by position, as in scikit-learn, whatever their indexes say.
+    has_labels = [isinstance(part, pd.DataFrame | pd.Series) for part in data]
+    for at, part in enumerate(others):
+        if has_labels[0] and has_labels[at + 1]:
+            others[at] = _in_the_order_of(features.index, part)
     table = pd.concat([part.reset_index(drop=True) for part in (features, *others)], axis=1)
     return table.set_axis(features.index), options.model_copy(
         update={"target": tuple(others[0].columns), "group": group}
     )
+
+
+def _in_the_order_of(index: pd.Index, part: pd.DataFrame) -> pd.DataFrame:
+    """Rows go together by position, as in scikit-learn, unless their indexes show that this is wrong."""
+    own = part.index
+    if index.tolist() == own.tolist():
+        return part
+    is_reordered = Counter(index) == Counter(own)
+    # An index of 0, 1, 2 and so on may name the rows, or may only have been reset.
+    may_be_reset = any(labels.equals(pd.RangeIndex(len(labels))) for labels in (index, own))
+    if is_reordered and index.is_unique and not may_be_reset:
+        return part.loc[index]
+    if is_reordered or (not may_be_reset and any(a != b for a, b in zip(index, own, strict=True) if b in index)):
+        name = part.columns[0]
+        problem = f"The indexes of X and {name} have labels in common, but in another order."
+        remedy = "To pair the rows by label, give y.loc[X.index]; to pair them by position, give y.to_numpy()."
+        raise InputError(f"{problem} {remedy}")
+    return part
 
 
 def as_frame(values: Any, stem: str) -> pd.DataFrame:

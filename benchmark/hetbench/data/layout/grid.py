@@ -24,7 +24,9 @@ ROWS_SAMPLED = 100
 
 
 def columns_of_grid(path: Path, grid: Grid, options: DataOptions) -> Columns:
-    rows = filled_rows(grid.rows)
+    keeps_blanks = bool(options.features_sought) and not options.transpose
+    blanks: list[NumberedRow] = []
+    rows = filled_rows(grid.rows, blanks if keeps_blanks else None)
     sample = list(islice(rows, 1))
     if not sample:
         raise refusal(path, "it is empty. Give a table with a row of column names, then one row for each example.")
@@ -33,7 +35,8 @@ def columns_of_grid(path: Path, grid: Grid, options: DataOptions) -> Columns:
     body = _Body(path, grid, sample, options)
     names, word = body.names, grid.line_word
     check_size(path, grid.n_lines - body.header_line - 1, len(names))
-    cells = text_columns(path, body.data_rows(rows), len(names))
+    data_rows = body.data_rows(rows)
+    cells = text_columns(path, body.with_blanks(data_rows, blanks) if keeps_blanks else data_rows, len(names))
 
     findings = [*grid.findings, *body.check_short_rows(cells)]
     if body.skipped:
@@ -45,18 +48,22 @@ def columns_of_grid(path: Path, grid: Grid, options: DataOptions) -> Columns:
     declared = Declared() if options.transpose else grid.declared  # what holds for the columns does not for the rows
     columns = Columns(names, cells, declared, findings, lines=lines, line_word=word, separator=grid.separator)
     if options.transpose:
-        return transposed(path, columns)
-    if not options.no_header and _looks_like_data(names, cells):
+        return transposed(path, columns, options)
+    has_its_header = options.no_header or options.n_features_among(names)
+    if not has_its_header and _looks_like_data(names, cells):
         problem = f"it looks like a row of data ({listed(map(quoted, names), 4)}), and not like column names."
         remedy = "Add --no-header, and the columns are named 1, 2, 3 and so on. If it is the header, rename a column."
         raise refusal(path, f"{problem} {remedy}", f", {word} {body.header_line}")
     return columns
 
 
-def filled_rows(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+def filled_rows(rows: Iterable[NumberedRow], blanks: list[NumberedRow] | None = None) -> Iterator[NumberedRow]:
+    """The others are added to `blanks`."""
     for line, cells in rows:
         if cells and (cells[-1].isalnum() or any(map(clean_text, cells))):  # the first test is only for speed
             yield line, cells
+        elif blanks is not None:
+            blanks.append((line, cells))
 
 
 def header_position(sample: list[NumberedRow], options: DataOptions) -> int:
@@ -69,6 +76,8 @@ def header_position(sample: list[NumberedRow], options: DataOptions) -> int:
         return 0 if is_comment else sum(map(bool, map(str.strip, cells)))
 
     sizes = list(map(n_filled, rows))
+    if options.features_sought and not options.transpose and (at := _start_of_new_rows(rows, options)) is not None:
+        return at
     if options.no_header:
         return next((at for at, cells in enumerate(rows) if sizes[at] > 1 and len(cells) >= usual_length), 0)
     least = max(2, median_low(sizes) // 2 + 1)
@@ -77,6 +86,17 @@ def header_position(sample: list[NumberedRow], options: DataOptions) -> int:
         if mentioned(options.target, set(map(clean_text, rows[at]))):
             return at
     return candidates[0] if candidates else 0
+
+
+def _start_of_new_rows(rows: list[list[str]], options: DataOptions) -> int | None:
+    """These may be mostly gaps, so the fullest row need not be the first of the table."""
+    if options.no_header:
+        usual_length = mode(map(len, rows))
+        is_title = [is_word(cells[0]) and " " in cells[0] and not any(cells[1:]) for cells in rows]
+        return next((at for at, cells in enumerate(rows) if len(cells) >= usual_length and not is_title[at]), None)
+    n_named = list(map(options.n_features_among, rows))
+    are_numbers = all(map(is_number, options.features_sought))  # which the values may be too
+    return n_named.index(max(n_named)) if any(n_named) and not are_numbers else None
 
 
 class _Body:
@@ -90,6 +110,7 @@ class _Body:
         self.lines: list[int] = []  # those of the data
         self._separator = grid.separator
         self._length_of_short: dict[int, int] = {}  # by line
+        self._are_new = bool(options.features_sought) and not options.transpose
         self._first_rows = sample[at:] if options.no_header else sample[at + 1 :]
 
         is_from_numpy = header[0] == "#" and grid.separator == " " and len(header) > len(sample[-1][1])
@@ -138,6 +159,21 @@ class _Body:
         message = f"Took the last cells for empty in {count(len(short), 'row')} that end early: lines {lines}."
         return [Finding.of("short-rows", message)]
 
+    def with_blanks(self, data_rows: Iterator[list[str]], blanks: list[NumberedRow]) -> Iterator[list[str]]:
+        """A row of empty cells is a new row too, unless it only sets a title or a remark apart from the table."""
+        filled, width = list(data_rows), len(self.names)
+        rows = dict(zip(self.lines, filled, strict=True))
+        start = 0 if self._no_header and not self.skipped else self.header_line
+        last_filled = max(rows, default=start)
+        has_footnote = max(self.skipped, default=0) > last_filled
+        for line, cells in blanks:
+            is_within = start < line < last_filled
+            has_cells = len(cells) >= min(width, 2) or (width == 1 and is_within)  # a lone column has no separators
+            if has_cells and (is_within or (line > last_filled and not has_footnote)):
+                rows[line] = [""] * width
+        self.lines = sorted(rows)
+        return (rows[line] for line in self.lines)
+
     def _is_remark(self, line: int, cells: list[str], previous_line: int) -> bool:
         """A comment, or a lone text that a blank row sets apart from the table."""
         if len(cells) not in self._lengths and _starts_with_hash(cells):
@@ -145,9 +181,16 @@ class _Body:
         is_alone = len(self.names) > 1 and not any(map(str.strip, islice(cells, 1, None)))
         if not (is_alone and any(map(str.isalpha, cells[0]))):
             return False
+        if self._are_new and len(cells) in self._lengths and self._is_like_the_first_column(cells[0]):
+            return False  # a sample that has its name and nothing else
         follows_a_blank = line > previous_line + 1
         follows_a_remark = previous_line in self.skipped[-1:]
         return cells[0].startswith("# ") or follows_a_blank or follows_a_remark
+
+    def _is_like_the_first_column(self, text: str) -> bool:
+        full = [cells[0] for _, cells in self._first_rows if any(map(str.strip, cells[1:]))]
+        n_words = [len(cell.split()) for cell in full if is_word(cell)]
+        return len(text.split()) <= max(n_words, default=0 if full else 1)
 
     def _ragged(self, line: int, n_cells: int) -> InputError:
         header = f"{'first row' if self._no_header else 'header'} ({self._line_word} {self.header_line})"

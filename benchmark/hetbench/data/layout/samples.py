@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hetbench.core.text import count, listed, quoted
+from hetbench.data.formats.cells import Cells, TextCells
 from hetbench.data.layout import TableSource, read_table
 from hetbench.data.layout.affixes import Affix, fitting_affixes
 from hetbench.data.layout.frames import column_names
@@ -68,6 +69,33 @@ def with_samples(tables: list[Table], samples: TableSource, options: DataOptions
         message = f"{sheet.path.name} lists {count(len(unused), 'sample')} with no data: {which}."
         train.report("samples-without-data", message)
     return joined
+
+
+def columns_for_samples(
+    table: Table, names: list[str] | None, samples: TableSource, wanted: list[str], options: DataOptions
+) -> dict[str, Cells]:
+    """Those of the `wanted` columns that the sheet has, for new rows with these names. No row is left out."""
+    as_text = DataOptions(categorical=("*",), missing=options.missing, encoding=options.encoding)
+    sheet = read_table(samples, as_text, "the sample sheet")
+    spelt = {name.casefold(): name for name in sheet.columns} | {name: name for name in sheet.columns}
+    found = {name: own for name in wanted if (own := spelt.get(name) or spelt.get(name.casefold()))}
+    if not found:
+        return {}
+    if names is None:
+        raise table.error(f"its rows have no names to look up in {sheet.path.name}. Name their column with --id.")
+    key = max(_possible_keys(sheet).values(), key=lambda cells: _n_found(names, cells))
+    if not _n_found(names, key):
+        _, key, _ = _key_column(sheet, table, names)  # by a prefix or a suffix, or not at all
+    rows = _rows_in_sheet(names, key)
+    n_listed, is_unlisted = Counter(key), rows == _UNLISTED
+    if twice := [key[row] for row in rows[~is_unlisted] if n_listed[key[row]] > 1]:
+        raise sheet.error(f"the sample {quoted(twice[0])} is listed twice. Keep one row for it.")
+    if is_unlisted.any():
+        which = listed(map(quoted, np.array(names, object)[is_unlisted]))
+        message = f"{sheet.path.name} does not list {which}, so {listed(map(quoted, found))} count as missing there."
+        table.report("unlisted-new-samples", message, found, is_unlisted)
+    # _UNLISTED picks the gap at the end.
+    return {name: TextCells.of([*sheet.texts(own), ""]).take(rows) for name, own in found.items()}
 
 
 def _sample_names(table: Table, options: DataOptions) -> list[str]:

@@ -1,6 +1,6 @@
 """Choosing the sheet of a workbook that holds the table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,12 @@ from hetbench.data.options import DataOptions
 
 class UnknownSheetError(InputError):
     pass
+
+
+class SeveralSheetsError(InputError):
+    """Each of them has features of the run."""
+
+    titles: list[str]
 
 
 class _Header(NamedTuple):
@@ -46,7 +52,7 @@ def chosen_sheet(path: Path, book: Workbook, options: DataOptions) -> Grid:
     findings: list[Finding] = []
     if options.sheet is None:
         visible = [title for title, sheet in sheets.items() if sheet.is_visible] or list(sheets)
-        title = max(visible, key=suitability)
+        title = _with_new_rows(path, sheets, visible, options) or max(visible, key=suitability)
         for other in visible:
             if other != title and not options.transpose and _lists_samples(sheets[title], header(other).names):
                 findings.append(_sample_sheet_warning(path, title, other))
@@ -62,6 +68,27 @@ def chosen_sheet(path: Path, book: Workbook, options: DataOptions) -> Grid:
     findings.append(Finding.of("sheet", f"Read the sheet {quoted(title)}{and_not}."))
     header_line = None if options.no_header else header(title).line
     return Grid(_as_text(rows, header_line), len(rows), separator="", line_word="row", findings=findings)
+
+
+def _with_new_rows(path: Path, sheets: Mapping[str, Sheet], titles: list[str], options: DataOptions) -> str | None:
+    """The one sheet that has the features. A workbook often has the training rows too, so the first will not do."""
+    if not options.features_sought:
+        return None
+
+    def n_features(sheet: Sheet) -> int:
+        if options.transpose:
+            return options.n_features_among(shown_text(cell) for row in sheet.rows() for cell in row[:2])
+        names = _header(sheet, options).names
+        return int(bool(names)) if options.no_header else options.n_features_among(names)
+
+    n_found = {title: n_features(sheets[title]) for title in titles}
+    fitting = [title for title in titles if 2 * n_found[title] > max(n_found.values())]
+    if len(fitting) > 1:
+        problem = f"the sheets {listed(map(quoted, fitting))} could each be the new rows."
+        error = SeveralSheetsError(f"{path}: {problem} Choose one with --sheet.")
+        error.titles = fitting
+        raise error
+    return fitting[0] if fitting else None
 
 
 def _header(sheet: Sheet, options: DataOptions) -> _Header:

@@ -11,17 +11,21 @@ from hetbench.data.columns.notation import plain_values
 from hetbench.data.formats.cells import TextCells, text_columns
 from hetbench.data.formats.contents import Columns
 from hetbench.data.formats.files import check_size, refusal
+from hetbench.data.options import DataOptions
 
 
-def transposed(path: Path, columns: Columns) -> Columns:
+def transposed(path: Path, columns: Columns, options: DataOptions) -> Columns:
     """Where the format does not say how many columns describe the features, their content tells."""
     header, findings = columns.names, list(columns.findings)
     cells = [column if isinstance(column, TextCells) else TextCells.of(column.texts()) for column in columns.cells]
     first = cells[0].texts()
-    has_names = columns.n_describing > 0 or not header[0] or _are_names(first)
+    has_names = (
+        columns.n_describing > 0 or not header[0] or _are_names(first) or options.n_features_among(first[:1]) > 0
+    )
     first_sample = max(columns.n_describing, 1) if has_names else 0
-    samples = [at for at in range(first_sample, len(header)) if not cells[at].are_blank()]
-    if not columns.n_describing:
+    are_new = bool(options.features_sought)  # then an empty sample stays, and the schema tells which are descriptions
+    samples = [at for at in range(first_sample, len(header)) if not cells[at].are_blank() or (are_new and header[at])]
+    if not (columns.n_describing or are_new):
         wordy = [at for at in samples if _are_mostly_words(cells[at].first_texts(20_000))]
         if 0 < len(wordy) < len(samples) / 2:
             left_out = [header[at] for at in wordy]

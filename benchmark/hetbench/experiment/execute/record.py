@@ -31,13 +31,14 @@ def describe(request: Request, plan: Plan, trials: Sequence[Trial]) -> Descripti
         method.model_copy(update={"params": _shareable(method.params), "grid": _shareable(method.grid)})
         for method in plan.suite.methods
     )
+    own_code = {name: code for method in plan.methods.values() for name, code in method.own_code.items()}
     return Description(
         command=without_folders(command(request)),
         suite=plan.suite.model_copy(update={"methods": methods}),
         data={name: _data_info(loaded) for name, loaded in plan.data.items()},
         metrics=tuple(metric_names()),
         code=digest([trial.key or secrets.token_hex() for trial in trials])[:16],
-        versions=versions() | versions_behind(plan.methods.values()) | {"python": platform.python_version()},
+        versions=versions() | versions_behind(plan.methods.values()) | own_code | {"python": platform.python_version()},
         processor=processor(),
     )
 

@@ -1,99 +1,107 @@
 """How new rows get into a fitted model, and the table that comes out."""
 
-from pathlib import Path
+import warnings
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
+from hetbench.core.advice import Caller, advised, called_by
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
-from hetbench.core.findings import Finding
-from hetbench.core.text import count, listed
+from hetbench.core.findings import messages
+from hetbench.core.text import count
 from hetbench.data.dataset import Dataset
-from hetbench.data.layout.frames import as_frame
-from hetbench.data.loading import NewRows, read_new_rows
+from hetbench.data.layout.frames import as_frame, as_pandas, column_names
+from hetbench.data.new_rows import NewRows, judged, read_new_rows
+from hetbench.data.new_rows.doubts import Usual
 from hetbench.data.schema import Schema
 from hetbench.experiment.model.pipeline import model_output
 from hetbench.experiment.plan.inputs import LoadedData
-from hetbench.experiment.plan.suite import DataSpec
-
-_FEWEST_FOR_A_SHARE = 10  # features
 
 
 class RawColumns(TransformerMixin, BaseEstimator):
-    """Reads a table as the training table was read. Built-in data has no schema, and its rows are plain numbers."""
+    """Reads rows as the run's table was read, and warns of doubtful ones. Built-in data has no schema: it is numbers.
 
-    def __init__(self, schema: Schema | None) -> None:
+    What each column is stays as the run found it. Fitting learns what is usual in the rows, and keeps none of them.
+    `absent` is as in `RunResult.predict`.
+    """
+
+    def __init__(self, schema: Schema | None, absent: str | None = None) -> None:
         self.schema = schema
+        self.absent = absent
 
     @classmethod
     def fitted_to(cls, loaded: LoadedData) -> Self:
-        return cls(loaded.schema)
+        return cls(loaded.schema)._learn(loaded.dataset.X)
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        self.fit_transform(X)
         return self
 
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Rows that train are not doubted, as there is nothing yet to compare them with."""
+        with called_by(Caller((), is_python=True)):
+            if self.schema is None:
+                numbers = _plain(X)
+            else:
+                numbers = read_new_rows(
+                    X, self.schema, Usual.of_nothing(self.schema.feature_names), absent=self.absent
+                ).X
+        self._learn(numbers)
+        return numbers
+
     def transform(self, X: Any) -> Array:
-        return np.asarray(X, float) if self.schema is None else self.schema.features(_named(X, self.schema))
+        with called_by(Caller((), is_python=True)):
+            rows = self.read(X)
+            for message in messages(rows.findings, "warning"):
+                warnings.warn(advised(message), stacklevel=2)
+        return rows.X
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return True
+    def read(self, new: Any, samples: Any = None, **layout: Any) -> NewRows:
+        check_is_fitted(self, "usual_")
+        if self.schema is not None:
+            return read_new_rows(new, self.schema, self.usual_, samples, **{"absent": self.absent} | layout)
+        X = _plain(new)
+        if X.shape[1] != self.n_features_in_:
+            problem = (
+                f"The new rows have {count(X.shape[1], 'column')}, and the model was fitted on {self.n_features_in_}."
+            )
+            raise InputError(f"{problem} Give the same ones, in the same order.")
+        return judged(X, self.usual_)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        check_is_fitted(self, "usual_")
+        return np.array(self.usual_.names, object)
+
+    def _learn(self, X: Array) -> Self:
+        self.n_features_in_ = X.shape[1]
+        if self.schema is None:
+            self.usual_ = Usual.of(X, column_names("X", X.shape[1]), ())
+        else:
+            self.feature_names_in_ = np.array(self.schema.feature_names, object)
+            self.usual_ = Usual.of(X, self.schema.feature_names, self.schema.categorical)
+        return self
 
 
-def _named(rows: Any, schema: Schema) -> pd.DataFrame:
-    """An array's columns are known by position alone."""
-    if isinstance(rows, pd.DataFrame):
-        return rows
-    frame = as_frame(rows, "X")
-    return frame.set_axis(schema.feature_names, axis=1) if frame.shape[1] == len(schema.feature_names) else frame
+def _plain(rows: Any) -> Array:
+    try:
+        return as_frame(as_pandas(rows), "X").to_numpy(float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The rows of a built-in data set are numbers ({error}). Give a matrix of them.") from None
 
 
-def new_rows(new: Any, spec: DataSpec, loaded: LoadedData) -> NewRows:
-    """Its findings include the rows that lie far from all the training rows."""
-    if loaded.schema is None:
-        raise InputError(f"{spec.name} is built in, with no columns to match. Predicting needs a run on your own data.")
-    rows = read_new_rows(new if isinstance(new, Path) else _named(new, loaded.schema), spec, loaded.schema)
-    return NewRows(rows.X, rows.ids, [*rows.findings, *_far_rows(rows, loaded.dataset)])
-
-
-def predicted_table(model: Pipeline, rows: NewRows, spec: DataSpec, dataset: Dataset) -> pd.DataFrame:
+def predicted_table(model: Pipeline, rows: NewRows, dataset: Dataset) -> pd.DataFrame:
     output = model_output(model[1:], rows.X)
-    ids = {"row": np.arange(1, len(rows.X) + 1)} if rows.ids is None else {spec.id or "id": rows.ids}
     before, after = model[-1].task.new_row_columns(output.predicted)
-    return pd.DataFrame({**ids, **before, **dataset.task.by_name("probability", output.probabilities_or_gaps), **after})
-
-
-def _far_rows(rows: NewRows, dataset: Dataset) -> list[Finding]:
-    """A warning for rows with a value far beyond the training range, or with most of their values beyond it.
-
-    Among thousands of skewed features every row has some far value, so the training rows show how far is usual.
-    """
-    known = pd.DataFrame(dataset.X)
-    numeric = np.setdiff1d(np.flatnonzero(known.max() > known.min()), dataset.categorical)
-    if not len(numeric):
-        return []
-    train = known.iloc[:, numeric]
-    filled = np.where(train.isna(), train.mean(), train)
-    lowest, low, high, highest = np.sort(filled, axis=0)[[0, 1, -2, -1]]
-    usual = np.quantile(_excess(filled, low, high).max(axis=1), 0.95)  # as if each row had been left out
-    excess = _excess(rows.X[:, numeric], lowest, highest)
-    mostly_outside = ((excess > 0).mean(axis=1) > 0.5) & (len(numeric) >= _FEWEST_FOR_A_SHARE)
-    far = np.flatnonzero((excess.max(axis=1) > max(1, 6 * usual)) | mostly_outside)
-    if not len(far):
-        return []
-    where = (
-        f"{f'row {row + 1}' if rows.ids is None else rows.ids[row]} "
-        f"(furthest in '{dataset.feature_names[numeric[excess[row].argmax()]]}')"
-        for row in far
-    )
-    problem = f"Far outside the range of the training rows: {count(len(far), 'row')}, {listed(where, 5)}."
-    remedy = "Check their units and scale; their predictions may mean little."
-    return [Finding.of("far-rows", f"{problem} {remedy}", rows=(far + 1).tolist())]
-
-
-def _excess(X: Array, low: Array, high: Array) -> Array:
-    """How far each value lies beyond its range, in lengths of that range. A gap lies within it."""
-    return np.fmax(np.fmax(X - high, low - X), 0) / np.where(high > low, high - low, np.inf)
+    probabilities = dataset.task.by_name("probability", output.probabilities_or_gaps)
+    answers = {**before, **probabilities, **after, "warning": rows.warnings}
+    if rows.ids is None:
+        ids: dict[str, Any] = {"row": np.arange(1, len(rows.X) + 1)}
+    else:
+        ids = {"id" if rows.id_column in answers else rows.id_column: rows.ids}
+    return pd.DataFrame(ids | answers, index=rows.index)

@@ -1,5 +1,6 @@
 """A method, ready to be built in any process: its description, and whatever code of the user's it needs."""
 
+import contextlib
 import inspect
 import pkgutil
 import sys
@@ -15,6 +16,7 @@ from sklearn.utils import get_tags
 
 from hetbench.core.errors import InputError, unknown
 from hetbench.core.metrics import TaskName
+from hetbench.core.seeds import digest
 from hetbench.core.tasks import TASKS
 from hetbench.core.text import one_line
 from hetbench.experiment.plan import user_code
@@ -55,6 +57,15 @@ class Method:
         """The optional package that does the work of one of hetbench's own estimators."""
         factory = self.factory()
         return factory._library if getattr(factory, "__module__", "") == "hetbench.baselines.peers" else None
+
+    @property
+    def own_code(self) -> dict[str, str]:
+        """A checksum of the user's own code for it, under the name that a run's versions give that."""
+        texts = [source.text for _, source in sorted(self.sources.items())]
+        if not texts and not self.packed and self.spec.module.partition(".")[0] not in ("hetbench", "sklearn"):
+            with contextlib.suppress(OSError, TypeError):  # a compiled module has no source
+                texts = [inspect.getsource(sys.modules[self.factory().__module__])]
+        return {f"{self.spec.estimator} source": digest(texts)[:16]} if texts else {}
 
     def factory(self) -> Any:
         """The estimator's class, or the function that returns it."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from hetbench.core.advice import Caller
 from hetbench.core.errors import InputError, unknown
 from hetbench.core.files import write_atomically
 from hetbench.core.paths import noted_paths
@@ -87,7 +88,7 @@ class Origin:
         if given is None and spec.name in self.loaded:
             return self.loaded[spec.name]
         if spec.file:
-            loaded = load_own(spec, self._tables(spec, given), lambda _: None)
+            loaded = _read_again(spec, self._tables(spec, given))
         elif given is None:
             loaded = load_built_in(spec, None, lambda _: None)
         else:
@@ -111,7 +112,7 @@ class Origin:
                 raise InputError(f"Cannot find the run's data, {getattr(spec, key)}. {remedy}")
         return tables
 
-    def method(self, id: str, data: DataSpec, is_asked_for: bool) -> Method:
+    def method(self, id: str, data: DataSpec, is_asked_for: bool, warn: Callable[[str], None]) -> Method:
         specs = {spec.id: spec for spec in self.run.suite.methods}
         if id not in specs:
             raise InputError(unknown("method of this run", id, specs))
@@ -125,7 +126,23 @@ class Origin:
         if not (is_built_in or is_asked_for or id in self.folders):
             problem = f"The run was made elsewhere, and fitting {id} would run the code {specs[id].estimator}."
             raise InputError(f"{problem} If you trust that, ask for it with --method {id}.")
-        return Method.imported(specs[id], self.folders.get(id, Path())).checked()
+        method = Method.imported(specs[id], self.folders.get(id, Path())).checked()
+        recorded = [part.versions for part in self.run.parts if id in part.methods]
+        if any(versions.get(name, code) != code for name, code in method.own_code.items() for versions in recorded):
+            problem = f"The code of {id}, {specs[id].estimator}, has changed since the run."
+            warn(
+                f"{problem} The new code is fitted, and the run's scores may not hold for it. Run the comparison again."
+            )
+        return method
+
+
+def _read_again(spec: DataSpec, tables: dict[str, Any]) -> LoadedData:
+    """With the run's options, which no later command can change: advice about them would not help."""
+    try:
+        return load_own(spec, tables, lambda _: None)
+    except InputError as error:
+        problem = f"The data of {spec.name} cannot be read as this run read it: {Caller(()).advised(str(error))}"
+        raise InputError(f"{problem} Give the original file with --data, or run the comparison again.") from None
 
 
 def _note_path(code: str) -> Path:
