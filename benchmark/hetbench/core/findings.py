@@ -30,6 +30,9 @@ LEVEL_OF_CODE: dict[str, Level] = {
     "unlisted-samples": "warning",
     "samples-without-data": "warning",
     "openml": "warning",
+    "several-tables": "warning",
+    "nested-columns": "warning",
+    "labelled-numbers": "warning",
     # The features
     "decimal-comma": "note",
     "empty-columns": "note",

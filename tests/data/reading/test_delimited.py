@@ -124,7 +124,7 @@ def test_refusals(save, refusal, content, expected):
 def test_what_is_not_a_data_file(save, refusal, tmp_path):
     assert "folder" in refusal(tmp_path)
     assert "no such file" in refusal(tmp_path / "absent.csv")
-    assert ".parquet files are not supported" in refusal(save("x", "data.parquet"))
+    assert ".loom files are not supported" in refusal(save("x", "data.loom"))
 
 
 @pytest.mark.parametrize("unit", ["rows", "columns", "cells", "bytes"])

@@ -1,10 +1,11 @@
 """From bytes to cells, and what a file declares of them. To add a format, write a function and enter it in `FORMATS`.
 
 A format knows nothing of the columns that the user named, and parses no numbers. One whose library gives a DataFrame
-ends with `return Columns.from_frame(frame)`.
+ends with `return Frame.of(frame)`.
 """
 
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,10 @@ from typing import NamedTuple
 from hetbench.core.errors import InputError
 from hetbench.data.formats.annotated import ORANGE_START, read_cls, read_gct, read_orange
 from hetbench.data.formats.arrays import LIBSVM_START, read_libsvm, read_matlab, read_numpy
+from hetbench.data.formats.binary.arrow import read_arrow
+from hetbench.data.formats.binary.packages import read_sas, read_sas_transport, read_spss, read_stata
+from hetbench.data.formats.binary.r import read_r
+from hetbench.data.formats.binary.single_cell import read_anndata
 from hetbench.data.formats.contents import Contents
 from hetbench.data.formats.delimited import read_delimited
 from hetbench.data.formats.files import File, check_size, refusal, unpacked
@@ -33,6 +38,13 @@ FORMATS = [
     Format(read_workbook, ".xlsx .xlsm .xlsb .xls .ods"),
     Format(read_matlab, ".mat"),
     Format(read_numpy, ".npz"),
+    Format(read_arrow, ".parquet .pq .feather .arrow", r"PAR1\x15|ARROW1(?![\w ,;|\t])"),
+    Format(read_stata, ".dta", "<stata_dta>"),
+    Format(read_sas, ".sas7bdat"),
+    Format(read_sas_transport, ".xpt", r"HEADER RECORD\*{7}LIB"),
+    Format(read_spss, ".sav .zsav", r"\$FL[23]@"),
+    Format(read_r, ".rds .rdata .rda", r"RD[XAB][23]\n[XAB]\n"),
+    Format(read_anndata, ".h5ad"),
     Format(read_arff, ".arff", r"(?i)\s*(?:%.*\s*)*+@relation\s"),
     Format(read_libsvm, ".libsvm .svm .svmlight", LIBSVM_START),
     Format(read_gct, ".gct", r"#1\.[23]\s*\n\d+\s+\d+"),
@@ -41,8 +53,8 @@ FORMATS = [
     Format(read_soft, "", SOFT_START),
     Format(read_orange, "", ORANGE_START),
 ]
-_NOT_READ = ".json .jsonl .xml .html .parquet .feather .h5 .h5ad .npy .pkl .rds .rdata .rda .sav .dta .zip .pdf .docx"
-_SAVE_AS = "CSV or other delimited text, Excel, ARFF, LIBSVM, GCT, .mat or .npz"
+_NOT_READ = ".json .jsonl .xml .html .h5 .h5mu .loom .npy .pkl .por .sas7bcat .zip .pdf .docx"
+_SAVE_AS = "CSV or other delimited text, Excel, Parquet, ARFF, .mat, .npz, .h5ad, or a file of R, Stata, SAS or SPSS"
 
 
 @contextmanager
@@ -52,15 +64,19 @@ def opened(file: File) -> Iterator[Contents]:
     suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
     try:
         _check_file(path, suffix)
-        yield _reader(path, suffix)(file)
+        with warnings.catch_warnings(action="ignore"):  # those of the libraries are for programmers
+            yield _reader(path, suffix)(file)
     except InputError:
         raise
+    except ModuleNotFoundError as error:
+        problem = f"reading it needs {str(error.name).partition('.')[0]}, which is in the extra 'formats'."
+        raise refusal(path, f"{problem} In hetbench's checkout, run: pip install '.[formats]'") from None
     except PermissionError as error:
         raise refusal(path, "permission denied. Make it readable, and close any program that has it open.") from error
-    except UnicodeError as error:
-        problem = f"it is not in the encoding given ({error})."
-        raise refusal(path, f"{problem} Change --encoding, or leave it out.") from error
     except Exception as error:  # on a damaged file, the libraries raise errors of almost any type
+        if isinstance(error, UnicodeError) and file.encoding:
+            problem = f"it is not in the encoding given ({error})."
+            raise refusal(path, f"{problem} Change --encoding, or leave it out.") from error
         cause = str(error)[:200] or type(error).__name__
         problem = f"it is damaged, encrypted or not really a {suffix or 'data'} file ({cause})"
         raise refusal(path, f"{problem}. Save or copy it again.") from error

@@ -85,10 +85,7 @@ def as_matrix(path: Path, name: str, array: Any) -> NDArray[Any]:
     if array.ndim not in (1, 2) or 0 in array.shape:
         raise refusal(path, f"{quoted(name)} has the shape {array.shape}. Save it as a vector or a matrix.")
     check_size(path, max(array.shape), min(array.shape) if array.ndim == 2 else 1)
-    if scipy.sparse.issparse(array):
-        array = array.tocsc()
-        array.check_format(full_check=True)  # `toarray` would follow damaged indices out of bounds
-        array = array.toarray()
+    array = dense(array)
     if array.dtype == object and all(cell.size <= 1 and cell.dtype.kind in "biufU" for cell in array.flat):
         array = np.reshape([str(cell.item()) if cell.size else "" for cell in array.flat], array.shape)  # a cell array
     if array.dtype.kind == "S":
@@ -98,6 +95,14 @@ def as_matrix(path: Path, name: str, array: Any) -> NDArray[Any]:
     if array.dtype.kind in "iu" and max(int(array.max()), -int(array.min())) > 2**53:
         array = array.astype(str)  # floats would merge long identifiers
     return (array if array.dtype.kind == "U" else np.asarray(array, np.float64)).reshape(len(array), -1)
+
+
+def dense(array: Any) -> NDArray[Any]:
+    if not scipy.sparse.issparse(array):
+        return array
+    array = array if array.format == "csr" else array.tocsc()
+    array.check_format(full_check=True)  # `toarray` would follow damaged indices out of bounds
+    return array.toarray()
 
 
 def read_libsvm(file: File) -> Columns:

@@ -140,7 +140,8 @@ def _as_numbers(block: pd.DataFrame, dtype: Any) -> Iterator[Cells]:
     is_single_precision = not is_whole and "32" in str(dtype)
     for at, values in enumerate(np.ascontiguousarray(block.to_numpy(np.float64, na_value=np.nan).T)):
         if is_single_precision:  # 0.1 is saved as 0.1, and not as 0.100000001
-            yield NumberCells(values.astype(np.float32).astype(str).astype(np.float64))
+            positions, distinct = pd.factorize(values, use_na_sentinel=False)
+            yield NumberCells(distinct.astype(np.float32).astype(str).astype(np.float64)[positions])
         elif is_whole and (np.abs(values) >= 2**53).any():  # floats would merge long identifiers
             yield _as_text(block.iloc[:, at].to_numpy(object))
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import pandas as pd
 from numpy.typing import NDArray
@@ -27,6 +27,7 @@ class Declared:
     by_position: bool = False  # the columns have no names of their own
     absent_is_zero: bool = False  # a column that the file never mentions is all 0
     in_sample_order: bool = False  # as a sample sheet, it has no names to match
+    has_sample_sheet: bool = False  # which is its annotations: as --samples, it gives nothing else
     advice: str = ""  # for when the target or the features are not found
 
 
@@ -94,4 +95,41 @@ class Variables:
     arrays: Mapping[str, Any]  # in place of an array that cannot be loaded, the reason
 
 
-Contents = Columns | Grid | Workbook | Variables
+@dataclass(frozen=True)
+class Frame:
+    """A table that a library gives. Its index names the rows, as in a DataFrame of the user's."""
+
+    frame: pd.DataFrame
+    declared: Declared
+    is_turned: bool = False  # the format says that its rows are the samples
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, aliases: Mapping[str, list[str]] | None = None) -> Self:
+        """Its columns of the type category are declared to be so, even those of numbers."""
+        nominal = set()
+        for at, dtype in enumerate(frame.dtypes):
+            if isinstance(dtype, pd.CategoricalDtype):
+                nominal.add(clean_text(str(frame.columns[at])))
+                frame.isetitem(at, frame.iloc[:, at].astype(object))
+        cleaned = {clean_text(alias): list(map(clean_text, names)) for alias, names in (aliases or {}).items()}
+        return cls(frame, Declared(aliases=cleaned, nominal=nominal))
+
+    @property
+    def names(self) -> list[str]:
+        return [clean_text(str(name)) for name in self.frame.columns]
+
+
+class NamedTable(NamedTuple):
+    kind: Literal["data frame", "matrix", "vector"]
+    n_rows: int
+    read: Callable[[], Frame]
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The objects of an R file."""
+
+    tables: Mapping[str, NamedTable]
+
+
+Contents = Columns | Grid | Workbook | Variables | Frame | Tables

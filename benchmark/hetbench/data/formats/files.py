@@ -2,18 +2,23 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import re
+import shutil
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
 
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
-from hetbench.core.text import one_line, quoted
+from hetbench.core.text import listed, one_line, quoted
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 200_000
@@ -70,6 +75,31 @@ def unpacked(path: Path) -> IO[bytes]:
     elif start[:6] == b"\xfd7zXZ\0":
         opener = lzma.open
     return opener(path, "rb")
+
+
+@contextmanager
+def unpacked_copy(path: Path) -> Iterator[Path]:
+    """For a library that takes a path. It is the file itself, unless that is compressed."""
+    with unpacked(path) as stream:
+        if isinstance(stream, io.BufferedReader):
+            yield path
+            return
+        while stream.read(2**24):  # a quick pass, so that what is too large never fills the disk
+            check_size(path, n_bytes=stream.tell())
+        stream.seek(0)
+        with TemporaryDirectory() as folder:
+            copy = Path(folder) / "unpacked"
+            with copy.open("wb") as target:
+                shutil.copyfileobj(stream, target)
+            yield copy
+
+
+def note_unread(file: File, names: list[str]) -> None:
+    if names:
+        problem = f"Left out, as their cells are lists or records: {listed(map(quoted, names))}."
+        file.findings.append(
+            Finding.of("nested-columns", f"{problem} To use them, save a column for each value.", names)
+        )
 
 
 def read_lines(file: File) -> list[str]:

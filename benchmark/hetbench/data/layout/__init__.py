@@ -5,7 +5,7 @@ Unlike a format, the layout may look at the options that name columns, since the
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,21 +14,32 @@ from hetbench.core.text import listed, quoted
 from hetbench.data.columns.notation import Notation
 from hetbench.data.formats import opened
 from hetbench.data.formats.cells import Cells, TextCells
-from hetbench.data.formats.contents import Columns, Contents, Grid, Variables, Workbook
+from hetbench.data.formats.contents import Columns, Contents, Frame, Grid, Tables, Variables, Workbook
 from hetbench.data.formats.files import File
 from hetbench.data.layout.frames import columns_of_frame
 from hetbench.data.layout.grid import columns_of_grid
 from hetbench.data.layout.sheets import chosen_sheet
+from hetbench.data.layout.tables import columns_of_tables
 from hetbench.data.layout.transposing import transposed
 from hetbench.data.layout.variables import columns_of_variables
 from hetbench.data.names import mentioned, number_repeats
 from hetbench.data.options import DataOptions
 from hetbench.data.table import Table
 
-TableSource: TypeAlias = Path | pd.DataFrame
+
+class Fetched(NamedTuple):
+    """A table that has been read already, and what messages call it."""
+
+    called: Path
+    columns: Columns
+
+
+TableSource: TypeAlias = Path | pd.DataFrame | Fetched
 
 
 def read_table(source: TableSource, options: DataOptions, called: str = "the DataFrame") -> Table:
+    if isinstance(source, Fetched):
+        return _as_table(source.called, _laid_out(source.called, source.columns, options), options)
     if isinstance(source, pd.DataFrame):
         path = Path(called)
         return _as_table(path, _laid_out(path, columns_of_frame(path, source, options), options), options)
@@ -46,6 +57,11 @@ def _laid_out(path: Path, contents: Contents, options: DataOptions) -> Columns:
         return columns_of_grid(path, contents, options)
     if isinstance(contents, Variables):
         return columns_of_variables(path, contents, options)
+    if isinstance(contents, Tables):
+        return columns_of_tables(path, contents, options, lambda frame: _laid_out(path, frame, options))
+    if isinstance(contents, Frame):
+        columns = replace(columns_of_frame(path, contents.frame, options), declared=contents.declared)
+        return replace(columns, is_turned=True) if contents.is_turned else _laid_out(path, columns, options)
     if contents.n_describing:
         return transposed(path, contents, options)
     if contents.usual_target and not options.target:

@@ -25,6 +25,9 @@ def with_samples(tables: list[Table], samples: TableSource, options: DataOptions
     """The sheet's columns can have any role that the options name, but are never features."""
     as_text = DataOptions(target=options.target, categorical=("*",), missing=options.missing, encoding=options.encoding)
     sheet = read_table(samples, as_text, "the sample sheet")
+    if sheet.declared.has_sample_sheet:
+        described = {*sheet.declared.annotations, *mentioned(options.roles, sheet.columns)}
+        sheet.columns = {name: cells for name, cells in sheet.columns.items() if name in described}
     train = tables[0]
     train.findings += [finding.in_file(sheet.path.name) for finding in sheet.findings if finding.level == "note"]
     if sheet.declared.in_sample_order:

@@ -1,0 +1,222 @@
+"""R's .rds and .RData files.
+
+rdata parses them, and the tables are built here from what it parsed. Its own conversion stops at a data frame that
+holds a matrix, drops a column whose name is repeated, takes dates for numbers, and may fail on a saved function.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+
+from hetbench.core.findings import Finding
+from hetbench.core.text import listed, quoted
+from hetbench.data.formats.arrays import dense
+from hetbench.data.formats.binary.labels import with_labels
+from hetbench.data.formats.contents import Frame, NamedTable, Tables
+from hetbench.data.formats.files import File, check_size, note_unread, note_windows_1252, refusal, unpacked_copy
+
+_Object = Any  # an RObject of rdata
+_VECTORS = ("LGL", "INT", "REAL", "STR")
+_LATIN_1, _UTF_8 = 4, 8  # the bits with which R marks a text
+_SECONDS_IN = {"Date": 86_400, "POSIXct": 1}
+_SECONDS_OF_UNIT = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
+
+
+def read_r(file: File) -> Tables:
+    from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
+
+    def expand_sequence(expand: Callable[[_Object], Any], state: _Object) -> Any:
+        check_size(file.path, n_bytes=40 * int(state.value[0]))  # R stores 1:n as its ends, and rdata lists it
+        return expand(state)
+
+    sequences = {
+        name: partial(expand_sequence, DEFAULT_ALTREP_MAP[name]) for name in DEFAULT_ALTREP_MAP if b"seq" in name
+    }
+    with unpacked_copy(file.path) as path:
+        parsed = parse_data(path.read_bytes(), altrep_constructor_dict={**DEFAULT_ALTREP_MAP, **sequences})
+    return _Builder(file, parsed.extra.encoding).tables(parsed.object)
+
+
+def _kind(value: _Object) -> str:
+    return value.info.type.name
+
+
+def _pairs(value: _Object | None) -> dict[str, _Object]:
+    """A pairlist, which is how R stores attributes, and the objects of a workspace."""
+    pairs = {}
+    while value is not None and _kind(value) == "LIST":
+        symbol = value.tag.referenced_object or value.tag
+        pairs[symbol.value.value.decode(errors="replace")], value = value.value
+    return pairs
+
+
+class _Builder:
+    def __init__(self, file: File, encoding: str | None) -> None:
+        self._file = file
+        self._encoding = file.encoding or encoding or "utf-8"  # of text that is not marked with its own
+        self._has_assumed_encoding = False
+
+    def tables(self, root: _Object) -> Tables:
+        objects = _pairs(root) if _kind(root) == "LIST" else {Path(self._file.path.stem).stem: root}
+        if len(objects) == 1:
+            objects = self._members(*objects.values()) or objects
+        objects = dict(self._flattened(objects))
+        tables = {name: table for name, value in objects.items() if (table := self._table(name, value))}
+        if not any(table.kind != "vector" for table in tables.values()):
+            found = listed(f"{quoted(name)} ({self._classes(value)[0]})" for name, value in objects.items())
+            problem = f"it has no data frame or matrix, but {found or 'nothing'}."
+            raise refusal(self._file.path, f"{problem} In R, make a data frame of it and save that with saveRDS().")
+        return Tables(tables)
+
+    def _members(self, value: _Object) -> dict[str, _Object]:
+        """Of a plain list."""
+        attributes = _pairs(value.attributes)
+        if _kind(value) != "VEC" or "data.frame" in self._classes(value):
+            return {}
+        names = self._texts(attributes.get("names")) or [""] * len(value.value)
+        return {name or str(at): member for at, (name, member) in enumerate(zip(names, value.value, strict=True), 1)}
+
+    def _flattened(self, objects: dict[str, _Object], prefix: str = "") -> Iterator[tuple[str, _Object]]:
+        for name, value in objects.items():
+            if self._classes(value) == ["list"] and (members := self._members(value)):
+                yield from self._flattened(members, f"{prefix}{name}.")
+            else:
+                yield prefix + name, value
+
+    def _table(self, name: str, value: _Object) -> NamedTable | None:
+        if "data.frame" in self._classes(value):
+            n_rows = len(self._row_names(value))
+            return NamedTable("data frame", n_rows, partial(self._read, name, value))
+        if (shape := self._shape(value)) is None:
+            return None
+        return NamedTable("matrix" if shape[1] > 1 else "vector", shape[0], partial(self._read, name, value))
+
+    def _read(self, name: str, value: _Object) -> Frame:
+        check_size(self._file.path, *self._size(value))
+        findings: list[Finding] = []
+        if "data.frame" not in self._classes(value):
+            contents = Frame.of(self._array(name, value, findings))
+        else:
+            frame, aliases = self._data_frame(value, findings)
+            contents = Frame.of(frame, aliases)
+        self._file.findings.extend(findings)
+        return contents
+
+    def _size(self, value: _Object) -> tuple[int, int]:
+        if "data.frame" not in self._classes(value):
+            return self._shape(value) or (0, 0)
+        return len(self._row_names(value)), sum(self._size(column)[1] for column in value.value)
+
+    def _shape(self, value: _Object) -> tuple[int, int] | None:
+        """None for all but a vector or a matrix."""
+        attributes = _pairs(value.attributes)
+        if "dgCMatrix" in self._classes(value):
+            sizes = attributes["Dim"].value
+        elif _kind(value) in _VECTORS:
+            sizes = attributes["dim"].value if "dim" in attributes else [len(value.value)]
+        else:
+            return None
+        n_rows, n_columns, *_ = *map(int, sizes), 1
+        return (n_rows, n_columns) if len(sizes) <= 2 else None
+
+    def _data_frame(self, value: _Object, findings: list[Finding]) -> tuple[pd.DataFrame, dict[str, list[str]]]:
+        """A matrix or a data frame within it gives columns named as R prints them: NIR.900, NIR.902 and so on."""
+        names, columns, aliases, unread = [], [], {}, []
+        for name, column in zip(self._texts(_pairs(value.attributes).get("names")), value.value, strict=False):
+            shape = self._shape(column)
+            if shape and shape[1] == 1 and _kind(column) in _VECTORS:
+                names.append(name)
+                columns.append(self._values(name, column, findings))
+            elif shape or "data.frame" in self._classes(column):
+                part = self._array("", column, findings) if shape else self._data_frame(column, findings)[0]
+                aliases[name] = [f"{name}.{own}" for own in part.columns]
+                names += aliases[name]
+                columns += [values.array for _, values in part.items()]
+            else:
+                unread.append(name)
+        note_unread(self._file, unread)
+        frame = pd.DataFrame(dict(enumerate(columns)), index=self._row_names(value))
+        return frame.set_axis(names, axis=1), aliases
+
+    def _row_names(self, frame: _Object) -> pd.Index:
+        names = _pairs(frame.attributes)["row.names"]
+        if _kind(names) == "STR":
+            return pd.Index(self._texts(names), object)
+        if len(names.value) == 2 and np.ma.is_masked(names.value[0]):  # NA and a count stand for 1, 2, 3 and so on
+            return pd.RangeIndex(abs(int(names.value[1])))
+        # Numbers may be identifiers, or only what is left of the count after some rows were picked.
+        has_other_names = any(_kind(first) == "STR" or "factor" in self._classes(first) for first in frame.value[:1])
+        return pd.RangeIndex(len(names.value)) if has_other_names else pd.Index(map(str, names.value), object)
+
+    def _array(self, name: str, value: _Object, findings: list[Finding]) -> pd.DataFrame:
+        """A vector is a column with its own name. The columns of a matrix x with no names are x1, x2 and so on."""
+        attributes, (n_rows, n_columns) = _pairs(value.attributes), self._size(value)
+        names = attributes.get("dimnames", attributes.get("Dimnames"))
+        rows, columns, *_ = *map(self._texts, names.value if names else [attributes.get("names")]), []
+        if _kind(value) == "S4":
+            parts = tuple(attributes[slot].value for slot in "xip")
+            frame = pd.DataFrame(dense(scipy.sparse.csc_array(parts, shape=(n_rows, n_columns))))
+        elif n_columns == 1:
+            frame = pd.DataFrame({0: self._values(name, value, findings)})
+        else:
+            frame = pd.DataFrame(np.asarray(self._values(name, value, findings)).reshape(n_columns, n_rows).T)
+        if n_columns == 1:
+            columns = [name]
+        frame.columns = columns or [f"{name}{number}" for number in range(1, n_columns + 1)]
+        return frame.set_axis(pd.Index(rows, object)) if rows else frame
+
+    def _values(self, name: str, vector: _Object, findings: list[Finding]) -> Any:
+        attributes, classes = _pairs(vector.attributes), self._classes(vector)
+        values = self._plain_values(vector)
+        if "factor" in classes:
+            levels = np.array([None, *self._texts(attributes["levels"])], object)
+            return pd.Categorical(levels[np.nan_to_num(values).astype(int)])
+        if "integer64" in classes:  # stored in the bits of a double
+            whole = values.view(np.int64)
+            return pd.arrays.IntegerArray(whole, whole == np.iinfo(np.int64).min)
+        if "difftime" in classes:
+            return pd.to_timedelta(values * _SECONDS_OF_UNIT[self._texts(attributes["units"])[0]], unit="s").array
+        for kind in _SECONDS_IN.keys() & classes:
+            return np.where(np.isfinite(values), values * _SECONDS_IN[kind], np.nan).astype("datetime64[s]")
+        if "labels" in attributes and _kind(labels := attributes["labels"]) in _VECTORS:  # as haven keeps SPSS's
+            column = pd.Series(values, name=name)
+            if "na_values" in attributes:
+                column = column.mask(column.isin(self._plain_values(attributes["na_values"])))
+            if "na_range" in attributes:
+                column = column.mask(column.between(*attributes["na_range"].value))
+            texts = self._texts(_pairs(labels.attributes).get("names"))
+            return with_labels(column, dict(zip(self._plain_values(labels), texts, strict=False)), findings).array
+        return values
+
+    def _plain_values(self, vector: _Object) -> Any:
+        if _kind(vector) == "STR":
+            return np.array(self._texts(vector), object)
+        if _kind(vector) == "LGL":
+            return np.where(np.ma.getmaskarray(vector.value), None, np.ma.getdata(vector.value))
+        return np.ma.filled(vector.value.astype(np.float64, copy=False), np.nan)
+
+    def _classes(self, value: _Object) -> list[str]:
+        plain = {"VEC": "list", "CLO": "function", "ENV": "environment"}.get(_kind(value), "vector")
+        return self._texts(_pairs(value.attributes).get("class")) or [plain]
+
+    def _texts(self, vector: _Object | None) -> list[str]:
+        """NA is empty. Anything but a vector of text has none."""
+        return list(map(self._text, vector.value)) if vector is not None and _kind(vector) == "STR" else []
+
+    def _text(self, characters: _Object) -> str:
+        content, marks = characters.value or b"", characters.info.gp
+        try:
+            return content.decode("utf-8" if marks & _UTF_8 else "cp1252" if marks & _LATIN_1 else self._encoding)
+        except (UnicodeError, LookupError):
+            if self._file.encoding:
+                raise
+        text = content.decode("cp1252", "backslashreplace")
+        if not (self._has_assumed_encoding or text.isascii()):
+            self._has_assumed_encoding = True
+            note_windows_1252(self._file, text)
+        return text

@@ -1,0 +1,317 @@
+"""The files of Parquet, Feather, Stata, SAS, SPSS, R and AnnData. Their libraries are imported late, being slow."""
+
+import gzip
+import lzma
+import struct
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+
+from hetbench.data.formats import files
+from hetbench.data.layout import read_table
+from hetbench.data.options import DataOptions
+from support import ROOT, hetbench
+
+SHARED = ROOT.parent / "shared"
+WARDS = {1: "east", 2: "north", 3: "west"}
+KINDS = {0: "ill", 1: "well"}
+
+
+def patients(first=0):
+    """Coded, as the statistical packages have them."""
+    rows = np.arange(first, first + 12)
+    dose = np.where(rows % 12 == 3, np.nan, rows / 4)
+    return pd.DataFrame({"id": [f"p{row}" for row in rows], "dose": dose, "ward": rows % 3 + 1, "y": rows % 2})
+
+
+def labelled(frame):
+    frame = frame.copy()
+    for name, labels in labels_of(frame).items():
+        frame[name] = frame[name].map(labels).astype("category")
+    return frame
+
+
+def labels_of(frame):
+    return {name: labels for name, labels in {"ward": WARDS, "y": KINDS}.items() if name in frame}
+
+
+def write_spss(frame, path, **options):
+    import pyreadstat
+
+    pyreadstat.write_sav(frame, str(path), **{"variable_value_labels": labels_of(frame), **options})
+
+
+def write_transport(frame, path):
+    import pyreadstat
+
+    pyreadstat.write_xport(labelled(frame).astype(dict.fromkeys(labels_of(frame), object)), str(path))
+
+
+def write_anndata(frame, path):
+    import anndata
+
+    features = frame.select_dtypes("number").drop(columns="y", errors="ignore")
+    obs = labelled(frame).drop(columns=[*features, "id"]).set_axis(pd.Index(frame["id"].tolist(), dtype=object))
+    for name, column in obs.items():  # anndata writes no text of pandas 3 unless it is told to
+        obs[name] = column.cat.rename_categories(column.cat.categories.astype(object))
+    data = anndata.AnnData(scipy.sparse.csr_matrix(features.to_numpy()), obs)
+    data.var_names = pd.Index(features.columns, dtype=object)
+    data.write_h5ad(path)
+
+
+def r(values, **attributes):
+    """A vector as R serialises it: of text, whole numbers, numbers or other objects."""
+
+    def text(value):
+        return struct.pack(">ii", 9 | 8 << 12, len(value.encode())) + value.encode()
+
+    kind, pack = {str: (16, text), int: (13, struct.Struct(">i").pack), bytes: (19, bytes)}.get(
+        type(values[0]), (14, struct.Struct(">d").pack)
+    )
+    flags = kind | ("class_" in attributes) << 8 | bool(attributes) << 9
+    body = struct.pack(">ii", flags, len(values)) + b"".join(map(pack, values))
+    return body + (r_pairs(**attributes) if attributes else b"")
+
+
+def r_pairs(**objects):
+    tags = {name: {"class_": "class", "row_names": "row.names"}.get(name, name).encode() for name in objects}
+    pairs = [struct.pack(">iiii", 2 | 1 << 10, 1, 9, len(tag)) + tag + objects[name] for name, tag in tags.items()]
+    return b"".join(pairs) + struct.pack(">i", 254)
+
+
+def r_frame(n_rows, names=None, row_names=None, **columns):
+    rows = r(row_names or [-(2**31), -n_rows])
+    return r(list(columns.values()), names=r(names or list(columns)), class_=r(["data.frame"]), row_names=rows)
+
+
+def r_factor(values):
+    levels = sorted(set(values))
+    return r([levels.index(value) + 1 for value in values], levels=r(levels), class_=r(["factor"]))
+
+
+def r_file(unnamed=None, **objects):
+    header = b"X\n" + struct.pack(">iii", 2, 0x40000, 0x20300)
+    return gzip.compress(header + unnamed if unnamed else b"RDX2\n" + header + r_pairs(**objects))
+
+
+def r_table(frame):
+    columns = labelled(frame).items()
+    return r_frame(len(frame), **{name: (r_factor if c.dtype == "category" else r)(c.tolist()) for name, c in columns})
+
+
+WRITERS = {
+    "parquet": lambda frame, path: labelled(frame).to_parquet(path),
+    "feather": lambda frame, path: labelled(frame).to_feather(path),
+    "dta": lambda frame, path: frame.to_stata(path, write_index=False, value_labels=labels_of(frame)),
+    "xpt": write_transport,
+    "sav": write_spss,
+    "rds": lambda frame, path: path.write_bytes(r_file(r_table(frame))),
+    "RData": lambda frame, path: path.write_bytes(r_file(patients=r_table(frame))),
+    "h5ad": write_anndata,
+}
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(suffix, frame, name="data"):
+        WRITERS[suffix](frame, tmp_path / f"{name}.{suffix}")
+        return tmp_path / f"{name}.{suffix}"
+
+    return written
+
+
+def real(name):
+    if not (SHARED / name).is_file():
+        pytest.skip(f"../shared/{name} is absent")
+    return SHARED / name
+
+
+def cells(path, **options):
+    return {name: column.texts() for name, column in read_table(path, DataOptions(**options)).columns.items()}
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_a_file_reads_like_its_csv_in_every_place(read, write, table, in_tmp, suffix):
+    is_matrix = suffix == "h5ad"  # which has only numbers for features, and names its rows itself
+    options = {} if is_matrix else {"id": "id"}
+    train, test = write(suffix, patients()), write(suffix, patients(12), "test")
+    for name, frame in ("train.csv", patients()), ("test.csv", patients(12)):
+        labelled(frame).assign(**{"ward": frame["ward"]} if is_matrix else {}).to_csv(name, index=False)
+    expected = read(pd.read_csv("train.csv"), "y", test=pd.read_csv("test.csv"), id="id").dataset
+    found = read(train, "y", test=test, **options).dataset
+    assert (found.checksum, found.ids, found.task.names) == (expected.checksum, expected.ids, ("ill", "well"))
+
+    measured = table(sample=patients()["id"][::-1], x=range(12))
+    assert read(measured, "y", samples=train).dataset.y.tolist() == [1, 0] * 6
+
+    new = write(suffix, patients(24).drop(columns="y"), "new")
+    hetbench("run --target y --methods dummy --reps 1 --out run --data", str(train), *["--id=id"] * (not is_matrix))
+    hetbench("predict run --method dummy --out predicted.csv", str(new))
+    predicted = pd.read_csv("predicted.csv")
+    assert predicted.iloc[:, 0].tolist() == patients(24)["id"].tolist()
+    assert set(predicted["predicted"]) <= {"ill", "well"}
+
+
+@pytest.mark.parametrize("suffix", [*WRITERS, "sas7bdat"])
+def test_a_damaged_file_gets_one_message(write, save, refusal, suffix):
+    content = write(suffix, patients()).read_bytes() if suffix in WRITERS else bytes(range(256)) * 8
+    for damaged in content[: len(content) // 2], b"id,y\n1,a\n":
+        assert "it is damaged" in refusal(save(damaged, f"damaged.{suffix}"), "y")
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_the_size_is_checked_before_a_table_is_built(write, refusal, monkeypatch, suffix):
+    path = write(suffix, patients())
+    monkeypatch.setattr(files, "MAX_CELLS", 20)
+    monkeypatch.setattr(pd.DataFrame, "isetitem", None)
+    monkeypatch.setattr("hetbench.data.formats.contents.Frame.of", None)
+    assert "over the limit of 20 cells" in refusal(path, "y")
+
+
+@pytest.mark.parametrize(("suffix", "pack"), [("dta", gzip.compress), ("sav", lzma.compress)])
+def test_a_compressed_file(write, save, refusal, monkeypatch, suffix, pack):
+    plain = write(suffix, patients())
+    packed = save(pack(plain.read_bytes()), f"data.{suffix}.{'gz' if pack is gzip.compress else 'xz'}")
+    assert cells(packed) == cells(plain)
+    monkeypatch.setattr(files, "MAX_BYTES", packed.stat().st_size)
+    assert "bytes, uncompressed" in refusal(packed, "y")
+
+
+def test_text_that_unpacks_to_too_much(write, refusal, monkeypatch):
+    path = write("parquet", pd.DataFrame({"text": ["long " * 200] * 1000, "x": 1}))
+    monkeypatch.setattr(files, "MAX_BYTES", 100_000)
+    assert path.stat().st_size < 100_000 and "bytes, uncompressed" in refusal(path, "x")
+
+
+def test_a_sparse_matrix_counts_with_its_zeros(write, save, refusal):
+    import h5py
+
+    path = write("h5ad", patients())
+    with h5py.File(path, "a") as stored:
+        stored["X"].attrs["shape"] = (100_000, 30_000)
+    assert "over the limit of 200,000,000 cells" in refusal(path, "y")
+
+    def sparse(n_rows, n_columns):
+        slots = {"i": r([0]), "p": r([0] + [1] * n_columns), "x": r([7.0]), "Dim": r([n_rows, n_columns])}
+        return save(r_file(struct.pack(">i", 25 | 3 << 8) + r_pairs(**slots, class_=r(["dgCMatrix"]))), "m.rds")
+
+    assert cells(sparse(2, 2)) == {"m1": ["7", "0"], "m2": ["0", "0"]}
+    assert "over the limit of 200,000,000 cells" in refusal(sparse(4_000_000, 100), "y")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "library"), [("parquet", "pyarrow"), ("sav", "pyreadstat"), ("rds", "rdata"), ("h5ad", "anndata")]
+)
+def test_a_missing_extra_is_named(save, refusal, monkeypatch, suffix, library):
+    for module in {library, *(name for name in sys.modules if name.startswith(f"{library}."))}:
+        monkeypatch.setitem(sys.modules, module, None)
+    message = refusal(save("x", f"data.{suffix}"))
+    assert f"needs {library}" in message and "pip install '.[formats]'" in message
+
+
+def test_what_parquet_declares(read, tmp_path):
+    frame = patients().astype({"ward": "category"}).assign(tags=[["a"]] * 12, day=pd.Timestamp("2020-01-05"))
+    frame.set_index("id").to_parquet(tmp_path / "data.parquet")
+    reading = read(tmp_path / "data.parquet", "y")
+    dataset = reading.dataset
+    assert (dataset.feature_names, dataset.categorical, dataset.ids[1]) == (("dose", "ward"), (1,), "p1")
+    assert [(f.code, f.columns) for f in reading.findings if f.level == "warning"] == [
+        ("nested-columns", ("tags",)),
+        ("date-columns", ("day",)),
+    ]
+
+
+def test_labels_on_only_some_values(read, tmp_path):
+    path = tmp_path / "data.sav"
+    frame = pd.DataFrame({"age": [*range(20, 31), 999], "pain": [1, 2, 3, 9] * 3, "job": [1, 2] * 6, "y": [0, 1] * 6})
+    labels = {"age": {999: "refused"}, "pain": {1: "none", 3: "worst", 9: "unknown"}, "job": {1: "other", 2: "other"}}
+    write_spss(frame, path, variable_value_labels=labels, missing_ranges={"pain": [9]})
+    found = cells(path)
+    assert (found["pain"][:4], found["job"][:2]) == (["none", "2", "worst", ""], ["other (1)", "other (2)"])
+    reading = read(path, "y")
+    assert reading.dataset.categorical == (1, 2)
+    assert "999 is 'refused'. If such codes mark gaps, give --missing=999" in reading.warnings[0]
+    assert np.isnan(read(path, "y", missing="999").dataset.X[-1, 0])
+
+
+def test_obs_has_roles_but_no_features(read, write):
+    path = write("h5ad", patients().assign(site=pd.Categorical(list("aabbccddeeff"))))
+    assert read(path, "y").dataset.feature_names == ("dose", "ward")
+    assert read(path, "y", group="site").dataset.groups.max() == 5
+
+
+def test_the_columns_of_r(save):
+    matrix = r([1.0, 2.0, 3.0, 4.0], dim=r([2, 2]), class_=r(["AsIs"]))
+    long = struct.unpack(">2d", struct.pack(">2q", 2**53 + 1, 5))
+    columns = {
+        "first": r([1, -(2**31)]),
+        "second": r([3.5, 4.5]),
+        "m": matrix,
+        "day": r([18266.0, np.nan], class_=r(["Date"])),
+        "key": r(long, class_=r(["integer64"])),
+        "sex": r([2.0, 1.0], labels=r([1.0, 2.0], names=r(["male", "female"])), class_=r(["haven_labelled"])),
+        "nested": r([r([1]), r([2])]),
+    }
+    path = save(r_file(r_frame(2, ["x", "x", *list(columns)[2:]], **columns)), "data.rds")
+    assert cells(path) == {
+        "x": ["1", ""],
+        "x.1": ["3.5", "4.5"],
+        "m.1": ["1", "2"],
+        "m.2": ["3", "4"],
+        "day": ["2020-01-05 00:00:00", ""],
+        "key": ["9007199254740993", "5"],
+        "sex": ["female", "male"],
+    }
+
+
+def test_several_tables_in_r(read, save, refusal):
+    path = save(r_file(early=r_table(patients()), late=r_table(patients(12))), "data.RData")
+    assert "2 tables: 'early', 'late'. Choose one with --sheet" in refusal(path, "y")
+    assert read(path, "y", id="id", sheet="late").dataset.ids[0] == "p12"
+    assert "Did you mean 'late'" in refusal(path, "y", sheet="lates")
+    assert "no data frame or matrix, but 'n' (vector)" in refusal(save(r_file(n=r([1, 2])), "data.RData"))
+
+
+def test_a_matrix_and_its_classes_in_r(read, save):
+    names = r([r(["g1", "g2"]), r(list("ABCD"))])
+    genes = r([1.0, 2, 3, 4, 5, 6, 7, 8], dim=r([2, 4]), dimnames=names)
+    sheet = r_frame(4, row_names=list("DCBA"), dx=r_factor(list("vvuu")), age=r([1, 2, 3, 4]))
+    as_list = save(r_file(r([genes, r(list("vvuu"), names=r(list("DCBA")))], names=r(["x", "y"]))), "list.rds")
+    both = save(r_file(genes=genes, sheet=sheet), "both.RData")
+    for reading in read(as_list, transpose=True), read(both, "dx", sheet="genes", transpose=True, samples=both):
+        dataset = reading.dataset
+        assert (dataset.feature_names, dataset.X[1].tolist()) == (("g1", "g2"), [3, 4])
+        assert (dataset.y.tolist(), reading.warnings) == ([0, 0, 1, 1], [])
+    assert "Read 'sheet', the only one with the target" in read(both, "dx").warnings[0]
+
+
+@pytest.mark.parametrize("suffix", ["dta", "sas7bdat", "sav"])
+def test_iris_as_each_package_writes_it(read, suffix):
+    dataset = read(real(f"samples/formats/iris.{suffix}"), "species").dataset
+    assert np.bincount(dataset.y).tolist() == [50, 50, 50]
+    assert dataset.X.sum(axis=0) == pytest.approx([876.5, 458.6, 563.7, 179.9], abs=1e-9)
+
+
+def test_real_files_of_scanpy_and_pandas(read):
+    dataset = read(real("samples/formats/pbmc68k-reduced.h5ad"), "bulk_labels").dataset
+    assert (dataset.X.shape, len(dataset.task.names), dataset.categorical) == ((700, 765), 10, ())
+    assert read(real("samples/formats/titanic.parquet"), "Survived", drop="Ticket").dataset.y.sum() == 342
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "shape", "column", "mean"),
+    [
+        ("gasoline.RData", {}, (60, 402), "octane", 87.1775),
+        ("riboflavin.RData", {}, (71, 4089), "y", -7.15943),
+        ("eyedata.rda", {}, (120, 201), "y", 8.39084),
+        ("Sacramento.RData", {}, (932, 9), "price", 246662),
+        ("wheat.RData", {"sheet": "wheat.X", "target": "wheat.Y.1"}, (599, 1284), "wheat.Y.1", 0),
+    ],
+)
+def test_real_files_of_r(file, options, shape, column, mean):
+    table = read_table(real(f"datasets/{file}"), DataOptions(**options))
+    assert (len(table), len(table.columns)) == shape
+    assert table.columns[column].values.mean() == pytest.approx(mean, rel=1e-5, abs=1e-9)
