@@ -70,7 +70,7 @@ def features(
 @click.option("--id", metavar="COLUMN", help="Names the rows, if not the run's column.")
 @click.option("--transpose/--no-transpose", default=None, help="Whether samples are the columns.")
 @click.option("--no-header/--header", "no_header", default=None, help="Whether the first line is data.")
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook, or the table of an R file.")
 @click.option("--missing", multiple=True, metavar="TEXT", help="What marks a gap, in place of NA, ? and the like.")
 @click.option("--spellings", type=click.Choice(["keep", "merge"]), help="Whether aa is the run's category Aa.")
 @click.option("--separator", metavar="S", help="Between cells, such as ';', tab or space.")

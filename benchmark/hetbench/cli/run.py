@@ -59,7 +59,7 @@ class _SectionedCommand(click.Command):
     "--data",
     multiple=True,
     metavar="FILE",
-    help="Your own table: CSV, Excel, ARFF, GCT, .mat and others, or openml:ID. Repeat it, or give 'folder/*.csv'.",
+    help="Your own table: CSV, Excel, Parquet, R, SPSS and others, or openml:ID. Repeat it, or give 'folder/*.csv'.",
 )
 @click.option("--table", type=click.Choice(["3", "4"]), help="A table of the paper.")
 @click.option("--suite", metavar="NAME_OR_FILE", help="A built-in study, or a YAML file of one. A file can run code.")
@@ -73,7 +73,7 @@ class _SectionedCommand(click.Command):
 @click.option("--samples", metavar="FILE", help="A sample sheet or .cls file with the classes, matched by name.")
 @click.option("--test", metavar="FILE", help="A fixed test set, with the columns of --data.")
 @click.option("--no-header", is_flag=True, help="The first line is data. Columns are then named 1, 2, …")
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook, or the table of an R file.")
 @click.option("--missing", multiple=True, metavar="TEXT", help="What marks a gap, in place of NA, ? and the like.")
 @click.option("--spellings", type=click.Choice(["keep", "merge"]), help="Whether Aa and aa are two values, or one.")
 @click.option("--drop-duplicates", is_flag=True, help="Keep only the first of rows that repeat.")

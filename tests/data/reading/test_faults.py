@@ -1,11 +1,12 @@
 """Files that a release misread or refused, and others of the same kinds."""
 
 import gzip
+import json
 
 import numpy as np
 import pytest
 
-from support import ROOT
+from support import ROOT, hetbench
 
 FAULTS = ROOT / "tests" / "faults"
 SAMPLES = [f"S{number}" for number in range(1, 21)]
@@ -73,6 +74,24 @@ def test_no_channel_or_line_hides_another(read, save):
     path = save("\n".join([*about, "ID_REF\tA\tB\tC\tD\tE", "p\t1\t2\t3\t4\t5", "!series_matrix_table_end"]))
     found = {target: "".join(classes_of(read(path, target))) for target in ("dose", "dose.1", "dose_ch2")}
     assert found == {"dose": "aabb", "dose.1": "cdcd", "dose_ch2": "efffe"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "as_misread", "target"),
+    [
+        ("cmap.gct", text_of("cmap.gct"), ("-666", "-665"), "dx"),
+        ("data.csv", "x,y\n" + "1,Aa_male\n2,aa_male\n3,Aa_female\n4,aa_female\n" * 5, ("aa_", "Aa_"), "y"),
+    ],
+    ids=["read otherwise", "refused"],
+)
+def test_an_older_run_of_a_misread_file(save, in_tmp, tmp_path, name, content, as_misread, target):
+    path = save(content.replace(*as_misread), name)
+    hetbench(f"run --target {target} --methods dummy --reps 1 --out run --data", str(path))
+    described = tmp_path / "run" / "run.json"
+    described.write_text(json.dumps(json.loads(described.read_bytes()) | {"format_version": 2}), "utf-8")
+    save(content, name)
+    hetbench("show run")
+    assert "its reading was corrected" in hetbench("predict run --method dummy", str(path), code=2).stderr
 
 
 def test_a_weka_filter_is_not_meka(read):

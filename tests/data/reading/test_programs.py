@@ -275,6 +275,14 @@ def test_several_tables_in_r(read, save, refusal):
     assert "no data frame or matrix, but 'n' (vector)" in refusal(save(r_file(n=r([1, 2])), "data.RData"))
 
 
+def test_new_rows_among_several_tables_in_r(save, in_tmp):
+    tables = {"train": r_table(patients()), "new": r_table(patients(12).drop(columns="y"))}
+    path = str(save(r_file(**tables), "data.RData"))
+    hetbench("run --target y --id id --sheet train --methods dummy --reps 1 --out run --data", path)
+    assert "'train', 'new' could each be" in hetbench("predict run --method dummy", path, code=2).stderr
+    assert "p23" in hetbench("predict run --method dummy --sheet new", path).stdout
+
+
 def test_a_matrix_and_its_classes_in_r(read, save):
     names = r([r(["g1", "g2"]), r(list("ABCD"))])
     genes = r([1.0, 2, 3, 4, 5, 6, 7, 8], dim=r([2, 4]), dimnames=names)

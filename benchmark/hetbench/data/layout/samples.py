@@ -24,10 +24,7 @@ _UNLISTED = -1
 def with_samples(tables: list[Table], samples: TableSource, options: DataOptions) -> list[Table]:
     """The sheet's columns can have any role that the options name, but are never features."""
     as_text = DataOptions(target=options.target, categorical=("*",), missing=options.missing, encoding=options.encoding)
-    sheet = read_table(samples, as_text, "the sample sheet")
-    if sheet.declared.has_sample_sheet:
-        described = {*sheet.declared.annotations, *mentioned(options.roles, sheet.columns)}
-        sheet.columns = {name: cells for name, cells in sheet.columns.items() if name in described}
+    sheet = _read_sheet(samples, as_text, options.roles)
     train = tables[0]
     train.findings += [finding.in_file(sheet.path.name) for finding in sheet.findings if finding.level == "note"]
     if sheet.declared.in_sample_order:
@@ -79,7 +76,9 @@ def columns_for_samples(
 ) -> dict[str, Cells]:
     """Those of the `wanted` columns that the sheet has, for new rows with these names. No row is left out."""
     as_text = DataOptions(categorical=("*",), missing=options.missing, encoding=options.encoding)
-    sheet = read_table(samples, as_text, "the sample sheet")
+    sheet = _read_sheet(samples, as_text, wanted)
+    if names and _has_samples_as_columns(sheet, names):
+        sheet = read_table(_turned(sheet, names), as_text, str(sheet.path))
     spelt = {name.casefold(): name for name in sheet.columns} | {name: name for name in sheet.columns}
     found = {name: own for name in wanted if (own := spelt.get(name) or spelt.get(name.casefold()))}
     if not found:
@@ -99,6 +98,14 @@ def columns_for_samples(
         table.report("unlisted-new-samples", message, found, is_unlisted)
     # _UNLISTED picks the gap at the end.
     return {name: TextCells.of([*sheet.texts(own), ""]).take(rows) for name, own in found.items()}
+
+
+def _read_sheet(samples: TableSource, options: DataOptions, wanted: list[str]) -> Table:
+    sheet = read_table(samples, options, "the sample sheet")
+    if sheet.declared.has_sample_sheet:
+        kept = {*sheet.declared.annotations, *mentioned(wanted, sheet.columns)}
+        sheet.columns = {name: cells for name, cells in sheet.columns.items() if name in kept}
+    return sheet
 
 
 def _sample_names(table: Table, options: DataOptions) -> list[str]:

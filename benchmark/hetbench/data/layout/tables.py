@@ -14,7 +14,7 @@ from hetbench.core.text import listed, quoted
 from hetbench.data.formats.contents import Columns, Frame, Tables
 from hetbench.data.formats.files import refusal
 from hetbench.data.layout.frames import columns_of_frame
-from hetbench.data.layout.sheets import UnknownSheetError
+from hetbench.data.layout.sheets import SeveralSheetsError, UnknownSheetError
 from hetbench.data.names import clean_text, matches, mentioned, typed_parts
 from hetbench.data.options import DataOptions
 
@@ -68,8 +68,15 @@ def _chosen(
             raise UnknownSheetError(f"{path}: {unknown('--sheet', options.sheet, titles)}")
         return named[0], []
     titles = [name for name in titles if name not in with_role] or titles
+    if options.features_sought and len(titles) > 1:
+        titles = [name for name in titles if _has_features(read(name), options)] or titles
     if len(titles) == 1:
         return titles[0], []
+    if options.features_sought:  # the one with the target is the least likely to be the new rows
+        problem = f"the tables {listed(map(quoted, titles))} could each be the new rows."
+        error = SeveralSheetsError(f"{path}: {problem} Choose one with --sheet.")
+        error.titles = titles
+        raise error
     with_target = [name for name in titles if options.target and mentioned(options.target, read(name).names)]
     named_x = [name for name in titles if name in ("x", "X")]
     several = f"has {len(titles):,} tables: {listed(map(quoted, titles), 30)}."
@@ -79,6 +86,12 @@ def _chosen(
     if len(named_x) == 1 and not with_target:
         return named_x[0], []
     raise refusal(path, f"it {several} Choose one with --sheet.")
+
+
+def _has_features(table: Frame, options: DataOptions) -> bool:
+    if options.transpose:
+        return options.names_a_feature(map(str, [*table.frame.index, *table.frame.iloc[:, :1].to_numpy().flat]))
+    return options.names_a_feature(table.names)
 
 
 def _with_descriptions(path: Path, columns: Columns, name: str, about: Frame) -> Columns:

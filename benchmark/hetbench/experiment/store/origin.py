@@ -87,15 +87,18 @@ class Origin:
         """`given` is the run's file, if that has moved, or the table that was given from Python."""
         if given is None and spec.name in self.loaded:
             return self.loaded[spec.name]
+        remedy = "Give the original file with --data, or run the comparison again."
+        if spec.file and self.run.description.format_version <= 2:  # the releases that wrote it misread some files
+            remedy += " If this is the original file, its reading was corrected since the run, so only a new run helps."
         if spec.file:
-            loaded = _read_again(spec, self._tables(spec, given))
+            loaded = _read_again(spec, self._tables(spec, given), remedy)
         elif given is None:
             loaded = load_built_in(spec, None, lambda _: None)
         else:
             raise InputError(f"{spec.name} is a built-in data set, so leave out --data.")
         if loaded.dataset.checksum != self.run.description.data[spec.name].checksum:
             problem = f"The data of {spec.name} is not what this run had, so the run says nothing of it."
-            raise InputError(f"{problem} Give the original file with --data, or run the comparison again.")
+            raise InputError(f"{problem} {remedy}")
         return loaded
 
     def _tables(self, spec: DataSpec, given: Any) -> dict[str, Any]:
@@ -136,13 +139,13 @@ class Origin:
         return method
 
 
-def _read_again(spec: DataSpec, tables: dict[str, Any]) -> LoadedData:
+def _read_again(spec: DataSpec, tables: dict[str, Any], remedy: str) -> LoadedData:
     """With the run's options, which no later command can change: advice about them would not help."""
     try:
         return load_own(spec, tables, lambda _: None)
     except InputError as error:
         problem = f"The data of {spec.name} cannot be read as this run read it: {Caller(()).advised(str(error))}"
-        raise InputError(f"{problem} Give the original file with --data, or run the comparison again.") from None
+        raise InputError(f"{problem} {remedy}") from None
 
 
 def _note_path(code: str) -> Path:
