@@ -162,11 +162,21 @@ def test_a_damaged_file_gets_one_message(write, save, refusal, suffix):
         assert "it is damaged" in refusal(save(damaged, f"damaged.{suffix}"), "y")
 
 
+def test_a_file_that_only_lacks_its_end(write, save, refusal, tmp_path):
+    patients().to_stata(tmp_path / "data.dta", version=118, value_labels={"y": KINDS})
+    for path in tmp_path / "data.dta", write("xpt", patients()):
+        assert "it is damaged" in refusal(save(path.read_bytes()[:-30], f"cut{path.suffix}"), "y")
+
+
+def test_a_crash_of_the_library_is_a_refusal(write, refusal, monkeypatch):
+    monkeypatch.setattr("hetbench.data.formats.binary.packages._TRIAL", "import os; os._exit(139)")
+    assert "pyreadstat cannot load it" in refusal(write("sav", patients()), "y")
+
+
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_the_size_is_checked_before_a_table_is_built(write, refusal, monkeypatch, suffix):
     path = write(suffix, patients())
     monkeypatch.setattr(files, "MAX_CELLS", 20)
-    monkeypatch.setattr(pd.DataFrame, "isetitem", None)
     monkeypatch.setattr("hetbench.data.formats.contents.Frame.of", None)
     assert "over the limit of 20 cells" in refusal(path, "y")
 

@@ -69,7 +69,8 @@ def _chosen(
         return named[0], []
     titles = [name for name in titles if name not in with_role] or titles
     if options.features_sought and len(titles) > 1:
-        titles = [name for name in titles if _has_features(read(name), options)] or titles
+        n_found = {name: _n_features(read(name), options) for name in titles}
+        titles = [name for name in titles if 2 * n_found[name] > max(n_found.values())] or titles
     if len(titles) == 1:
         return titles[0], []
     if options.features_sought:  # the one with the target is the least likely to be the new rows
@@ -88,10 +89,10 @@ def _chosen(
     raise refusal(path, f"it {several} Choose one with --sheet.")
 
 
-def _has_features(table: Frame, options: DataOptions) -> bool:
+def _n_features(table: Frame, options: DataOptions) -> int:
     if options.transpose:
-        return options.names_a_feature(map(str, [*table.frame.index, *table.frame.iloc[:, :1].to_numpy().flat]))
-    return options.names_a_feature(table.names)
+        return options.n_features_among(map(str, [*table.frame.index, *table.frame.iloc[:, :1].to_numpy().flat]))
+    return options.n_features_among(table.names)
 
 
 def _with_descriptions(path: Path, columns: Columns, name: str, about: Frame) -> Columns:

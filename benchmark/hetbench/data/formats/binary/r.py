@@ -197,7 +197,7 @@ class _Builder:
         if _kind(vector) == "STR":
             return np.array(self._texts(vector), object)
         if _kind(vector) == "LGL":
-            return np.where(np.ma.getmaskarray(vector.value), None, np.ma.getdata(vector.value))
+            return np.array(vector.value.tolist(), object)  # a masked NA becomes None
         return np.ma.filled(vector.value.astype(np.float64, copy=False), np.nan)
 
     def _classes(self, value: _Object) -> list[str]:
