@@ -69,6 +69,40 @@ def test_running_again_mends_a_damaged_run_and_keeps_what_was_there(damage):
     assert Path("mine/run-damaged.json").read_text(encoding="utf-8") == damaged
 
 
+@pytest.mark.parametrize("is_killed", [False, True], ids=["interrupted", "killed"])
+@pytest.mark.parametrize("step", ["write_text", "replace"])
+@pytest.mark.parametrize("after", ["wine.csv", "trials.csv", "run.json"])
+def test_a_folder_whose_writing_was_stopped_takes_the_same_run(monkeypatch, is_killed, step, after):
+    hetbench(f"{RUN}-whole --save-predictions")
+    run, original = load_run("mine-whole"), getattr(Path, step)
+
+    def stopping(path, *args, **kwargs):
+        original(path, *args, **kwargs)
+        if after in path.name:
+            if is_killed:  # which leaves no chance to tidy up
+                shutil.copytree("mine", "left")
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, step, stopping)
+        run.save("mine")
+    folder = run.save("left" if is_killed else "mine")
+    assert {path.name: text for path, text in contents(folder).items()} == {
+        path.name: text for path, text in contents("mine-whole").items()
+    }
+
+
+def test_tables_with_no_run_json_are_kept_and_a_users_own_files_left_alone():
+    hetbench(f"{RUN} --save-predictions")
+    Path("mine/run.json").unlink()
+    earlier = Path("mine/trials.csv").read_bytes()
+    hetbench(f"{RUN} --first-rep 3")
+    assert Path("mine/trials-damaged.csv").read_bytes() == earlier
+    Path("mine/run.json").unlink()
+    Path("mine/predictions/notes.csv").write_text("my,own")
+    assert "left alone" in hetbench(RUN, code=2).stderr
+
+
 def test_another_programs_run_json_is_left_alone():
     Path("mine").mkdir()
     Path("mine/run.json").write_text("{}")

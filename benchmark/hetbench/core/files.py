@@ -1,6 +1,7 @@
 """Writing files so that a full disk, a locked file or a kill never leaves half of one."""
 
 import contextlib
+import re
 import secrets
 import shutil
 from collections.abc import Mapping
@@ -20,24 +21,31 @@ def _scratch_beside(path: Path) -> Path:
     return path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL}")
 
 
+def is_scratch(path: Path) -> bool:
+    """A draft or a backup, such as a kill leaves behind."""
+    return re.fullmatch(rf"\..+\.[0-9a-f]{{8}}{re.escape(PARTIAL)}", path.name) is not None
+
+
 def write_atomically(texts: Mapping[Path, str]) -> None:
     """All the files are replaced, or none is."""
     drafts = {path: _scratch_beside(path) for path in texts}
     # Nothing can fail after the last file, so that one needs no way back.
     backups = {path: _scratch_beside(path) for path in list(texts)[:-1] if path.is_file()}
-    replaced: list[Path] = []
+    is_drafted = False
     try:
         for path, draft in drafts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             draft.write_text(texts[path], encoding="utf-8", newline="")
         for path, backup in backups.items():
             shutil.copy2(path, backup)
+        is_drafted = True
         for path, draft in drafts.items():
             draft.replace(path)
-            replaced.append(path)
     except OSError as error:
         raise _cannot_write(path, error) from None
     finally:
+        # The drafts that are gone: a list kept on the way would miss the one at which Ctrl-C came.
+        replaced = [path for path, draft in drafts.items() if is_drafted and not draft.exists()]
         for path in replaced if len(replaced) < len(texts) else ():
             if path in backups:
                 backups[path].replace(path)

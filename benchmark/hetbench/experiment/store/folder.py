@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hetbench.core.errors import InputError, unknown
-from hetbench.core.files import PARTIAL, write_atomically
+from hetbench.core.files import is_scratch, write_atomically
 from hetbench.core.paths import shipped
 from hetbench.core.specs import validated
 from hetbench.core.text import csv_text, file_name, unescaped
@@ -54,13 +54,17 @@ def write_run(folder: Path, run: Run) -> None:
     if would_go_stale and not _holds(folder, run.description, same_code=True):
         raise InputError(f"{folder} has saved predictions, and this run has none to replace them. Choose another.")
     texts = {files[name]: text for name, text in run.predictions.items()}
-    if _is_damaged(folder):  # there is no telling what study it held
-        old = [folder / "run.json", folder / "trials.csv", *texts]
-        texts |= {path.with_stem(f"{path.stem}-damaged"): _text_of(path) for path in old if path.is_file()}
     description = run.description.model_dump(mode="json") | {"format_version": FORMAT_VERSION}
     texts[folder / "trials.csv"] = csv_text(*trial_table(run))
-    texts[folder / "run.json"] = json.dumps(description, indent=2, ensure_ascii=False) + "\n"
+    texts[folder / "run.json"] = json.dumps(description, indent=2, ensure_ascii=False) + "\n"  # last: it makes the run
+    if _is_damaged(folder) or _has_no_run_yet(folder):  # there is no telling what study it held
+        old = {path: _text_of(path) for path in texts if path.is_file()}
+        lost = {path: text for path, text in old.items() if text != texts[path]}
+        texts = {path.with_stem(f"{path.stem}-damaged"): text for path, text in lost.items()} | texts
+    leftovers = [path for path in _entries(folder) if is_scratch(path)]
     write_atomically(texts)
+    for path in leftovers:
+        path.unlink(missing_ok=True)
 
 
 def _text_of(path: Path) -> str:
@@ -147,8 +151,25 @@ def open_run(name_or_path: str, say: Callable[[str], None]) -> Run:
     return run
 
 
-def _is_free(folder: Path) -> bool:
-    return not folder.exists() or (folder.is_dir() and all(path.name.endswith(PARTIAL) for path in folder.iterdir()))
+def _entries(folder: Path) -> list[Path]:
+    """With the contents of `predictions/` in place of that folder."""
+    predictions = folder / "predictions"
+    return [*(path for path in folder.glob("*") if not (path == predictions and path.is_dir())), *predictions.glob("*")]
+
+
+def _is_our_table(path: Path) -> bool:
+    """Of trials or of predictions."""
+    start = "method,n_train,rep," if path.parent.name == "predictions" else ",".join(_NAMES)
+    if path.suffix != ".csv" or not path.is_file():
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(len(start)) == start
+
+
+def _has_no_run_yet(folder: Path) -> bool:
+    """It is new or empty, or holds only what was written before an interruption or a kill."""
+    is_folder = folder.is_dir() or not folder.exists()
+    return is_folder and all(is_scratch(path) or _is_our_table(path) for path in _entries(folder))
 
 
 def _is_damaged(folder: Path) -> bool:
@@ -156,8 +177,7 @@ def _is_damaged(folder: Path) -> bool:
     try:
         _read_description(folder)
     except _DamagedError:
-        trials = folder / "trials.csv"
-        return trials.is_file() and _text_of(trials).startswith(",".join(_NAMES))
+        return _is_our_table(folder / "trials.csv")
     except InputError:
         pass
     return False
@@ -172,10 +192,10 @@ def _holds(folder: Path, description: Description, same_code: bool) -> bool:
 
 
 def destination(description: Description, out: Path | None) -> Path:
-    """A folder that is empty, damaged or holds this same study. Unless it is named, by the same code too."""
+    """A folder that has no run yet, is damaged or holds this same study. Unless it is named, by the same code too."""
 
     def suits(folder: Path) -> bool:
-        return _is_free(folder) or _is_damaged(folder) or _holds(folder, description, same_code=out is None)
+        return _has_no_run_yet(folder) or _is_damaged(folder) or _holds(folder, description, same_code=out is None)
 
     if out is None:
         name = file_name(description.suite.name)
