@@ -1,5 +1,6 @@
 """The tree boosters of the extra `peers`."""
 
+import re
 import sys
 from importlib.util import find_spec
 
@@ -35,6 +36,46 @@ def test_the_inner_folds_stop_it_early_on_noise(peer):
         return booster.num_trees() if peer is LightGBM else booster.num_boosted_rounds()
 
     assert rounds(np.arange(150) % 2) < rounds(X[:, 0] > 0) / 2
+
+
+@pytest.mark.parametrize(
+    ("peer", "option", "parameter"),
+    [
+        (XGBoost, {"eta": 0.5}, {"learning_rate": 0.5}),
+        (XGBoost, {"max_depth": 1}, {"max_depth": 1}),
+        (LightGBM, {"eta": 0.5}, {"learning_rate": 0.5}),
+        (LightGBM, {"max_leaves": 2}, {"num_leaves": 2}),
+        (LightGBM, {"min_data": 30}, {"min_child_samples": 30}),
+        (LightGBM, {"sub_feature": 1.0}, {"colsample_bytree": 1.0}),
+        (LightGBM, {"l2_regularization": 50}, {"reg_lambda": 50}),
+        (CatBoost, {"max_depth": 1}, {"depth": 1}),
+        (CatBoost, {"iterations": 2}, {"n_estimators": 2}),
+    ],
+)
+def test_an_option_is_used_under_any_of_its_names(peer, option, parameter):
+    pytest.importorskip(peer._library)
+
+    def said(**settings):
+        model = peer(5, random_state=0).set_params(**settings)
+        return model.fit(X, X[:, 0] + X[:, 1] > 0).predict_proba(X).tolist()
+
+    assert said(options=option) == said(**parameter) != said()
+
+
+@pytest.mark.parametrize("peer", list(map(installed, [LightGBM, XGBoost, CatBoost])))
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("options={etta:0.5}", "etta"),
+        ("options={eta:0.5,learning_rate:0.2}", "one setting"),
+        ("options={eta:0.5} learning_rate=0.2", "one setting"),
+        ("options={subsample:7}", "(?i)subsample|bagging_fraction"),
+    ],
+)
+def test_an_option_that_would_not_be_used_is_refused(peer, settings, message, in_tmp):
+    changes = [f"--set={peer._library}.{setting.replace(':', ': ')}" for setting in settings.split()]
+    said = hetbench(f"run --suite demo --datasets wine --reps 1 --methods {peer._library}", *changes, code=2).stderr
+    assert re.search(message, said)
 
 
 def test_a_missing_library_names_the_extra(in_tmp, monkeypatch):

@@ -1,8 +1,13 @@
 """Today's tree boosters, from the extra `peers`, set up as their own users would on small tables.
 
-Each runs on one thread, as the cores are shared out among trials. `options` go to the library as they are.
+Each runs on one thread, as the cores are shared out among trials. `options` go to the library, under any name that it
+has for them, and one that it would ignore is refused.
 """
 
+import re
+import warnings
+from collections.abc import Iterable
+from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
+from hetbench.core.text import one_line
 from hetbench.kernels.classifiers import all_or_nothing
 from hetbench.kernels.folds import shuffled_folds
 from hetbench.kernels.layout import VaryingColumns
@@ -21,11 +27,29 @@ _FOLDS = 5
 _PATIENCE, _LEAST_GAIN = 20, 0.005  # the search stops after so many rounds with less gain in the held-out log loss
 _MOST_FEATURES_A_TREE = 300
 
+# The names that mean one setting. CatBoost refuses two of one kind by itself, so it needs only those that are set here.
+_XGBOOST_NAMES = (
+    ("learning_rate", "eta"),
+    ("seed", "random_state"),
+    ("nthread", "n_jobs"),
+    ("gamma", "min_split_loss"),
+    ("lambda", "reg_lambda"),
+    ("alpha", "reg_alpha"),
+)
+_CATBOOST_NAMES = (
+    ("learning_rate", "eta"),
+    ("depth", "max_depth"),
+    ("n_estimators", "iterations", "num_boost_round", "num_trees"),
+    ("random_seed", "random_state"),
+    ("verbose", "silent", "logging_level"),
+)
+
 
 class _Peer(ClassifierMixin, BaseEstimator):
     """Gives the library the columns that vary, and the classes as 0, 1, 2 and so on."""
 
     _library: ClassVar[str]
+    _error: ClassVar[str]
     random_state: Any
 
     @all_or_nothing
@@ -37,7 +61,10 @@ class _Peer(ClassifierMixin, BaseEstimator):
             raise ValueError(f"y has only one class, {self.classes_[0]}; give training rows of at least two.")
         self._varying = VaryingColumns.of(features)
         seed, units = int(generator(self.random_state).integers(2**31)), None if groups is None else np.asarray(groups)
-        self.booster_ = self._trained(self._varying.apply(features), codes, units, seed)
+        try:
+            self.booster_ = self._trained(self._varying.apply(features), codes, units, seed)
+        except resolve_name(self._error) as error:  # how the library refuses a setting
+            raise ValueError(one_line(str(error).partition("Stack trace")[0]).strip()) from error
         return self
 
     def _trained(self, X: Array, y: Array, groups: Array | None, seed: int) -> Any:
@@ -64,7 +91,7 @@ class LightGBM(_Peer):
     of the features, and at most 300: with thousands, a fit would take minutes.
     """
 
-    _library = "lightgbm"
+    _library, _error = "lightgbm", "lightgbm.basic:LightGBMError"
 
     def __init__(
         self,
@@ -94,8 +121,11 @@ class LightGBM(_Peer):
         q = len(self.classes_)
         settings: dict[str, Any] = {"objective": "binary"} if q == 2 else {"objective": "multiclass", "num_class": q}
         settings |= {"seed": seed, "num_threads": 1, "verbosity": -1, "force_col_wise": True, "subsample_freq": 1}
-        settings |= {"max_bin": 63} | _library_settings(self)
-        settings["colsample_bytree"] = settings["colsample_bytree"] or min(0.5, _MOST_FEATURES_A_TREE / X.shape[1])
+        settings |= {"max_bin": 63, "colsample_bytree": min(0.5, _MOST_FEATURES_A_TREE / X.shape[1])}
+        # The library has no public list of its settings, and of a name that it does not know it only logs a line.
+        names = lightgbm.basic._ConfigAliases._get_all_param_aliases().values()
+        _refuse_unused(set(self.options or {}).difference(*names), self)
+        settings = _library_settings(self, settings, names)
         rows, folds = lightgbm.Dataset(X, y, params=settings), shuffled_folds(_FOLDS, y, groups, seed)
         stop = lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=_LEAST_GAIN)
         losses: dict[str, Any] = lightgbm.cv(settings, rows, self.n_estimators, folds, callbacks=[stop])
@@ -108,7 +138,7 @@ class LightGBM(_Peer):
 class XGBoost(_Peer):
     """At most `n_estimators` rounds: `xgboost.cv` chooses how many, by the log loss on five inner folds."""
 
-    _library = "xgboost"
+    _library, _error = "xgboost", "xgboost.core:XGBoostError"
 
     def __init__(
         self,
@@ -133,8 +163,13 @@ class XGBoost(_Peer):
 
         q = len(self.classes_)
         settings = {"objective": "binary:logistic"} if q == 2 else {"objective": "multi:softprob", "num_class": q}
-        settings |= {"seed": seed, "nthread": 1} | _library_settings(self)
+        settings = _library_settings(self, settings | {"seed": seed, "nthread": 1}, _XGBOOST_NAMES)
         rows, folds = xgboost.DMatrix(X, y, nthread=1), shuffled_folds(_FOLDS, y, groups, seed)
+        if self.options:
+            with warnings.catch_warnings(record=True, action="always") as caught, xgboost.config_context():
+                xgboost.Booster(settings | {"verbosity": 1, "validate_parameters": True}, [rows]).save_config()
+            said = " ".join(str(warning.message) for warning in caught if "not used" in str(warning.message))
+            _refuse_unused(self.options.keys() & re.findall(r'"(.+?)"', said), self)
         stop = xgboost.callback.EarlyStopping(rounds=_PATIENCE, min_delta=_LEAST_GAIN)
         until_best = xgboost.cv(settings, rows, self.n_estimators, folds=folds, callbacks=[stop])
         return xgboost.train(settings, rows, len(until_best))
@@ -146,7 +181,7 @@ class XGBoost(_Peer):
 class CatBoost(_Peer):
     """With the library's defaults, which set the learning rate from the size of the data and the number of rounds."""
 
-    _library = "catboost"
+    _library, _error = "catboost", "catboost:CatBoostError"
 
     def __init__(
         self,
@@ -166,16 +201,35 @@ class CatBoost(_Peer):
         import catboost
 
         settings = {"random_seed": seed, "thread_count": 1, "verbose": False, "allow_writing_files": False}
-        model = catboost.CatBoostClassifier(n_estimators=self.n_estimators, **settings | _library_settings(self))
-        return model.fit(X, y)
+        settings = _library_settings(self, settings | {"n_estimators": self.n_estimators}, _CATBOOST_NAMES)
+        return catboost.CatBoostClassifier(**settings).fit(X, y)  # which refuses a name that it does not know
 
     def _chances(self, X: Array) -> Array:
         return self.booster_.predict_proba(X, thread_count=1)
 
 
-def _library_settings(peer: _Peer) -> dict[str, Any]:
-    """The parameters that have the library's own names, and then `options`."""
-    settings = peer.get_params(deep=False)
-    del settings["n_estimators"], settings["random_state"]
-    options = settings.pop("options") or {}
+def _library_settings(peer: _Peer, usual: dict[str, Any], synonyms: Iterable[Iterable[str]]) -> dict[str, Any]:
+    """The usual settings, then the parameters that have the library's own names, and then `options`.
+
+    Given two names for one setting, a library silently takes one. So an option displaces every other name.
+    """
+    parameters, defaults = peer.get_params(deep=False), type(peer)().get_params(deep=False)
+    del parameters["n_estimators"], parameters["random_state"]
+    options = parameters.pop("options") or {}
+    settings = usual | {name: value for name, value in parameters.items() if value is not None}
+    changed = {name: value for name, value in parameters.items() if value != defaults[name]}
+    for option, value in options.items():
+        for name in next((names for names in synonyms if option in names), [option]):
+            for other in changed.get(name, value), options.get(name, value):
+                if other != value:
+                    problem = f"The option {option}={value} and {name}={other} are one setting of {peer._library}."
+                    raise ValueError(f"{problem} Give only one of them.")
+            settings.pop(name, None)
     return settings | options
+
+
+def _refuse_unused(options: set[str], peer: _Peer) -> None:
+    if options:
+        names = ", ".join(sorted(options))
+        remedy = "Check the spelling in its list of parameters. The number of rounds is n_estimators, outside options."
+        raise ValueError(f"{peer._library} would ignore these options: {names}. {remedy}")
