@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator
 from sklearn.calibration import CalibratedClassifierCV
@@ -19,12 +20,15 @@ from hetbench.core.tasks import Binary, MultiClass, task_of
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import FixedTest
 from hetbench.experiment.model.outputs import output_of, scores_of
-from hetbench.experiment.model.pipeline import TunedClassifier, fit_on_rows, new_model
+from hetbench.experiment.model.pipeline import FinalClassifier, TunedClassifier, fit_on_rows, new_model
 from hetbench.experiment.model.tuning import InnerFolds, fit_estimator
 from hetbench.experiment.plan import catalogue, user_code
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.kernels.folds import shuffled_folds
+from support import ROOT
+
+FAULTS = ROOT / "tests" / "faults"
 
 
 def method_of(estimator, **grid):
@@ -113,7 +117,7 @@ def test_perfect_sensitivity_is_not_bought_by_calling_every_row_positive():
 
 
 def test_a_grid_is_tuned_for_the_metric_asked():
-    X, y = unbalanced(300, (0.9, 0.1), 0)
+    X, y = unbalanced(3000, (0.9, 0.1), 0)
     method = method_of(GaussianNB(), priors=[[1 - 1e-4, 1e-4], [0.7, 0.3]])
     chosen = [fitted(method, X[:, :1], y, optimise=goal).chosen_["priors"][1] for goal in (None, "log-loss")]
     assert chosen == [1e-4, 0.3]
@@ -132,11 +136,59 @@ def test_an_estimator_that_shares_work_among_grid_points_gets_the_same_choice():
         assert ours == plain
 
 
-def test_scores_become_the_probabilities_that_scikit_learn_would_give():
-    X, y = unbalanced(200, (0.7, 0.3), 0)
-    ours = fitted(method_of(SVC()), X, y, calibrate=True)
-    theirs = CalibratedClassifierCV(SVC(), cv=shuffled_folds(5, y, None, 0), ensemble=False).fit(X, y)
-    assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X), abs=0.005)
+def test_with_rows_enough_scores_become_the_probabilities_that_scikit_learn_would_give():
+    X, y = unbalanced(1000, (0.7, 0.3), 0)
+    ours = FinalClassifier(method_of(RidgeClassifier()), task_of(y)).fit(X, y)
+    theirs = CalibratedClassifierCV(RidgeClassifier(), cv=shuffled_folds(5, y, None, 0), ensemble=False).fit(X, y)
+    assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X), abs=0.015)
+
+
+def test_points_that_the_metric_cannot_tell_apart_go_by_log_loss():
+    logistic, table = Method(catalogue.methods()["logistic-regression"]), pd.read_csv(FAULTS / "separable.csv")
+    X, y = table[["a", "b"]].to_numpy(), (table["y"] == "ill").to_numpy(int)
+    for goal in None, "auc", "balanced-error":
+        assert fitted(logistic, X, y, optimise=goal).predict_proba(X).max(axis=1).min() > 0.9
+
+
+@pytest.mark.parametrize("has_labels", [False, True])
+def test_a_hair_of_auc_does_not_buy_a_model_that_calls_no_row_positive(has_labels):
+    def rows(n_rows, seed):
+        rng = np.random.default_rng(seed)
+        Y = np.column_stack([rng.permutation(n_rows) % 4 == 0 for _ in range(2)]).astype(int)
+        return rng.normal(size=(n_rows, 20)) + 0.95 * Y.repeat(10, axis=1), Y if has_labels else Y[:, 0]
+
+    logistic = Method(catalogue.methods()["logistic-regression"])
+    for seed in range(3):
+        model = fitted(logistic, *rows(120, seed), optimise=None if has_labels else "auc")
+        assert model.predict(rows(400, 9)[0]).mean() == pytest.approx(0.25, abs=0.1)
+
+
+def test_a_point_that_is_clearly_better_by_the_metric_wins_whatever_its_log_loss():
+    class Fixed(BaseEstimator):
+        def __init__(self, is_timid):
+            self.is_timid = is_timid
+
+        def fit(self, X, y):
+            self.classes_ = np.arange(2)
+
+        def predict_proba(self, X):
+            return 0.49 + 0.02 * X[:, 0] if self.is_timid else 0.45 + 0.54 * X[:, 0] * X[:, 1]
+
+        def predict(self, X):
+            return (self.predict_proba(X) > 0.5).astype(int)
+
+    y = np.arange(1000) % 2
+    X, method = np.c_[y, np.arange(1000) % 4 == 1], method_of(Fixed(0), is_timid=[0, 1])
+    assert [fitted(method, X, y, optimise=goal).chosen_["is_timid"] for goal in (None, "log-loss")] == [1, 0]
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+@pytest.mark.parametrize("estimator", [GaussianNB(), RidgeClassifier()], ids=["probabilities", "decision values"])
+def test_the_recorded_threshold_is_the_one_on_the_positive_class_s_score(estimator, positive):
+    X, y = unbalanced(300, (0.85, 0.15), 0)
+    model = TunedClassifier(method_of(estimator), Binary((0, 1), positive), optimise="balanced-error").fit(X, y)
+    is_above = model.output(X).scores[:, positive] > model.chosen_["decision_threshold"]
+    assert (is_above == (model.predict(X) == positive)).all()
 
 
 def test_gradient_boosting_with_no_more_bins_than_rows_is_the_same_model():

@@ -297,7 +297,10 @@ class RunResult:
         for finding in rows.findings:
             tell(Progress(finding.level, advised(finding.message)))
         tell(Progress("note", f"Fitting {chosen.spec.id} on all {len(loaded.dataset.y):,} rows."))
-        return predicted_table(final_model(chosen, loaded, self._run.suite), rows, loaded.dataset)
+        model = final_model(chosen, loaded, self._run.suite)
+        if threshold := model[-1].threshold_in_words:
+            tell(Progress("note", threshold))
+        return predicted_table(model, rows, loaded.dataset)
 
     @_advising_its_keywords
     def features(

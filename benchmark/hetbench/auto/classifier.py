@@ -93,7 +93,8 @@ class AutoHetBoostClassifier(BoosterBase):
         kept, row_weights = rows_to_fit(described, indicators, _checked_weights(sample_weight, coded))
         if len(kept) < 2:
             raise ValueError("Only one distinct row, of one class, has any weight. Give at least two.")
-        self._encoder = Encoder(tuple(self._categories.levels), drop_constant=True).fit(coded[kept])
+        encoder = Encoder(tuple(self._categories.levels), drop_constant=True)
+        self._encoder = encoder.set_output(transform="default").fit(coded[kept])
 
         # The products are small: waking the threads of NumPy's and SciPy's BLAS in turn costs more than they save.
         with one_blas_thread():

@@ -96,10 +96,13 @@ class Task(ABC):
     def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
         """Looking for the class that --positive names, or else for the rarest in `y`."""
 
-    @property
     @abstractmethod
-    def classes(self) -> Array:
-        """What scikit-learn calls `classes_`."""
+    def classes_in(self, values: Array) -> tuple[Array, Array]:
+        """What scikit-learn calls `classes_` after a fit on these values, and the column of each among the scores."""
+
+    @abstractmethod
+    def covering(self, values: Array) -> "Task":
+        """This task or, if the values are of other classes or labels, theirs."""
 
     @abstractmethod
     def codes(self, values: Array) -> Array: ...
@@ -142,8 +145,15 @@ class Task(ABC):
         """Indicators, from how far each score is above its threshold."""
 
     @abstractmethod
-    def normalised(self, probabilities: Array) -> Array:
-        """From probabilities that were each estimated alone."""
+    def as_choices(self, present: Array, absent: Array) -> Array:
+        """Choices × rows × outcomes, of which each row has exactly one: its class, or whether it has a label.
+
+        Both are rows × classes or labels, with the value that stands for each one's presence and for its absence.
+        """
+
+    @abstractmethod
+    def from_choices(self, choices: Array) -> Array:
+        """The `present` of `as_choices`."""
 
     def decides_by_logs(self, are_probabilities: bool) -> bool:
         """Whether thresholds apply to the logarithms of the scores."""
@@ -152,6 +162,14 @@ class Task(ABC):
     @abstractmethod
     def threshold_choices(self, held_out: Predictions) -> list[tuple[Predictions, list[Array]]]:
         """The parts of these predictions that can be tuned apart, each with the thresholds that are worth trying."""
+
+    def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
+        """For a reader, from one for each class or label."""
+        return thresholds
+
+    @abstractmethod
+    def decision_in_words(self, stated: Any) -> str:
+        """How these stated thresholds turn probabilities into predictions."""
 
     # Tables of predictions. Each pair is the columns that stand before the scores, and those that stand after them.
 
@@ -190,6 +208,14 @@ class Classes(Task):
     @property
     def classes(self) -> Array:
         return np.array(self.names)
+
+    def classes_in(self, values: Array) -> tuple[Array, Array]:
+        classes = np.unique(values)
+        return classes, self.codes(classes)
+
+    def covering(self, values: Array) -> Task:
+        is_known = values.ndim == 1 and set(values.tolist()) <= set(self.classes.tolist())
+        return self if is_known else _task_of_values(values)
 
     def codes(self, values: Array) -> Array:
         code_of = {name: code for code, name in enumerate(self.classes.tolist())}
@@ -231,8 +257,11 @@ class Classes(Task):
     def decide(self, margins: Array) -> Array:
         return self.indicators(margins.argmax(axis=1))
 
-    def normalised(self, probabilities: Array) -> Array:
-        return probabilities / probabilities.sum(axis=1, keepdims=True)
+    def as_choices(self, present: Array, absent: Array) -> Array:
+        return present[None]
+
+    def from_choices(self, choices: Array) -> Array:
+        return choices[0]
 
     def held_out_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]:
         return {"true": self.values(truth), "predicted": self.values(predicted)}, {}
@@ -269,6 +298,14 @@ class Binary(Classes):
     def threshold_choices(self, held_out: Predictions) -> list[tuple[Predictions, list[Array]]]:
         return [(held_out, [np.array([0, cut]) for cut in _cuts(np.diff(held_out.scores, axis=1))])]
 
+    def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
+        """One number, for the positive class's score. The two scores sum to 1, or else to 0."""
+        lead = 2 * thresholds[self.positive] - thresholds.sum()
+        return np.clip((1 + lead) / 2, 0, 1) if are_probabilities else lead / 2
+
+    def decision_in_words(self, stated: Any) -> str:
+        return f"a row is called '{self.positive_name}' where that class's probability is above {stated:.4g}"
+
 
 class MultiClass(Classes):
     name = "multi-class"
@@ -291,6 +328,13 @@ class MultiClass(Classes):
         # One number says how far rare classes are favoured: a threshold for each would follow the noise.
         log_priors = np.log((held_out.truth.sum(axis=0) + 1) / len(held_out.truth))
         return [(held_out, [power * log_priors for power in np.linspace(0, 2, 9)])]
+
+    def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
+        return thresholds / thresholds.sum() if are_probabilities else thresholds
+
+    def decision_in_words(self, stated: Any) -> str:
+        each = _beside_names(self.names, stated)
+        return f"a row gets the class whose probability is the greatest multiple of its threshold ({each})"
 
 
 class MultiLabel(Task):
@@ -315,9 +359,11 @@ class MultiLabel(Task):
             )
         return self
 
-    @property
-    def classes(self) -> Array:
-        return np.arange(len(self.names))
+    def classes_in(self, values: Array) -> tuple[Array, Array]:
+        return np.arange(len(self.names)), np.arange(len(self.names))
+
+    def covering(self, values: Array) -> Task:
+        return self if values.shape[1:] == (len(self.names),) else _task_of_values(values)
 
     def codes(self, values: Array) -> Array:
         return values.astype(np.int64)
@@ -351,8 +397,11 @@ class MultiLabel(Task):
     def decide(self, margins: Array) -> Array:
         return margins > 0
 
-    def normalised(self, probabilities: Array) -> Array:
-        return probabilities
+    def as_choices(self, present: Array, absent: Array) -> Array:
+        return np.stack([absent.T, present.T], axis=2)
+
+    def from_choices(self, choices: Array) -> Array:
+        return choices[:, :, 1].T
 
     def threshold_choices(self, held_out: Predictions) -> list[tuple[Predictions, list[Array]]]:
         # Every metric of labels is a mean over them, so each can have its own best threshold.
@@ -361,6 +410,12 @@ class MultiLabel(Task):
             one = Predictions(held_out.truth[:, [label]], held_out.scores[:, [label]], held_out.predicted[:, [label]])
             choices.append((one, [np.array([cut]) for cut in _cuts(one.scores)]))
         return choices
+
+    def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
+        return thresholds.clip(0, 1) if are_probabilities else thresholds
+
+    def decision_in_words(self, stated: Any) -> str:
+        return f"a row gets each label whose probability is above its threshold ({_beside_names(self.names, stated)})"
 
     def held_out_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]:
         return self.by_name("true", self.values(truth)), self.by_name("predicted", self.values(predicted))
@@ -384,6 +439,13 @@ def task_of(y: Array, names: Sequence[Any] | None = None) -> Task:
     return (Binary if len(names) == 2 else MultiClass)(names).with_positive(y)
 
 
+def _task_of_values(values: Array) -> Task:
+    if values.ndim == 2:
+        return task_of(values)
+    classes, codes = np.unique(values, return_inverse=True)
+    return task_of(codes, classes.tolist())
+
+
 def rarest_column(marks: Array) -> Array:
     """For each row of a 0/1 matrix, the rank by rarity of its rarest column; one more for rows that have none."""
     by_rarity = np.argsort(marks.sum(axis=0), kind="stable")
@@ -392,6 +454,10 @@ def rarest_column(marks: Array) -> Array:
 
 def _rarest_first(sizes: dict[str, int]) -> str:
     return listed(f"'{name}' {sizes[name]:,}" for name in sorted(sizes, key=sizes.__getitem__))
+
+
+def _beside_names(names: Sequence[Any], values: Sequence[float]) -> str:
+    return ", ".join(f"'{name}' {value:.4g}" for name, value in zip(names, values, strict=True))
 
 
 def _as_number(text: str) -> float | str:

@@ -23,14 +23,18 @@ class Encoder(TransformerMixin, BaseEstimator):
     A missing number becomes the training median. A category becomes one indicator column for each value among the
     training rows, so a missing or unseen one is all zeros. A column of one number and gaps counts as a category. The
     indicators follow the numbers. With `drop_constant`, the columns that do not vary among the training rows are then
-    left out. `sources_` has, for each column that comes out, the one that it was made from.
+    left out. `sources_` has, for each column that comes out, the one that it was made from. `names` are
+    those of the columns that go in.
     """
 
-    def __init__(self, categorical: Sequence[int] = (), drop_constant: bool = False) -> None:
+    def __init__(self, categorical: Sequence[int] = (), drop_constant: bool = False, names: Sequence[str] = ()) -> None:
         self.categorical = categorical
         self.drop_constant = drop_constant
+        self.names = names
 
     def fit(self, X: Matrix, y: Any = None) -> Self:
+        X = np.asarray(X)
+        self.n_features_in_ = X.shape[1]
         # A column of ticks and blanks would be constant once its gaps were filled.
         ticked = np.isnan(X).any(axis=0) & (np.fmin.reduce(X) == np.fmax.reduce(X))
         self.categorical_ = sorted({*self.categorical, *np.flatnonzero(ticked).tolist()})
@@ -39,15 +43,26 @@ class Encoder(TransformerMixin, BaseEstimator):
         levels = {column: seen for column in self.categorical_ if len(seen := _commonest(X[:, column]))}
         one_hot = OneHotEncoder(categories=list(levels.values()), handle_unknown="ignore", sparse_output=False)
         imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-        self.columns_ = ColumnTransformer([("numbers", imputer, numeric), ("categories", one_hot, list(levels))]).fit(X)
+        parts = [("numbers", imputer, numeric), ("categories", one_hot, list(levels))]
+        self.columns_ = ColumnTransformer(parts).set_output(transform="default").fit(X)
         self.varying_ = VaryingColumns.of(self._numbers(X)) if self.drop_constant else None
         self.sources_ = np.array([*numeric, *(column for column, seen in levels.items() for _ in seen)], int)
+        self._codes = np.concatenate([np.full(len(numeric), np.nan), *levels.values()])
         if self.varying_ is not None:
             self.sources_ = self.sources_[self.varying_.kept]
         return self
 
     def transform(self, X: Matrix) -> Matrix:
-        return self._numbers(X) if self.varying_ is None else self.varying_.apply(self._numbers(X))
+        numbers = self._numbers(np.asarray(X))
+        return numbers if self.varying_ is None else self.varying_.apply(numbers)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """An indicator has the name of its column and its category's code, as in `site_0`."""
+        usual = list(self.names) or [f"x{column}" for column in range(self.n_features_in_)]
+        names = usual if input_features is None else list(input_features)
+        codes = self._codes if self.varying_ is None else self._codes[self.varying_.kept]
+        endings = ("" if np.isnan(code) else f"_{code:g}" for code in codes)
+        return np.array([f"{names[at]}{end}" for at, end in zip(self.sources_, endings, strict=True)], object)
 
     def _numbers(self, X: Matrix) -> Matrix:
         if not self.categorical_ and not np.isnan(X).any():

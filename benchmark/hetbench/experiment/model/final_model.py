@@ -8,7 +8,7 @@ from sklearn.pipeline import Pipeline
 from hetbench.core.errors import InputError
 from hetbench.core.seeds import seed_of
 from hetbench.experiment.model.new_rows import RawColumns
-from hetbench.experiment.model.pipeline import fit_on_rows, new_model
+from hetbench.experiment.model.pipeline import FinalClassifier, fit_on_rows, new_model
 from hetbench.experiment.plan.inputs import LoadedData
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.suite import Suite
@@ -19,7 +19,8 @@ def final_model(method: Method, loaded: LoadedData, suite: Suite) -> Pipeline:
     seed = seed_of(suite.seed, id)
     model = new_model(method, dataset, seed, suite.optimise)
     task = dataset.task if loaded.schema is None else replace(dataset.task, names=loaded.schema.classes)
-    model.set_params(classifier__task=task, classifier__calibrate=True)
+    classifier = FinalClassifier(method, task, seed, suite.optimise)
+    model.set_params(encoder__names=dataset.feature_names, classifier=classifier)
     try:
         fit_on_rows(model, dataset, np.random.default_rng(seed).permutation(len(dataset.y)), seed)
     except Exception as error:

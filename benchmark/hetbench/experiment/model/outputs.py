@@ -30,18 +30,18 @@ class Output(NamedTuple):
         return Predictions(truth, self.scores, self.predicted, self.probabilities, positive)
 
 
-def _score_source(estimator: Any, task: Task) -> str:
+def score_source(estimator: Any, task: Task) -> str:
     return next((name for name in task.score_sources if hasattr(estimator, name)), "predict")
 
 
 def scores_of(estimator: Any, X: Array, task: Task, source: str = "") -> Array:
     """From the estimator's method `source`, or else from the best that it has."""
-    source = source or _score_source(estimator, task)
+    source = source or score_source(estimator, task)
     return as_matrix(getattr(estimator, source)(X), source, getattr(estimator, "classes_", None), len(X), task)
 
 
 def output_of(estimator: Any, X: Array, task: Task) -> Output:
-    source = _score_source(estimator, task)
+    source = score_source(estimator, task)
     wanted = dict.fromkeys(name for name in (source, "predict", "predict_proba") if hasattr(estimator, name))
     matrices = {name: scores_of(estimator, X, task, name) for name in wanted}
     output = Output(matrices[source], matrices["predict"] >= 0.5, matrices.get("predict_proba"), SCORE_KINDS[source])

@@ -1,91 +1,151 @@
 """A model is a Pipeline: gaps and categories, then the tuned estimator. A trial scores one; `predict` uses one."""
 
 import time
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from hetbench.core.arrays import Array
-from hetbench.core.metrics import Predictions
+from hetbench.core.metrics import Metric
 from hetbench.core.tasks import Task
 from hetbench.data.dataset import Dataset
-from hetbench.experiment.model.outputs import Output, output_of, scores_of
-from hetbench.experiment.model.tuning import InnerFolds, fit_estimator
+from hetbench.experiment.model.calibration import Calibration, calibrated
+from hetbench.experiment.model.outputs import SCORE_KINDS, Output, output_of, scores_of
+from hetbench.experiment.model.tuning import GridPoint, InnerFolds, best_rule, decided_by, fit_estimator
 from hetbench.experiment.plan.method import Method
-from hetbench.kernels.classifiers import l2_logistic
 from hetbench.kernels.encoding import Encoder
+
+THRESHOLD = "decision_threshold"  # its key in `chosen_`
+
+# It weighs its learners on the same held-out rows that then calibrate it, so with few rows or groups it is too sure.
+_CALIBRATES_ITSELF, _ENOUGH_FOR_ITS_OWN = "hetbench.AutoHetBoostClassifier", 500
+
+
+def _usual_settings() -> AbstractContextManager[None]:
+    """A method works as in a worker process, whatever the caller has told scikit-learn about its own estimators."""
+    return config_context(enable_metadata_routing=False, transform_output="default")
 
 
 class TunedClassifier(ClassifierMixin, BaseEstimator):
     """A method, tuned on inner folds of the rows that it is then fitted on.
 
-    It takes and gives the values that its task names, and the method's estimator sees their codes. With `calibrate`,
-    one that gives no probabilities gets them from a logistic fit to its scores on the inner folds.
+    It takes and gives the user's own values, and the method's estimator sees their codes. `output` has a column for
+    each code, while `predict_proba` follows `classes_`, which is in NumPy's order.
     """
 
-    def __init__(
-        self, method: Method, task: Task, seed: int = 0, optimise: str | None = None, calibrate: bool = False
-    ) -> None:
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def __init__(self, method: Method, task: Task, seed: int = 0, optimise: str | None = None) -> None:
         self.method = method
         self.task = task
         self.seed = seed
         self.optimise = optimise
-        self.calibrate = calibrate
 
-    def fit(self, X: Array, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        started, codes = time.perf_counter(), self.task.codes(np.asarray(y))
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        started, features, values = time.perf_counter(), np.asarray(X), np.asarray(y)
+        check_consistent_length(features, values, groups)
+        values = column_or_1d(values, warn=True) if values.shape[1:] == (1,) else values
+        self.task_ = self.task.covering(values)  # `cross_val_predict`, for one, numbers the classes anew
+        if self.task_ is not self.task:
+            check_classification_targets(values)
+        self.classes_, self._columns = self.task_.classes_in(values)
+        self.n_features_in_ = features.shape[1]
+
         units = None if groups is None else np.asarray(groups)
-        metric = self.task.metric(self.optimise) if self.optimise and not self.method.spec.is_floor else None
-
         build = partial(self.method.build, self.seed)
-        folds = InnerFolds(build, X, codes, units, self.task, self.seed)
-        self.chosen_, self.rule_ = folds.choose(list(ParameterGrid(self.method.spec.grid)), metric)
-        self.estimator_ = fit_estimator(build(**self.chosen_), X, codes, units)
-        lacks_probabilities = self.calibrate and not hasattr(self.estimator_, "predict_proba")
-        self.calibrators_ = _calibrators(folds.held_out(self.chosen_)) if lacks_probabilities else []
-        self.classes_ = self.task.classes
+        folds = InnerFolds(build, features, self.task_.codes(values), units, self.task_, self.seed)
+        metric = self.task_.metric(self.optimise) if self.optimise and not self.method.spec.is_floor else None
+        with _usual_settings():
+            point = self._fit(folds, list(ParameterGrid(self.method.spec.grid)), metric)
+        self.chosen_ = point if self.rule_ is None else point | {THRESHOLD: self.rule_.on_scores}
         self.fit_seconds_ = time.perf_counter() - started
         return self
 
-    def output(self, X: Array) -> Output:
+    def _fit(self, folds: InnerFolds, points: list[GridPoint], metric: Metric | None) -> GridPoint:
+        point, self.rule_ = folds.choose(points, metric)
+        self.estimator_ = fit_estimator(folds.build(**point), folds.X, folds.y, folds.groups)
+        return point
+
+    def output(self, X: ArrayLike) -> Output:
         check_is_fitted(self, "fit_seconds_")
-        output = output_of(self.estimator_, X, self.task)
-        if self.rule_ is not None:
-            output = output._replace(predicted=self.rule_.predicted(output.scores))
-        if self.calibrators_:
-            by_class = zip(self.calibrators_, output.scores.T, strict=True)
-            chances = np.column_stack([fitted.predict_proba(scores[:, None])[:, 1] for fitted, scores in by_class])
-            output = output._replace(probabilities=self.task.normalised(chances))
-        return output
+        with _usual_settings():
+            return decided_by(self.rule_, self._before_threshold(np.asarray(X)))
 
-    def predict(self, X: Array) -> Array:
-        return self.task.values(self.output(X).predicted)
+    def _before_threshold(self, X: Array) -> Output:
+        return output_of(self.estimator_, X, self.task_)
 
-    def predict_proba(self, X: Array) -> Array:
+    def predict(self, X: ArrayLike) -> Array:
+        predicted = self.output(X).predicted
+        return self.task_.values(predicted).astype(self.classes_.dtype)
+
+    def predict_proba(self, X: ArrayLike) -> Array:
         if (probabilities := self.output(X).probabilities) is None:
-            raise ValueError(f"{self.method.spec.id} gives no probabilities, and had too few rows to learn them.")
-        return probabilities
+            raise ValueError(f"{self.method.spec.id} gives no probabilities.")
+        return probabilities[:, self._columns]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = "multi-label" in self.method.spec.tasks
+        return tags
 
 
-def _calibrators(held_out: Predictions | None) -> list[LogisticRegression]:
-    """Platt's method, class by class. His soft targets keep probabilities from 0 and 1 where the scores separate."""
-    if held_out is None:
-        return []
-    calibrators = []
-    for truth, scores in zip(held_out.truth.T, held_out.scores.T, strict=True):
-        soft = np.where(truth, (truth.sum() + 1) / (truth.sum() + 2), 1 / ((~truth).sum() + 2))
-        twice, sides = np.tile(scores, 2)[:, None], np.repeat([0, 1], len(scores))
-        calibrators.append(l2_logistic(1e4, max_iter=100).fit(twice, sides, np.concatenate([1 - soft, soft])))
-    return calibrators
+class FinalClassifier(TunedClassifier):
+    """The one that a user is given. It always has probabilities, and any tuned threshold applies to those.
+
+    A built-in method's are calibrated, and its classes follow from them. A user's own estimator keeps its classes, and
+    its probabilities if it has any.
+    """
+
+    def _fit(self, folds: InnerFolds, points: list[GridPoint], metric: Metric | None) -> GridPoint:
+        point = folds.choose(points, metric)[0] if len(points) > 1 else points[0]
+        self.estimator_ = fit_estimator(folds.build(**point), folds.X, folds.y, folds.groups)
+        self.calibration_: Calibration | None = None
+        self.rule_ = None
+        if self._needs_calibration(folds):
+            self.calibration_, rows, held_out = calibrated(self.estimator_, folds, point)
+        if metric is not None and metric.has_threshold:
+            if self.calibration_ is None:
+                rows, held_out = folds.probabilities(point)
+            if len(rows):
+                predictions = self.task_.guessed(self.task_.indicators(folds.y[rows]), held_out)
+                _, self.rule_ = best_rule(self.task_, predictions, SCORE_KINDS["predict_proba"], metric)
+        return point
+
+    def _needs_calibration(self, folds: InnerFolds) -> bool:
+        if not self.method.spec.is_built_in:
+            return not hasattr(self.estimator_, "predict_proba")
+        n_units = len(folds.y if folds.groups is None else np.unique(folds.groups))
+        return not (self.method.spec.estimator == _CALIBRATES_ITSELF and n_units >= _ENOUGH_FOR_ITS_OWN)
+
+    def _before_threshold(self, X: Array) -> Output:
+        if self.calibration_ is None:
+            probabilities = scores_of(self.estimator_, X, self.task_, "predict_proba")
+        else:
+            probabilities = self.calibration_.probabilities(X)
+        if self.method.spec.is_built_in:
+            predicted = self.task_.decide(probabilities - 0.5)
+        else:
+            predicted = output_of(self.estimator_, X, self.task_).predicted
+        return Output(probabilities, predicted, probabilities, SCORE_KINDS["predict_proba"])
+
+    @property
+    def threshold_in_words(self) -> str:
+        """Empty if none was tuned."""
+        if self.rule_ is None:
+            return ""
+        return f"As tuned by --optimise {self.optimise}, {self.task_.decision_in_words(self.rule_.on_scores)}."
 
 
 def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None) -> Pipeline:
@@ -103,7 +163,8 @@ def fit_on_rows(model: Pipeline, dataset: Dataset, rows: Array, seed: int) -> Pi
         rows = np.random.default_rng(seed).permutation(rows)[: round(share * len(rows))]
     groups = None if dataset.groups is None else dataset.groups[rows]
     y = model[-1].task.values(dataset.indicators[rows])
-    return model.fit(dataset.X[rows], y, classifier__groups=groups)
+    with _usual_settings():
+        return model.fit(dataset.X[rows], y, classifier__groups=groups)
 
 
 def model_output(model: Pipeline, X: Any) -> Output:
@@ -111,4 +172,4 @@ def model_output(model: Pipeline, X: Any) -> Output:
 
 
 def model_scores(model: Pipeline, X: Array) -> Array:
-    return scores_of(model[-1].estimator_, model[:-1].transform(X), model[-1].task)
+    return scores_of(model[-1].estimator_, np.asarray(model[:-1].transform(X)), model[-1].task)

@@ -1,12 +1,13 @@
 """Choosing a point of a method's grid, and its decision threshold, on inner folds of the training rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
@@ -15,7 +16,7 @@ from sklearn.utils.validation import has_fit_parameter
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric, Predictions, metric_named
 from hetbench.core.tasks import Task
-from hetbench.experiment.model.outputs import SCORE_KINDS, Output, as_matrix, output_of
+from hetbench.experiment.model.outputs import SCORE_KINDS, Output, as_matrix, output_of, scores_of
 from hetbench.kernels.folds import N_FOLDS, Folds, shuffled_folds
 
 GridPoint = dict[str, Any]
@@ -43,11 +44,25 @@ def _groups_parameter(estimator: Any) -> str | None:
 class DecisionRule(NamedTuple):
     task: Task
     thresholds: Array  # one for each class or label
-    takes_logs: bool
+    are_probabilities: bool  # the scores that it takes
+
+    @property
+    def takes_logs(self) -> bool:
+        return self.task.decides_by_logs(self.are_probabilities)
 
     def predicted(self, scores: Array) -> NDArray[np.bool_]:
         compared = np.log(scores.clip(1e-12)) if self.takes_logs else scores
         return self.task.decide(compared - self.thresholds)
+
+    @property
+    def on_scores(self) -> float | list[float]:
+        """The thresholds as a reader would compare them with the scores."""
+        thresholds = np.exp(self.thresholds) if self.takes_logs else self.thresholds
+        return self.task.stated_thresholds(thresholds, self.are_probabilities).tolist()
+
+
+def decided_by(rule: DecisionRule | None, output: Output) -> Output:
+    return output if rule is None else output._replace(predicted=rule.predicted(output.scores))
 
 
 @dataclass(frozen=True)
@@ -69,24 +84,49 @@ class InnerFolds:
         return [(train, held_out) for train, held_out in folds if self.task.can_be_fitted(self.y[train])]
 
     def choose(self, points: Sequence[GridPoint], metric: Metric | None) -> tuple[GridPoint, DecisionRule | None]:
-        """The first of the best points. With no metric: by accuracy, or label-averaged AUC, and with no rule."""
+        """With no metric: by accuracy, or label-averaged AUC, and with no rule.
+
+        Of the points that the metric cannot tell from its best, the one with the lowest log loss. For an estimator that
+        gives no probabilities, the first of the best.
+        """
         tunes_threshold = metric is not None and metric.has_threshold
         if not (len(points) > 1 or tunes_threshold) or not self._folds:
             return points[0], None
         usual = self.task.metric(self.task.tuning_metric)
-        by_point = self._outputs(points, needs_scores=metric is not None or not usual.has_threshold)
-        if metric is not None and tunes_threshold:
-            found = [_best_rule(self.task, *self._pooled(outputs), metric) for outputs in by_point]
-            best = max(range(len(points)), key=lambda position: found[position][0])
-            return points[best], found[best][1]
-        gains = self._gains(by_point, metric or usual)
-        if np.isnan(gains).all():  # such as the log loss of a method that gives no probabilities
-            gains = self._gains(by_point, usual)
-        return points[int(np.nansum(gains, axis=1).round(9).argmax())], None
+        needs_scores = metric is not None or not usual.has_threshold
+        by_point = self._outputs(points, needs_scores or hasattr(self.build(**points[0]), "predict_proba"))
+        metric = metric or usual
+        if tunes_threshold:
+            merits, rules = zip(*(best_rule(self.task, *self._pooled(row), metric) for row in by_point), strict=True)
+            decided = [tuple(decided_by(rule, o) for o in row) for rule, row in zip(rules, by_point, strict=True)]
+            gains, best = self._gains(decided, metric), merits.index(max(merits))
+        else:
+            rules, gains = (None,) * len(points), self._gains(by_point, metric)
+            if np.isnan(gains).all():  # such as the log loss of a method that gives no probabilities
+                metric, gains = usual, self._gains(by_point, usual)
+            best = _first_best(gains)
+        if by_point[best][0].probabilities is not None:
+            rivals = np.flatnonzero(_is_as_good(gains, best, metric.tolerance))
+            best = rivals[_first_best(self._gains([by_point[at] for at in rivals], self.task.metric("log-loss")))]
+        return points[best], rules[best]
 
-    def held_out(self, point: GridPoint) -> Predictions | None:
-        """Of each row, by the fit that did not see it."""
-        return self._pooled(self._outputs([point], needs_scores=True)[0])[0] if self._folds else None
+    def fits(self, point: GridPoint) -> Iterator[tuple[Any, Array, Array]]:
+        """A fitted estimator for each fold, with the rows that it saw and those that were held out."""
+        for train, held_out in self._folds:
+            groups = None if self.groups is None else self.groups[train]
+            try:
+                estimator = fit_estimator(self.build(**point), self.X[train], self.y[train], groups)
+            except Exception:  # a method that fits all the rows may find a fold's too few
+                continue
+            yield estimator, train, held_out
+
+    def probabilities(self, point: GridPoint) -> tuple[Array, Array]:
+        """The rows that were held out, and the estimator's own probabilities for them."""
+        probabilities = np.full((len(self.y), len(self.task.names)), np.nan)
+        for estimator, _, held_out in self.fits(point):
+            probabilities[held_out] = scores_of(estimator, self.X[held_out], self.task, "predict_proba")
+        rows = np.flatnonzero(~np.isnan(probabilities[:, 0]))
+        return rows, probabilities[rows]
 
     def _outputs(self, points: Sequence[GridPoint], needs_scores: bool) -> list[tuple[Output, ...]]:
         """Points × folds."""
@@ -137,20 +177,36 @@ def _gain(metric: Metric, predictions: Predictions) -> float:
     return metric.of(predictions) * (-1 if metric.lower_is_better else 1)
 
 
+def _first_best(gains: Array) -> int:
+    return int(np.nansum(gains, axis=1).round(9).argmax())
+
+
+def _is_as_good(gains: Array, best: int, tolerance: float) -> NDArray[np.bool_]:
+    """For each point: it is behind the best by no more than the tolerance, or than a paired t-test at 5% allows.
+
+    Exact ties alone would not do. A point that ranks the rows a hair better than the rest, by luck, may be penalised so
+    heavily that it never predicts the rarer class.
+    """
+    behind = (gains[best] - gains)[:, ~np.isnan(gains).any(axis=0)]
+    n_folds = behind.shape[1]
+    by_luck = stdtrit(n_folds - 1, 0.975) * behind.std(axis=1, ddof=1) / n_folds**0.5 if n_folds > 1 else 0
+    return behind.sum(axis=1) <= n_folds * np.maximum(by_luck, tolerance)
+
+
 def _merit(metric: Metric, p: Predictions) -> Merit:
     """Higher is better. The second part settles ties, such as among all the thresholds that miss no positive."""
     balance = (_gain(metric_named(name, "binary"), p) for name in ("sensitivity", "specificity"))
     return round(float(np.nan_to_num(_gain(metric, p), nan=-np.inf)), 9), round(float(np.nansum(list(balance))), 9)
 
 
-def _best_rule(task: Task, p: Predictions, score_kind: str, metric: Metric) -> tuple[Merit, DecisionRule | None]:
+def best_rule(task: Task, p: Predictions, score_kind: str, metric: Metric) -> tuple[Merit, DecisionRule | None]:
     """With its merit. None where the estimator gives no scores to set a threshold on."""
     if score_kind == SCORE_KINDS["predict"]:
         return _merit(metric, p), None
-    takes_logs = task.decides_by_logs(are_probabilities=score_kind == SCORE_KINDS["predict_proba"])
+    are_probabilities = score_kind == SCORE_KINDS["predict_proba"]
 
     def merit(thresholds: Array, part: Predictions) -> Merit:
-        predicted = DecisionRule(task, thresholds, takes_logs).predicted(part.scores)
+        predicted = DecisionRule(task, thresholds, are_probabilities).predicted(part.scores)
         return _merit(metric, part._replace(predicted=predicted))
 
     chosen = []
@@ -160,4 +216,4 @@ def _best_rule(task: Task, p: Predictions, score_kind: str, metric: Metric) -> t
         tied = [thresholds for thresholds, own in zip(choices, merits, strict=True) if own == best]
         chosen.append(tied[(len(tied) - 1) // 2])
     thresholds = np.concatenate(chosen)
-    return merit(thresholds, p), DecisionRule(task, thresholds, takes_logs)
+    return merit(thresholds, p), DecisionRule(task, thresholds, are_probabilities)

@@ -56,6 +56,11 @@ class MethodSpec(Spec):
         return f"{self.group} {self.label}".strip()
 
     @property
+    def is_built_in(self) -> bool:
+        """It is one of hetbench's methods or estimators, perhaps with other settings."""
+        return not self.is_object and (self.base is not None or self.module.partition(".")[0] == "hetbench")
+
+    @property
     def is_floor(self) -> bool:
         """It ignores the features, so it shows what chance scores and is no competitor."""
         return self.estimator.replace(":", ".") == "sklearn.dummy.DummyClassifier"

@@ -1,0 +1,163 @@
+"""Probabilities that mean what they say, learnt from how a method's scores fared on inner folds.
+
+Each *choice* (a row's class, or whether it has one label) gets a softmax of the scores times one positive slope, so the
+method's ranking stands. `CalibratedClassifierCV` would not do. It takes no labels, its slope turns negative on noise,
+and it puts the scores of all the fits on one scale, which they are not on when each has tuned its own penalty.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from hetbench.core.arrays import Array
+from hetbench.core.tasks import Task
+from hetbench.experiment.model.outputs import score_source, scores_of
+from hetbench.experiment.model.tuning import GridPoint, InnerFolds
+
+# All are equally likely beforehand. The first half leave a row's probabilities close to the outcomes' frequencies.
+_SLOPES = np.geomspace(0.003, 10, 36)
+_INTERCEPT_SD = 2.0
+_SOFTENING = 1e-3  # added to a probability before its logarithm is taken, as a forest gives exactly 0
+_LEAST_HELD_OUT_SPREAD = 0.02  # of that on the training rows: any less is how the fits differ, and not the rows
+
+
+class Scale(NamedTuple):
+    """Where the scores of one choice lie, with each outcome counting the same however rare it is."""
+
+    centre: Array  # for each outcome
+    spread: float
+
+    @classmethod
+    def of(cls, scores: Array, truth: Array, least_spread: float = 1e-9) -> "Scale":
+        if not len(scores):
+            return cls(np.zeros(scores.shape[1]), 1)
+        weights = 1 / (truth @ truth.sum(axis=0))
+        centre = np.average(scores, axis=0, weights=weights)
+        variance = np.average((scores - centre).var(axis=1), weights=weights)
+        return cls(centre, max(variance**0.5, least_spread))
+
+    def apply(self, scores: Array) -> Array:
+        return (scores - self.centre) / self.spread
+
+
+class Scorer(NamedTuple):
+    """A fitted estimator, whose scores are measured against those that it gives its own training rows."""
+
+    estimator: Any
+    task: Task
+    scales: list[Scale]  # one for each choice
+
+    @classmethod
+    def of(cls, estimator: Any, task: Task, X: Array, truth: Array) -> "Scorer":
+        return cls(estimator, task, list(map(Scale.of, _log_odds(estimator, task, X), truth)))
+
+    def scores(self, X: Array) -> Array:
+        """Choices × rows × outcomes."""
+        return np.array(list(map(Scale.apply, self.scales, _log_odds(self.estimator, self.task, X))))
+
+
+def _log_odds(estimator: Any, task: Task, X: Array) -> Array:
+    """Up to a factor and an offset."""
+    scores = scores_of(estimator, X, task)
+    if score_source(estimator, task) == "predict_proba":
+        return np.log(task.as_choices(scores, 1 - scores).clip(0) + _SOFTENING)
+    return task.as_choices(scores, -scores)
+
+
+class Curve(NamedTuple):
+    """From the scores of one choice to its probabilities."""
+
+    scale: Scale
+    slope: float
+    intercepts: Array
+    frequencies: Array
+    doubt: float  # the share that goes by the frequencies whatever the scores, since few rows prove no certainty
+
+    @classmethod
+    def of(cls, scores: Array, truth: Array, was_seen: Array, frequencies: Array, groups: Array) -> "Curve":
+        """From held-out rows. `was_seen` says which outcomes the fit that scored a row had examples of.
+
+        The slope is the posterior's geometric mean. The likeliest one would follow luck on noise, and be infinite for
+        classes that separate.
+        """
+        is_fair = was_seen[truth]
+        scores, truth, was_seen, groups = scores[is_fair], truth[is_fair], was_seen[is_fair], groups[is_fair]
+        scale = Scale.of(scores, truth, _LEAST_HELD_OUT_SPREAD)
+        scores, usual = scale.apply(scores), _log(frequencies * was_seen)
+        worth = 1 / _design_effect(scores, truth, groups)
+        losses = [_best_intercepts(slope * scores + usual, truth, worth)[1] for slope in _SLOPES]
+        slope = np.exp(softmax(-np.array(losses)) @ np.log(_SLOPES))
+        intercepts, _ = _best_intercepts(slope * scores + usual, truth, worth)
+        return cls(scale, slope, intercepts, frequencies, 1 / (2 + worth * len(truth)))
+
+    def probabilities(self, scores: Array) -> Array:
+        by_scores = softmax(self.slope * self.scale.apply(scores) + self.intercepts + _log(self.frequencies), axis=1)
+        return (1 - self.doubt) * by_scores + self.doubt * self.frequencies
+
+
+def _log(shares: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return np.log(shares)
+
+
+def _best_intercepts(logits: Array, truth: Array, worth: float) -> tuple[Array, float]:
+    """With the negative logarithm of their posterior, in which each row counts for `worth`."""
+    odds, counts = softmax(logits, axis=1), truth.sum(axis=0)
+    at_zero = -np.log(odds[truth].clip(1e-300)).sum()
+
+    def loss_and_gradient(intercepts: Array) -> tuple[float, Array]:
+        factors, pull = np.exp(intercepts), intercepts / _INTERCEPT_SD**2
+        totals = odds @ factors
+        loss = at_zero + np.log(totals).sum() - counts @ intercepts
+        return worth * loss + pull @ intercepts / 2, worth * (factors * (1 / totals @ odds) - counts) + pull
+
+    start = np.zeros(len(counts))
+    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=[(-30, 30)] * len(start))
+    return found.x, found.fun
+
+
+def _design_effect(scores: Array, truth: Array, groups: Array) -> float:
+    """Moulton's factor: how many rows tell as much of the slope as one independent row would."""
+    sizes = np.unique(groups, return_counts=True)[1]
+    n_pairs = sizes @ (sizes - 1)
+    if not n_pairs:
+        return 1
+
+    def alike_in_groups(values: Array) -> float:
+        centred = values - values.mean(axis=0)
+        squares, of_sums = (centred**2).sum(), sum((np.bincount(groups, column) ** 2).sum() for column in centred.T)
+        return np.clip((of_sums - squares) / n_pairs / max(squares / len(values), 1e-12), 0, 1)
+
+    within_rows = scores - scores.mean(axis=1, keepdims=True)
+    return 1 + n_pairs / len(groups) * alike_in_groups(within_rows) * alike_in_groups(truth)
+
+
+class Calibration(NamedTuple):
+    scorer: Scorer
+    curves: list[Curve]  # one for each choice
+
+    def probabilities(self, X: Array) -> Array:
+        """Rows × classes or labels."""
+        return self.of_scores(self.scorer.scores(X))
+
+    def of_scores(self, scores: Array) -> Array:
+        return self.scorer.task.from_choices(np.array(list(map(Curve.probabilities, self.curves, scores))))
+
+
+def calibrated(estimator: Any, folds: InnerFolds, point: GridPoint) -> tuple[Calibration, Array, Array]:
+    """Of `estimator`, which has seen all the rows. Then the rows that were held out, and their probabilities."""
+    task, X = folds.task, folds.X
+    indicators = task.indicators(folds.y)
+    truth = task.as_choices(indicators, ~indicators)
+    scores, was_seen = np.zeros(truth.shape), np.zeros_like(truth)
+    for fitted, train, held_out in folds.fits(point):
+        scores[:, held_out] = Scorer.of(fitted, task, X[train], truth[:, train]).scores(X[held_out])
+        was_seen[:, held_out] = truth[:, train].any(axis=1, keepdims=True)
+
+    groups = np.arange(len(X)) if folds.groups is None else np.unique(folds.groups, return_inverse=True)[1]
+    by_choice = zip(scores, truth, was_seen, truth.mean(axis=1), strict=True)
+    calibration = Calibration(Scorer.of(estimator, task, X, truth), [Curve.of(*one, groups) for one in by_choice])
+    rows = np.flatnonzero(was_seen.any(axis=(0, 2)))
+    return calibration, rows, calibration.of_scores(scores)[rows]
