@@ -74,6 +74,7 @@ LEVEL_OF_CODE: dict[str, Level] = {
     # The splits
     "uneven-groups": "warning",
     # New rows
+    "numbered-rows": "note",
     "absent-as-zero": "note",
     "absent-columns": "warning",
     "empty-new-columns": "warning",

@@ -77,7 +77,7 @@ def _with_new_rows(path: Path, sheets: Mapping[str, Sheet], titles: list[str], o
 
     def n_features(sheet: Sheet) -> int:
         if options.transpose:
-            return options.n_features_among(shown_text(cell) for row in sheet.rows() for cell in row[:2])
+            return options.n_features_among(shown_text(cell) for row in sheet.rows() for cell in row[:10])
         names = _header(sheet, options).names
         return int(bool(names)) if options.no_header else options.n_features_among(names)
 

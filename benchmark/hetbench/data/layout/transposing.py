@@ -18,12 +18,15 @@ def transposed(path: Path, columns: Columns, options: DataOptions) -> Columns:
     """Where the format does not say how many columns describe the features, their content tells."""
     header, findings = columns.names, list(columns.findings)
     cells = [column if isinstance(column, TextCells) else TextCells.of(column.texts()) for column in columns.cells]
+    are_new = bool(options.features_sought)  # then an empty sample stays, and the schema tells which are descriptions
+    if are_new and not columns.n_describing and (at := _with_the_features(cells, options)):
+        header = [header[at], *header[:at], *header[at + 1 :]]
+        cells.insert(0, cells.pop(at))
     first = cells[0].texts()
     has_names = (
         columns.n_describing > 0 or not header[0] or _are_names(first) or options.n_features_among(first[:1]) > 0
     )
     first_sample = max(columns.n_describing, 1) if has_names else 0
-    are_new = bool(options.features_sought)  # then an empty sample stays, and the schema tells which are descriptions
     samples = [at for at in range(first_sample, len(header)) if not cells[at].are_blank() or (are_new and header[at])]
     if not (columns.n_describing or are_new):
         wordy = [at for at in samples if _are_mostly_words(cells[at].first_texts(20_000))]
@@ -51,6 +54,12 @@ def transposed(path: Path, columns: Columns, options: DataOptions) -> Columns:
         separator=columns.separator,
         is_turned=True,
     )
+
+
+def _with_the_features(cells: list[TextCells], options: DataOptions) -> int:
+    """The column that names most of the run's features. Numbers do not count, as a sample may have the same ones."""
+    n_named = [options.n_features_among(filter(is_word, column.first_texts(2000))) for column in cells]
+    return n_named.index(max(n_named))
 
 
 def _are_mostly_words(cells: list[str]) -> bool:

@@ -36,6 +36,8 @@ def read_new_rows(new: Any, schema: Schema, usual: Usual, samples: Any = None, *
     table, index = reading.new_table(new, schema, options, usual)
     matching.match_names(table, schema, options)
     ids = _ids(table, schema, options)
+    if ids is None and schema.roles.id:
+        table.report("numbered-rows", f"The new rows have no {quoted(schema.roles.id)}, so they are numbered.")
     if samples is not None:
         matching.add_from_sheet(table, ids, samples, schema, options)
     is_sample, is_wordy = reading.samples_among(table, schema, usual)

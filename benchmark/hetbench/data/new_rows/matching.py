@@ -153,6 +153,8 @@ def _fill_absent(table: Table, schema: Schema, options: NewRowOptions) -> NDArra
     if is_absent.all():
         layout = "--no-transpose if each row is a sample" if options.transpose else "--transpose if samples are columns"
         remedy = f"Check that it is the right table. Give {layout}; give --no-header if it has no names."
+        if len(table.columns) == 1:
+            remedy = "It has one column only: check --separator, or check that it is the right table."
         raise table.error(f"it lacks {which}, and has no other feature of the run. {remedy}")
     from_sheet = [name for name in absent if name not in schema.shape.columns]
     if from_sheet and options.absent != "missing":  # an age that is not given is not 0

@@ -1,6 +1,5 @@
 """Finding the table of new rows in whatever was given, and which of its rows are samples."""
 
-import re
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -35,7 +34,9 @@ def new_table(new: Any, schema: Schema, options: NewRowOptions, usual: Usual) ->
     """With the labels of its rows, if it was a DataFrame."""
     if isinstance(new, str | PathLike):
         return _of_file(Path(new).expanduser(), schema, options, usual), None
-    frame = _as_frame(as_pandas(new), schema)
+    new = as_pandas(new)
+    frame = _as_frame(new, schema)
+    is_an_array = isinstance(frame.columns, pd.RangeIndex) and not isinstance(new, pd.DataFrame)
 
     def n_features_among(labels: Any) -> int:
         return options.n_features_among(map(str, labels))
@@ -47,7 +48,7 @@ def new_table(new: Any, schema: Schema, options: NewRowOptions, usual: Usual) ->
         n_in_rows = max(n_features_among(frame.index), n_features_among(frame.iloc[:, 0])) if may_be_turned else 0
         are_counted = isinstance(frame.index, pd.RangeIndex) and frame.shape[1] == len(schema.columns)
         is_turned = n_in_rows > n_features_among(frame.columns) and not are_counted
-    is_by_position = not is_turned and _is_by_position(frame, schema, options, n_features_among(frame.columns))
+    is_by_position = not is_turned and (is_an_array or _is_by_position(frame, schema, options))
     as_frame_is = {"transpose": is_turned, "no_header": is_by_position}
     table = read_table(frame, options.model_copy(update=as_frame_is), CALLED)
     if is_by_position:
@@ -69,6 +70,8 @@ def _as_frame(new: Any, schema: Schema) -> pd.DataFrame:
         has_fields = isinstance(new, np.ndarray) and new.dtype.names
         if has_fields or (isinstance(new, list) and new and isinstance(new[0], dict)):
             return pd.DataFrame(new)
+        if isinstance(new, np.ma.MaskedArray):
+            new = np.where(np.ma.getmaskarray(new), np.nan, new.data.astype(object))
         frame = as_frame(new, "The table of new rows")
         is_one_row = np.ndim(new) == 1 and len(features) > 1
     except ValueError as error:
@@ -77,15 +80,15 @@ def _as_frame(new: Any, schema: Schema) -> pd.DataFrame:
     return frame.set_axis(range(frame.shape[1]), axis=1)
 
 
-def _is_by_position(frame: pd.DataFrame, schema: Schema, options: NewRowOptions, n_named: int) -> bool:
+def _is_by_position(frame: pd.DataFrame, schema: Schema, options: NewRowOptions) -> bool:
     """Whether the frame's columns have no names that can be matched."""
     if "no_header" in options.given:
         return options.no_header
-    names, numbers = [str(name).removeprefix("column_") for name in frame.columns], range(frame.shape[1])
-    if names == list(map(str, numbers)):  # as pandas and polars number them
-        trained_on_such = schema.shape.columns[0] == str(frame.columns[0] if names else "")
-        return not trained_on_such
-    return options.no_header and not options.transpose and n_named < len(schema.columns)
+    names = list(map(str, frame.columns))
+    are_only_numbered = [name.removeprefix("column_") for name in names] == list(map(str, range(len(names))))
+    if are_only_numbered:  # by pandas or polars, perhaps in training too
+        return not set(names) <= set(schema.shape.columns)
+    return options.no_header and not options.transpose and options.n_features_among(names) < len(schema.columns)
 
 
 def _of_file(path: Path, schema: Schema, options: NewRowOptions, usual: Usual) -> Table:
@@ -134,9 +137,12 @@ def samples_among(table: Table, schema: Schema, usual: Usual) -> tuple[Mask, Mas
     for row, cells in enumerate(zip(*sampled, strict=True)):
         words = [cell for cell in cells if table.notation.form(cell) is Form.WORD]
         is_wordy[row] = 2 * len(words) > len(cells)
-        is_sample[row] = not (is_wordy[row] and len(set(words)) > _FEW_MARKS)
+        are_limits = all(word.startswith("<") for word in words)
+        is_named_as_a_sample = _has_digit(names[row]) or not shape.ids_have_digits
+        may_be_marks = are_limits or (len(set(words)) <= _FEW_MARKS and is_named_as_a_sample)
+        is_sample[row] = not is_wordy[row] or may_be_marks
     is_sample &= [name not in shape.descriptions for name in names]
-    suspects = np.array([name in shape.unused_rows and not re.search(r"\d", name) for name in names]) & is_sample
+    suspects = np.array([name in shape.unused_rows and not _has_digit(name) for name in names]) & is_sample
     if suspects.any() and not shape.ids_have_digits:
         suspects[suspects] = usual.are_far(_numbers_in(table.take(suspects), schema))
     is_sample &= ~suspects
@@ -162,6 +168,10 @@ def blank_wordy_samples(table: Table, is_wordy: Mask, schema: Schema) -> list[Do
     details = {row: f"{count(len(found), 'word')} such as {quoted(found[0])}" for row, found in words.items()}
     message = "Mostly words where numbers belong: {}. They count as missing; if they mark gaps, give --missing."
     return [Doubt("wordy-rows", {row: f"{detail} for numbers" for row, detail in details.items()}, message, details)]
+
+
+def _has_digit(name: str) -> bool:
+    return any(map(str.isdigit, name))
 
 
 def _number_columns(table: Table, schema: Schema) -> list[str]:

@@ -1,6 +1,7 @@
 """How new rows get into a fitted model, and the table that comes out."""
 
 import warnings
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +11,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from hetbench.core.advice import Caller, advised, called_by
+from hetbench.core.advice import Caller, called_by
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
-from hetbench.core.findings import messages
+from hetbench.core.findings import Finding, messages
 from hetbench.core.text import count
 from hetbench.data.dataset import Dataset
 from hetbench.data.layout.frames import as_frame, as_pandas, column_names
@@ -22,6 +23,8 @@ from hetbench.data.new_rows.doubts import Usual
 from hetbench.data.schema import Schema
 from hetbench.experiment.model.pipeline import model_output
 from hetbench.experiment.plan.inputs import LoadedData
+
+_PIPELINE = Caller((), is_python=True)  # its methods have none of the options
 
 
 class RawColumns(TransformerMixin, BaseEstimator):
@@ -44,22 +47,21 @@ class RawColumns(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
-        """Rows that train are not doubted, as there is nothing yet to compare them with."""
-        with called_by(Caller((), is_python=True)):
-            if self.schema is None:
-                numbers = _plain(X)
-            else:
-                numbers = read_new_rows(
-                    X, self.schema, Usual.of_nothing(self.schema.feature_names), absent=self.absent
-                ).X
+        """Rows that train set what is usual, so only a category that the run lacked is worth a warning."""
+        if self.schema is None:
+            numbers = _plain(X)
+        else:
+            with called_by(_PIPELINE):
+                rows = read_new_rows(X, self.schema, Usual.of_nothing(self.schema.feature_names), absent=self.absent)
+            _warn(finding for finding in rows.findings if finding.code == "unseen-categories")
+            numbers = rows.X
         self._learn(numbers)
         return numbers
 
     def transform(self, X: Any) -> Array:
-        with called_by(Caller((), is_python=True)):
+        with called_by(_PIPELINE):
             rows = self.read(X)
-            for message in messages(rows.findings, "warning"):
-                warnings.warn(advised(message), stacklevel=2)
+        _warn(rows.findings)
         return rows.X
 
     def read(self, new: Any, samples: Any = None, **layout: Any) -> NewRows:
@@ -86,6 +88,11 @@ class RawColumns(TransformerMixin, BaseEstimator):
             self.feature_names_in_ = np.array(self.schema.feature_names, object)
             self.usual_ = Usual.of(X, self.schema.feature_names, self.schema.categorical)
         return self
+
+
+def _warn(findings: Iterable[Finding]) -> None:
+    for message in messages(findings, "warning"):
+        warnings.warn(_PIPELINE.advised(message), stacklevel=3)
 
 
 def _plain(rows: Any) -> Array:
