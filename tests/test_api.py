@@ -50,7 +50,7 @@ def test_arrays_are_a_table_too():
     table = patients().assign(ill=lambda table: table["status"] == "ill", ward=np.arange(90) // 3)
     X = table[["marker", "noise"]]
     expected = numbers(hetbench.run(table[["marker", "noise", "ill", "ward"]], target="ill", group="ward", **QUICK))
-    backwards = table["ill"].set_axis(table.index[::-1])
+    backwards = table["ill"].set_axis(table.index[::-1] + 100)  # other labels than those of X, so position decides
     for data in (X.to_numpy(), table["ill"].tolist(), table["ward"].to_numpy()), (X, backwards, table["ward"]):
         assert_frame_equal(numbers(result := hetbench.run(data, **QUICK)), expected)
         assert result.fit().predict(data[0]).dtype == bool

@@ -35,15 +35,14 @@ def read_new_rows(new: Any, schema: Schema, usual: Usual, samples: Any = None, *
     options = NewRowOptions.after(schema.options, schema.feature_names, layout)
     table, index = reading.new_table(new, schema, options, usual)
     matching.match_names(table, schema, options)
+    is_sample, is_wordy = reading.samples_among(table, schema, usual)
+    if not is_sample.all():
+        table, index = table.take(is_sample), None if index is None else index[is_sample]
     ids = _ids(table, schema, options)
     if ids is None and schema.roles.id:
         table.report("numbered-rows", f"The new rows have no {quoted(schema.roles.id)}, so they are numbered.")
     if samples is not None:
         matching.add_from_sheet(table, ids, samples, schema, options)
-    is_sample, is_wordy = reading.samples_among(table, schema, usual)
-    if not is_sample.all():
-        table, index = table.take(is_sample), None if index is None else index[is_sample]
-        ids = _ids(table, schema, options)
     doubts = reading.blank_wordy_samples(table, is_wordy[is_sample], schema)
     X, is_absent, in_percent = matching.features(table, schema, options)
     doubts += _unseen(table, schema, X)

@@ -19,6 +19,7 @@ from hetbench.data.formats.cells import Numbers
 Mask = NDArray[np.bool_]
 
 _FEWEST_FOR_A_SHARE = 10  # features
+_FEWEST_FOR_A_SIZE = 3
 _CHANCE = 0.01  # of a false alarm about any of a table's columns
 _TAIL = 0.1  # of a column's training values, at each end
 _OTHER_UNITS = 2  # times as large or as small; a pound is 1/2.2 kg
@@ -198,8 +199,15 @@ class Usual:
 
 
 def _excess(values: Numbers, low: Numbers, high: Numbers) -> Numbers:
-    """How far each value lies beyond its range, in lengths of that range. A gap lies within it."""
-    return np.fmax(np.fmax(values - high, low - values), 0) / np.where(high > low, high - low, np.inf)
+    """How far each value lies beyond its range, in lengths of that range. A gap lies within it.
+
+    A positive value cannot be far below a range that begins near 0, except on the scale of logarithms.
+    """
+    excess = np.fmax(np.fmax(values - high, low - values), 0) / np.where(high > low, high - low, np.inf)
+    is_small = (values > 0) & (values < low) & (high > low)
+    least, most = (np.broadcast_to(end, values.shape)[is_small] for end in (low, high))
+    excess[is_small] = np.log(least / values[is_small]) / np.log(most / least)
+    return excess
 
 
 def _share(is_counted: Mask, values: Numbers) -> Numbers:
@@ -210,7 +218,7 @@ def _row_sizes(values: Numbers, sizes: _Sizes) -> Numbers:
     """The mean logarithm of a row's values, each over its column's median. Zeros have no say, and few values none."""
     logarithms = np.log(np.where(values == 0, np.nan, np.abs(values)) / sizes.median)
     n_values = np.isfinite(logarithms).sum(axis=1)
-    return np.nansum(logarithms, axis=1) / np.where(n_values >= _FEWEST_FOR_A_SHARE, n_values, np.nan)
+    return np.nansum(logarithms, axis=1) / np.where(n_values >= _FEWEST_FOR_A_SIZE, n_values, np.nan)
 
 
 def _most_of_a_row(shares: Numbers) -> float:
