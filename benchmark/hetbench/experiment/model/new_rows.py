@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
@@ -50,19 +51,18 @@ class RawColumns(TransformerMixin, BaseEstimator):
         """Rows that train set what is usual, so only a category that the run lacked is worth a warning."""
         if self.schema is None:
             numbers = _plain(X)
-        else:
-            with called_by(_PIPELINE):
-                rows = read_new_rows(X, self.schema, Usual.of_nothing(self.schema.feature_names), absent=self.absent)
-            _warn(finding for finding in rows.findings if finding.code == "unseen-categories")
-            numbers = rows.X
-        self._learn(numbers)
-        return numbers
+            self._learn(numbers)
+            return numbers
+        with called_by(_PIPELINE):
+            rows = read_new_rows(X, self.schema, Usual.of_nothing(self.schema.feature_names), absent=self.absent)
+        _warn(finding for finding in rows.findings if finding.code == "unseen-categories")
+        return self._learn(rows.X)._output(rows)
 
     def transform(self, X: Any) -> Array:
         with called_by(_PIPELINE):
             rows = self.read(X)
         _warn(rows.findings)
-        return rows.X
+        return self._output(rows)
 
     def read(self, new: Any, samples: Any = None, **layout: Any) -> NewRows:
         check_is_fitted(self, "usual_")
@@ -79,6 +79,12 @@ class RawColumns(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self, "usual_")
         return np.array(self.usual_.names, object)
+
+    def _output(self, rows: NewRows) -> Any:
+        """Under `set_output`, scikit-learn would give the rows the input's index, which in a Series names features."""
+        own = getattr(self, "_sklearn_output_config", {})
+        wants_pandas = own.get("transform", get_config()["transform_output"]) == "pandas"
+        return pd.DataFrame(rows.X, index=rows.index) if wants_pandas and self.schema else rows.X
 
     def _learn(self, X: Array) -> Self:
         self.n_features_in_ = X.shape[1]
