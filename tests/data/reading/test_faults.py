@@ -132,7 +132,16 @@ def test_the_gap_of_gct_among_values(read, save, other, expected):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("", ""), ("\t", ","), ("class\t\t\t", "class"), ("class\t\t\t", "\t\t\t"), ("\n", "\r\n")]
+    ("old", "new"),
+    [
+        ("", ""),
+        ("\t", ","),
+        ("\t", ";"),
+        ("class", '"class"'),
+        ("class\t\t\t", "class"),
+        ("class\t\t\t", "\t\t\t"),
+        ("\n", "\r\n"),
+    ],
 )
 def test_orange_with_nothing_but_categories(read, save, old, new):
     path = save(text_of("allcat.tab").replace(old, new), "allcat.tab")

@@ -208,7 +208,7 @@ def test_a_sparse_matrix_counts_with_its_zeros(write, save, refusal):
         slots = {"i": r([0]), "p": r([0] + [1] * n_columns), "x": r([7.0]), "Dim": r([n_rows, n_columns])}
         return save(r_file(struct.pack(">i", 25 | 3 << 8) + r_pairs(**slots, class_=r(["dgCMatrix"]))), "m.rds")
 
-    assert cells(sparse(2, 2)) == {"m1": ["7", "0"], "m2": ["0", "0"]}
+    assert cells(sparse(2, 2)) == {"X1": ["7", "0"], "X2": ["0", "0"]}
     assert "over the limit of 200,000,000 cells" in refusal(sparse(4_000_000, 100), "y")
 
 
@@ -291,6 +291,15 @@ def test_new_rows_among_several_tables_in_r(save, in_tmp):
     hetbench("run --target y --id id --sheet train --methods dummy --reps 1 --out run --data", path)
     assert "'train', 'new' could each be" in hetbench("predict run --method dummy", path, code=2).stderr
     assert "p23" in hetbench("predict run --method dummy --sheet new", path).stdout
+
+
+def test_matrices_with_no_names_match_by_position(read, save, refusal):
+    def study(name, n_columns):
+        objects = {name: r(np.arange(4.0 * n_columns).tolist(), dim=r([4, n_columns])), "y": r_factor(list("uvuv"))}
+        return save(r_file(**objects), f"{name}.RData")
+
+    assert read(study("train", 2), test=study("later", 2)).dataset.X[5].tolist() == [1, 5]
+    assert "more columns" in refusal(study("train", 2), test=study("wider", 3))
 
 
 def test_a_matrix_and_its_classes_in_r(read, save):

@@ -104,6 +104,7 @@ def _reader(path: Path, suffix: str) -> Reader:
     with unpacked(path) as stream:
         start = stream.read(2**22).decode("ascii", "ignore")
     start = re.sub(r"\r\n?", "\n", start.replace("\0", ""))  # the zeros are those of UTF-16
+    start = start.replace('"', "")  # a spreadsheet may have quoted every cell
     for known in FORMATS:
         if known.start and re.match(known.start, start):
             return known.reader

@@ -15,15 +15,15 @@ from hetbench.data.names import clean_text
 
 Lines = list[tuple[int, str]]  # each with its number
 
-_ORANGE_TYPE = r"(?:continuous|discrete|string|text|time|[cdst]|[^\t,\n][^\t,\n ]* [^\t,\n]+)?"
+_ORANGE_TYPE = r"(?:continuous|discrete|string|text|time|[cdst]|[^\t,;\n][^\t,;\n ]* [^\t,;\n]+)?"
 _ORANGE_ROLE = r"(?:(?:class|meta|ignore|weight|[cmiw]|\w+=[^\s,]+) ?)*"
-_ORANGE_ROLES = rf"(?:{_ORANGE_ROLE}[\t,])*{_ORANGE_ROLE}\n"
+_ORANGE_ROLES = rf"(?:{_ORANGE_ROLE}[\t,;])*{_ORANGE_ROLE}\n"
 _NAMES_A_TYPE = (
-    rf"(?=(?:.*[\t,])?(?:continuous|discrete|[cd])[\t,\n])(?:{_ORANGE_TYPE}[\t,])+{_ORANGE_TYPE}\n"
-    r"(?=(?:.*[\t,])?[\t,\n])"
+    rf"(?=(?:.*[\t,;])?(?:continuous|discrete|[cd])[\t,;\n])(?:{_ORANGE_TYPE}[\t,;])+{_ORANGE_TYPE}\n"
+    r"(?=(?:.*[\t,;])?[\t,;\n])"
 )
 # For a column of categories, Orange writes its values in place of a type. That alone looks like any other text.
-_LISTS_VALUES = r"(?=.*\S \S)(?=.*[\t,]).*\n(?=(?:.*[\t, ])?(?:class|meta)[\s,])"
+_LISTS_VALUES = r"(?=.*\S \S)(?=.*[\t,;]).*\n(?=(?:.*[\t,; ])?(?:class|meta)[\s,;])"
 _LISTS_THE_FIRST_VALUE = r"(?=[^\t\n]* )(?=(?:[^\t\n]* )?(?P<value>\S++)[ \t].*+\n.*+\n(?P=value)\t).*\n"
 ORANGE_START = rf".*\n(?:{_NAMES_A_TYPE}|{_LISTS_VALUES}|{_LISTS_THE_FIRST_VALUE}(?=\t+\n)){_ORANGE_ROLES}"
 

@@ -12,7 +12,7 @@ from hetbench.data.formats.contents import Columns, Declared, NumberedRow
 from hetbench.data.formats.files import File, read_lines, refusal
 from hetbench.data.names import clean_text
 
-SERIES_MATRIX_START = r'"?!(?:Series|Sample)_'
+SERIES_MATRIX_START = r"!(?:Series|Sample)_"
 SOFT_START = r"(?i)\^(?:database|dataset|series|platform|sample|annotation)(?: *=|\n)"
 
 _BySample = dict[int, str]

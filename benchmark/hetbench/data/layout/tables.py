@@ -100,7 +100,8 @@ def _with_descriptions(path: Path, columns: Columns, name: str, about: Frame) ->
     added = columns_of_frame(path, about.frame, DataOptions())
     cells, names = added.cells, [clean_text(name)]
     if len(cells) > 1:
-        names = [f"{name}.{own.removeprefix(name)}" for own in added.names]
+        own_names = range(1, len(cells) + 1) if about.declared.by_position else added.names
+        names = [f"{name}.{own}" for own in own_names]
     if columns.ids is not None and added.ids is not None:
         row_of = {row_name: row for row, row_name in enumerate(added.ids)}
         if len(row_of) == len(added.ids) and row_of.keys() == set(columns.ids):

@@ -17,7 +17,7 @@ from hetbench.core.findings import Finding
 from hetbench.core.text import listed, quoted
 from hetbench.data.formats.arrays import dense
 from hetbench.data.formats.binary.labels import with_labels
-from hetbench.data.formats.contents import Frame, NamedTable, Tables
+from hetbench.data.formats.contents import Declared, Frame, NamedTable, Tables
 from hetbench.data.formats.files import File, check_size, note_unread, note_windows_1252, refusal, unpacked_copy
 
 _Object = Any  # an RObject of rdata
@@ -100,12 +100,20 @@ class _Builder:
         check_size(self._file.path, *self._size(value))
         findings: list[Finding] = []
         if "data.frame" not in self._classes(value):
-            contents = Frame.of(self._array(name, value, findings))
+            contents = self._matrix(name, value, findings)
         else:
             frame, aliases = self._data_frame(value, findings)
             contents = Frame.of(frame, aliases)
         self._file.findings.extend(findings)
         return contents
+
+    def _matrix(self, name: str, value: _Object, findings: list[Finding]) -> Frame:
+        """Columns with no names are X1, X2 and so on, whatever the matrix is called, so that another file's match."""
+        frame = self._array(name, value, findings)
+        if not isinstance(frame.columns, pd.RangeIndex):
+            return Frame.of(frame)
+        advice = "Save the classes beside the matrix as y, name their vector with --target, or give --samples."
+        return Frame(frame.add_prefix("X"), Declared(by_position=True, advice=advice))
 
     def _size(self, value: _Object) -> tuple[int, int]:
         if "data.frame" not in self._classes(value):
@@ -154,7 +162,7 @@ class _Builder:
         return pd.RangeIndex(len(names.value)) if has_other_names else pd.Index(map(str, names.value), object)
 
     def _array(self, name: str, value: _Object, findings: list[Finding]) -> pd.DataFrame:
-        """A vector is a column with its own name. The columns of a matrix x with no names are x1, x2 and so on."""
+        """A vector is a column with its own name. Columns with no names are numbered."""
         attributes, (n_rows, n_columns) = _pairs(value.attributes), self._size(value)
         names = attributes.get("dimnames", attributes.get("Dimnames"))
         rows, columns, *_ = *map(self._texts, names.value if names else [attributes.get("names")]), []
@@ -167,7 +175,7 @@ class _Builder:
             frame = pd.DataFrame(np.asarray(self._values(name, value, findings)).reshape(n_columns, n_rows).T)
         if n_columns == 1:
             columns = [name]
-        frame.columns = columns or [f"{name}{number}" for number in range(1, n_columns + 1)]
+        frame.columns = columns or pd.RangeIndex(1, n_columns + 1)
         return frame.set_axis(pd.Index(rows, object)) if rows else frame
 
     def _values(self, name: str, vector: _Object, findings: list[Finding]) -> Any:
