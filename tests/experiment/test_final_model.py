@@ -78,6 +78,28 @@ def test_a_method_that_overfits_is_not_sure_of_noise(case):
     assert np.median([result.sure_and_wrong for result in results]) < 0.01
 
 
+def test_leaves_that_are_too_large_for_a_fold_do_not_hide_noise_or_signal():
+    method = small("hist-gradient-boosting")
+    assert (
+        np.median([measured(method, Case("", 40, 20, (0.5, 0.5)), seed).final["log-loss"] for seed in range(3)]) < 0.8
+    )
+    assert measured(method, Case("", 40, 4, (0.5, 0.5), 12), 0).final["log-loss"] < 0.1
+
+
+def test_the_folds_of_a_booster_have_the_penalty_that_it_chose(monkeypatch):
+    X, y, _ = Case("", 40, 20, (0.5, 0.5)).draw(40, np.random.default_rng(0))
+    fits, seen = InnerFolds.fits, []
+    monkeypatch.setattr(InnerFolds, "fits", lambda *args: seen.extend(fits(*args)) or seen)
+    model = FinalClassifier(small("log-s"), task_of(y)).fit(X, y)
+    assert [fitted.etas for fitted, _, _ in seen] == [[model.estimator_.eta_]] * 5
+
+
+def test_a_model_is_not_sure_where_its_folds_learnt_nothing():
+    forest = small("extra-trees")
+    only_all_rows = Method(forest.spec.model_copy(update={"params": {"n_estimators": 9, "min_samples_split": 40}}))
+    assert measured(only_all_rows, Case("", 40, 20, (0.5, 0.5)), 0).final["log-loss"] < 0.75
+
+
 @pytest.mark.parametrize("task", TARGETS)
 def test_a_timid_method_gets_its_rare_classes_back_and_keeps_its_ranking(task):
     method = small("logistic-regression")

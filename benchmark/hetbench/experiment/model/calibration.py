@@ -2,7 +2,7 @@
 
 Each *choice* (a row's class, or whether it has one label) gets a softmax of the scores times one positive slope, so the
 method's ranking stands. `CalibratedClassifierCV` would not do. It takes no labels, its slope turns negative on noise,
-and it puts the scores of all the fits on one scale, which they are not on when each has tuned its own penalty.
+and it puts the scores of all the fits on one scale, which they are not on when each has chosen its own rounds.
 """
 
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ from hetbench.experiment.model.tuning import GridPoint, InnerFolds
 _SLOPES = np.geomspace(0.003, 10, 36)
 _INTERCEPT_SD = 2.0
 _SOFTENING = 1e-3  # added to a probability before its logarithm is taken, as a forest gives exactly 0
+_NO_SPREAD = 1e-9
 _LEAST_HELD_OUT_SPREAD = 0.02  # of that on the training rows: any less is how the fits differ, and not the rows
 
 
@@ -30,7 +31,7 @@ class Scale(NamedTuple):
     spread: float
 
     @classmethod
-    def of(cls, scores: Array, truth: Array, least_spread: float = 1e-9) -> "Scale":
+    def of(cls, scores: Array, truth: Array, least_spread: float = _NO_SPREAD) -> "Scale":
         if not len(scores):
             return cls(np.zeros(scores.shape[1]), 1)
         weights = 1 / (truth @ truth.sum(axis=0))
@@ -76,16 +77,16 @@ class Curve(NamedTuple):
     doubt: float  # the share that goes by the frequencies whatever the scores, since few rows prove no certainty
 
     @classmethod
-    def of(cls, scores: Array, truth: Array, was_seen: Array, frequencies: Array, groups: Array) -> "Curve":
-        """From held-out rows. `was_seen` says which outcomes the fit that scored a row had examples of.
+    def of(cls, scores: Array, truth: Array, was_learnt: Array, frequencies: Array, groups: Array) -> "Curve":
+        """From held-out rows. `was_learnt` says which outcomes the fit that scored a row had learnt.
 
         The slope is the posterior's geometric mean. The likeliest one would follow luck on noise, and be infinite for
         classes that separate.
         """
-        is_fair = was_seen[truth]
-        scores, truth, was_seen, groups = scores[is_fair], truth[is_fair], was_seen[is_fair], groups[is_fair]
+        is_fair = was_learnt[truth]
+        scores, truth, was_learnt, groups = scores[is_fair], truth[is_fair], was_learnt[is_fair], groups[is_fair]
         scale = Scale.of(scores, truth, _LEAST_HELD_OUT_SPREAD)
-        scores, usual = scale.apply(scores), _log(frequencies * was_seen)
+        scores, usual = scale.apply(scores), _log(frequencies * was_learnt)
         worth = 1 / _design_effect(scores, truth, groups)
         losses = [_best_intercepts(slope * scores + usual, truth, worth)[1] for slope in _SLOPES]
         slope = np.exp(softmax(-np.array(losses)) @ np.log(_SLOPES))
@@ -151,13 +152,18 @@ def calibrated(estimator: Any, folds: InnerFolds, point: GridPoint) -> tuple[Cal
     task, X = folds.task, folds.X
     indicators = task.indicators(folds.y)
     truth = task.as_choices(indicators, ~indicators)
-    scores, was_seen = np.zeros(truth.shape), np.zeros_like(truth)
+    scores, was_learnt = np.zeros(truth.shape), np.zeros_like(truth)
+    if hasattr(estimator, "etas") and hasattr(estimator, "eta_"):
+        point = point | {"etas": [estimator.eta_]}  # left to choose, a fold may learn where the whole only memorised
     for fitted, train, held_out in folds.fits(point):
-        scores[:, held_out] = Scorer.of(fitted, task, X[train], truth[:, train]).scores(X[held_out])
-        was_seen[:, held_out] = truth[:, train].any(axis=1, keepdims=True)
+        scorer = Scorer.of(fitted, task, X[train], truth[:, train])
+        scores[:, held_out] = scorer.scores(X[held_out])
+        # A fit that gives all its rows one score says nothing of what a difference in scores is worth.
+        has_learnt = np.array([[scale.spread > _NO_SPREAD] for scale in scorer.scales])
+        was_learnt[:, held_out] = (truth[:, train].any(axis=1) & has_learnt)[:, None]
 
     groups = np.arange(len(X)) if folds.groups is None else np.unique(folds.groups, return_inverse=True)[1]
-    by_choice = zip(scores, truth, was_seen, truth.mean(axis=1), strict=True)
+    by_choice = zip(scores, truth, was_learnt, truth.mean(axis=1), strict=True)
     calibration = Calibration(Scorer.of(estimator, task, X, truth), [Curve.of(*one, groups) for one in by_choice])
-    rows = np.flatnonzero(was_seen.any(axis=(0, 2)))
+    rows = np.flatnonzero(was_learnt.any(axis=(0, 2)))
     return calibration, rows, calibration.of_scores(scores)[rows]

@@ -114,8 +114,12 @@ class InnerFolds:
         """A fitted estimator for each fold, with the rows that it saw and those that were held out."""
         for train, held_out in self._folds:
             groups = None if self.groups is None else self.groups[train]
+            estimator = self.build(**point)
+            if isinstance(estimator, HistGradientBoostingClassifier):
+                # Its leaves have 20 rows. Unless they shrink with the fold, 40 rows get a model and their folds none.
+                estimator.set_params(min_samples_leaf=max(1, estimator.min_samples_leaf * len(train) // len(self.y)))
             try:
-                estimator = fit_estimator(self.build(**point), self.X[train], self.y[train], groups)
+                fit_estimator(estimator, self.X[train], self.y[train], groups)
             except Exception:  # a method that fits all the rows may find a fold's too few
                 continue
             yield estimator, train, held_out
