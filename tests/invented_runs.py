@@ -69,7 +69,7 @@ def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), faile
         fixed_test_rows=n_fixed_test,
         target_sizes=dict(zip(names, truth.sum(axis=0).tolist(), strict=True)),
         positive=None if has_labels else names[positive],
-        **those_of({"warnings", "shuffled_aucs"}),
+        **those_of({"warnings", "shuffled_aucs", "signal_p"}),
     )
     facts = {"metrics": metric_names(), "versions": {"hetbench": "9.9", "scikit-learn": "1.8"}, "processor": "any"}
     description = Description(command="hetbench run --data cells.csv", suite=suite, data={"cells": info}, **facts)

@@ -1,208 +1,149 @@
-"""`make measure-verdict`: how often the verdict claims signal, and how often its interval holds the true score.
-
-The data is simulated and the learners have closed forms, but the splits and the verdict are the real ones.
-"""
+"""`make measure-verdict`: how often the verdict makes its claim, and how often its interval holds the true score."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
+from statistics import fmean
 from typing import NamedTuple
 
 import click
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from hetbench.analysis.resampling import Interval
 from hetbench.analysis.verdict import CHANCE_AUC, Verdict, judge
-from hetbench.core.arrays import Array
-from hetbench.core.metrics import Predictions, metric_named
-from hetbench.core.tasks import task_of
-from hetbench.data.dataset import Dataset
-from hetbench.experiment.plan.suite import DataSpec, MethodSpec, Suite
-from hetbench.experiment.store.predictions import HeldOut, HeldOutSplit
-from hetbench.experiment.store.run import DataInfo, Description, Row, Run
+from hetbench.core.errors import InputError
+from hetbench.core.metrics import mean_auc
+from hetbench.experiment.store.predictions import HeldOut
 from hetbench.views.formats import Table
 from studies.evidence import record
+from studies.simulated import COVARIATES, NARROW, WIDE, Groups, Layout, Setting, Target
 
-FIRST_FRESH_SEED = 100_000  # the interval's form was settled on seeds below 1000
-N_ROWS, GROUP_SIZE, N_INFORMATIVE = 144, 4, 5
-NARROW, WIDE = 10, 500
-# How far apart the classes' means lie, in sds. Wide data needs more, for the same score.
-DISTANCES = {NARROW: {"none": 0, "weak": 1.2, "clear": 3.0}, WIDE: {"none": 0, "weak": 3.0, "clear": 6.0}}
-SETS = {"none": 200, "weak": 100, "clear": 50}  # for each design
-TRUTH_FITS, TRUTH_ROWS = 100, 720
-CLASSES = ("common", "rare")
+FIRST_FRESH_SEED = 200_000  # the method was settled on seeds below 1000
+SETS = {"none": 100, "weak": 100, "clear": 25}  # for each setting
 
 
-def _distances(products: Array) -> Array:
-    squares = np.diag(products)
-    return squares[:, None] + squares - 2 * products
+def settings(signal: str) -> list[Setting]:
+    targets: list[Target] = ["balanced", "1 to 8"]
+    groupings: list[Groups] = ["", "groups"]
+    layouts: list[Layout] = ["5 folds", "fixed test set", "sites held out", "steps in time", "batches", "covariates"]
+    usual = Setting(signal)
+    found = [Setting(signal, *case) for case in product(targets, (NARROW, WIDE), groupings)]
+    found += [replace(usual, target="three classes"), replace(usual, target="three labels")]
+    found += [replace(usual, layout=layout) for layout in layouts]
+    if signal == "clear":
+        return found
+    found += [replace(usual, n_features=WIDE, layout="batches"), replace(usual, groups="groups", layout="5 folds")]
+    found += [replace(usual, groups="groups, one row mislabelled"), replace(usual, groups="uneven mixed groups")]
+    found.append(replace(usual, groups="sites as groups"))
+    # With one linear learner, the rows' effects on each other add the most variance.
+    alone = replace(usual, learners=("centroids",))
+    found += [alone, replace(alone, layout="5 folds"), replace(alone, target="1 to 8", groups="groups")]
+    if signal == "none":
+        return [*found, replace(usual, target="2 in 150", n_rows=150)]
+    return [
+        *found,
+        replace(usual, target="1 to 8", metric="balanced-error"),
+        replace(usual, n_rows=400, train_fraction=0.06),
+    ]
 
 
-def _ridge(kernel: Array, across: Array, target: Array, penalty: float) -> Array:
-    return across @ np.linalg.solve(kernel + penalty * np.eye(len(target)), target)
+class Answer(NamedTuple):
+    """What one verdict said to its setting's question: of signal, of signal within batches, or of a gain."""
+
+    claims: bool
+    interval: Interval
+    method: str  # that the interval is for
+    as_good: list[str]
+    plain: dict[str, float]  # what the interval is of, for each learner, with no allowance for any choice
 
 
-class Geometry(NamedTuple):
-    """Inner products and squared distances, for each feature: among training rows, and from test rows to those."""
-
-    products: Array
-    test_products: Array
-    distances: Array
-    test_distances: Array
-
-
-# Each gives test scores from a target that is centred, and weighted so that both classes count alike.
-LEARNERS: dict[str, Callable[[Geometry, Array], Array]] = {
-    "ridge": lambda g, target: _ridge(g.products, g.test_products, target, 0.1),
-    "centroids": lambda g, target: (
-        -g.test_distances @ target + target @ g.distances @ np.abs(target) / np.abs(target).sum()
-    ),
-    "kernel-ridge": lambda g, target: _ridge(np.exp(-g.distances), np.exp(-g.test_distances), target, 0.3),
-    "1-neighbour": lambda g, target: np.sign(target[g.test_distances.argmin(axis=1)]),
-    "9-neighbours": lambda g, target: target[np.argpartition(g.test_distances, 9, axis=1)[:, :9]].mean(axis=1),
-}
+def answer(setting: Setting, seed: int) -> Answer | None:
+    """None where the data gives no verdict."""
+    try:
+        run, held_out = setting.run(seed)
+        (scenario,) = run.scenarios
+        verdict: Verdict = judge(run, scenario, held_out)
+    except InputError:
+        return None
+    means = {method.id: run.cell(method.id, scenario, setting.metric).mean for method in run.suite.methods}
+    if verdict.gain:
+        gains = {id: means[id] - means[COVARIATES] for id in setting.learners}
+        return Answer(verdict.has_gain, verdict.gain, verdict.method, verdict.as_good, gains)
+    if verdict.batch and verdict.batch.within:
+        within = {id: _auc_within_batches(held_out, id) for id in setting.learners}
+        return Answer(verdict.beats_chance, verdict.batch.within, verdict.batch.method, list(setting.learners), within)
+    return Answer(verdict.beats_chance, verdict.score, verdict.method, verdict.as_good, means)
 
 
-def _predictions(X: Array, y: Array, test_X: Array, test_y: Array, learners: Sequence[str]) -> dict[str, Predictions]:
-    X, test_X = ((rows - X.mean(axis=0)) / math.sqrt(X.shape[1]) for rows in (X, test_X))
-    products, test_products = X @ X.T, test_X @ X.T
-    test_distances = (test_X**2).sum(axis=1)[:, None] + np.diag(products) - 2 * test_products
-    geometry = Geometry(products, test_products, _distances(products), test_distances)
-    target = np.where(y == 1, 1 / y.sum(), -1 / (1 - y).sum())
-    truth, found = test_y[:, None] == [0, 1], {}
-    for name in learners:
-        score = LEARNERS[name](geometry, target)
-        found[name] = Predictions(truth, np.c_[-score, score], np.c_[score <= 0, score > 0], None, 1)
-    return found
-
-
-@dataclass(frozen=True)
-class Design:
-    one_in: int  # rows, is of the rare class
-    n_features: int
-    has_groups: bool
-    signal: str
-    learners: tuple[str, ...] = tuple(LEARNERS)
-    metric: str = "auc"
-    n_rows: int = N_ROWS
-    train_fraction: float = 0.8
-
-    def draw(self, n_rows: int, rng: np.random.Generator) -> Dataset:
-        """A group has one class, and its rows share half of their noise."""
-        units = np.arange(n_rows) // (GROUP_SIZE if self.has_groups else 1)
-        y = (units % self.one_in == 0).astype(np.int64)
-        X = rng.standard_normal((n_rows, self.n_features))
-        if self.has_groups:
-            X = (X + rng.standard_normal((units[-1] + 1, self.n_features))[units]) / math.sqrt(2)
-        X[:, :N_INFORMATIVE] += y[:, None] * DISTANCES[self.n_features][self.signal] / math.sqrt(N_INFORMATIVE)
-        return Dataset(X, y, task_of(y, CLASSES), groups=units if self.has_groups else None)
-
-    @cached_property
-    def true_scores(self) -> dict[str, float]:
-        """Each learner's expected score at the training size, from fresh training sets and fresh test sets."""
-        if self.signal == "none":
-            return dict.fromkeys(self.learners, CHANCE_AUC)
-        metric, rng, scores = metric_named(self.metric, "binary"), np.random.default_rng(1), []
-        for rep in range(1, TRUTH_FITS + 1):
-            data, test = self.draw(self.n_rows, rng), self.draw(TRUTH_ROWS, rng)
-            train = data.split(data.train_size(self.train_fraction), rep).train
-            by_method = _predictions(data.X[train], data.y[train], test.X, test.y, self.learners)
-            scores.append(list(map(metric.of, by_method.values())))
-        return dict(zip(self.learners, np.mean(scores, axis=0), strict=True))
-
-    def verdict(self, seed: int) -> tuple[Verdict, float]:
-        """On one simulated data set; and the chosen learner's plain mean, as a table would show it."""
-        rng = np.random.default_rng([seed, self.one_in, self.n_features, self.has_groups, *self.signal.encode()])
-        data = self.draw(self.n_rows, rng)
-        n_train = data.train_size(self.train_fraction)
-        methods, spec = (
-            tuple(MethodSpec(id=id) for id in self.learners),
-            DataSpec(name="simulated", train_sizes=(n_train,)),
-        )
-        suite = Suite(datasets=(spec,), methods=methods, optimise=self.metric, first_rep=10 * seed + 1)
-        metrics = [metric_named(name, "binary") for name in {"auc", self.metric}]
-        rows, splits = [], {}
-        for rep in suite.repetitions:
-            train, test, _ = data.split(n_train, rep)
-            by_method = _predictions(data.X[train], data.y[train], data.X[test], data.y[test], self.learners)
-            splits[rep] = HeldOutSplit(test, None, None if data.groups is None else data.groups[test], by_method)
-            for id, predictions in by_method.items():
-                rows.append(Row(id, spec.name, n_train, rep, 0, "ok", {m.name: m.of(predictions) for m in metrics}, ""))
-        sizes = dict(zip(CLASSES, np.bincount(data.y).tolist(), strict=True))
-        info = DataInfo(
-            checksum="", task="binary", rows=self.n_rows, features=self.n_features, outputs=2, target_sizes=sizes
-        )
-        run = Run(Description(command="", suite=suite, data={spec.name: info}, versions={}, processor=""), rows)
-        verdict = judge(run, run.scenarios[0], HeldOut(CLASSES, splits))
-        return verdict, run.cell(verdict.method, verdict.scenario, self.metric).mean
-
-    def __str__(self) -> str:
-        words = ["balanced" if self.one_in == 2 else f"1 to {self.one_in - 1}"]
-        words += ["narrow" if self.n_features == NARROW else "wide", *["groups"] * self.has_groups]
-        words += [f"trained on {self.train_fraction:.0%} of {self.n_rows} rows"] * (self.n_rows != N_ROWS)
-        words += [f"{self.learners[0]} alone"] * (len(self.learners) == 1)
-        return ", ".join(words + [f"by {self.metric}"] * (self.metric != "auc"))
+def _auc_within_batches(held_out: HeldOut, method: str) -> float:
+    aucs = []
+    for split in held_out.splits.values():
+        for batch in np.unique(np.asarray(split.batches)):
+            own = split.by_method[method].of_rows(np.flatnonzero(split.batches == batch))
+            aucs.append(mean_auc(own.truth[:, 1:], own.scores[:, 1:]))
+    return float(np.nanmean(aucs))
 
 
 class Outcome(NamedTuple):
     true_score: float  # of the chosen learner
-    claims_signal: bool
+    claims: bool
     holds_truth: bool
     names_the_best: bool  # as chosen, or as good
     width: float
-    bias: float
-    plain_bias: float
+    error: float
+    plain_error: float
 
 
-def outcome(design: Design, seed: int) -> Outcome:
-    verdict, plain_mean = design.verdict(seed)
-    scores, (value, low, high, as_good) = design.true_scores, verdict.score
-    truth = scores[verdict.method]
-    best = (min if verdict.metric.lower_is_better else max)(scores, key=scores.__getitem__)
-    is_named = any(scores[id] == scores[best] for id in (verdict.method, *as_good))
-    errors = value - truth, plain_mean - truth
-    return Outcome(truth, verdict.beats_chance, low <= truth <= high, is_named, high - low, *errors)
+def outcomes(setting: Setting, seeds: range) -> list[Outcome]:
+    """A learner's true score is its mean on the other data sets, where no choice has flattered it."""
+    answers = [found for seed in seeds if (found := answer(setting, seed))]
+    if len(answers) < 2:
+        return []
+    is_known = setting.signal == "none" and setting.layout != "covariates"
+    result = []
+    for own in answers:
+        others = [other.plain for other in answers if other is not own]
+        truths = {id: CHANCE_AUC if is_known else fmean(plain[id] for plain in others) for id in own.plain}
+        best = (max if setting.metric == "auc" else min)(truths.values())
+        is_named = any(truths[id] == best for id in (own.method, *own.as_good))
+        truth, (value, low, high) = truths[own.method], own.interval
+        errors = value - truth, own.plain[own.method] - truth
+        result.append(Outcome(truth, own.claims, low <= truth <= high, is_named, high - low, *errors))
+    return result
 
 
-def designs(signal: str) -> list[Design]:
-    found = [Design(*case, signal) for case in product((2, 9), (NARROW, WIDE), (False, True))]
-    if signal != "clear":  # with one linear learner, the rows' effects on each other add the most variance
-        found += [Design(2, NARROW, False, signal, ("centroids",)), Design(9, NARROW, True, signal, ("centroids",))]
-    if signal == "weak":
-        found.append(Design(9, NARROW, False, signal, metric="balanced-error"))
-        found.append(Design(2, NARROW, False, signal, n_rows=400, train_fraction=0.06))
-    return found
-
-
-def _summary(name: str, outcomes: Sequence[Outcome], has_one_metric: bool = True) -> list[str]:
-    means = dict(zip(Outcome._fields, np.mean(outcomes, axis=0), strict=True))
+def _summary(name: str, found: Sequence[Outcome], has_one_metric: bool = True) -> list[str]:
+    if not found:
+        return [name, "0", *["–"] * 8]
+    means = dict(zip(Outcome._fields, np.mean(found, axis=0), strict=True))
 
     def share(field: str) -> str:
-        return f"{100 * means[field]:.1f} ± {100 * math.sqrt(means[field] * (1 - means[field]) / len(outcomes)):.1f}"
+        return f"{100 * means[field]:.1f} ± {100 * math.sqrt(means[field] * (1 - means[field]) / len(found)):.1f}"
 
-    scores = [f"{means['true_score']:.2f}", f"{means['width']:.2f}"]
-    scores += [f"{means['plain_bias']:+.3f}", f"{means['bias']:+.3f}"]
-    shares = map(share, ("claims_signal", "holds_truth", "names_the_best"))
-    return [name, f"{len(outcomes):,}", *shares, *(scores if has_one_metric else [""] * len(scores))]
+    needed = 2 * 1.96 * np.std([outcome.error for outcome in found])
+    scores = [f"{means['true_score']:.2f}", f"{means['width']:.3f}", f"{needed:.3f}"]
+    scores += [f"{means['plain_error']:+.3f}", f"{means['error']:+.3f}"]
+    shares = [share("claims"), share("holds_truth"), f"{100 * means['names_the_best']:.0f}"]
+    return [name, f"{len(found):,}", *shares, *(scores if has_one_metric else [""] * len(scores))]
 
 
 def _table(signal: str, seeds: range) -> Table:
     rows, every = [], []
-    for design in designs(signal):
-        outcomes = [outcome(design, seed) for seed in seeds]
-        every += outcomes
-        rows.append(_summary(str(design), outcomes))
+    for setting in settings(signal):
+        found = outcomes(setting, seeds)
+        every += found
+        rows.append(_summary(str(setting), found))
         click.echo(" | ".join(rows[-1]), err=True)
-    header = ["Data", "Sets", "Claims signal, %", "Holds the truth, %", "Names the best, %"]
-    header += ["True score", "Width", "Table's bias", "Verdict's bias"]
+    header = ["Data", "Sets", "Claims, %", "Holds the truth, %", "Names the best, %"]
+    header += ["Truth", "Width", "Width needed", "Table's bias", "Verdict's bias"]
     return Table(f"Signal: {signal}", header, [rows, [_summary("all", every, has_one_metric=False)]])
 
 
 @click.command()
 @click.argument("signals", nargs=-1, type=click.Choice(list(SETS)))
-@click.option("--sets", type=click.IntRange(1), help="Data sets for each design, in place of the usual numbers.")
+@click.option("--sets", type=click.IntRange(2), help="Data sets for each setting, in place of the usual numbers.")
 @click.option("--first-seed", type=click.IntRange(0), default=FIRST_FRESH_SEED, show_default=True)
 def main(signals: tuple[str, ...], sets: int | None, first_seed: int) -> None:
     with threadpool_limits(1):

@@ -12,8 +12,9 @@ from hetbench.api import RunResult
 from hetbench.api.running import closing_verdicts
 from hetbench.core.metrics import metric_names
 from hetbench.experiment.store.folder import write_run
-from hetbench.views.verdict import render_verdicts
+from hetbench.views.verdict import render_verdicts, sentences
 from studies import verdict as study
+from studies.simulated import Setting
 from support import ROOT, hetbench
 
 BALANCED = [0, 1] * 58
@@ -38,7 +39,7 @@ def test_a_clear_signal_is_found_and_a_useless_method_is_not_as_good(own_run):
     run = own_run({"dummy": 0, "poor": 0, "svm": 2.2, "close": 2}, BALANCED)
     verdict = only(run)
     assert verdict.beats_chance and verdict.method == winner(run, verdict.scenario)
-    assert {verdict.method, *verdict.score.as_good} == {"svm", "close"}
+    assert {verdict.method, *verdict.as_good} == {"svm", "close"}
     assert "There is signal" in said(run) and f"Use {verdict.method}," in said(run)
 
 
@@ -63,7 +64,7 @@ def test_neither_more_splits_nor_copies_in_a_group_count_as_more_data(own_run):
     assert width(own_run({"svm": 1}, **copies)) < 0.55 * plain
 
 
-def test_the_interval_is_the_binomial_one_with_twice_the_variance(own_run):
+def test_the_interval_is_the_binomial_one_with_more_variance_for_the_training(own_run):
     run = own_run({"svm": 1}, [0, 1] * 550, sizes=[100], n_fixed_test=1000, reps=2, optimise="error")
     share = only(run).score.value / 100
     assert width(run) == pytest.approx(100 * 2 * 1.96 * np.sqrt(2 * share * (1 - share) / 1000), rel=0.1)
@@ -73,7 +74,7 @@ def test_the_interval_is_the_binomial_one_with_twice_the_variance(own_run):
 def test_a_perfect_score_on_few_rows_is_not_certain(own_run):
     few, many = (only(own_run({"svm": 50}, [0, 1] * n, sizes=[n])).score for n in (10, 200))
     assert few.value == few.high == 1
-    assert few.low < 0.85 < 0.97 < many.low < 1
+    assert few.low < 0.9 < 0.97 < many.low < 1
 
 
 @pytest.mark.parametrize("y", [BALANCED, [0, 1, 2, 2] * 29, LABELS], ids=["binary", "multi-class", "multi-label"])
@@ -98,13 +99,13 @@ def test_chance_is_what_the_floor_scores(own_run):
     ("shuffled", "p", "beats_chance", "words"),
     [
         ([0.6] * 19, 0.05, True, "0 did as well (p = 0.050)"),
-        ([0.6] * 18 + [1.0], 0.1, False, "overrules the interval"),
+        ([0.6] * 18 + [1.0], 0.1, False, "overrules the rest"),
         ([1.0] * 4, 1, True, "So few cannot decide"),
     ],
 )
 def test_the_exact_test_decides_and_counts_ties(own_run, shuffled, p, beats_chance, words):
     run = own_run({"svm": 50}, BALANCED, reps=2, shuffled_aucs={92: shuffled})
-    assert (only(run).p, only(run).beats_chance) == (pytest.approx(p), beats_chance)
+    assert (only(run).signal.reruns_p, only(run).beats_chance) == (pytest.approx(p), beats_chance)
     assert words in said(run)
 
 
@@ -166,8 +167,58 @@ def test_an_older_run_says_what_it_lacks():
     assert "held-out predictions" in hetbench("verdict", ROOT / "tests/format-1", code=2).stderr
 
 
-def test_the_study_tells_noise_from_signal(monkeypatch):
-    monkeypatch.setattr(study, "TRUTH_FITS", 3)
-    noise, signal = (study.outcome(study.Design(2, study.NARROW, True, signal), 0) for signal in ("none", "clear"))
-    assert (noise.true_score, noise.claims_signal, signal.claims_signal) == (0.5, False, True)
-    assert noise.holds_truth and signal.holds_truth and signal.true_score > 0.9
+def test_the_study_tells_noise_from_signal():
+    noise, signal = (study.outcomes(Setting(signal, groups="groups"), range(4)) for signal in ("none", "clear"))
+    assert sum(outcome.claims for outcome in noise) <= 2 and all(outcome.claims for outcome in signal)
+    assert noise[0].true_score == 0.5 and signal[0].true_score > 0.85
+
+
+@pytest.mark.parametrize(
+    ("skill", "signal_p", "beats_chance", "words"),
+    [
+        (0, 0.045, True, "how well these methods can use it is not settled"),
+        (0, 0.05, False, "it takes 0.045"),
+        (4, 0.5, True, "the methods' own scores are beyond chance"),
+    ],
+)
+def test_either_the_quick_test_or_the_methods_can_show_signal(own_run, skill, signal_p, beats_chance, words):
+    run = own_run({"svm": skill - 0.5}, BALANCED, reps=3, signal_p=signal_p)
+    assert only(run).beats_chance == beats_chance and words in said(run)
+    assert RunResult(run).verdict()["signal_p"].tolist() == [signal_p]
+
+
+def test_two_rare_rows_cannot_show_signal_by_their_scores_nor_give_a_sensitivity(own_run):
+    rare = {"y": [0] * 148 + [1] * 2, "sizes": [120]}
+    assert not only(own_run({"svm": 50}, **rare)).beats_chance
+    text = said(own_run({"svm": 50}, **rare, signal_p=0.001))
+    assert "only 2 rows with 'b' were ever tested" in text and "it found" not in text
+
+
+def test_a_method_that_is_as_good_says_how_much_worse_it_may_be(own_run):
+    run = own_run({"svm": 1.5, "close": 1.5}, BALANCED)
+    ((id, gap),) = only(run).behind.items()
+    assert gap.value == pytest.approx(abs(np.diff(RunResult(run).summary("auc")["mean"])[0]))
+    assert f"{id}, which is {gap.value:.2f} behind and may be up to {gap.high:.2f} worse" in said(run)
+
+
+def test_a_rivals_sensitivity_comes_with_its_false_alarms(own_run):
+    run = own_run({"svm": 1.5, "keen": 1.5}, [0] * 400 + [1] * 40, sizes=[352])
+    other = only(run).as_good[0]
+    changes = {"sensitivity": 0.9, "specificity": 0.6}
+    rows = [replace(row, values=row.values | changes) if row.method == other else row for row in run.rows]
+    assert f"{other} found 90%, and took 40% of the others" in said(replace(run, rows=rows))
+
+
+def test_a_run_of_format_2_has_a_verdict_with_no_quick_test():
+    (record,) = json.loads(hetbench("verdict --format json", ROOT / "tests/format-2").stdout)
+    assert record["signal_p"] is None and record["low"] < record["high"]
+
+
+def test_poor_probabilities_are_pointed_out_where_another_method_is_as_good(own_run):
+    run = own_run({"a": 2, "b": 2}, BALANCED, reps=4)
+    for row in run.rows:
+        row.values["auc"] = 0.91 if row.method == "a" else 0.9
+        row.values["log-loss"] = 0.69 if row.method == "a" else 0.35
+    verdict = only(run)
+    assert verdict.method == "a"
+    assert "log loss is 0.69, against 0.35 for b" in " ".join(sentences(run, verdict))

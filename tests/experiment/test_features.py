@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hetbench.analysis import features
+from hetbench.analysis import association, features
 from hetbench.core.tasks import Binary
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import FixedTest
@@ -45,7 +45,7 @@ def test_ten_real_features_are_found_among_two_thousand(monkeypatch):
 def test_noise_hardly_ever_passes_the_test_even_where_rows_of_a_group_are_alike(group_size):
     rng, groups = np.random.default_rng(0), np.arange(60) // group_size
     noise = (two_classes(correlated(rng, 60, 100)[groups], groups % 2, groups=groups) for _ in range(30))
-    least = np.array([features._chance(dataset, rng).p.min() for dataset in noise])
+    least = np.array([association.chance(dataset, rng).p.min() for dataset in noise])
     assert (least <= features.LEVEL).sum() <= 3
     assert 0.3 < least.mean() < 0.7
 
@@ -74,7 +74,7 @@ def test_the_share_alone_is_that_of_kruskal_and_wallis():
     rng, y = np.random.default_rng(0), np.arange(90) % 2
     dataset = two_classes((rng.normal(size=(90, 3)) + y[:, None]).round(1), y)
     expected = stats.kruskal(dataset.X[y == 0], dataset.X[y == 1]).statistic / 89
-    assert features._alone(dataset, np.arange(90)) == pytest.approx(expected, rel=1e-4)
+    assert association.alone(dataset, np.arange(90)) == pytest.approx(expected, rel=1e-4)
 
 
 def test_the_rows_of_a_fixed_test_set_play_no_part():

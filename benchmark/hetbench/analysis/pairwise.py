@@ -9,6 +9,7 @@ import numpy as np
 from hetbench.analysis.ranking import distinct_datasets
 from hetbench.analysis.scoreboard import Scoreboard, direction, scoreboards
 from hetbench.analysis.statistics import Tally, corrected_p, half_interval, holm, ranks, signed_rank_p, tally
+from hetbench.analysis.verdict import Verdict
 from hetbench.core.errors import InputError, unknown
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
@@ -44,7 +45,7 @@ def against_best(board: Scoreboard, scenario: Scenario) -> AgainstBest | None:
     best = competitors[ranks([board.loss(method, scenario) for method in competitors]).argmin()]
     best_scores, n_rows = board.cell(best, scenario).by_rep, run.info(scenario).rows
     why_no_p = run.design(scenario).why_no_paired_test(scenario.n_train, n_rows)
-    if run.suite.reps == 1:
+    if len(run.splits(scenario)) == 1:
         why_no_p = "there is only one split"
     others = {}
     for method in board.scored(scenario):
@@ -56,6 +57,16 @@ def against_best(board: Scoreboard, scenario: Scenario) -> AgainstBest | None:
     adjusted = holm([other.p for other in others.values()])
     others = {id: replace(others[id], p=float(p)) for id, p in zip(others, adjusted, strict=True)}
     return AgainstBest(scenario, best, others, why_no_p) if others else None
+
+
+def with_intervals_of(verdict: Verdict, comparison: AgainstBest) -> AgainstBest:
+    """So that a page says one thing of how far each method is behind."""
+    others = {
+        id: replace(comparison.others[id], half_interval=gap.high - gap.value, p=math.nan)
+        for id, gap in verdict.behind.items()
+        if id in comparison.others
+    }
+    return replace(comparison, others=others, why_no_p="the intervals, which are the verdict's, say as much")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What the page makes of held-out predictions: curves, confusions, calibration, and the rows that are always wrong."""
+"""What the page makes of held-out predictions: curves, confusions, and the rows that are always wrong."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,14 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
+from hetbench.analysis.resampling import quantiles
+from hetbench.analysis.statistics import ALPHA
 from hetbench.core.arrays import Array
-from hetbench.core.metrics import Predictions
+from hetbench.core.metrics import Predictions, by_falling_score, mean_auc
 from hetbench.core.tasks import Task
+from hetbench.data.designs.shuffles import codes
 from hetbench.experiment.store.predictions import HeldOut
 
 GRID = np.linspace(0, 1, 201)
 NEARLY_ALWAYS, FEWEST_PREDICTIONS = 0.9, 3
 _MOST_SPLITS = 50  # for a curve; more would not show
+_BAND_RESAMPLES, _MOST_FOR_A_BAND = 200, 20_000  # the second is of predicted values
 
 
 def by_split(held_out: HeldOut, method: str) -> list[Predictions]:
@@ -50,6 +54,41 @@ def mean_of_curves(curves: Sequence[Curves]) -> Curves:
     return Curves(*np.mean(curves, axis=0))
 
 
+def roc_band(held_out: HeldOut, method: str, targets: Sequence[int], roc: Array) -> tuple[Array, Array]:
+    """Around `roc`, the mean curve of these classes or labels: where it lies in 95% of resamples of the units."""
+    splits = list(held_out.splits.values())
+    splits = splits[: max(_MOST_FOR_A_BAND // (len(splits[0].rows) * len(targets)), 1)]
+    truth = np.vstack([split.truth for split in splits])
+    scores = np.vstack([quantiles(split.by_method[method].scores) for split in splits])
+    rows, units = (codes(np.concatenate(parts)) for parts in zip(*((s.rows, s.units) for s in splits), strict=True))
+    # Smooth weights in place of counts, so that no resample lacks a class.
+    draws = np.random.default_rng(0).exponential(size=(_BAND_RESAMPLES, units.max() + 1))
+    weights = np.vstack([np.ones(len(units)), draws[:, units]]) / np.bincount(rows)[rows]
+    curves = []
+    for target in (target for target in targets if 0 < truth[:, target].sum() < len(truth)):
+        found, false = (
+            np.cumsum(side, axis=1) for side in by_falling_score(truth[:, target], scores[:, target], weights)
+        )
+        rates = zip(false / false[:, -1:], found / found[:, -1:], strict=True)
+        curves.append([np.interp(GRID, np.append(0, across), np.append(0, up)) for across, up in rates])
+    if not curves:
+        return roc, roc
+    pooled, *resampled = np.mean(curves, axis=0)
+    low, high = (roc + np.quantile(resampled, level, axis=0) - pooled for level in (ALPHA / 2, 1 - ALPHA / 2))
+    return np.minimum(low, roc).clip(0), np.maximum(high, roc).clip(max=1)
+
+
+def mean_auc_of(splits: Sequence[Predictions], target: int) -> float:
+    return float(np.nanmean([mean_auc(p.truth[:, [target]], p.scores[:, [target]]) for p in splits]))
+
+
+def rows_of_each(held_out: HeldOut) -> Array:
+    """How many different rows of each class or label were tested."""
+    splits = held_out.splits.values()
+    first = np.unique(np.concatenate([split.rows for split in splits]), return_index=True)[1]
+    return np.vstack([split.truth for split in splits])[first].sum(axis=0)
+
+
 def prevalence(splits: Sequence[Predictions], target: int) -> float:
     return float(np.mean([split.truth[:, target].mean() for split in splits]))
 
@@ -63,31 +102,6 @@ def label_confusions(splits: Sequence[Predictions]) -> Array:
     """For each label, how often it was found, missed, wrongly given and rightly withheld."""
     truth, given = np.vstack([p.truth for p in splits]), np.vstack([p.predicted for p in splits])
     return np.sum([truth & given, truth & ~given, ~truth & given, ~truth & ~given], axis=1).T
-
-
-class Calibration(NamedTuple):
-    """For each bin of probabilities that has any."""
-
-    predicted: Array
-    observed: Array
-    counts: Array
-
-    @property
-    def mean_gap(self) -> float:
-        return float(np.average(np.abs(self.predicted - self.observed), weights=self.counts))
-
-
-def calibration(splits: Sequence[Predictions], targets: Sequence[int]) -> Calibration | None:
-    """Of these classes or labels together. None without probabilities."""
-    chances = [p.probabilities for p in splits if p.probabilities is not None]
-    if len(chances) < len(splits):
-        return None
-    predicted = np.vstack(chances)[:, targets].ravel()
-    truth = np.vstack([p.truth for p in splits])[:, targets].ravel()
-    n_bins = 10 if len(predicted) >= 1000 else 5
-    bins = np.clip((predicted * n_bins).astype(int), 0, n_bins - 1)
-    used, counts = np.unique(bins, return_counts=True)
-    return Calibration(np.bincount(bins, predicted)[used] / counts, np.bincount(bins, truth)[used] / counts, counts)
 
 
 class Suspect(NamedTuple):

@@ -1,16 +1,16 @@
-"""How far a run's mean score can be trusted, from its held-out predictions alone.
+"""How far a run's mean score can be trusted, from its held-out predictions. docs/reference/statistics.md explains it.
 
 The bootstrap is that of Tsamardinos, Greasidou and Borboudakis (2018): draw units (rows, or groups) with all their
 predictions, choose the best method on those drawn, and score it on those left out.
-docs/reference/statistics.md has the reasoning.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from hetbench.analysis.scoreboard import TIE, direction
 from hetbench.analysis.statistics import ALPHA
@@ -19,165 +19,211 @@ from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric, Predictions
 from hetbench.core.tasks import Task
 from hetbench.data.designs import Design
+from hetbench.data.designs.shuffles import codes
 from hetbench.experiment.store.predictions import HeldOutSplit
 
 # A large run gets fewer resamples, and then fewer splits. Leaving splits out can only widen an interval.
 _MOST_RESAMPLES, _FEWEST_RESAMPLES, _MOST_SPLITS = 300, 50, 50
 _MOST_WORK = 4 * 10**7  # resamples × predicted values
 _MOST_AT_ONCE = 10**6  # weighted values in memory
-_GUESSERS = 8
-
-# A share 1/e of the units is left out of a resample, and a mean of so few varies e − 1 times as much as that of all.
-_LEFT_OUT_VARIANCE = math.e - 1
 
 
-class Estimate(NamedTuple):
-    """Of the best method's expected score, with a 95% interval."""
+class Interval(NamedTuple):
+    """A value, with its 95% interval."""
 
     value: float
     low: float
     high: float
-    as_good: list[str]  # the other methods that cannot be told from it
 
 
-class _Tested(NamedTuple):
-    """The splits that are resampled, and the units that they hold out, numbered from 0."""
+class Resamples:
+    """The scores of some methods on the same resamples of the units that a run held out.
 
-    task: Task
-    splits: Sequence[HeldOutSplit]
-    units: list[Array]  # of each split's rows
-    n_units: int
-
-
-def estimate(
-    task: Task,
-    design: Design,
-    metric: Metric,
-    splits: Sequence[HeldOutSplit],
-    scores: dict[str, dict[int, float]],
-    best: str,
-) -> Estimate:
-    """`scores` has those of each competing method, by split."""
-    ids, sign = list(scores), direction(metric)
-    values_per_split = splits[0].by_method[best].truth.size * (len(ids) + 1)
-    n_splits = int(np.clip(_MOST_WORK // (_FEWEST_RESAMPLES * values_per_split), 1, min(len(splits), _MOST_SPLITS)))
-    n_resamples = int(np.clip(_MOST_WORK // (n_splits * values_per_split), _FEWEST_RESAMPLES, _MOST_RESAMPLES))
-    tested, rng = _tested(task, splits[:n_splits]), np.random.default_rng(0)
-    _check_enough_units(tested, best, design.unit)
-    t = stats.t.isf(ALPHA / 2, min(tested.n_units, n_resamples) - 1)
-
-    counts = rng.multinomial(tested.n_units, np.full(tested.n_units, 1 / tested.n_units), n_resamples)
-    weights = np.vstack([np.ones(tested.n_units), counts, counts == 0])
-    means = np.column_stack(
-        [_mean_scores(metric, [split.by_method[id] for split in tested.splits], tested, weights) for id in ids]
-    )
-    whole = means[0]
-    drawn, left_out = np.split(means[1:], 2)
-    is_defined = ~np.isnan(drawn + left_out).any(axis=1)
-    if is_defined.sum() < _FEWEST_RESAMPLES / 5:
-        raise InputError("Too few rows were held out to judge from. Run it with more --reps, or with more data.")
-    drawn, left_out = drawn[is_defined], left_out[is_defined]
-
-    # A difference, and not the left-out score itself: some metrics, such as F1, shift with the number of rows.
-    rechosen = left_out[np.arange(len(drawn)), (sign * drawn).argmax(axis=1)]
-    optimism = max(sign * (left_out[:, (sign * whole).argmax()] - rechosen).mean(), 0)
-    best_scores = np.array(list(scores[best].values()))
-    value = best_scores.mean() - sign * optimism
-    most_cases = _cases_in_guessing(metric, tested, best, counts == 0, rng)
-    value, low, high = _interval(metric, value, _variance(rechosen, best_scores), most_cases, t)
-
-    as_good = []
-    for position, id in enumerate(ids):
-        gaps = sign * np.array([score - scores[id][rep] for rep, score in scores[best].items() if rep in scores[id]])
-        margin = t * math.sqrt(_variance(left_out[:, ids.index(best)] - left_out[:, position], gaps))
-        if id != best and gaps.mean() <= margin + TIE:
-            as_good.append(id)
-    return Estimate(value, low, high, as_good)
-
-
-def _tested(task: Task, splits: Sequence[HeldOutSplit]) -> _Tested:
-    names = [split.units for split in splits]
-    distinct = np.unique(np.concatenate(names))
-    return _Tested(task, splits, [np.searchsorted(distinct, of_split) for of_split in names], len(distinct))
-
-
-def _has_and_lacks(tested: _Tested, method: str) -> tuple[Array, Array]:
-    """Units × classes or labels: whether the unit has a row with it, and whether it has a row without."""
-    truth = np.vstack([split.by_method[method].truth for split in tested.splits])
-    has, lacks = np.zeros((2, tested.n_units, truth.shape[1]), bool)
-    np.logical_or.at(has, np.concatenate(tested.units), truth)
-    np.logical_or.at(lacks, np.concatenate(tested.units), ~truth)
-    return has, lacks
-
-
-def _check_enough_units(tested: _Tested, method: str, unit: str) -> None:
-    has, lacks = _has_and_lacks(tested, method)
-    if np.minimum(has.sum(axis=0), lacks.sum(axis=0)).max() < 2:
-        raise InputError(f"Only one {unit} of a class was ever held out. Run it with more --reps, or with more data.")
-
-
-def _mean_scores(metric: Metric, by_split: Sequence[Predictions], tested: _Tested, weights: Array) -> Array:
-    """For each weighting of the units, the mean over the splits on which the metric is then defined."""
-    scores = []
-    for predictions, units in zip(by_split, tested.units, strict=True):
-        if metric.name == "auc":  # two classes have one score, and so one AUC
-            own = np.s_[:, -tested.task.n_scores :]
-            predictions = Predictions(predictions.truth[own], predictions.scores[own], predictions.predicted[own])
-        n_parts = len(weights) * predictions.truth.size // _MOST_AT_ONCE + 1
-        parts = np.array_split(weights, min(n_parts, len(weights)))
-        scores.append(np.concatenate([metric.weighted(predictions, part[:, units]) for part in parts]))
-    with np.errstate(invalid="ignore"):
-        return np.nansum(scores, axis=0) / (~np.isnan(scores)).sum(axis=0)
-
-
-def _variance(left_out: Array, by_split: Array) -> float:
-    """Of a mean over splits. The bootstrap sees each unit as a test case, but the unit also trains the other models.
-
-    Between two units, the effect of each on the other's prediction can at most double the variance. Where training
-    sets are small beside the test sets they matter more than that, and the spread between splits shows it.
+    With `within_batches`, rows are compared only with those of their own batch.
     """
-    from_testing = left_out.var(ddof=1) / _LEFT_OUT_VARIANCE
-    between_splits = by_split.var(ddof=1) / len(by_split) if len(by_split) > 1 else 0
-    return from_testing + max(from_testing, between_splits)
+
+    def __init__(
+        self,
+        task: Task,
+        design: Design,
+        metric: Metric,
+        splits: Mapping[int, HeldOutSplit],
+        methods: Sequence[str],
+        within_batches: bool = False,
+    ) -> None:
+        self._task, self._design, self.metric, self._within_batches = task, design, metric, within_batches
+        self._all_splits = list(splits.values())
+        values_a_split = np.mean([len(split.rows) for split in splits.values()]) * len(task.names) * (len(methods) + 1)
+        affordable = int(np.clip(_MOST_WORK // (_FEWEST_RESAMPLES * values_a_split), 1, _MOST_SPLITS))
+        self._splits = self._all_splits if design.has_distinct_splits else self._all_splits[:affordable]
+        n_resamples = int(
+            np.clip(_MOST_WORK // (len(self._splits) * values_a_split), _FEWEST_RESAMPLES, _MOST_RESAMPLES)
+        )
+
+        # All the predictions stand in one line, split after split.
+        self._rows = codes(np.concatenate([split.rows for split in self._splits]))
+        self._units = codes(np.concatenate([split.units for split in self._splits]))
+        self.n_units = int(self._units.max()) + 1
+        self._truth = np.vstack([split.truth for split in self._splits])
+        self._cells = self._compared_apart()
+        self._check_enough_units()
+
+        self._rng = np.random.default_rng(0)
+        counts = self._rng.multinomial(self.n_units, np.full(self.n_units, 1 / self.n_units), n_resamples)
+        weights = np.vstack([np.ones(self.n_units), counts, counts == 0])
+        scores = np.column_stack([self._scores(self._pooled(id), weights, self._units, self._cells) for id in methods])
+        whole, drawn, left_out = scores[0], *np.split(scores[1:], 2)
+        is_defined = ~np.isnan(drawn + left_out).any(axis=1)
+        if is_defined.sum() < _FEWEST_RESAMPLES / 5:
+            raise InputError("Too few rows were held out to judge from. Run it with more --reps, or with more data.")
+        self._position = {id: position for position, id in enumerate(methods)}
+        self._whole, self._left_out = whole, left_out[is_defined]
+        self._chosen_on, self._drawn = drawn[is_defined], drawn[~np.isnan(drawn).any(axis=1)]
+
+    def whole(self, method: str) -> float:
+        return float(self._whole[self._position[method]])
+
+    def luck_of_choice(self, competitors: Sequence[str]) -> float:
+        """By how much the best mean among these flatters its method, signed as a change of the score."""
+        sign, among = direction(self.metric), [self._position[id] for id in competitors]
+        left_out = sign * self._left_out[:, among]
+        # A difference, and not the left-out score itself: some metrics, such as F1, shift with the number of rows.
+        rechosen = left_out[np.arange(len(left_out)), (sign * self._chosen_on[:, among]).argmax(axis=1)]
+        return sign * max(float(np.mean(left_out[:, (sign * self._whole[among]).argmax()] - rechosen)), 0)
+
+    def interval(self, method: str, value: float, by_split: Sequence[float] = ()) -> Interval:
+        """The beta interval for a share, from as many cases as would give the score's variance.
+
+        A nearly perfect score hardly varies between resamples, however few the rows, so the cases are also counted.
+        """
+        least, most = self.metric.bounds
+        value = float(np.clip(value, least, most))
+        half = self._half_width(self._drawn[:, self._position[method]], by_split)
+        if math.isinf(most):
+            return Interval(value, max(value - half, least), value + half)
+        share, n_cases = (value - least) / (most - least), self.n_cases
+        if half > TIE and 0 < share < 1:
+            standard_error = half / special.ndtri(1 - ALPHA / 2) / (most - least)
+            n_cases = min(n_cases, share * (1 - share) / standard_error**2)
+        ends = special.betaincinv(n_cases * share + 1, n_cases * (1 - share) + 1, [ALPHA / 2, 1 - ALPHA / 2])
+        low, high = (least + (most - least) * ends).tolist()
+        return Interval(value, min(low, value), max(high, value))
+
+    def difference(self, method: str, other: str, value: float, by_split: Sequence[float]) -> Interval:
+        """Of the first one's score less the other's. Two that agree on every row may still differ on the next."""
+        half = self._half_width(
+            self._drawn[:, self._position[method]] - self._drawn[:, self._position[other]], by_split
+        )
+        least, most = self.metric.bounds
+        half = half if math.isinf(most) else max(half, (most - least) / self.n_cases)
+        return Interval(value, value - half, value + half)
+
+    def p_of_auc(self, method: str, auc: float) -> float:
+        """One-sided and cautious: of so high an AUC from noise, which varies at least as much as guesses do."""
+        variance = max(self._drawn[:, self._position[method]].var(ddof=1) * (1 + self._overlap), 2 / (3 * self.n_cases))
+        return float(special.stdtr(self._degrees, (0.5 - auc) / math.sqrt(variance)))
+
+    def _half_width(self, drawn: Array, by_split: Sequence[float]) -> float:
+        from_testing = float(drawn.var(ddof=1))
+        between_splits = np.var(by_split, ddof=1) / len(by_split) if len(by_split) > 1 else 0
+        # The bootstrap sees a unit as a test case, but it also trains the models that predict the others. That can
+        # add as much again.
+        variance = max(from_testing, between_splits) + self._overlap * from_testing
+        degrees = self._degrees
+        if self._design.has_distinct_splits and len(by_split) > 1:
+            degrees = min(degrees, len(by_split) - 1)
+        return float(special.stdtrit(degrees, 1 - ALPHA / 2)) * math.sqrt(variance)
+
+    @property
+    def _degrees(self) -> float:
+        return max(min(self.n_cases / 2, self.n_units - 1), 1)
+
+    @cached_property
+    def _overlap(self) -> float:
+        """The share of the variance that would remain if every unit were tested equally often.
+
+        The rest is the luck of which were tested, which training cannot add to.
+        """
+        times_tested = np.bincount(self._rows)
+        return float(times_tested.mean() ** 2 / np.mean(times_tested**2))
+
+    @cached_property
+    def n_cases(self) -> float:
+        """On how many cases the metric rests, to judge by how it varies if a coin makes each one right or wrong.
+
+        A group whose rows agree in their target is one case. Otherwise each row is.
+        """
+        truth, outcomes = self._truth, codes(self._truth)
+        is_mixed = np.bincount(np.unique(np.column_stack([self._units, outcomes]), axis=0)[:, 0]) > 1
+        cases = codes(self._units, np.where(is_mixed[self._units], self._rows, 0))
+        heads = self._rng.random((len(self._drawn), cases.max() + 1)) < 0.5
+        both = self._task.guessed(np.vstack([truth, truth]), np.vstack([truth, ~truth]).astype(float))
+        scores = self._scores(
+            both,
+            np.hstack([heads, ~heads]),
+            np.concatenate([cases, cases + heads.shape[1]]),
+            np.tile(self._cells, 2),
+            np.tile(1 / np.bincount(self._rows)[self._rows], 2),
+        )
+        least, most = self.metric.bounds
+        variance = np.nanvar(scores, ddof=1)
+        if math.isinf(most) or not variance > TIE:
+            return float(heads.shape[1])
+        return float(min((np.nanmean(scores) - least) * (most - np.nanmean(scores)) / variance, heads.shape[1]))
+
+    def _compared_apart(self) -> Array:
+        """A code for each prediction. The metric is found among those of each code, and then averaged."""
+        split_of = np.repeat(np.arange(len(self._splits)), [len(split.rows) for split in self._splits])
+        if self._within_batches:
+            return codes(split_of, np.concatenate([split.batches for split in self._splits]))
+        return split_of if self._design.has_distinct_splits else np.zeros_like(split_of)
+
+    def _check_enough_units(self) -> None:
+        has, lacks = np.zeros((2, self.n_units, self._truth.shape[1]), bool)
+        np.logical_or.at(has, self._units, self._truth)
+        np.logical_or.at(lacks, self._units, ~self._truth)
+        self.units_with = has.sum(axis=0)  # each class or label
+        if np.minimum(self.units_with, lacks.sum(axis=0)).max() < 2:
+            problem = f"Only one {self._design.unit} of a class was ever held out."
+            raise InputError(f"{problem} Run it with more --reps, or with more data.")
+
+    def _pooled(self, method: str) -> Predictions:
+        parts = [split.by_method[method] for split in self._splits]
+        scores = [part.scores for part in parts]
+        if self.metric.compares_rows:  # each split's model has its own scale
+            scores = list(map(quantiles, scores))
+        chances = [part.probabilities for part in parts if part.probabilities is not None]
+        predicted = np.vstack([part.predicted for part in parts])
+        probabilities = np.vstack(chances) if len(chances) == len(parts) else None
+        return Predictions(self._truth, np.vstack(scores), predicted, probabilities, self._task.positive)
+
+    def _scores(self, p: Predictions, weights: Array, units: Array, cells: Array, shares: Array | None = None) -> Array:
+        """For each weighting of the units, the mean over the cells in which the metric is then defined."""
+        if self.metric.name == "auc" and self._task.n_scores == 1:  # both classes have the same
+            p = Predictions(p.truth[:, 1:], p.scores[:, 1:], p.predicted[:, 1:])
+        totals, counted = np.zeros((2, len(weights)))
+        for cell in np.unique(cells):
+            at = np.flatnonzero(cells == cell)
+            own = p.of_rows(at)
+            step = max(_MOST_AT_ONCE // own.truth.size, 1)
+            for some in (slice(start, start + step) for start in range(0, len(weights), step)):
+                by_row = weights[some][:, units[at]] * (1.0 if shares is None else shares[at])
+                scores = self.metric.weighted(own, by_row)
+                worth = _pairs(own.truth, by_row) if self._within_batches else 1.0
+                totals[some] += np.nan_to_num(scores) * worth
+                counted[some] += ~np.isnan(scores) * worth
+        return np.divide(totals, counted, out=np.full(len(weights), np.nan), where=counted > 0)
 
 
-def _n_cases(metric: Metric, mean: float, variance: float) -> float:
-    """From how many independent cases a share would have this mean and this variance."""
-    least, most = metric.bounds
-    return (mean - least) * (most - mean) / variance if variance > TIE**2 and least < mean < most else math.inf
+def quantiles(scores: Array) -> Array:
+    """Each score's place in its column, from 0 to 1, ties sharing theirs. SciPy's ranks take ten times as long."""
+    places = [
+        np.searchsorted(ordered, column, "left") + np.searchsorted(ordered, column, "right")
+        for ordered, column in zip(np.sort(scores.T), scores.T, strict=True)
+    ]
+    return np.column_stack(places) / (2 * len(scores))
 
 
-def _cases_in_guessing(
-    metric: Metric, tested: _Tested, method: str, left_out: Array, rng: np.random.Generator
-) -> float:
-    """On how many cases the metric rests, to judge by how much it varies for random predictions.
-
-    There is one guess for each unit if its rows always agree in their class, and otherwise one for each row.
-    """
-    has, lacks = _has_and_lacks(tested, method)
-    keys = [split.rows for split in tested.splits] if (has & lacks).any() else tested.units
-    means = []
-    for weights in np.array_split(left_out, _GUESSERS):
-        table, guesses = rng.random((max(map(np.max, keys)) + 1, has.shape[1])), []
-        for split, rows in zip(tested.splits, keys, strict=True):
-            guesses.append(tested.task.guessed(split.by_method[method].truth, table[rows]))
-        means += _mean_scores(metric, guesses, tested, weights).tolist()
-    # The guessers differ among themselves by the variance that is wanted, and leaving units out adds to that.
-    variance = float(np.nanvar(means, ddof=1)) / (1 + _LEFT_OUT_VARIANCE)
-    return _n_cases(metric, float(np.nanmean(means)), variance)
-
-
-def _interval(metric: Metric, value: float, variance: float, most_cases: float, t: float) -> tuple[float, float, float]:
-    """The value and its ends, all within the metric's range.
-
-    This is Wilson's interval for a share, from as many cases as would give that variance. A nearly perfect score
-    hardly varies between resamples, however few the rows, which is why there is a `most_cases`.
-    """
-    least, most = metric.bounds
-    value = float(np.clip(value, least, most))
-    if math.isinf(most):
-        return value, max(value - t * math.sqrt(variance), least), value + t * math.sqrt(variance)
-    share, prior = (value - least) / (most - least), t**2 / min(_n_cases(metric, value, variance), most_cases)
-    half = math.sqrt(prior * share * (1 - share) + prior**2 / 4)
-    low, high = least + (most - least) * np.clip((share + prior / 2 + np.array([-half, half])) / (1 + prior), 0, 1)
-    return value, min(float(low), value), max(float(high), value)
+def _pairs(truth: Array, weights: Array) -> Array:
+    """How much some rows can say of an AUC: their pairs of unlike rows, over their number."""
+    return ((weights @ truth) * (weights @ ~truth)).sum(axis=1) / weights.sum(axis=1).clip(TIE)

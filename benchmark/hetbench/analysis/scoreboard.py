@@ -37,8 +37,8 @@ class Scoreboard:
 
     @property
     def competitors(self) -> list[MethodSpec]:
-        """Without the floor, which ignores the features."""
-        return [method for method in self.methods if not method.is_floor]
+        """Without the floor, which ignores the features, and the model of the covariates alone."""
+        return [method for method in self.methods if method.competes]
 
     def cell(self, method: MethodSpec, scenario: Scenario) -> Cell:
         return self.run.cell(method.id, scenario, self.metric.name)
@@ -54,7 +54,7 @@ class Scoreboard:
         return [method for method in self.methods if self.cell(method, scenario).status == "ok"]
 
     def scored_competitors(self, scenario: Scenario) -> list[MethodSpec]:
-        return [method for method in self.scored(scenario) if not method.is_floor]
+        return [method for method in self.scored(scenario) if method.competes]
 
     def winners(self, scenario: Scenario) -> list[str]:
         """The ids of those with the best mean. A method alone wins nothing."""

@@ -10,10 +10,10 @@ from sklearn.ensemble import AdaBoostClassifier
 from hetbench import HetBoostClassifier
 from hetbench.core.errors import InputError
 from hetbench.core.progress import OnProgress, Progress
-from hetbench.data import builtin, splits
+from hetbench.data import builtin
 from hetbench.data.builtin.download import fetch_and_tell
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs import PublishedSplits
+from hetbench.data.designs import PublishedSplits, splits
 from hetbench.theory.bound_study import BoundStudy, Sample, WidthBracket, bracket_widths, study_binary, study_multilabel
 from hetbench.theory.margins import MarginStudy, study_margins
 from hetbench.theory.norms import NormStudy, study_norms

@@ -2,21 +2,51 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
-from hetbench.analysis.resampling import Estimate, estimate
+from hetbench.analysis.batches import BatchEffect, SiteScore, batch_effect, site_scores
+from hetbench.analysis.resampling import Interval, Resamples
 from hetbench.analysis.scoreboard import TIE
 from hetbench.analysis.statistics import ALPHA
+from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
-from hetbench.core.metrics import Metric, Predictions
+from hetbench.core.metrics import Metric
 from hetbench.experiment.store.predictions import HeldOut, held_out
 from hetbench.experiment.store.run import Cell, Run, Scenario
 
 CHANCE_AUC = 0.5
-FEWEST_SHUFFLES = math.ceil(1 / ALPHA) - 1  # with fewer, the exact test can never be significant
+FEWEST_SHUFFLES = math.ceil(1 / ALPHA) - 1  # with fewer, reruns on shuffled targets can never be significant
+
+# The two ways to show signal share the 5% of false claims. The methods' own scores get more if they are the only way.
+QUICK_LEVEL, METHODS_LEVEL, METHODS_ALONE_LEVEL = 0.045, 0.005, 0.025
+
+
+@dataclass(frozen=True)
+class Signal:
+    """Whether the features say anything of the target: within batches, if there are any."""
+
+    quick_p: float  # of the exact test that a run keeps; NaN for a run that has none
+    methods_p: float  # of the best AUC
+    n_reruns: int  # of the whole comparison, on shuffled targets
+    n_reruns_as_good: int
+
+    @property
+    def reruns_p(self) -> float:
+        return (self.n_reruns_as_good + 1) / (self.n_reruns + 1) if self.n_reruns else math.nan
+
+    @property
+    def is_shown_without_reruns(self) -> bool:
+        if math.isnan(self.quick_p):
+            return self.methods_p <= METHODS_ALONE_LEVEL
+        return self.quick_p <= QUICK_LEVEL or self.methods_p <= METHODS_LEVEL
+
+    @property
+    def is_shown(self) -> bool:
+        return self.reruns_p <= ALPHA if self.n_reruns >= FEWEST_SHUFFLES else self.is_shown_without_reruns
 
 
 @dataclass(frozen=True)
@@ -26,21 +56,32 @@ class Verdict:
     scenario: Scenario
     metric: Metric  # that chose the method
     method: str
-    score: Estimate
+    score: Interval
+    behind: dict[str, Interval]  # how far each other competitor is, in the metric's units; positive for worse
     chance: float  # what ignoring the features scores by that metric
     auc_metric: Metric
-    auc: Estimate  # of the method with the best AUC, which need not be the chosen one
-    n_shuffles: int
-    n_shuffles_as_good: int
-
-    @property
-    def p(self) -> float:
-        """Of the exact test."""
-        return (self.n_shuffles_as_good + 1) / (self.n_shuffles + 1) if self.n_shuffles else math.nan
+    auc: Interval  # of the method with the best AUC, which need not be the chosen one
+    signal: Signal
+    n_tested: dict[str, int]  # the rows, or groups, that were ever held out with each class or label
+    batch: BatchEffect | None = None
+    sites: Sequence[SiteScore] = ()
+    covariates: float = math.nan  # their score alone
+    gain: Interval | None = None  # the chosen method's score less theirs
 
     @property
     def beats_chance(self) -> bool:
-        return self.p <= ALPHA if self.n_shuffles >= FEWEST_SHUFFLES else self.auc.low > CHANCE_AUC
+        return self.signal.is_shown
+
+    @property
+    def as_good(self) -> list[str]:
+        """The other methods that cannot be told from the chosen one."""
+        return [id for id, gap in self.behind.items() if gap.low <= TIE]
+
+    @property
+    def has_gain(self) -> bool:
+        if self.gain is None:
+            return False
+        return self.gain.high < 0 if self.metric.lower_is_better else self.gain.low > 0
 
 
 @dataclass(frozen=True)
@@ -55,9 +96,7 @@ def deciding_metric(run: Run, scenario: Scenario) -> Metric:
 
 def _competitors(run: Run, scenario: Scenario, metric: Metric) -> dict[str, Cell]:
     """By id. A method that ignores the features, or has a failed trial, cannot win."""
-    cells = {
-        method.id: run.cell(method.id, scenario, metric.name) for method in run.suite.methods if not method.is_floor
-    }
+    cells = {method.id: run.cell(method.id, scenario, metric.name) for method in run.suite.methods if method.competes}
     if competitors := {id: cell for id, cell in cells.items() if cell.status == "ok"}:
         return competitors
     problem = f"No method that uses the features has a score ({metric.title}) on {scenario.dataset}."
@@ -76,27 +115,74 @@ def winner(run: Run, scenario: Scenario) -> str:
     return _best(_competitors(run, scenario, metric), metric)
 
 
-def judge(run: Run, scenario: Scenario, predictions: HeldOut) -> Verdict:
-    def estimated(metric: Metric) -> Estimate:
-        cells = _competitors(run, scenario, metric)
-        best = _best(cells, metric)
-        splits = [predictions.splits[rep] for rep in cells[best].by_rep]
-        scores = {id: cell.by_rep for id, cell in cells.items()}
-        return estimate(run.task(scenario), run.design(scenario), metric, splits, scores, best)
+class _Choice(NamedTuple):
+    """Of the best method by one metric."""
 
-    info, method = run.info(scenario), winner(run, scenario)
-    metric, auc = deciding_metric(run, scenario), run.task(scenario).metric("auc")
-    score = estimated(metric)
+    method: str
+    score: Interval
+    resamples: Resamples
+    by_rep: dict[str, dict[int, float]]  # the scores of each competitor, and of the covariates alone
+
+    def against(self, other: str, allows_for_choice: bool) -> Interval:
+        """The best method's score less the other's, split by split."""
+        own, theirs = self.by_rep[self.method], self.by_rep[other]
+        gaps = [own[rep] - theirs[rep] for rep in own if rep in theirs]
+        luck = fmean(own.values()) - self.score.value if allows_for_choice else 0
+        return self.resamples.difference(self.method, other, fmean(gaps) - luck, gaps)
+
+
+def _choose(run: Run, scenario: Scenario, predictions: HeldOut, metric: Metric) -> _Choice:
+    cells = _competitors(run, scenario, metric)
+    best, competitors = _best(cells, metric), list(cells)
+    cells |= _covariates_alone(run, scenario, metric)
+    splits = {rep: predictions.splits[rep] for rep in cells[best].by_rep}
+    resamples = Resamples(run.task(scenario), run.design(scenario), metric, splits, list(cells))
+    value = cells[best].mean - resamples.luck_of_choice(competitors)
+    score = resamples.interval(best, value, list(cells[best].by_rep.values()))
+    return _Choice(best, score, resamples, {id: cell.by_rep for id, cell in cells.items()})
+
+
+def _covariates_alone(run: Run, scenario: Scenario, metric: Metric) -> dict[str, Cell]:
+    """The row of the table that they have, if they have one."""
+    cells = {m.id: run.cell(m.id, scenario, metric.name) for m in run.suite.methods if m.covariates_only}
+    return {id: cell for id, cell in cells.items() if cell.status == "ok"}
+
+
+def judge(run: Run, scenario: Scenario, predictions: HeldOut, metric: Metric | None = None) -> Verdict:
+    info, task = run.info(scenario), run.task(scenario)
+    metric, auc = metric or deciding_metric(run, scenario), task.metric("auc")
+    choice = _choose(run, scenario, predictions, metric)
+    by_auc = choice if metric == auc else _choose(run, scenario, predictions, auc)
+    sites = site_scores(run, scenario, predictions, choice.method, metric)
+    competitors = _competitors(run, scenario, auc)
+    # A held-out site is scored alone, so its score is already one within a batch.
+    batch = batch_effect(run, scenario, predictions, list(competitors)) if info.batches and not sites else None
+
     shuffled = info.shuffled_aucs.get(scenario.n_train, [])
-    best_auc = max(cell.mean for cell in _competitors(run, scenario, auc).values())
-    n_as_good = sum(other >= best_auc - TIE for other in shuffled)
-    if metric == auc:
-        return Verdict(scenario, metric, method, score, CHANCE_AUC, auc, score, len(shuffled), n_as_good)
-    chance = _chance(run, scenario, metric, [split.by_method[method] for split in predictions.splits.values()])
-    return Verdict(scenario, metric, method, score, chance, auc, estimated(auc), len(shuffled), n_as_good)
+    signal = Signal(
+        quick_p=math.nan if info.signal_p is None else info.signal_p,
+        methods_p=batch.p if batch else by_auc.resamples.p_of_auc(by_auc.method, by_auc.score.value),
+        n_reruns=len(shuffled),
+        n_reruns_as_good=sum(other >= competitors[by_auc.method].mean - TIE for other in shuffled),
+    )
+    rivals = [id for id in _competitors(run, scenario, metric) if id != choice.method]
+    behind = {id: _as_loss(choice.against(id, allows_for_choice=False), metric) for id in rivals}
+    truths = [split.truth for split in predictions.splits.values()]
+    chance = CHANCE_AUC if metric == auc else _chance(run, scenario, metric, truths)
+    n_tested = dict(zip(task.names, choice.resamples.units_with.tolist(), strict=True))
+    verdict = Verdict(
+        scenario, metric, choice.method, choice.score, behind, chance, auc, by_auc.score, signal, n_tested, batch, sites
+    )
+    for id, cell in _covariates_alone(run, scenario, metric).items():
+        verdict = replace(verdict, covariates=cell.mean, gain=choice.against(id, allows_for_choice=True))
+    return verdict
 
 
-def _chance(run: Run, scenario: Scenario, metric: Metric, by_split: Sequence[Predictions]) -> float:
+def _as_loss(lead: Interval, metric: Metric) -> Interval:
+    return Interval(-lead.value, -lead.high, -lead.low) if metric.lower_is_better else lead
+
+
+def _chance(run: Run, scenario: Scenario, metric: Metric, truths: Sequence[Array]) -> float:
     """The mean score of giving each class or label its share of the data: as in the table, if that has the row."""
     for method in run.suite.methods:
         if (
@@ -107,18 +193,20 @@ def _chance(run: Run, scenario: Scenario, metric: Metric, by_split: Sequence[Pre
             return cell.mean
     info, task = run.info(scenario), run.task(scenario)
     shares = np.array(list(info.target_sizes.values())) / info.rows
-    scores = [metric.of(task.guessed(real.truth, shares)) for real in by_split]
+    scores = [metric.of(task.guessed(truth, shares)) for truth in truths]
     return fmean(score for score in scores if not math.isnan(score))
 
 
-def verdict_on(run: Run, scenario: Scenario) -> tuple[Verdict | NoVerdict, HeldOut | None]:
+def verdict_on(
+    run: Run, scenario: Scenario, metric: Metric | None = None
+) -> tuple[Verdict | NoVerdict, HeldOut | None]:
     """With the predictions that it rests on, which are slow to read again."""
     predictions = None
     try:
         if run.info(scenario).target_sizes:  # that all trials failed says more than that they left no predictions
             winner(run, scenario)
         predictions = held_out(run, scenario)
-        return judge(run, scenario, predictions), predictions
+        return judge(run, scenario, predictions, metric), predictions
     except InputError as error:
         return NoVerdict(scenario, str(error)), predictions
 

@@ -58,7 +58,7 @@ def features(
     from hetbench.views.features import render_features
 
     table = load_run(name, progress=progress).features(method, dataset=dataset, data=data, progress=progress)
-    return Printout(render_features(table.to_dict("records"), table.attrs["method"], top, format))
+    return Printout(render_features(table.to_dict("records"), table.attrs, top, format))
 
 
 def predict(name: str, new_file: Path, progress: OnProgress, **options: Any) -> str:

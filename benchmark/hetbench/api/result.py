@@ -185,8 +185,9 @@ class RunResult:
         DataFrame
             A row for each `dataset` and `n_train`: the `method` with the best mean `metric`; the `estimate` of its
             expected score, allowing for that choice, with a 95% interval from `low` to `high`; the score of `chance`;
-            `beats_chance`, judged by AUC; `as_good`, a list of the other methods that cannot be told from it; and
-            `permutation_p`, if the run had `permutations`. A row with no verdict has gaps and a `reason`.
+            `beats_chance`, judged by AUC; `as_good`, a list of the other methods that cannot be told from it;
+            `permutation_p`, if the run had `permutations`; `signal_p`, of the exact test; and with covariates, the
+            `gain` over them, from `gain_low` to `gain_high`. A row with no verdict has gaps and a `reason`.
 
         Raises
         ------
@@ -329,14 +330,18 @@ class RunResult:
         -------
         DataFrame
             A row a feature, the most important first: `feature`, `importance`, `stability`, `reliable`, and the two
-            shares of the target's variance of which the importance is the larger, `alone` and `in_model`.
+            shares of the target's variance of which the importance is the larger, `alone` and `in_model`. With
+            batches or covariates, these are what the feature adds to them.
         """
         from hetbench.analysis.features import feature_table
 
         spec, suite = self._origin.data_spec(dataset), self._run.suite
         chosen, loaded = self._method(method, spec, progress or warn_only), self._origin.data(spec, data)
         n_train = max(spec.train_sizes)
-        return feature_table(loaded.dataset, n_train, chosen, suite.optimise, suite.seed, progress or warn_only)[:top]
+        table = feature_table(loaded.dataset, n_train, chosen, suite.optimise, suite.seed, progress or warn_only)[:top]
+        covariates = self._run.description.data[spec.name].covariates
+        table.attrs = {"method": chosen.spec.id, "batch": spec.batch or spec.hold_out, "covariates": covariates}
+        return table
 
     def __repr__(self) -> str:
         return show.render_run(self._run, "text", self._metric)

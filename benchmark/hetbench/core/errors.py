@@ -1,6 +1,7 @@
 """The error that the command line shows as one message, with exit code 2."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _MOST_LISTED = 30
@@ -18,6 +19,15 @@ class InputError(Exception):
     ...     print(error)
     Unknown suite 'tabel3'. Did you mean 'table3'?
     """
+
+
+@contextmanager
+def naming(source: str) -> Iterator[None]:
+    """Begins the message of any InputError with what it is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def unknown(kind: str, name: str, valid: Iterable[str]) -> str:

@@ -63,6 +63,8 @@ LEVEL_OF_CODE: dict[str, Level] = {
     "classes": "note",
     "labels": "note",
     "groups": "note",
+    "batches": "note",
+    "covariates": "note",
     "categories": "note",
     "missing-numbers": "note",
     "missing-categories": "note",
@@ -71,8 +73,13 @@ LEVEL_OF_CODE: dict[str, Level] = {
     "identifier": "warning",
     "identifier-gives-target": "warning",
     "copy-of-target": "warning",
+    "unnamed-batch": "warning",
     # The splits
+    "few-groups": "note",
+    "some-untested-groups": "note",
     "uneven-groups": "warning",
+    "untested-groups": "warning",
+    "one-class-tested": "warning",
     # New rows
     "numbered-rows": "note",
     "absent-as-zero": "note",

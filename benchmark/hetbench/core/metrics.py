@@ -30,6 +30,10 @@ class Predictions(NamedTuple):
     probabilities: Array | None = None
     positive: int | None = None  # the class that is looked for; None for labels
 
+    def of_rows(self, rows: Array) -> "Predictions":
+        probabilities = None if self.probabilities is None else self.probabilities[rows]
+        return Predictions(self.truth[rows], self.scores[rows], self.predicted[rows], probabilities, self.positive)
+
 
 class Metric(NamedTuple):
     name: str
@@ -41,6 +45,7 @@ class Metric(NamedTuple):
     function: Callable[[Predictions, Array], Array]  # from weightings × rows to a value for each weighting
     has_threshold: bool = False  # it judges the predicted classes, so moving the decision threshold changes it
     bounds: tuple[float, float] = (0, 1)
+    compares_rows: bool = False  # it depends on the order of the rows' scores within each column, and nothing else
 
     def weighted(self, predictions: Predictions, weights: Array) -> Array:
         """A value for each row of `weights`, which says how often each row of data counts. NaN where undefined."""
@@ -94,7 +99,7 @@ def _matthews(p: Predictions, weights: Array) -> Array:
     return _mean_of_defined(covariance / np.sqrt(variance * np.where(its_variance > 0, its_variance, 1)))
 
 
-def _by_falling_score(truth: Array, scores: Array, weights: Array) -> tuple[Array, Array]:
+def by_falling_score(truth: Array, scores: Array, weights: Array) -> tuple[Array, Array]:
     """The weight of the positives and that of the negatives at each distinct score, from the highest."""
     order = np.argsort(-scores)
     starts = np.flatnonzero(np.diff(scores[order], prepend=np.inf))
@@ -107,7 +112,7 @@ def _aucs(truth: Array, scores: Array, weights: Array) -> Array:
     """For each column, the share of positive-negative pairs that are in order. A tie counts a half."""
     values = []
     for column in zip(truth.T, scores.T, strict=True):
-        positives, negatives = _by_falling_score(*column, weights)
+        positives, negatives = by_falling_score(*column, weights)
         in_order = (negatives * (positives.cumsum(axis=1) - positives / 2)).sum(axis=1)
         values.append(in_order / (positives.sum(axis=1) * negatives.sum(axis=1)))
     return np.column_stack(values)
@@ -124,7 +129,7 @@ def _micro_auc(p: Predictions, weights: Array) -> Array:
 def _average_precision(p: Predictions, weights: Array) -> Array:
     values = []
     for column in zip(p.truth.T, p.scores.T, strict=True):
-        positives, negatives = _by_falling_score(*column, weights)
+        positives, negatives = by_falling_score(*column, weights)
         precisions = positives.cumsum(axis=1) / (positives + negatives).cumsum(axis=1)
         values.append(np.nansum(positives * precisions, axis=1) / positives.sum(axis=1))
     by_class = np.column_stack(values)
@@ -163,15 +168,15 @@ METRICS = (
         has_threshold=True,
         bounds=(0, 100),
     ),
-    Metric("auc", "AUC", SINGLE_LABEL, False, 0.005, 3, _auc),
-    Metric("auc", "label-averaged AUC", MULTI_LABEL, False, 0.005, 3, _auc),
+    Metric("auc", "AUC", SINGLE_LABEL, False, 0.005, 3, _auc, compares_rows=True),
+    Metric("auc", "label-averaged AUC", MULTI_LABEL, False, 0.005, 3, _auc, compares_rows=True),
     Metric("micro-auc", "micro-averaged AUC", MULTI_LABEL, False, 0.005, 3, _micro_auc),
     Metric("ndcg@3", "nDCG@3", MULTI_LABEL, False, 0.005, 3, _ndcg_at_3),
     Metric("sensitivity", "sensitivity", ANY_TASK, False, 0.01, 3, _sensitivity, has_threshold=True),
     Metric("specificity", "specificity", ANY_TASK, False, 0.01, 3, _specificity, has_threshold=True),
     Metric("mcc", "Matthews correlation", ANY_TASK, False, 0.01, 3, _matthews, has_threshold=True, bounds=(-1, 1)),
     Metric("macro-f1", "macro-averaged F1", ANY_TASK, False, 0.005, 3, _macro_f1, has_threshold=True),
-    Metric("average-precision", "average precision", ANY_TASK, False, 0.005, 3, _average_precision),
+    Metric("average-precision", "average precision", ANY_TASK, False, 0.005, 3, _average_precision, compares_rows=True),
     Metric("log-loss", "log loss", ANY_TASK, True, 0.01, 3, _log_loss, bounds=(0, np.inf)),
     Metric("hamming", "Hamming loss", MULTI_LABEL, True, 0.005, 3, _hamming, has_threshold=True),
 )

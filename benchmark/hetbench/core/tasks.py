@@ -86,6 +86,9 @@ class Task(ABC):
         counts = listed(f"{size:,} '{name}'" for name, size in sizes.items())
         return f"{count(len(self.names), self.noun, self.plural)} ({counts})"
 
+    def prevalence(self, sizes: Sequence[int], n_rows: int) -> str:
+        return listed((f"{name} {_share(size, n_rows)}" for name, size in zip(self.names, sizes, strict=True)), 4)
+
     @abstractmethod
     def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
         """To follow a data set's name. Empty where nothing is rare."""
@@ -284,6 +287,9 @@ class Binary(Classes):
     def n_scores(self) -> int:
         return 1
 
+    def prevalence(self, sizes: Sequence[int], n_rows: int) -> str:
+        return f"{self.positive_name} {_share(sizes[self.positive or 0], n_rows)}"
+
     def described(self, sizes: dict[str, int]) -> str:
         return f"{super().described(sizes)}, with '{self.positive_name}' as the positive class"
 
@@ -450,6 +456,10 @@ def rarest_column(marks: Array) -> Array:
     """For each row of a 0/1 matrix, the rank by rarity of its rarest column; one more for rows that have none."""
     by_rarity = np.argsort(marks.sum(axis=0), kind="stable")
     return np.column_stack([marks[:, by_rarity], np.ones(len(marks))]).argmax(axis=1)
+
+
+def _share(size: int, n_rows: int) -> str:
+    return f"{size / n_rows:.0%}" if n_rows >= 5 else f"{size} of {n_rows}"
 
 
 def _rarest_first(sizes: dict[str, int]) -> str:

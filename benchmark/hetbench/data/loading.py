@@ -13,7 +13,8 @@ from hetbench.core.text import count, one_line
 from hetbench.data import summary
 from hetbench.data.checks import check, repeats
 from hetbench.data.columns.category import CategoryColumn
-from hetbench.data.columns.groups import read_groups
+from hetbench.data.columns.date import read_times
+from hetbench.data.columns.groups import read_batches, read_groups
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import design_of
 from hetbench.data.formats import files
@@ -72,7 +73,7 @@ def read_dataset(
         *(finding.in_file(other.path.name) for other in others for finding in other.findings),
         *summary.columns_left_out(train, roles),
         *summary.merged_spellings(category_columns),
-        *check(dataset, schema.target),
+        *check(dataset, schema.target, _descriptions([train, *others], roles)),
     ]
     return Reading(dataset, schema, each_once(findings))
 
@@ -130,7 +131,31 @@ def _fit(tables: list[Table], roles: Roles, options: DataOptions) -> _Fit:
         ids=_ids(tables, roles),
         row_numbers=np.concatenate([table.row_numbers for table in tables]),
     )
+    if roles.batch:
+        option = "--batch" if options.hold_out is None else "--hold-out"
+        batch_column, batches = read_batches(tables, roles.batch, options.spellings, option)
+        dataset = replace(dataset, batches=batches, batch_names=batch_column.categories.names)
+        category_columns.append(batch_column)
+    if roles.time:
+        dataset = replace(dataset, times=read_times(train, roles.time))
+    if roles.covariates:
+        dataset = replace(dataset, covariates=_covariates(train, roles.covariates, schema.feature_names))
     return _Fit(dataset, schema, tables, category_columns)
+
+
+def _covariates(table: Table, names: list[str], features: tuple[str, ...]) -> tuple[int, ...]:
+    if unusable := [name for name in names if name not in features]:
+        raise table.error("the covariate is empty or holds dates. Give numbers or categories.", unusable[0])
+    if len(names) == len(features):
+        raise table.error("every feature is among --covariates, so none is left to add to them. Name fewer.")
+    return tuple(map(features.index, names))
+
+
+def _descriptions(tables: list[Table], roles: Roles) -> dict[str, list[str]]:
+    """The cells of the columns that describe the samples and have no role."""
+    names = [name for name in summary.unused_descriptions(tables[0], roles) if name not in roles.dropped]
+    shared = [name for name in names if all(name in table.columns for table in tables)]
+    return {name: [cell for table in tables for cell in table.texts(name)] for name in shared}
 
 
 def _without_repeats(tables: list[Table], is_repeat: NDArray[np.bool_]) -> list[Table]:

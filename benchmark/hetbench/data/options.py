@@ -17,6 +17,10 @@ class DataOptions(Spec):
     drop: Names = ()
     group: str | None = None
     id: str | None = None
+    hold_out: str | None = None
+    time: str | None = None
+    batch: str | None = None
+    covariates: Names = ()
     no_header: bool = False
     transpose: bool = False
     sheet: str | None = None
@@ -30,8 +34,9 @@ class DataOptions(Spec):
 
     @property
     def roles(self) -> list[str]:
-        """What was typed for the target, the group and the identifier."""
-        return [*self.target, *(name for name in (self.group, self.id) if name is not None)]
+        """What was typed for the columns that are more than a feature."""
+        single = self.group, self.id, self.hold_out, self.time, self.batch
+        return [*self.target, *(name for name in single if name is not None), *self.covariates]
 
     @property
     def features_sought(self) -> frozenset[str]:

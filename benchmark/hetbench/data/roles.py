@@ -1,4 +1,4 @@
-"""Which columns are the target, the group, the identifier and the features."""
+"""Which columns are the target, the group, the identifier, the batch, the time and the features."""
 
 from typing import NamedTuple
 
@@ -14,11 +14,14 @@ class Roles(NamedTuple):
     id: str | None
     dropped: list[str]
     features: list[str]  # before any is left out as empty or as dates
+    batch: str | None  # of --batch or --hold-out
+    time: str | None
+    covariates: list[str]  # among the features
 
     @property
     def needed_to_test(self) -> list[str]:
         """The columns that a test file must have, beside the features."""
-        return [*self.targets, self.group] if self.group else self.targets
+        return [*self.targets, *filter(None, [self.group, self.batch, self.time])]
 
 
 def choose_roles(table: Table, options: DataOptions) -> Roles:
@@ -37,8 +40,16 @@ def choose_roles(table: Table, options: DataOptions) -> Roles:
         raise table.error(f"{problem}. {remedy} {declared.advice or _why_not_found(table, options)}".strip())
     group = _one_column(table, options.group, "--group", targets)
     identifier = _one_column(table, options.id, "--id", targets)
-    not_features = {*targets, *dropped, *declared.annotations, group, identifier}
-    return Roles(targets, group, identifier, dropped, [name for name in table.columns if name not in not_features])
+    batch = _one_column(table, options.hold_out, "--hold-out", targets)
+    batch = batch or _one_column(table, options.batch, "--batch", targets)
+    time = _one_column(table, options.time, "--time", targets)
+    not_features = {*targets, *dropped, group, identifier, batch, time}
+    covariates = table.select(options.covariates, "--covariates")
+    if taken := [name for name in covariates if name in not_features]:
+        raise table.error(f"--covariates names {quoted(taken[0])}, which has another role. Give it one of them.")
+    not_features |= set(declared.annotations) - set(covariates)
+    features = [name for name in table.columns if name not in not_features]
+    return Roles(targets, group, identifier, dropped, features, batch, time, covariates)
 
 
 def _named_targets(table: Table, options: DataOptions) -> list[str]:

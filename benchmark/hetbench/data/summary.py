@@ -23,6 +23,13 @@ def description(dataset: Dataset, schema: Schema) -> Iterator[Finding]:
     if group and dataset.groups is not None:
         groups = count(dataset.groups.max() + 1, "group")
         yield Finding.of("groups", f"{groups} in {quoted(group)}, each on one side of a split.", [group])
+    if (batch := schema.roles.batch) and dataset.batches is not None:
+        sizes = dict(zip(dataset.batch_names, np.bincount(dataset.batches).tolist(), strict=True))
+        yield Finding.of("batches", f"{len(sizes):,} values of {quoted(batch)}: {_counted(sizes)}.", [batch])
+    if covariates := schema.roles.covariates:
+        yield Finding.of(
+            "covariates", f"Covariates, among the features: {listed(map(quoted, covariates))}.", covariates
+        )
 
     n_categories = {column.name: len(column.categories.names) for column in schema.category_columns}
     if n_categories:
@@ -37,9 +44,13 @@ def description(dataset: Dataset, schema: Schema) -> Iterator[Finding]:
         yield Finding.of("missing-categories", _gaps(in_categories, "encoded as no category"), in_categories)
 
 
+def unused_descriptions(table: Table, roles: Roles) -> list[str]:
+    with_role = {*roles.needed_to_test, *roles.covariates, roles.id}
+    return [name for name in dict.fromkeys(table.declared.annotations) if name not in with_role]
+
+
 def columns_left_out(table: Table, roles: Roles) -> Iterator[Finding]:
-    with_role = {*roles.needed_to_test, roles.id}
-    if unused := [name for name in dict.fromkeys(table.declared.annotations) if name not in with_role]:
+    if unused := unused_descriptions(table, roles):
         message = f"Left out, as descriptions of the samples: {listed(map(quoted, unused))}."
         yield Finding.of("sample-descriptions", message, unused)
     if roles.dropped:

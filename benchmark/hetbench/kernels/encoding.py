@@ -23,22 +23,30 @@ class Encoder(TransformerMixin, BaseEstimator):
     A missing number becomes the training median. A category becomes one indicator column for each value among the
     training rows, so a missing or unseen one is all zeros. A column of one number and gaps counts as a category. The
     indicators follow the numbers. With `drop_constant`, the columns that do not vary among the training rows are then
-    left out. `sources_` has, for each column that comes out, the one that it was made from. `names` are
-    those of the columns that go in.
+    left out, and with `only`, so are all but those columns. `sources_` has, for each column that comes out, the one
+    that it was made from. `names` are those of the columns that go in.
     """
 
-    def __init__(self, categorical: Sequence[int] = (), drop_constant: bool = False, names: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        categorical: Sequence[int] = (),
+        drop_constant: bool = False,
+        names: Sequence[str] = (),
+        only: Sequence[int] | None = None,
+    ) -> None:
         self.categorical = categorical
         self.drop_constant = drop_constant
         self.names = names
+        self.only = only
 
     def fit(self, X: Matrix, y: Any = None) -> Self:
         X = np.asarray(X)
         self.n_features_in_ = X.shape[1]
         # A column of ticks and blanks would be constant once its gaps were filled.
         ticked = np.isnan(X).any(axis=0) & (np.fmin.reduce(X) == np.fmax.reduce(X))
-        self.categorical_ = sorted({*self.categorical, *np.flatnonzero(ticked).tolist()})
-        numeric = np.setdiff1d(np.arange(X.shape[1]), self.categorical_)
+        used = np.arange(X.shape[1]) if self.only is None else np.array(self.only)
+        self.categorical_ = sorted({*self.categorical, *np.flatnonzero(ticked).tolist()} & set(used.tolist()))
+        numeric = np.setdiff1d(used, self.categorical_)
         # OneHotEncoder's own limit would give the rare categories a column, and a gap another.
         levels = {column: seen for column in self.categorical_ if len(seen := _commonest(X[:, column]))}
         one_hot = OneHotEncoder(categories=list(levels.values()), handle_unknown="ignore", sparse_output=False)
@@ -65,7 +73,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         return np.array([f"{names[at]}{end}" for at, end in zip(self.sources_, endings, strict=True)], object)
 
     def _numbers(self, X: Matrix) -> Matrix:
-        if not self.categorical_ and not np.isnan(X).any():
+        if self.only is None and not self.categorical_ and not np.isnan(X).any():
             return np.array(X, order="C")  # on wide data the imputer takes longer than some fits
         return np.ascontiguousarray(self.columns_.transform(X))
 

@@ -1,15 +1,16 @@
 """The table of `hetbench features`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from hetbench.core.text import count
+from hetbench.core.text import count, listed, quoted
 from hetbench.views.formats import Record, Table, render
 
 SHOWN = 20  # to a person, unless asked for more
 
 
-def render_features(records: Sequence[Record], method: str, top: int | None, format: str) -> str:
-    """`records` has every feature, the most important first."""
+def render_features(records: Sequence[Record], about: Mapping[Any, Any], top: int | None, format: str) -> str:
+    """`records` has every feature, the most important first. `about` says how they were ranked."""
     if format in ("csv", "json"):
         return render(format, [], records[:top])
     rows = [_row(record) for record in records[: top or SHOWN]]
@@ -18,13 +19,25 @@ def render_features(records: Sequence[Record], method: str, top: int | None, for
     notes = [
         summary if n_reliable else "No feature is reliable: chance alone could give this ranking.",
         "Importance is a share of the target's variance, from 0 to 1: what the feature explains alone, or what "
-        f"{method} loses on test rows when it is shuffled, whichever is more. Stability is the share of splits in "
-        "which it beats what the luckiest feature reaches by chance.",
-        "This shows association, not cause. A feature may stand in for another, or for the batch.",
+        f"{about['method']} loses on test rows when it is shuffled, whichever is more. Stability is the share of "
+        "splits in which it beats what the luckiest feature reaches by chance.",
+        *background_of(about),
+        "This shows association, not cause. A feature may stand in for another, or for a batch that was not named.",
     ]
     title = f"The {len(rows)} most important of {count(len(records), 'feature')}"
     header = ["Feature", "Importance", "Stability", "Reliable", "Alone", "In the model"]
     return render(format, [Table(title if len(rows) < len(records) else "Features", header, [rows], notes)], [])
+
+
+def background_of(about: Mapping[Any, Any]) -> list[str]:
+    notes = []
+    if batch := about.get("batch"):
+        notes.append(
+            f"Features are compared within the values of {quoted(batch)}, and get no credit for telling them apart."
+        )
+    if covariates := about.get("covariates"):
+        notes.append(f"Each share is what the feature adds to {listed(map(quoted, covariates))}.")
+    return notes
 
 
 def _row(record: Record) -> list[str]:

@@ -8,7 +8,7 @@ from hetbench.core.metrics import Metric
 from hetbench.experiment.store.run import Cell, Scenario
 from hetbench.views.formats import Styled, Table
 from hetbench.views.notes import cautions, data_notes, positive_classes, time_caution
-from hetbench.views.words import run_title, which_is_better
+from hetbench.views.words import averaged_over, run_title, which_is_better
 
 
 def brief_decimals(metric: Metric) -> int:
@@ -45,10 +45,10 @@ def league_table(board: Scoreboard) -> Table:
     if len(board.competitors) > 1:
         wins = board.wins()
         standing.append(["Mean rank", *(_number(ranks.get(method.id, math.nan), 1) for method in methods)])
-        standing.append(["Wins", *("–" if method.is_floor else str(wins[method.id]) for method in methods)])
+        standing.append(["Wins", *("–" if not method.competes else str(wins[method.id]) for method in methods)])
     standing.append(["Fit time, s", *(_seconds(board.median_seconds(method)) for method in methods)])
 
-    splits = f"mean of {run.suite.reps} splits" if run.suite.reps > 1 else "one split"
+    splits = f"mean of {spread}" if (spread := averaged_over(board)) else "one split"
     title = f"{run_title(run)}: {metric.title} ({splits}; {which_is_better(metric)})"
     header = ["Data set", *(method.id for method in methods)]
     return Table(title, header, [rows, standing], _notes(board, list(ranks)), has_narrow_columns=True)

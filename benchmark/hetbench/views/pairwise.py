@@ -58,9 +58,11 @@ def against_best_table(board: Scoreboard, comparison: AgainstBest) -> Table:
         header.append("p (Holm)")
 
     notes = [f"No p-values: {comparison.why_no_p}."] if comparison.why_no_p else []
-    if board.run.suite.reps > 1 and any(math.isnan(other.half_interval) for other in comparison.others.values()):
+    lacks_intervals = any(math.isnan(other.half_interval) for other in comparison.others.values())
+    if lacks_intervals and len(board.run.splits(comparison.scenario)) > 1:
         notes.append("–: the difference does not vary between splits, so its spread cannot be estimated.")
-    if absent := [name for id, name in names.items() if id != comparison.best.id and id not in comparison.others]:
+    compared = {comparison.best.id, *comparison.others}
+    if absent := [names[method.id] for method in board.competitors if method.id not in compared]:
         notes.append(f"Left out, having failed or no score: {', '.join(absent)}.")
     title = f"{heading(board.run, comparison.scenario)}: against {names[comparison.best.id]}"
     return Table(title, header, [rows], notes)

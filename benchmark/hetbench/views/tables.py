@@ -8,10 +8,18 @@ from itertools import groupby, product
 
 from hetbench.analysis.scoreboard import Scoreboard, direction
 from hetbench.core.metrics import Metric
-from hetbench.experiment.store.run import Cell, Run, Scenario
+from hetbench.experiment.store.run import Cell, Scenario
 from hetbench.views.formats import Emphasis, Record, Styled, Table
 from hetbench.views.notes import cautions, data_notes, positive_classes, time_caution
-from hetbench.views.words import cell_text, heading, method_name, run_title, training_rows, which_is_better
+from hetbench.views.words import (
+    averaged_over,
+    cell_text,
+    heading,
+    method_name,
+    run_title,
+    training_rows,
+    which_is_better,
+)
 
 
 def emphases(cells: Sequence[Cell], metric: Metric) -> list[Emphasis]:
@@ -53,14 +61,14 @@ def _laid_out(board: Scoreboard, title: str, headings: list[str], shown: list[li
     return Table(title, labels + headings, sections, notes, label_columns=len(labels))
 
 
-def _spread(run: Run) -> str:
-    return f"mean ± sd of {run.suite.reps} splits" if run.suite.reps > 1 else "one split"
+def _spread(board: Scoreboard) -> str:
+    return f"mean ± sd of {spread}" if (spread := averaged_over(board)) else "one split"
 
 
 def table(board: Scoreboard) -> Table:
     """One metric, with a column for each data set and training size."""
     run, metric = board.run, board.metric
-    title = f"{run_title(run)}: {metric.title} ({_spread(run)}; {which_is_better(metric)})"
+    title = f"{run_title(run)}: {metric.title} ({_spread(board)}; {which_is_better(metric)})"
     headings = [heading(run, scenario) for scenario in board.scenarios]
     notes = cautions(board, board.cells())
     if any(re.search(r" n [=≈] \d+$", text) for text in headings):
@@ -81,7 +89,7 @@ def main_metrics_table(board: Scoreboard) -> Table:
     shown.append([Styled(f"{time.mean:.2f}" if time.status == "ok" else "") for time in times])
 
     name = ": ".join(dict.fromkeys([run_title(run), scenario.dataset]))
-    title = f"{name}, {training_rows(run, scenario)} ({_spread(run)})"
+    title = f"{name}, {training_rows(run, scenario)} ({_spread(board)})"
     headings = [*(metric.name + (", %" if "%" in metric.title else "") for metric in metrics), "fit, s"]
     lower = [metric.name for metric in metrics if metric.lower_is_better]
     notes = [f"Lower is better for {' and '.join(lower)}, and higher for the other scores."]

@@ -55,6 +55,13 @@ def method_names(board: Scoreboard) -> dict[str, str]:
     return {id: name if uses[name] == 1 else id for id, name in names.items()}
 
 
+def averaged_over(board: Scoreboard) -> str:
+    """Such as "10 splits". Empty where there is only one."""
+    run = board.run
+    n_splits = {scenario: len(run.splits(scenario)) for scenario in board.scenarios}
+    return " or ".join(dict.fromkeys(run.design(scenario).spread(n) for scenario, n in n_splits.items() if n > 1))
+
+
 def training_rows(run: Run, scenario: Scenario) -> str:
     return f"{'' if run.design(scenario).has_exact_size else 'about '}{scenario.n_train:,} training rows"
 

@@ -20,6 +20,7 @@ SAID = {
     "below-limit.csv": "5 missing values to be imputed with training medians: 'f1' (5).",
 }
 WARNED = {
+    "few-groups.csv": "--hold-out",
     "ticket.csv": "'ticket' looks like an identifier",
     "idnum.csv": "'idnum' looks like an identifier, and the order of its values gives the target away",
     "comma-in-text.csv": "Read '1,2' in 'site' as 1.2",

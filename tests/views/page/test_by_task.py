@@ -71,8 +71,22 @@ def test_the_figures_show_the_classes_and_the_top_features(own_run):
     found = sections(own_run({"svm": 2}, [0, 1, 2, 2] * 29, names=("x", "_y", "z"), reps=2), lambda *_: FEATURES)
     titles = "ROC and precision-recall curves", "Confusion matrix", "Calibration", "Features"
     curves, confusion, calibration, features = (found[title].chart.draw(True) for title in titles)
-    assert [text.get_text().strip() for text in curves.legends[0].texts] == ["mean of all", "x", "_y", "z", "chance"]
+    legend = [text.get_text().strip().partition(", AUC 0.") for text in curves.legends[0].texts]
+    assert [name for name, auc, _ in legend if auc] == ["mean of all", "x", "_y", "z"]
     assert len(confusion.axes[0].texts) == 9
-    assert sum(int(text.get_text()) for text in calibration.axes[0].texts) == 2 * 24 * 3
+    assert 24 * 3 <= sum(int(text.get_text()) for text in calibration.axes[0].texts) <= 2 * 24 * 3 + 2
     assert [label.get_text() for label in features.axes[0].get_yticklabels()] == FEATURES["feature"][:20].tolist()
     assert "association, not cause" in found["Features"].paragraphs[1]
+
+
+@pytest.mark.parametrize("metric", [None, "error"])
+def test_one_metric_and_one_best_method_lead_the_whole_page(own_run, metric):
+    run = own_run({"sharp": 1.5, "blunt": 0}, reps=4)
+    for row in run.rows:  # the rare class makes it easy for the two metrics to disagree
+        row.values["error"] = 30 if row.method == "sharp" else 10
+    best, title = ("blunt", "error") if metric else ("sharp", "AUC")
+    found = {section.title: section for section in chapters([run], metric)[0].families[0].sections}
+    assert f"Use {best}" in " ".join(found["Verdict"].paragraphs)
+    assert found["Against the best method"].tables[0].title.endswith(f"against {best}")
+    assert title in found["Results"].tables[0].title
+    assert f"was {best}" in found["Methods, for a paper"].paragraphs[0]

@@ -18,8 +18,8 @@ def sections(run):
 
 
 def test_a_method_with_a_failed_trial_is_neither_best_nor_ranked(make_run):
-    found = sections(make_run({("d", 800): SCORES | {"lucky": [0, 0, "failed", 0]}}))
-    (differences,), (ranks,) = found["Against the best method"].tables, found["Average ranks"].tables
+    found = sections(make_run({(name, 800): SCORES | {"lucky": [0, 0, "failed", 0]} for name in "de"}))
+    (differences, _), (ranks,) = found["Against the best method"].tables, found["Average ranks"].tables
     assert differences.title.endswith("against b")
     assert "lucky" in differences.notes[-1] and "lucky" in ranks.notes[-1]
     assert "chosen on these same splits" in found["Against the best method"].paragraphs[0]
@@ -27,7 +27,11 @@ def test_a_method_with_a_failed_trial_is_neither_best_nor_ranked(make_run):
 
 def test_one_method_has_nothing_to_compare(make_run):
     found = sections(make_run({("d", 800): {"a": [1, 2]}}))
-    assert not found["Against the best method"].tables and not found["Average ranks"].tables
+    assert "Against the best method" not in found
+
+
+def test_one_data_set_has_no_ranks(make_run):
+    assert "Average ranks" not in sections(make_run({("d", 800): SCORES}))
 
 
 def test_a_run_in_which_all_failed_has_only_its_table_and_causes(make_run):

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hetbench.core.errors import InputError
+from hetbench.core.errors import naming
 from hetbench.core.findings import Finding
 from hetbench.core.seeds import digest, seed_of
 from hetbench.data.dataset import Dataset
-from hetbench.data.splits import Split
+from hetbench.data.designs.splits import Split
 from hetbench.experiment.execute.fingerprint import fingerprint
 from hetbench.experiment.model.trial import Trial
 from hetbench.experiment.plan.planning import Plan
@@ -35,35 +35,33 @@ def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
             (spec, n_train, rep, _split(spec.name, datasets[spec.name, shuffle], n_train, rep))
             for spec in suite.datasets
             for n_train in spec.train_sizes
-            for rep in suite.repetitions
+            for rep in plan.splits[spec.name]
         ]
         for id, method in plan.methods.items():
-            if shuffle and method.spec.is_floor:
+            if shuffle and not method.spec.competes:
                 continue
             unswept = method.spec.swept.method if method.spec.swept else id  # so that only the value differs
             for spec, n_train, rep, split in splits:
                 # A file's name is left out, so that saving the table under another name changes no result.
                 seed = seed_of(suite.seed, unswept, "" if spec.file else spec.name, n_train, rep)
                 dataset = datasets[spec.name, shuffle]
-                fit = method.spec.settings, suite.optimise, seed
+                fit = method.spec.settings, suite.optimise, seed, type(dataset.design).__name__
                 key = codes[id] and digest(codes[id], fit, dataset.checksum, dataset.task.positive, split.checksum)
                 yield Trial(method, spec.name, n_train, rep, shuffle, seed, split, suite.optimise, key)
 
 
 def _split(name: str, dataset: Dataset, n_train: int, rep: int) -> Split:
-    try:
+    with naming(name):
         return dataset.split(n_train, rep)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
-def uneven_sizes(trials: list[Trial]) -> Iterator[Finding]:
-    """Where whole groups put the training sets far from their stated size."""
-    sizes = defaultdict(set)
+def findings_on_splits(plan: Plan, trials: list[Trial]) -> Iterator[tuple[str, Finding]]:
+    """Each with the name of its data set."""
+    splits: dict[tuple[str, int], dict[int, Split]] = defaultdict(dict)
     for trial in trials:
         if not trial.shuffle:
-            sizes[trial.dataset, trial.n_train].add(len(trial.split.train))
-    for (name, n), found in sizes.items():
-        if min(found) < 0.9 * n or max(found) > 1.1 * n:
-            message = f"{name} has uneven groups, so its training sets have {min(found)} to {max(found)} rows, not {n}."
-            yield Finding.of("uneven-groups", message)
+            splits[trial.dataset, trial.n_train][trial.rep] = trial.split
+    for (name, n_train), by_rep in splits.items():
+        dataset = plan.data[name].dataset
+        for finding in dataset.design.findings(dataset, n_train, list(by_rep.values())):
+            yield name, finding

@@ -14,13 +14,15 @@ from hetbench.core.metrics import metric_names
 from hetbench.core.seeds import digest
 from hetbench.core.specs import as_list
 from hetbench.core.text import count, shareable_path, without_folders
+from hetbench.data.dataset import Dataset
 from hetbench.experiment.execute.fingerprint import versions, versions_behind
+from hetbench.experiment.model.signal import signal_p
 from hetbench.experiment.model.trial import Outcome, Trial, processor
-from hetbench.experiment.plan.inputs import LoadedData
 from hetbench.experiment.plan.planning import Plan
-from hetbench.experiment.plan.request import Request, flag
+from hetbench.experiment.plan.request import Request
+from hetbench.experiment.plan.suite import flag
 from hetbench.experiment.store.predictions import predictions_text
-from hetbench.experiment.store.run import DataInfo, Description, Row, Run
+from hetbench.experiment.store.run import Batch, DataInfo, Description, Row, Run
 
 _SOURCES = ("table", "suite", "data", "test", "samples")
 _DECIDE_NO_RESULT = {"jobs", "scheduler", "no_cache", "save_predictions", "mirror", "metric"}
@@ -35,7 +37,9 @@ def describe(request: Request, plan: Plan, trials: Sequence[Trial]) -> Descripti
     return Description(
         command=without_folders(command(request)),
         suite=plan.suite.model_copy(update={"methods": methods}),
-        data={name: _data_info(loaded) for name, loaded in plan.data.items()},
+        data={
+            name: data_info(loaded.dataset, plan.splits[name], loaded.warnings) for name, loaded in plan.data.items()
+        },
         metrics=tuple(metric_names()),
         code=digest([trial.key or secrets.token_hex() for trial in trials])[:16],
         versions=versions() | versions_behind(plan.methods.values()) | own_code | {"python": platform.python_version()},
@@ -48,12 +52,14 @@ def finished_run(description: Description, plan: Plan, outcomes: Mapping[Trial, 
     best_aucs = _best_shuffled_aucs(outcomes)
     data, predictions = {}, {}
     for name, info in description.data.items():
-        data[name] = info.model_copy(update={"shuffled_aucs": best_aucs.get(name, {})})
+        p = signal_p(plan.data[name].dataset) if name in plan.files else None
+        data[name] = info.model_copy(update={"shuffled_aucs": best_aucs.get(name, {}), "signal_p": p})
         outputs = {trial: outcome.output for trial, outcome in real.items() if trial.dataset == name and outcome.output}
         if outputs:
             predictions[name] = predictions_text(plan.data[name].dataset, outputs)
     description = description.model_copy(update={"data": data, "processor": _processors(real)})
-    return Run(description, [_as_row(trial, outcome) for trial, outcome in real.items()], predictions)
+    rows = [_as_row(trial, outcome, plan.data[trial.dataset].dataset) for trial, outcome in real.items()]
+    return Run(description, rows, predictions)
 
 
 def command(request: Request) -> str:
@@ -87,8 +93,7 @@ def _as_typed(key: str, value: Any) -> list[str]:
     return [word for item in as_list(value) for word in (flag(key), str(item))]
 
 
-def _data_info(loaded: LoadedData) -> DataInfo:
-    dataset = loaded.dataset
+def data_info(dataset: Dataset, splits: range, warnings: Sequence[str] = ()) -> DataInfo:
     return DataInfo(
         checksum=dataset.checksum,
         task=dataset.task.name,
@@ -99,8 +104,17 @@ def _data_info(loaded: LoadedData) -> DataInfo:
         fixed_test_rows=len(dataset.y) - dataset.n_pool,
         target_sizes=dict(zip(dataset.task.names, dataset.indicators.sum(axis=0).tolist(), strict=True)),
         positive=dataset.task.positive_name,
-        warnings=tuple(map(without_folders, loaded.warnings)),
+        batches=tuple(_batch(dataset, code) for code in range(len(dataset.batch_names))),
+        covariates=tuple(dataset.feature_names[column] for column in dataset.covariates),
+        first_split=splits.start,
+        n_splits=len(splits),
+        warnings=tuple(map(without_folders, warnings)),
     )
+
+
+def _batch(dataset: Dataset, code: int) -> Batch:
+    indicators = dataset.indicators[dataset.batches == code]
+    return Batch(name=dataset.batch_names[code], rows=len(indicators), target_sizes=indicators.sum(axis=0).tolist())
 
 
 def _shareable(value: Any) -> Any:
@@ -111,11 +125,12 @@ def _shareable(value: Any) -> Any:
     return without_folders(value) if isinstance(value, str) else value
 
 
-def _as_row(trial: Trial, outcome: Outcome) -> Row:
+def _as_row(trial: Trial, outcome: Outcome, dataset: Dataset) -> Row:
     values = {name: value for name, value in outcome.values.items() if not math.isnan(value)}
     names = trial.method.spec.id, trial.dataset, trial.n_train, trial.rep
     chosen = json.dumps(outcome.chosen, sort_keys=True) if outcome.chosen else ""
-    return Row(*names, trial.seed, outcome.status, values, trial.split.checksum, chosen, outcome.cause)
+    details = trial.split.checksum, chosen, outcome.cause, dataset.design.held_out(trial.rep)
+    return Row(*names, trial.seed, outcome.status, values, *details)
 
 
 def _processors(outcomes: Mapping[Trial, Outcome]) -> str:

@@ -16,7 +16,7 @@ from hetbench.core.progress import OnProgress, Progress, notes_to
 from hetbench.core.text import count, duration, listed, one_line
 from hetbench.experiment.execute import Executor, cache
 from hetbench.experiment.execute.cluster import ClusterExecutor
-from hetbench.experiment.execute.expansion import datasets_of, trials_of, uneven_sizes
+from hetbench.experiment.execute.expansion import datasets_of, findings_on_splits, trials_of
 from hetbench.experiment.execute.local import LocalExecutor
 from hetbench.experiment.execute.record import describe, finished_run
 from hetbench.experiment.execute.schedule import Schedule
@@ -39,8 +39,8 @@ class Study:
         self.plan = make_plan(request, progress)
         self._datasets = datasets_of(self.plan)
         self.trials = list(trials_of(self.plan, self._datasets))
-        for finding in uneven_sizes(self.trials):
-            progress(finding.as_progress())
+        for name, finding in findings_on_splits(self.plan, self.trials):
+            progress(Progress(finding.level, f"{name}: {finding.message}"))
         self.description = describe(request, self.plan, self.trials)
         self._saves_predictions = request.save_predictions
 

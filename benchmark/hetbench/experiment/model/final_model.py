@@ -19,7 +19,7 @@ def final_model(method: Method, loaded: LoadedData, suite: Suite) -> Pipeline:
     seed = seed_of(suite.seed, id)
     model = new_model(method, dataset, seed, suite.optimise)
     task = dataset.task if loaded.schema is None else replace(dataset.task, names=loaded.schema.classes)
-    classifier = FinalClassifier(method, task, seed, suite.optimise)
+    classifier = FinalClassifier(method, task, seed, suite.optimise, dataset.design.is_in_time_order)
     model.set_params(encoder__names=dataset.feature_names, classifier=classifier)
     try:
         fit_on_rows(model, dataset, np.random.default_rng(seed).permutation(len(dataset.y)), seed)

@@ -47,11 +47,14 @@ class TunedClassifier(ClassifierMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def __init__(self, method: Method, task: Task, seed: int = 0, optimise: str | None = None) -> None:
+    def __init__(
+        self, method: Method, task: Task, seed: int = 0, optimise: str | None = None, in_time_order: bool = False
+    ) -> None:
         self.method = method
         self.task = task
         self.seed = seed
         self.optimise = optimise
+        self.in_time_order = in_time_order
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         started, features, values = time.perf_counter(), np.asarray(X), np.asarray(y)
@@ -65,7 +68,7 @@ class TunedClassifier(ClassifierMixin, BaseEstimator):
 
         units = None if groups is None else np.asarray(groups)
         build = partial(self.method.build, self.seed)
-        folds = InnerFolds(build, features, self.task_.codes(values), units, self.task_, self.seed)
+        folds = InnerFolds(build, features, self.task_.codes(values), units, self.task_, self.seed, self.in_time_order)
         metric = self.task_.metric(self.optimise) if self.optimise and not self.method.spec.is_floor else None
         with _usual_settings():
             point = self._fit(folds, list(ParameterGrid(self.method.spec.grid)), metric)
@@ -151,17 +154,18 @@ class FinalClassifier(TunedClassifier):
 def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None) -> Pipeline:
     """For rows like those of `dataset.X`, and the codes of `dataset.y`."""
     numbered = replace(dataset.task, names=tuple(range(len(dataset.task.names))))
-    classifier = TunedClassifier(method, numbered, seed, optimise)
+    classifier = TunedClassifier(method, numbered, seed, optimise, in_time_order=dataset.design.is_in_time_order)
     # These count a constant column among those that a node has tried, so many of them leave it no choice.
     is_forest = method.factory() in (RandomForestClassifier, ExtraTreesClassifier)
-    return Pipeline([("encoder", Encoder(dataset.categorical, is_forest)), ("classifier", classifier)])
+    only = dataset.covariates if method.spec.covariates_only else None
+    return Pipeline([("encoder", Encoder(dataset.categorical, is_forest, only)), ("classifier", classifier)])
 
 
 def fit_on_rows(model: Pipeline, dataset: Dataset, rows: Array, seed: int) -> Pipeline:
     """A method with `subsample` takes its share of the rows."""
     if share := model[-1].method.spec.subsample:
         rows = np.random.default_rng(seed).permutation(rows)[: round(share * len(rows))]
-    groups = None if dataset.groups is None else dataset.groups[rows]
+    groups = dataset.design.inner_groups(dataset, rows)
     y = model[-1].task.values(dataset.indicators[rows])
     with _usual_settings():
         return model.fit(dataset.X[rows], y, classifier__groups=groups)

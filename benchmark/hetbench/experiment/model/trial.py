@@ -14,7 +14,7 @@ from joblib import parallel_config
 
 from hetbench.core.text import one_line, without_folders
 from hetbench.data.dataset import Dataset
-from hetbench.data.splits import Split
+from hetbench.data.designs.splits import Split
 from hetbench.experiment.model.outputs import Output
 from hetbench.experiment.model.pipeline import fit_on_rows, model_output, new_model
 from hetbench.experiment.plan.method import Method

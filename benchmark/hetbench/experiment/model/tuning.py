@@ -76,10 +76,15 @@ class InnerFolds:
     groups: Array | None
     task: Task
     seed: int
+    in_time_order: bool = False  # then `groups` are periods, and each is predicted from those before it
 
     @cached_property
     def _folds(self) -> Folds:
-        folds = shuffled_folds(N_FOLDS, self.y, self.groups, self.seed)
+        if self.in_time_order and self.groups is not None:
+            periods = self.groups
+            folds = [(np.flatnonzero(periods < now), np.flatnonzero(periods == now)) for now in np.unique(periods)[1:]]
+        else:
+            folds = shuffled_folds(N_FOLDS, self.y, self.groups, self.seed)
         # On one class no point can be fitted, so none is favoured.
         return [(train, held_out) for train, held_out in folds if self.task.can_be_fitted(self.y[train])]
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding, messages
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.data import builtin
@@ -61,3 +62,10 @@ def load_own(spec: DataSpec, tables: Mapping[str, Any], progress: OnProgress) ->
 
 def _with_positive(dataset: Dataset, spec: DataSpec) -> Dataset:
     return replace(dataset, task=dataset.task.with_positive(dataset.y[: dataset.n_pool], spec.positive, spec.name))
+
+
+def with_design(loaded: LoadedData, spec: DataSpec, reps: int | None = None) -> LoadedData:
+    dataset = loaded.dataset
+    if spec.has_own_sizes and dataset.n_pool < len(dataset.y):
+        raise InputError(f"{spec.name} has a test set of its own, so leave out --folds, --hold-out and --time.")
+    return loaded._replace(dataset=replace(dataset, design=spec.design(dataset.design, dataset.batch_names, reps)))

@@ -22,6 +22,7 @@ from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.request import Request, chosen
 from hetbench.experiment.plan.suite import MethodSpec, Sweeps, Swept
 
+_COVARIATES = "covariates"
 _HAVE_ROUNDS = (HetBoostClassifier, HetBoostClassifierCV, AdaBoostClassifier)
 
 # In seconds, for a default method. The first of them is worth a longer wait, which on ten splits is two hours.
@@ -122,6 +123,16 @@ def default_methods(tasks: Iterable[Task]) -> list[MethodSpec]:
     # Away from the paper's tables, "s reg" would mean nothing.
     labels = {id: "Paper's booster" if method.group else method.label for id, method in catalogue.methods().items()}
     return [MethodSpec(id=id, group="", label=labels[id]) for id in ids]
+
+
+def with_covariates_alone(methods: list[Method]) -> list[Method]:
+    """Adds the model that the features must beat. It has to find curves, or those would count as their gain."""
+    if any(method.spec.covariates_only for method in methods):
+        return methods
+    if any(method.spec.id == _COVARIATES for method in methods):
+        raise InputError(f"--covariates adds a row with the id '{_COVARIATES}'. Give your method another.")
+    spec = MethodSpec(id=_COVARIATES, base="hetboost-auto", label="Covariates alone", covariates_only=True)
+    return [*methods, Method(catalogue.completed(spec)).checked()]
 
 
 def affordable(defaults: list[Method], largest: Size, request: Request) -> tuple[list[Method], str]:

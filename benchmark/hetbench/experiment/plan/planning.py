@@ -4,15 +4,16 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from hetbench.core.errors import InputError
+from hetbench.core.errors import InputError, naming
 from hetbench.core.metrics import check_metric
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.core.text import shareable_path
 from hetbench.data import builtin
 from hetbench.data.dataset import Dataset
+from hetbench.data.designs import USUAL_TRAIN_FRACTION
 from hetbench.experiment.plan.costs import Size
-from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own
-from hetbench.experiment.plan.lineup import affordable, default_methods, lineup
+from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_design
+from hetbench.experiment.plan.lineup import affordable, default_methods, lineup, with_covariates_alone
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.request import Request
 from hetbench.experiment.plan.suite import DataSpec, Suite
@@ -25,9 +26,11 @@ class Plan:
     files: dict[str, dict[str, Path]]  # of each of the user's own data sets, as from `files_of`
     data: dict[str, LoadedData]
     methods: dict[str, Method]
+    splits: dict[str, range]  # the numbers of each data set's
 
     def applies(self, method: str, dataset: str) -> bool:
-        return self.data[dataset].dataset.task.name in self.methods[method].spec.tasks
+        spec, data = self.methods[method].spec, self.data[dataset].dataset
+        return data.task.name in spec.tasks and (bool(data.covariates) or not spec.covariates_only)
 
 
 def make_plan(request: Request, progress: OnProgress) -> Plan:
@@ -44,6 +47,11 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
         else load_built_in(spec, request.mirror, progress)
         for spec in suite.datasets
     }
+    reps = suite.reps if "reps" in suite.model_fields_set else None
+    data = {spec.name: with_design(data[spec.name], spec, reps) for spec in suite.datasets}
+    designs = {name: loaded.dataset.design for name, loaded in data.items()}
+    splits = {name: design.splits(suite.first_rep, reps or design.usual_reps) for name, design in designs.items()}
+    suite = suite.model_copy(update={"reps": reps or max(design.usual_reps for design in designs.values())})
     tasks = [loaded.dataset.task for loaded in data.values()]
     task_names = list(dict.fromkeys(task.name for task in tasks))
     check_metric(request.metric, task_names)
@@ -60,13 +68,16 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
     if not any(name in method.spec.tasks for method in methods for name in task_names):
         kinds = " or ".join(task_names)
         raise InputError(f"None of these methods applies to {kinds} data. `hetbench list methods` shows which do.")
+    if any(loaded.dataset.covariates for loaded in data.values()):
+        methods = with_covariates_alone(methods)
     suite = suite.model_copy(update={"datasets": specs, "methods": tuple(m.spec for m in methods), "sweep": {}})
-    return Plan(suite, folder, files, data, {method.spec.id: method for method in methods})
+    return Plan(suite, folder, files, data, {method.spec.id: method for method in methods}, splits)
 
 
 def _resolved(spec: DataSpec, dataset: Dataset) -> DataSpec:
-    if spec.train_fraction:
-        sizes: tuple[int, ...] = (dataset.train_size(spec.train_fraction),)
+    if spec.has_own_sizes or spec.train_fraction:
+        with naming(spec.name):
+            sizes: tuple[int, ...] = (dataset.train_size(spec.train_fraction or USUAL_TRAIN_FRACTION),)
     else:
         usual = () if spec.file else builtin.usual_train_sizes(spec.name)
         sizes = spec.train_sizes or usual or (dataset.train_size(),)

@@ -12,7 +12,17 @@ from hetbench.core.specs import as_list, parse_yaml, validated
 from hetbench.data import builtin
 from hetbench.data.options import DataOptions
 from hetbench.experiment.plan import catalogue, data_entries
-from hetbench.experiment.plan.suite import IN_MEMORY, ClassName, DataSpec, Fraction, Suite, Sweeps, file_options
+from hetbench.experiment.plan.suite import (
+    IN_MEMORY,
+    ClassName,
+    DataSpec,
+    FoldCount,
+    Fraction,
+    Suite,
+    Sweeps,
+    file_options,
+    flag,
+)
 
 T = TypeVar("T")
 
@@ -72,6 +82,7 @@ def _paths_as_text(value: Any) -> Any:
 Count = Annotated[int, Field(ge=1)]
 Input = Annotated[Any, BeforeValidator(_path_as_text)]  # a path, a DataFrame or (X, y)
 
+_OWN_SIZES = "--folds, --hold-out and --time decide how many rows train. Leave out the training sizes or fraction."
 _SUITE_KEYS = ("reps", "first_rep", "seed", "optimise", "permutations")
 
 
@@ -88,6 +99,7 @@ class Request(DataOptions):
     datasets: Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)] = ()
     train_sizes: Annotated[tuple[Count, ...], BeforeValidator(as_list)] = ()
     train_fraction: Fraction | None = None
+    folds: FoldCount | None = None
     reps: int | None = None
     first_rep: int | None = None
     seed: int | None = None
@@ -157,13 +169,14 @@ class Request(DataOptions):
             data = options | files | dict.fromkeys(self.in_memory(), IN_MEMORY)
             each = [data | {"file": file} for file in as_list(data["file"])]
             suite, folder = validated(Suite, {"datasets": each}, "--data"), Path()
-        specs = self._data_specs(data_entries.expanded(suite.datasets, folder))
+        specs = self._data_specs(data_entries.expanded(suite.datasets, folder), suite.folds)
         changes = {key: getattr(self, key) for key in _SUITE_KEYS if getattr(self, key) is not None}
         name = suite.name or specs[0].name + (f"-and-{len(specs) - 1}-more" if len(specs) > 1 else "")
         changes |= {"name": name, "datasets": specs, "sweep": suite.sweep | self.sweep}
-        return validated(Suite, dict(suite) | changes, "hetbench run"), folder
+        given = {key: getattr(suite, key) for key in suite.model_fields_set - {"folds"}}
+        return validated(Suite, given | changes, "hetbench run"), folder
 
-    def _data_specs(self, own: Sequence[DataSpec]) -> list[DataSpec]:
+    def _data_specs(self, own: Sequence[DataSpec], folds: int | None) -> list[DataSpec]:
         entries = [(spec.name, spec) for spec in own]
         names: list[str] = []
         for name in self.datasets:
@@ -172,11 +185,18 @@ class Request(DataOptions):
         changes: dict[str, Any] = {} if self.positive is None else {"positive": self.positive}
         if self.train_sizes or self.train_fraction:
             changes |= {"train_sizes": self.train_sizes, "train_fraction": self.train_fraction}
-        return [validated(DataSpec, dict(spec) | changes, spec.name) for spec in specs]
+        return [validated(DataSpec, dict(spec) | changes | self._folds(spec, folds), spec.name) for spec in specs]
 
-
-def flag(key: str) -> str:
-    return f"--{key.replace('_', '-')}"
+    def _folds(self, spec: DataSpec, of_suite: int | None) -> dict[str, Any]:
+        """Folds replace the sizes of a suite's entry, but not those that are asked for beside them."""
+        folds = self.folds or (None if spec.has_own_sizes or spec.test else of_suite)
+        if (folds or spec.has_own_sizes) and (self.train_sizes or self.train_fraction):
+            raise InputError(_OWN_SIZES)
+        if folds:
+            return {"folds": folds, "train_sizes": (), "train_fraction": None}
+        if spec.has_own_sizes and (spec.train_fraction or len(spec.train_sizes) > 1):
+            raise InputError(_OWN_SIZES)
+        return {}
 
 
 def chosen(

@@ -1,5 +1,6 @@
 """What a suite file may say. A run stores its suite in the same form, with every default filled in."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -7,16 +8,19 @@ from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from hetbench.core.metrics import TaskName
 from hetbench.core.specs import Spec, as_list
+from hetbench.data.designs import Design, Folds, HoldOut, TimeSteps
 from hetbench.data.options import DataOptions
 
 IN_MEMORY = "(in memory)"  # stands for the file of a table that was given from Python
 MAX_REPS = 1000
 MAX_PERMUTATIONS = 10_000
+MAX_FOLDS = 1000
 MAX_SWEPT = 100  # values of one parameter
 
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Fraction = Annotated[float, Field(gt=0, lt=1)]
+FoldCount = Annotated[int, Field(ge=2, le=MAX_FOLDS)]
 Sweeps = dict[str, Annotated[list[JsonValue], Field(min_length=1, max_length=MAX_SWEPT)]]  # by METHOD.PARAMETER
 ClassName = Annotated[str, BeforeValidator(str)]  # a class may be given as a number or a truth value
 
@@ -41,6 +45,7 @@ class MethodSpec(Spec):
     tasks: Annotated[tuple[TaskName, ...], BeforeValidator(as_list)] = ()
     is_object: bool = False  # given from Python, so that `estimator` and `params` cannot build it again
     swept: Swept | None = None
+    covariates_only: bool = False  # it sees the columns of --covariates, and no others
 
     @model_validator(mode="before")
     @classmethod
@@ -66,9 +71,19 @@ class MethodSpec(Spec):
         return self.estimator.replace(":", ".") == "sklearn.dummy.DummyClassifier"
 
     @property
+    def competes(self) -> bool:
+        """The floor and the model of the covariates are there to be compared with, and cannot win."""
+        return not (self.is_floor or self.covariates_only)
+
+    @property
     def settings(self) -> dict[str, Any]:
         """All that decides the method's results."""
-        return self.model_dump(mode="json", include={"estimator", "params", "grid", "subsample"})
+        settings = self.model_dump(mode="json", include={"estimator", "params", "grid", "subsample"})
+        return settings | {"covariates_only": True} if self.covariates_only else settings
+
+
+def flag(key: str) -> str:
+    return f"--{key.replace('_', '-')}"
 
 
 def file_options(options: DataOptions) -> list[str]:
@@ -81,6 +96,7 @@ class DataSpec(DataOptions):
     name: str = ""
     train_sizes: Annotated[tuple[Annotated[int, Field(gt=0)], ...], BeforeValidator(as_list)] = ()
     train_fraction: Fraction | None = None
+    folds: FoldCount | None = None
     file: str | None = None
     test: str | None = None
     samples: str | None = None
@@ -99,7 +115,27 @@ class DataSpec(DataOptions):
             raise ValueError(f"{keys[0]} needs a file.")
         if self.train_fraction and (self.train_sizes or self.test):
             raise ValueError("A training fraction cannot go with training sizes or a test file. Give one of them.")
+        designs = [flag(key) for key in ("folds", "hold_out", "time", "test") if getattr(self, key) is not None]
+        if len(designs) > 1:
+            raise ValueError(f"{designs[0]} and {designs[1]} each decide the splits. Give one of them.")
+        if self.hold_out and self.batch and self.hold_out != self.batch:
+            raise ValueError("The column of --hold-out is also the batch, so leave out --batch.")
         return self
+
+    def design(self, usual: Design, batch_names: Sequence[str], reps: int | None = None) -> Design:
+        """`usual` is that of its data with none of these options."""
+        if self.folds:
+            return Folds(has_groups=usual.has_groups, n_folds=self.folds)
+        if self.hold_out is not None:
+            return HoldOut(has_groups=usual.has_groups, column=self.hold_out, sites=tuple(batch_names))
+        if self.time is not None:
+            return TimeSteps(has_groups=usual.has_groups, column=self.time, n_steps=reps or TimeSteps.usual_reps)
+        return usual
+
+    @property
+    def has_own_sizes(self) -> bool:
+        """Its design decides how many rows train."""
+        return any(option is not None for option in (self.folds, self.hold_out, self.time))
 
     @property
     def openml_id(self) -> str | None:
@@ -122,6 +158,7 @@ class Suite(Spec):
     first_rep: Annotated[int, Field(ge=1)] = 1
     metric: str | None = None
     optimise: str | None = None
+    folds: FoldCount | None = None  # for each data set that has no design of its own
     permutations: Annotated[int, Field(ge=0, le=MAX_PERMUTATIONS)] = 0
     datasets: Annotated[tuple[DataSpec, ...], BeforeValidator(as_list), Field(min_length=1)]
     methods: Annotated[tuple[MethodSpec, ...], BeforeValidator(as_list)] = ()

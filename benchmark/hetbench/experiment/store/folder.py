@@ -29,8 +29,10 @@ class _DamagedError(InputError):
 
 
 def trial_table(run: Run) -> tuple[list[str], list[dict[str, Any]]]:
-    """The columns and the rows of `trials.csv`. Later metrics come last, so that no column ever moves."""
+    """The columns and the rows of `trials.csv`. Later columns come last, so that no column ever moves."""
     columns = dict.fromkeys([*_NAMES, *FORMAT_1_METRICS, *_FACTS, *_DETAILS, *run.description.metrics])
+    if any(row.held_out for row in run.rows):
+        columns["held_out"] = None
     return list(columns), [vars(row) | row.values for row in run.rows]
 
 
@@ -106,8 +108,9 @@ def read_run(folder: Path) -> Run:
     run = Run(description, rows, {name: _text_of(file) for name, file in saved.items() if file.is_file()})
     expected = [
         (method.id, *scenario, rep)
-        for method, scenario, rep in product(run.suite.methods, run.scenarios, run.suite.repetitions)
+        for method, scenario in product(run.suite.methods, run.scenarios)
         if any(part.has(method.id, scenario) for part in run.parts)
+        for rep in run.splits(scenario)
     ]
     if sorted(expected) != sorted((row.method, row.dataset, row.n_train, row.rep) for row in rows):
         raise InputError(
@@ -124,7 +127,7 @@ def _parse_row(record: dict[str, str], metrics: Sequence[str]) -> Row:
     if text["status"] not in ("ok", "failed", "n/a") or not all(map(math.isfinite, values.values())):
         raise ValueError
     n_train, rep, seed = (int(text[key]) for key in ("n_train", "rep", "seed"))
-    details = (text[key] for key in _DETAILS)
+    details = [*(text[key] for key in _DETAILS), unescaped(record.get("held_out", ""))]
     return Row(text["method"], text["dataset"], n_train, rep, seed, text["status"], values, *details)
 
 

@@ -28,8 +28,10 @@ def merged(runs: Sequence[NamedRun], warn: Warn) -> Run:
     _check_tuning(runs)
     specs, data = _datasets(runs)
     methods, owners = _methods(runs), _owners(runs)
-    reps = _shared_repetitions(list(owners), warn)
-    owners = {trial: owner for trial, owner in owners.items() if trial[3] in reps}
+    repeated = {spec.name for spec in specs if not spec.has_own_sizes}  # the others have the same splits throughout
+    trials = [trial for trial in owners if trial[1] in repeated]
+    reps = _shared_repetitions(trials, warn) if trials else runs[0].run.suite.repetitions
+    owners = {trial: owner for trial, owner in owners.items() if trial[3] in reps or trial[1] not in repeated}
     if any(run.suite.permutations for _, run in runs):
         warn("The test on shuffled targets is of one whole comparison, so the merged run does not have it.")
 
@@ -84,11 +86,19 @@ def _datasets(runs: Sequence[NamedRun]) -> tuple[tuple[DataSpec, ...], dict[str,
             if known.positive and info.positive and known.positive != info.positive:
                 problem = f"The positive class of '{spec.name}' is '{known.positive}' and '{info.positive}' in {both}."
                 raise InputError(f"{problem} Run one of them again with the other's --positive.")
-            if not known.target_sizes:  # format 1 did not keep them
+            if _layout(earlier, known) != _layout(spec, info):
+                remedy = "Run both with the same --folds, --hold-out, --time and --reps."
+                raise InputError(f"The data set '{spec.name}' is split in another way in each of {both}. {remedy}")
+            is_from_older_format = not known.target_sizes or (known.signal_p is None and info.signal_p is not None)
+            if is_from_older_format:
                 data[spec.name] = info
             sizes = tuple(sorted({*earlier.train_sizes, *spec.train_sizes}))
             specs[spec.name] = earlier.model_copy(update={"train_sizes": sizes})
     return tuple(specs.values()), data
+
+
+def _layout(spec: DataSpec, info: DataInfo) -> object:
+    return spec.has_own_sizes and (spec.folds, spec.hold_out is None, info.first_split, info.n_splits)
 
 
 def _clash(id: str, one: str, other: str, differs: str) -> InputError:

@@ -16,13 +16,13 @@ from hetbench.core.files import write_atomically
 from hetbench.core.paths import noted_paths
 from hetbench.core.text import file_name
 from hetbench.experiment.plan import catalogue
-from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own
+from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_design
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.planning import Plan
 from hetbench.experiment.plan.suite import DataSpec
 from hetbench.experiment.store.folder import destination, write_run
 from hetbench.experiment.store.merging import NamedRun, merged
-from hetbench.experiment.store.run import Run
+from hetbench.experiment.store.run import Run, Scenario
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Origin:
         if loaded.dataset.checksum != self.run.description.data[spec.name].checksum:
             problem = f"The data of {spec.name} is not what this run had, so the run says nothing of it."
             raise InputError(f"{problem} {remedy}")
-        return loaded
+        return with_design(loaded, spec, len(self.run.splits(Scenario(spec.name, 0))))
 
     def _tables(self, spec: DataSpec, given: Any) -> dict[str, Any]:
         tables: dict[str, Any] = {} if given is None else {"file": Path(given) if isinstance(given, str) else given}

@@ -41,6 +41,8 @@ def _columns(dataset: Dataset, trial: "Trial", output: Output) -> dict[str, list
         columns["id"] = [dataset.ids[row] for row in test]
     if dataset.groups is not None:
         columns["group"] = dataset.groups[test] + 1
+    if dataset.batches is not None:
+        columns["batch"] = dataset.batches[test] + 1
     return {name: np.broadcast_to(values, len(test)).tolist() for name, values in columns.items()}
 
 
@@ -51,6 +53,11 @@ class HeldOutSplit(NamedTuple):
     ids: Array | None
     groups: Array | None
     by_method: dict[str, Predictions]
+    batches: Array | None = None  # positions among the run's
+
+    @property
+    def truth(self) -> Array:
+        return next(iter(self.by_method.values())).truth
 
     @property
     def units(self) -> Array:
@@ -108,10 +115,12 @@ def _splits(table: "pd.DataFrame", task: Task, has_groups: bool) -> dict[int, He
     scores, probabilities, rows = matrix("score"), matrix("probability"), table["row"].to_numpy(int)
     ids = column("id") if "id" in table else None
     groups = table["group"].to_numpy(int) if has_groups else None
+    batches = table["batch"].to_numpy(int) - 1 if "batch" in table else None
 
     splits: dict[int, HeldOutSplit] = {}
     for (rep, method), at in table.groupby(["rep", "method"]).indices.items():
         new = HeldOutSplit(rows[at], None if ids is None else ids[at], None if groups is None else groups[at], {})
+        new = new._replace(batches=None if batches is None else batches[at])
         split = splits.setdefault(int(rep), new)
         if not np.array_equal(split.rows, new.rows):
             raise ValueError("its methods have different rows")

@@ -16,9 +16,20 @@ from hetbench.core.tasks import TASKS, Task
 from hetbench.data.designs import BuiltInSplits, Design, design_of
 from hetbench.experiment.plan.suite import DataSpec, Suite
 
-# Format 2 only adds to format 1, so the defaults below are all the migration that it needs.
-FORMAT_VERSION = 2
+# Each format only adds to the one before, so the defaults below are all the migration that it needs.
+FORMAT_VERSION = 3
 FORMAT_1_METRICS = ("error", "balanced-error", "auc", "micro-auc", "ndcg@3")
+
+
+class Batch(Spec):
+    name: str
+    rows: int
+    target_sizes: tuple[int, ...]  # its rows of each class or label
+
+    @property
+    def is_mixed(self) -> bool:
+        """Its rows differ in their target."""
+        return any(0 < size < self.rows for size in self.target_sizes)
 
 
 class DataInfo(Spec):
@@ -33,6 +44,11 @@ class DataInfo(Spec):
     positive: str | None = None  # the class that is looked for
     warnings: tuple[str, ...] = ()  # from reading it
     shuffled_aucs: dict[int, list[float]] = Field(default_factory=dict)  # by training size: each shuffle's best mean
+    signal_p: float | None = None  # of the quick exact test, on a user's own data
+    batches: tuple[Batch, ...] = ()  # of --batch, or the sites of --hold-out
+    covariates: tuple[str, ...] = ()
+    first_split: int = 0  # these two matter where the design, and not the suite's repetitions, numbers the splits
+    n_splits: int = 0
 
 
 class Part(Spec):
@@ -100,6 +116,7 @@ class Row:
     split: str  # a checksum of its training and test rows
     chosen: str = ""
     cause: str = ""
+    held_out: str = ""  # the value that its split tests on, under --hold-out
 
     @property
     def scenario(self) -> Scenario:
@@ -169,10 +186,17 @@ class Run:
         return TASKS[info.task](names, names.index(info.positive) if info.positive in names else None)
 
     def design(self, scenario: Scenario) -> Design:
+        info, spec = self.info(scenario), self.spec(scenario)
+        has_groups = info.groups > 0
+        usual = design_of(has_groups, info.fixed_test_rows) if spec.file else BuiltInSplits(has_groups=has_groups)
+        return spec.design(usual, [batch.name for batch in info.batches], info.n_splits)
+
+    def splits(self, scenario: Scenario) -> range:
+        """Their numbers."""
         info = self.info(scenario)
-        if not self.spec(scenario).file:
-            return BuiltInSplits(has_groups=info.groups > 0)
-        return design_of(info.groups > 0, info.fixed_test_rows)
+        if self.spec(scenario).has_own_sizes:
+            return range(info.first_split, info.first_split + info.n_splits)
+        return self.suite.repetitions
 
     def cell(self, method: str, scenario: Scenario, metric: str) -> Cell:
         is_recorded = metric not in metric_names() or all(

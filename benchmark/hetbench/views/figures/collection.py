@@ -20,7 +20,7 @@ _DARKEST_AT = 0.9  # this quantile of the gaps, so that one disaster does not bl
 def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figure:
     labels, width, height = id_labels(board), NARROW_WIDTH if narrow else 8.5, 4.6
     title = f"Mean rank by {board.metric.title} on {len(ranking.datasets)} data sets, against fit time"
-    figure = titled_figure(board, title, width, height)
+    figure = titled_figure(title, width, height)
     axes = figure.add_subplot()
     times = np.array([max(board.median_seconds(method), SHORTEST_TIME) for method in ranking.methods])
     processors = ["; ".join(board.run.processors_of(method.id)) for method in ranking.methods]
@@ -71,7 +71,7 @@ def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
     gaps = np.ma.masked_invalid([board.gaps_to_best(scenario) for scenario in board.scenarios])
     width = NARROW_WIDTH if narrow else min(3.4 + 0.55 * len(methods), 10.5)
     title = f"How far behind the best, in {board.metric.title}"
-    figure = titled_figure(board, title, width, ROW_HEIGHT * len(gaps) + 2)
+    figure = titled_figure(title, width, ROW_HEIGHT * len(gaps) + 2)
     axes = figure.add_subplot()
     darkest = max(float(np.quantile(gaps.compressed(), _DARKEST_AT)), board.metric.tolerance)
     edges = np.arange(len(methods) + 1) - 0.5, np.arange(len(gaps) + 1) - 0.5

@@ -12,7 +12,7 @@ from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.text import file_name, one_line
 from hetbench.views.figures.plotting import GREY, new_figure
-from hetbench.views.words import method_names, run_title, which_is_better
+from hetbench.views.words import method_names, which_is_better
 
 # In inches
 NARROW_WIDTH, ROW_HEIGHT = 4.2, 0.23
@@ -22,13 +22,12 @@ _LINE_HEIGHT, _CHARACTER_WIDTH = 0.2, 0.095
 _LONGEST_LABEL = 24  # characters
 
 
-def titled_figure(board: Scoreboard, title: str, width: float, height: float) -> Figure:
-    """The title names the run too, since a saved figure travels alone. `height` is without it."""
-    parts = shortened(run_title(board.run), 70), title
-    lines = [line for part in parts for line in textwrap.wrap(part, int(width / _CHARACTER_WIDTH))]
+def titled_figure(title: str, width: float, height: float) -> Figure:
+    """`height` is without the title."""
+    lines = textwrap.wrap(title, int(width / _CHARACTER_WIDTH))
     figure = new_figure(width, height + _LINE_HEIGHT * len(lines))
     figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.06)
-    figure.suptitle("\n".join(lines), fontsize=11, fontweight="bold" if width > NARROW_WIDTH else "normal")
+    figure.suptitle("\n".join(lines), fontsize=11)
     return figure
 
 
@@ -48,7 +47,7 @@ def panels(
     down, width = math.ceil(len(titles) / across), NARROW_WIDTH if narrow else _WIDTHS[across]
     legend_across = max(1, int(width / (0.6 + 0.08 * max((len(str(key.get_label())) for key in legend), default=0))))
     legend_height = _LINE_HEIGHT * math.ceil(len(legend) / legend_across)
-    figure = titled_figure(board, title, width, down * (height + 1.05) + legend_height + 0.2)
+    figure = titled_figure(title, width, down * (height + 1.05) + legend_height + 0.2)
     if legend:
         figure.legend(handles=legend, loc="outside lower center", ncols=legend_across)
 
@@ -56,7 +55,8 @@ def panels(
     result = []
     for position, name in enumerate(titles):
         axes = figure.add_subplot(down, across, position + 1)
-        axes.set_title(textwrap.fill(shortened(name, min(2 * room - 8, 48)), room), fontsize=10)
+        if len(board.scenarios) > 1:
+            axes.set_title(textwrap.fill(shortened(name, min(2 * room - 8, 48)), room), fontsize=10)
         axes.set_xlabel(textwrap.fill(x_label, room + 4), fontsize=9)
         axes.tick_params(labelsize=9)
         axes.locator_params(axis="x", nbins=4)

@@ -9,10 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from hetbench.analysis.predictions import GRID, Calibration, Curves
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.calibration import Calibration
+from hetbench.analysis.predictions import GRID, Curves
+from hetbench.analysis.verdict import Verdict
 from hetbench.core.arrays import Array
-from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, shortened, titled_figure
+from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, remark, shortened, titled_figure
 from hetbench.views.figures.plotting import GREY, PALETTE
 from hetbench.views.figures.scores import Style, legend_key
 
@@ -23,7 +24,7 @@ MOST_COLOURS = 7
 _MOST_NUMBERED, _MOST_NAMED = 10, 30  # classes in a confusion matrix
 _CHANCE: Style = {"color": GREY, "linestyle": ":", "linewidth": 1.2}
 _FAINT: Style = {"color": "#BBBBBB", "linewidth": 0.7}
-_PALE = "#B8C4CC"
+_PALE, _BAND = "#B8C4CC", "#E3E3E3"
 
 
 def _unit_square(axes: Axes, x_label: str, y_label: str) -> None:
@@ -34,9 +35,14 @@ def _unit_square(axes: Axes, x_label: str, y_label: str) -> None:
 
 
 def curves_figure(
-    board: Scoreboard, title: str, curves: Sequence[tuple[str, Curves]], others: str, share: float | None, narrow: bool
+    title: str,
+    curves: Sequence[tuple[str, Curves]],
+    others: str,
+    share: float | None,
+    band: tuple[Array, Array],
+    narrow: bool,
 ) -> Figure:
-    """The first curve stands out. Those beyond the colours are grey, and `others` names them.
+    """The first curve stands out, within `band`. Those beyond the colours are grey, and `others` names them.
 
     `share` is that of the positives, which is the precision of guessing.
     """
@@ -45,11 +51,12 @@ def curves_figure(
     keys = [legend_key(name, style) for (name, _), style in zip(curves, styles, strict=False)]
     if len(curves) > len(styles):
         keys.append(legend_key(others, _FAINT))
-    keys.append(legend_key("chance", _CHANCE))
-    across = 1 if narrow else 3
+    keys += [Patch(color=_BAND, label="95% band of the black curve"), legend_key("chance", _CHANCE)]
+    across = 1 if narrow else 2
     height = (6.4 if narrow else 3.7) + 0.2 * math.ceil(len(keys) / across)
-    figure = titled_figure(board, title, NARROW_WIDTH if narrow else 8.5, height)
+    figure = titled_figure(title, NARROW_WIDTH if narrow else 8.5, height)
     roc, precision = figure.subplots(2, 1) if narrow else figure.subplots(1, 2)
+    roc.fill_between(GRID, *band, color=_BAND, linewidth=0)
     for position, (_, curve) in enumerate(curves):
         style = styles[position] if position < len(styles) else _FAINT
         roc.plot([0, *GRID], [0, *curve.roc], **style)
@@ -57,19 +64,17 @@ def curves_figure(
     roc.plot([0, 1], [0, 1], **_CHANCE)
     if share is not None:
         precision.plot([0, 1], [share, share], **_CHANCE)
-    roc.set_title("ROC", fontsize=10)
-    precision.set_title("Precision and recall", fontsize=10)
     _unit_square(roc, "false alarms (1 − specificity)", "sensitivity")
     _unit_square(precision, "recall (sensitivity)", "precision")
     figure.legend(handles=keys, loc="outside lower center", ncols=across)
     return figure
 
 
-def confusion_figure(board: Scoreboard, title: str, counts: Array, classes: Sequence[str], narrow: bool) -> Figure:
+def confusion_figure(title: str, counts: Array, classes: Sequence[str], has_shares: Array, narrow: bool) -> Figure:
     n_classes, names = len(classes), [shortened(name, 12 if narrow else 20) for name in classes]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     width = NARROW_WIDTH if narrow else min(4.6 + 0.35 * n_classes, 9)
-    figure = titled_figure(board, title, width, (0.85 if n_classes > 3 else 0.6) * width)
+    figure = titled_figure(title, width, (0.85 if n_classes > 3 else 0.6) * width)
     axes = figure.add_subplot()
     edges = np.arange(n_classes + 1) - 0.5
     mesh = axes.pcolormesh(
@@ -88,30 +93,59 @@ def confusion_figure(board: Scoreboard, title: str, counts: Array, classes: Sequ
         figure.colorbar(mesh, label="% of the true class")
         return figure
     for (row, place), share in np.ndenumerate(shares):
-        text, colour = f"{share:.0%}\n({counts[row, place]:,})", "white" if share > 0.6 else "black"
+        text = f"{share:.0%}\n({counts[row, place]:,})" if has_shares[row] else f"({counts[row, place]:,})"
+        colour = "white" if share > 0.6 else "black"
         axes.text(place, row, text, ha="center", va="center", color=colour, fontsize=9 if n_classes < 5 else 8)
     return figure
 
 
-def calibration_figure(board: Scoreboard, title: str, found: Calibration, narrow: bool) -> Figure:
-    figure = titled_figure(board, title, NARROW_WIDTH if narrow else 5.5, 4.4)
+def calibration_figure(title: str, found: Calibration, narrow: bool) -> Figure:
+    figure = titled_figure(title, NARROW_WIDTH if narrow else 5.5, 4.4)
     axes = figure.add_subplot()
     style: Style = {"color": PALETTE[0], "marker": "o", "markersize": 5}
     axes.plot([0, 1], [0, 1], **_CHANCE)
+    axes.vlines(found.predicted, found.low, found.high, color=PALETTE[0], linewidth=1, alpha=0.6)
     axes.plot(found.predicted, found.observed, **style)
-    label: Style = {"textcoords": "offset points", "ha": "center", "fontsize": 8}
-    label["bbox"] = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
-    for predicted, observed, n in zip(*found, strict=True):
-        axes.annotate(f"{n:,}", (predicted, observed), (0, 7 if observed < 0.9 else -13), **label)
+    for predicted, observed, n in zip(found.predicted, found.observed, found.counts, strict=True):
+        axes.annotate(f"{n:,.0f}", (predicted, observed), (5, -10), textcoords="offset points", fontsize=8)
     _unit_square(axes, "predicted probability", "share that was true")
     axes.set_xlim(-0.07, 1.07)
-    keys = [legend_key("a bin, with its number of predictions", style), legend_key("perfect calibration", _CHANCE)]
+    keys = [
+        legend_key("a bin, with its 95% interval and its number of rows", style),
+        legend_key("perfect calibration", _CHANCE),
+    ]
     figure.legend(handles=keys, loc="outside lower center")
     return figure
 
 
-def features_figure(board: Scoreboard, title: str, features: "pd.DataFrame", narrow: bool) -> Figure:
-    figure = titled_figure(board, title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * len(features) + 1.2)
+def sites_figure(title: str, verdict: Verdict, narrow: bool) -> Figure:
+    """A forest plot."""
+    sites, (value, low, high) = verdict.sites, verdict.score
+    figure = titled_figure(title, NARROW_WIDTH if narrow else 6.5, 0.3 * len(sites) + 1.5)
+    axes, largest = figure.add_subplot(), max(site.rows for site, _, _ in sites)
+    axes.axvline(verdict.chance, **_CHANCE)
+    for row, (site, score, interval) in enumerate(sites):
+        if interval:
+            axes.hlines(row, interval.low, interval.high, color=PALETTE[0])
+        if math.isnan(score):
+            remark(axes, row, "no score", right=True)
+        else:
+            axes.plot(score, row, "s", color=PALETTE[0], markersize=3 + 6 * math.sqrt(site.rows / largest))
+    last = len(sites) + 0.3
+    axes.fill([low, value, high, value], [last, last - 0.25, last, last + 0.25], color="black")
+    names = [f"{shortened(site.name, 14 if narrow else 24)} ({site.rows:,})" for site, _, _ in sites]
+    axes.set_yticks([*range(len(sites)), last], [*names, "Mean"])
+    axes.set_ylim(last + 0.7, -0.7)
+    axes.set_xlabel(f"{verdict.metric.title}, with its 95% interval", fontsize=9)
+    axes.tick_params(labelsize=9)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(False, axis="y")
+    figure.legend(handles=[legend_key("ignoring the features", _CHANCE)], loc="outside lower center")
+    return figure
+
+
+def features_figure(title: str, features: "pd.DataFrame", narrow: bool) -> Figure:
+    figure = titled_figure(title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * len(features) + 1.2)
     importance, stability = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     rows, colours = range(len(features)), [PALETTE[0] if reliable else _PALE for reliable in features["reliable"]]
     for axes, column in (importance, "importance"), (stability, "stability"):

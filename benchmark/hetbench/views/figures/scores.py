@@ -27,7 +27,7 @@ from hetbench.views.figures.panels import (
     with_direction,
 )
 from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
-from hetbench.views.words import cell_text, headings, p_clause, signed
+from hetbench.views.words import averaged_over, cell_text, headings, p_clause, signed
 
 Style = dict[str, Any]
 
@@ -103,22 +103,23 @@ def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
 
 def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow: bool) -> Figure:
     labels, worse = figure_labels(board), "right" if board.metric.lower_is_better else "left"
-    has_intervals = board.run.suite.reps > 1
-    label = "mean and 95% interval over splits" if has_intervals else "one split"
+    compared = {id for comparison in comparisons for id in (comparison.best.id, *comparison.others)}
+    methods = [method for method in board.methods if method.competes or method.id in compared]
+    label = "mean and 95% interval" if averaged_over(board) else "one split"
     figure, all_axes = panels(
         board,
         headings(board.run, [comparison.scenario for comparison in comparisons]),
         narrow,
         title=f"Each method minus the best, split by split ({worse} is worse)",
         x_label=f"difference in {board.metric.title.replace('%', 'percentage points')}",
-        height=ROW_HEIGHT * (len(labels) + 1),
-        rows=list(labels.values()),
+        height=ROW_HEIGHT * (len(methods) + 1),
+        rows=[labels[method.id] for method in methods],
         legend=[legend_key(label, _DIFFERENCE), legend_key("the best method", _BEST)],
     )
     for axes, comparison in zip(all_axes, comparisons, strict=True):
         axes.axvline(0, color=GREY, linewidth=1)
         far = off_scale(board, comparison.scenario)
-        for row, method in enumerate(board.methods):
+        for row, method in enumerate(methods):
             other = comparison.others.get(method.id)
             if method is comparison.best:
                 axes.plot(0, row, **_BEST)
@@ -174,7 +175,7 @@ def eta_text(eta: float) -> str:
 
 
 def eta_figure(board: Scoreboard, narrow: bool) -> Figure:
-    chosen, n_splits = board.chosen_etas(), board.run.suite.reps
+    chosen, n_splits = board.chosen_etas(), max(len(board.run.splits(scenario)) for scenario in board.scenarios)
     labels = {id: label for id, label in figure_labels(board).items() if any(id in ids for ids in chosen.values())}
     etas = sorted(board.eta_counts())
     figure, all_axes = panels(
@@ -204,7 +205,7 @@ def rank_figure(board: Scoreboard, ranking: Ranking, test: Friedman, narrow: boo
     stretches = indistinct(average, test)
     top = -1.6 - 0.6 * len(stretches)  # the bars lie above the methods' rows, and the ruler above them
     title = f"Average rank by {board.metric.title} on {len(ranking.datasets)} data sets (Friedman {p_clause(test.p)})"
-    figure = titled_figure(board, title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * (n_methods - top) + 1.3)
+    figure = titled_figure(title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * (n_methods - top) + 1.3)
     axes = figure.add_subplot()
 
     axes.plot(average, range(n_methods), "o", color=PALETTE[0], zorder=3)

@@ -1,10 +1,11 @@
 """A close look at the chosen method's held-out predictions. `SECTIONS` says what is shown for each task."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from hetbench.analysis import predictions
+from hetbench.analysis.calibration import Calibration, calibration
 from hetbench.analysis.predictions import Curves, Suspect
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.analysis.verdict import Verdict
@@ -17,8 +18,8 @@ from hetbench.views.figures import predictions as figures
 from hetbench.views.figures.panels import figure_labels, shortened
 from hetbench.views.formats import Table
 from hetbench.views.page.sections import Chart, Section
-from hetbench.views.verdict import named
-from hetbench.views.words import run_title
+from hetbench.views.verdict import FEWEST_FOR_A_SHARE, named
+from hetbench.views.words import signed
 
 _MOST_SUSPECTS = 50
 _COUNTED = "What {} predicted for held-out rows. A row counts once for each split that held it out."
@@ -51,43 +52,57 @@ class Chosen:
         return predictions.by_split(self.held_out, method or self.verdict.method)
 
     def title(self, text: str) -> str:
-        """Of a figure, which has the run's name above it."""
-        dataset = self.scenario.dataset
-        return text if dataset == run_title(self.run) else f"{shortened(dataset)}: {text}"
+        """Of a figure."""
+        return f"{shortened(self.scenario.dataset)}: {text}" if len(self.run.suite.datasets) > 1 else text
 
     def best_first(self) -> list[str]:
-        """The ids of the competitors, with the chosen one first and the rest by their AUC."""
-        by_auc = replace(self.board, metric=self.verdict.auc_metric)
-        losses = {method.id: by_auc.loss(method, self.scenario) for method in by_auc.scored_competitors(self.scenario)}
-        return sorted(losses, key=lambda id: (id != self.verdict.method, losses[id]))
+        """The ids of the competitors, in the verdict's order."""
+        behind = self.verdict.behind
+        return [self.verdict.method, *sorted(behind, key=lambda id: behind[id].value)]
+
+    def auc(self, method: str | None = None) -> float:
+        return self.run.cell(method or self.verdict.method, self.scenario, "auc").mean
 
 
 def _curves_of_methods(chosen: Chosen) -> Section:
     name, labels = chosen.task.positive_name, figure_labels(chosen.board)
-    positive = chosen.task.names.index(name)
-    curves = [(labels[id], predictions.mean_curves(chosen.by_split(id), positive)) for id in chosen.best_first()]
+    positive, curves = chosen.task.names.index(name), []
+    for id in chosen.best_first():
+        if curve := predictions.mean_curves(chosen.by_split(id), positive):
+            curves.append((f"{labels[id]}, AUC {chosen.auc(id):.2f}", curve))
     share = predictions.prevalence(chosen.by_split(), positive)
-    return _curves(chosen, f"How each method finds '{shortened(name)}'", curves, "other methods", share)
+    return _curves(chosen, f"How each method finds '{shortened(name)}'", curves, [positive], "other methods", share)
 
 
 def _curves_of_targets(chosen: Chosen) -> Section:
-    splits, task = chosen.by_split(), chosen.task
-    curves = [(shortened(name), predictions.mean_curves(splits, target)) for target, name in enumerate(task.names)]
-    curves.insert(0, ("mean of all", predictions.mean_of_curves([curve for _, curve in curves if curve])))
-    return _curves(chosen, f"How {chosen.name()} finds each {task.noun}", curves, "the rest", None)
+    splits, task, curves = chosen.by_split(), chosen.task, []
+    for target, name in enumerate(task.names):
+        if curve := predictions.mean_curves(splits, target):
+            curves.append((f"{shortened(name)}, AUC {predictions.mean_auc_of(splits, target):.2f}", curve))
+    mean = f"mean of all, AUC {chosen.auc():.2f}", predictions.mean_of_curves([curve for _, curve in curves])
+    what = f"How {chosen.name()} finds each {task.noun}"
+    return _curves(chosen, what, [mean, *curves], range(len(task.names)), "the rest", None)
 
 
 def _curves(
-    chosen: Chosen, what: str, curves: Sequence[tuple[str, Curves | None]], others: str, share: float | None
+    chosen: Chosen,
+    what: str,
+    curves: Sequence[tuple[str, Curves]],
+    targets: Sequence[int],
+    others: str,
+    share: float | None,
 ) -> Section:
+    """The first curve is the chosen method's, for `targets`."""
     text = (
         f"{what} as the decision threshold moves, averaged over the splits. Sensitivity, or recall, is the share of "
-        "such rows that are found. Precision is the share of the rows picked out that truly are such."
+        "such rows that are found. Precision is the share of the rows picked out that truly are such. The band shows "
+        f"the luck of which {chosen.run.design(chosen.scenario).unit}s were tested, at each rate of false alarms."
     )
-    auc = chosen.run.cell(chosen.verdict.method, chosen.scenario, "auc").mean
-    alt = f"ROC and precision-recall curves. The mean area under the ROC curve of {chosen.name()} is {auc:.3f}."
-    defined = [(name, curve) for name, curve in curves if curve]
-    draw = partial(figures.curves_figure, chosen.board, chosen.title(what), defined, others, share)
+    alt = (
+        f"ROC and precision-recall curves. The mean area under the ROC curve of {chosen.name()} is {chosen.auc():.3f}."
+    )
+    band = predictions.roc_band(chosen.held_out, chosen.verdict.method, targets, curves[0][1].roc)
+    draw = partial(figures.curves_figure, chosen.title(what), curves, others, share, band)
     return Section("ROC and precision-recall curves", [text], Chart("curves", alt, draw))
 
 
@@ -95,8 +110,9 @@ def _class_confusions(chosen: Chosen) -> Section:
     names, counts = chosen.task.names, predictions.confusions(chosen.by_split())
     right = (f"'{name}' {counts[i, i]:,} of {counts[i].sum():,}" for i, name in enumerate(names))
     alt = f"Confusion matrix. Predicted rightly: {listed(right)}."
+    has_shares = predictions.rows_of_each(chosen.held_out) >= FEWEST_FOR_A_SHARE
     what = chosen.title(f"What {chosen.name()} predicted, as shares of each true class")
-    chart = Chart("confusion", alt, partial(figures.confusion_figure, chosen.board, what, counts, names))
+    chart = Chart("confusion", alt, partial(figures.confusion_figure, what, counts, names, has_shares))
     return Section("Confusion matrix", [_COUNTED.format(chosen.name())], chart)
 
 
@@ -120,7 +136,7 @@ def _calibration_of_targets(chosen: Chosen) -> Section:
 def _calibration(chosen: Chosen, given_to: str, targets: Sequence[int]) -> Section:
     title = "Calibration"
     for id in chosen.best_first():
-        if found := predictions.calibration(chosen.by_split(id), targets):
+        if found := calibration(chosen.held_out, id, targets):
             break
     else:
         return Section(title, ["No method of this run gave probabilities, so there are none to check."])
@@ -129,8 +145,22 @@ def _calibration(chosen: Chosen, given_to: str, targets: Sequence[int]) -> Secti
     if id != chosen.verdict.method:
         text += f" {chosen.name()} gave none in the splits, so this is the best method that did."
     alt = f"Calibration plot. Predicted probabilities and observed shares differ by {found.mean_gap:.2f} on average."
-    draw = partial(figures.calibration_figure, chosen.board, chosen.title(what), found)
-    return Section(title, [text], Chart("calibration", alt, draw))
+    draw = partial(figures.calibration_figure, chosen.title(what), found)
+    return Section(title, [text, _slope_and_intercept(found)], Chart("calibration", alt, draw))
+
+
+def _slope_and_intercept(found: Calibration) -> str:
+    slope, intercept = (
+        f"{signed(fit.value, 2)} (95% interval {signed(fit.low, 2)} to {signed(fit.high, 2)})".replace("+", "")
+        if fit
+        else "cannot be estimated"
+        for fit in (found.slope, found.intercept)
+    )
+    return (
+        f"Slope: {slope}. It should be 1: less means that the probabilities are too sure, and more that they are too "
+        f"timid. Intercept: {intercept}. It should be 0: less means that they are too high on the whole. Each row "
+        "counts once, however often it was tested."
+    )
 
 
 def _suspect_classes(chosen: Chosen) -> Section:
@@ -151,7 +181,7 @@ def _suspects(chosen: Chosen, header: list[str], detail: Callable[[Suspect], str
     # Enough of them that a row is judged even if it was held out once.
     ranked = chosen.best_first()
     judges = ranked[: predictions.FEWEST_PREDICTIONS]
-    judges += [id for id in chosen.verdict.score.as_good if id in ranked and id not in judges]
+    judges += [id for id in chosen.verdict.as_good if id in ranked and id not in judges]
     found, is_mostly_missed, n_rows = predictions.suspects(chosen.task, chosen.held_out, judges, only_missed)
     n_testable = chosen.run.design(chosen.scenario).n_testable(chosen.run.info(chosen.scenario).rows)
     rule = (

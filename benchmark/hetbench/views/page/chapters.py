@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from hetbench.analysis.pairwise import against_best
-from hetbench.analysis.ranking import FEWEST_DATASETS, ranking
+from hetbench.analysis.pairwise import against_best, with_intervals_of
+from hetbench.analysis.ranking import FEWEST_DATASETS, distinct_datasets, ranking
 from hetbench.analysis.scoreboard import Scoreboard, scoreboards
 from hetbench.analysis.statistics import ALPHA
+from hetbench.analysis.verdict import Verdict, deciding_metric
 from hetbench.core.metrics import check_metric
 from hetbench.core.text import count
-from hetbench.experiment.store.run import Run
+from hetbench.experiment.store.run import Run, Scenario
 from hetbench.views.figures import collection, scores
 from hetbench.views.figures.panels import stems
 from hetbench.views.notes import time_caution
@@ -39,12 +41,20 @@ def chapters(
         has_metric = any(m.name == metric for scenario in run.scenarios for m in run.task(scenario).metrics)
         boards = scoreboards(run, metric if has_metric else None)
         families = []
-        for board in boards:
+        for board in boards if has_metric else map(_by_the_verdicts_metric, boards):
             family = run.task(board.scenarios[0]).family.capitalize() if len(boards) > 1 else ""
             families.append(FamilySections(family, _sections(board, find_features)))
         name = f"{title} ({stem})" if titles.count(title) > 1 else title
         result.append(Chapter(name, stem, families, run.description.command, facts(run), provenance_tables(run)))
     return result
+
+
+def _by_the_verdicts_metric(board: Scoreboard) -> Scoreboard:
+    """Where the page opens with a verdict, so that the same method is the best all the way down."""
+    run = board.run
+    if board.has_many_datasets or not any(scenario.dataset in run.predictions for scenario in board.scenarios):
+        return board
+    return replace(board, metric=deciding_metric(run, board.scenarios[0]))
 
 
 def _sections(board: Scoreboard, find_features: FindFeatures | None) -> list[Section]:
@@ -54,7 +64,9 @@ def _sections(board: Scoreboard, find_features: FindFeatures | None) -> list[Sec
     found = verdict_sections(board, find_features)
     sections = [*found.verdicts, *results, *found.details]
     if any(board.scored(scenario) for scenario in board.scenarios):
-        sections += filter(None, (build(board) for build in (_scores, _differences, _ranks, _times, _etas)))
+        has_several_datasets = len(distinct_datasets(board.run, board.scenarios)) > 1
+        ranks, etas = _ranks(board) if has_several_datasets else None, None if found.by_scenario else _etas(board)
+        sections += filter(None, [_scores(board), _differences(board, found.by_scenario), ranks, _times(board), etas])
     return sections + found.for_a_paper
 
 
@@ -98,16 +110,22 @@ def _scores(board: Scoreboard) -> Section:
     return Section("Each split", [text], Chart("scores", alt, partial(scores.scores_figure, board)))
 
 
-def _differences(board: Scoreboard) -> Section:
+def _differences(board: Scoreboard, verdicts: dict[Scenario, Verdict]) -> Section | None:
     title = "Against the best method"
     comparisons = list(filter(None, (against_best(board, scenario) for scenario in board.scenarios)))
+    caution = (
+        "Splits of one data set overlap, so the intervals, wins and losses describe this data set and not new samples."
+    )
+    if all(comparison.scenario in verdicts for comparison in comparisons):
+        comparisons = [with_intervals_of(verdicts[comparison.scenario], comparison) for comparison in comparisons]
+        comparisons = [comparison for comparison in comparisons if comparison.others]
+        caution = "The intervals are for new data. The wins and losses are not, as splits of one data set overlap."
     if not comparisons:
-        return Section(title, ["No data set has scores from two methods, so there is nothing to compare."])
+        return None
     paragraphs = [
         f"Each method's {metric_name(board.metric)} minus that of the method with the best mean by this metric, split "
-        "by split. Splits of one data set overlap, so the intervals, wins and losses describe this data set and not "
-        "new samples. The best method was chosen on these same splits, which flatters it; this section does not "
-        "correct for that choice."
+        f"by split. {caution} The best method was chosen on these same splits, which flatters it; this section does "
+        "not correct for that choice."
     ]
     if not all(comparison.why_no_p for comparison in comparisons):
         paragraphs.append(

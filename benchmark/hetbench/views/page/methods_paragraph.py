@@ -1,15 +1,16 @@
 """A run described for the methods section of a paper."""
 
+import math
 from collections.abc import Sequence
 
-from hetbench.analysis.verdict import FEWEST_SHUFFLES, Verdict
-from hetbench.core.text import count
+from hetbench.analysis.verdict import FEWEST_SHUFFLES, Verdict, deciding_metric
+from hetbench.core.text import count, quoted
+from hetbench.experiment.model.signal import MOST_ROWS, N_SHUFFLES
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run
-from hetbench.kernels.folds import N_FOLDS
 from hetbench.views.verdict import metric_name, named, with_interval
-from hetbench.views.words import p_clause, training_rows
+from hetbench.views.words import p_clause, signed, training_rows
 
 _REFERENCES = (
     "Pedregosa et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning Research 12, "
@@ -22,7 +23,8 @@ _REFERENCES = (
 
 
 def methods_paragraph(run: Run, verdict: Verdict) -> str:
-    return " ".join(part(run, verdict) for part in (_data, _splits, _methods, _tuning, _estimate, _software))
+    parts = _data, _splits, _methods, _tuning, _estimate, _signal, _software
+    return " ".join(filter(None, (part(run, verdict) for part in parts)))
 
 
 def references(run: Run) -> list[str]:
@@ -45,15 +47,18 @@ def _data(run: Run, verdict: Verdict) -> str:
 
 def _splits(run: Run, verdict: Verdict) -> str:
     training = training_rows(run, verdict.scenario).replace("rows", "samples")
+    splits = run.design(verdict.scenario).sentence(len(run.splits(verdict.scenario)), training)
     return (
-        f"{run.design(verdict.scenario).sentence(run.suite.reps, training)} Any missing numbers were replaced by the "
-        "training median, and any categories were one-hot encoded, from the training samples alone."
+        f"{splits} Any missing numbers were replaced by the training median, and any categories were one-hot encoded, "
+        "from the training samples alone."
     )
 
 
 def _described(method: MethodSpec) -> str:
     if method.is_floor:
         return "a baseline that ignores the features"
+    if method.covariates_only:
+        return f"a model of the covariates alone ({method.base or method.estimator})"
     settings = "".join(f", {name} = {value}" for name, value in method.params.items())
     if _is_from_the_paper(method):
         return f"{method.id} (the booster of Reeve et al. 2022{settings})"
@@ -80,13 +85,14 @@ def _grid(method: MethodSpec) -> str:
 
 
 def _tuning(run: Run, verdict: Verdict) -> str:
-    goal = metric_name(verdict.metric) if run.suite.optimise else run.task(verdict.scenario).tuning_goal
+    optimised, design = deciding_metric(run, verdict.scenario), run.design(verdict.scenario)
+    goal = metric_name(optimised) if run.suite.optimise else run.task(verdict.scenario).tuning_goal
     tuned = [f"{_grid(method)} of {method.id}" for method in _applied(run, verdict) if method.grid]
-    if verdict.metric.has_threshold:
+    if optimised.has_threshold:
         tuned.append("every method's decision threshold")
     text = "Methods that tune themselves saw the training samples only."
     if tuned:
-        text = f"Within each training set, {N_FOLDS}-fold cross-validation for {goal} chose {'; '.join(tuned)}. {text}"
+        text = f"Within each training set, {design.inner_validation} for {goal} chose {'; '.join(tuned)}. {text}"
     return text
 
 
@@ -96,15 +102,39 @@ def _estimate(run: Run, verdict: Verdict) -> str:
     text = (
         f"The method with the best mean {metric} was {named(run, verdict.method)}. We estimated its expected {metric} "
         f"as {with_interval(verdict.score, verdict.metric)}, correcting for its selection by bootstrapping the "
-        f"held-out predictions over {units} (Tsamardinos et al. 2018), with the variance at least doubled to allow for "
+        f"held-out predictions over {units} (Tsamardinos et al. 2018), with the variance enlarged to allow for "
         "shared training data."
     )
-    if verdict.n_shuffles >= FEWEST_SHUFFLES:
+    if (design := run.design(verdict.scenario)).has_distinct_splits:
+        text += f" The interval also allows for the spread over the {design.spread(len(run.splits(verdict.scenario)))}."
+    if verdict.batch and verdict.batch.within:
+        within = with_interval(verdict.batch.within, verdict.auc_metric)
         text += (
-            f" A permutation test of the best mean AUC, which repeated the whole comparison on {verdict.n_shuffles:,} "
-            f"shuffles of the targets, gave {p_clause(verdict.p)}."
+            f" Among samples of one batch, the best AUC was {within}; the batch alone gave {verdict.batch.alone:.2f}."
         )
+    if gain := verdict.gain:
+        value, low, high = (signed(end, verdict.metric.decimals - 1) for end in gain)
+        covariates = _joined(list(map(quoted, run.info(verdict.scenario).covariates)))
+        text += f" Its paired difference from the model of {covariates} was {value} (95% interval {low} to {high})."
     return text
+
+
+def _signal(run: Run, verdict: Verdict) -> str:
+    signal, spec, design = verdict.signal, run.spec(verdict.scenario), run.design(verdict.scenario)
+    tests = []
+    if not math.isnan(signal.quick_p):
+        within = f" within values of {quoted(batch)}" if (batch := spec.batch or spec.hold_out) else ""
+        sample = f", on at most {MOST_ROWS} samples" if run.info(verdict.scenario).rows > MOST_ROWS else ""
+        tests.append(
+            "A permutation test of held-out kernel ridge scores and of the best single feature "
+            f"({N_SHUFFLES} shuffles of {design.shuffled_part}{within}{sample}) gave p = {signal.quick_p:.3f}."
+        )
+    if signal.n_reruns >= FEWEST_SHUFFLES:
+        tests.append(
+            f"A permutation test of the best mean AUC, which repeated the whole comparison on {signal.n_reruns:,} "
+            f"shuffles of the targets, gave {p_clause(signal.reruns_p)}."
+        )
+    return " ".join(tests)
 
 
 def _software(run: Run, verdict: Verdict) -> str:

@@ -64,10 +64,10 @@ def _with_published(board: Scoreboard, plain: Table) -> Table:
 
 
 def facts(run: Run) -> dict[str, str]:
-    reps, description = run.suite.repetitions, run.description
+    description, numbers = run.description, dict.fromkeys(map(run.splits, run.scenarios))
     statuses = [row.status for row in run.rows]
     shared = {
-        "Splits": f"{reps[0]} to {reps[-1]}" if len(reps) > 1 else str(reps[0]),
+        "Splits": " or ".join(f"{reps[0]} to {reps[-1]}" if len(reps) > 1 else str(reps[0]) for reps in numbers),
         "Trials": ", ".join(f"{statuses.count(status):,} {status}" for status in dict.fromkeys(statuses)),
     }
     return shared if description.parts else shared | _facts_of(run.parts[0])

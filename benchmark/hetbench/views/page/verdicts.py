@@ -6,16 +6,17 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from hetbench.analysis.scoreboard import Scoreboard
-from hetbench.analysis.verdict import Verdict, verdict_on
+from hetbench.analysis.verdict import Verdict, deciding_metric, verdict_on
 from hetbench.core.errors import InputError
 from hetbench.core.text import count, listed
-from hetbench.experiment.store.run import Run
+from hetbench.experiment.store.run import Run, Scenario
+from hetbench.views.features import background_of
 from hetbench.views.figures import predictions as figures
 from hetbench.views.figures.panels import stems
 from hetbench.views.page.by_task import SECTIONS, Chosen
 from hetbench.views.page.methods_paragraph import methods_paragraph, references
 from hetbench.views.page.sections import Chart, Section
-from hetbench.views.verdict import sentences
+from hetbench.views.verdict import metric_name, sentences, sites_table
 from hetbench.views.words import heading
 
 if TYPE_CHECKING:
@@ -33,17 +34,25 @@ class VerdictSections(NamedTuple):
     verdicts: list[Section]
     details: list[Section]
     for_a_paper: list[Section]
+    by_scenario: dict[Scenario, Verdict]
 
 
 def verdict_sections(board: Scoreboard, find_features: FindFeatures | None) -> VerdictSections:
     """Each scenario of a user's data gets a verdict, and each data set's largest training size gets the details."""
-    run, found = board.run, VerdictSections([], [], [])
+    run, found = board.run, VerdictSections([], [], [], {})
     scenarios = [one for one in board.scenarios if run.spec(one).file or one.dataset in run.predictions]
     datasets = list(dict.fromkeys(scenario.dataset for scenario in scenarios))
     for scenario in scenarios:
-        verdict, held_out = verdict_on(run, scenario)
+        verdict, held_out = verdict_on(run, scenario, board.metric)
         suffix = f": {heading(run, scenario)}" if len(board.scenarios) > 1 else ""
-        found.verdicts.append(Section(f"Verdict{suffix}", sentences(run, verdict), is_prominent=True))
+        paragraphs = sentences(run, verdict)
+        if isinstance(verdict, Verdict):
+            found.by_scenario[scenario] = verdict
+            if (usual := deciding_metric(run, scenario)) != board.metric:
+                paragraphs.append(
+                    f"This page goes by the metric asked for. The other commands go by {metric_name(usual)}."
+                )
+        found.verdicts.append(Section(f"Verdict{suffix}", paragraphs, is_prominent=True))
         is_largest = scenario.n_train == max(run.spec(scenario).train_sizes)
         if held_out and isinstance(verdict, Verdict) and is_largest:
             prefix = f"{stems(datasets)[datasets.index(scenario.dataset)]}-" if len(datasets) > 1 else ""
@@ -56,10 +65,19 @@ def verdict_sections(board: Scoreboard, find_features: FindFeatures | None) -> V
 
 
 def _details(chosen: Chosen, find_features: FindFeatures | None) -> list[Section]:
-    sections = [build(chosen) for build in SECTIONS[chosen.task.name]]
+    sections = [_sites(chosen)] if chosen.verdict.sites else []
+    sections += [build(chosen) for build in SECTIONS[chosen.task.name]]
     if find_features and chosen.run.spec(chosen.scenario).file:
         sections.append(_features(chosen, find_features))
     return sections
+
+
+def _sites(chosen: Chosen) -> Section:
+    table = sites_table(chosen.run, chosen.verdict)
+    text = "Each was tested by a model that had seen none of its rows. The number of its rows is in brackets."
+    alt = f"Forest plot: {table.title}. The table below has the numbers."
+    chart = Chart("sites", alt, partial(figures.sites_figure, chosen.title(table.title), chosen.verdict))
+    return Section("Each held-out value", [text], chart, [table])
 
 
 def _features(chosen: Chosen, find_features: FindFeatures) -> Section:
@@ -79,5 +97,5 @@ def _features(chosen: Chosen, find_features: FindFeatures) -> Section:
     caution = "This shows association, not cause: a feature may only go along with what matters, or with a batch."
     alt = f"Importance and stability of features. The most important: {listed(top['feature'].astype(str), 5)}."
     what = chosen.title("The most important features (association, not cause)")
-    draw = partial(figures.features_figure, chosen.board, what, top)
-    return Section(title, [text, caution], Chart("features", alt, draw))
+    draw = partial(figures.features_figure, what, top)
+    return Section(title, [text, *background_of(table.attrs), caution], Chart("features", alt, draw))

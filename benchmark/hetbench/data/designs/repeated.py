@@ -1,23 +1,24 @@
-"""How a study is laid out: which rows train and which test, what is independent, and how to say so.
-
-A split depends on the data, the size and the repetition, never on a run's seed.
-"""
+"""What every design can say, and the designs that split all the rows anew for each repetition."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from hetbench.core.errors import InputError
+from hetbench.core.findings import Finding
 from hetbench.core.text import count
-from hetbench.data.splits import Rows, Split, drawn_from_groups, training_side
+from hetbench.data.designs.shuffles import Exchange, codes
+from hetbench.data.designs.splits import Rows, Split, drawn_from_groups, training_side
 
 if TYPE_CHECKING:
     from hetbench.data.dataset import Dataset
 
 USUAL_TRAIN_FRACTION = 0.8
-_FEWEST_TRAINING_ROWS = 4
+FEWEST_TRAINING_ROWS = 4
+FEW_GROUPS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +28,21 @@ class Design:
     has_groups: bool = False  # then a group, and not a row, is the independent unit
 
     split_noun: ClassVar[str] = "stratified random split"
-    caution: ClassVar[str] = ""  # to stand under a table of scores
+    usual_reps: ClassVar[int] = 10
     has_new_test_rows: ClassVar[bool] = True  # in each repetition
+    has_distinct_splits: ClassVar[bool] = False  # each tests on another kind of row, such as another site's
+    is_in_time_order: ClassVar[bool] = False  # then inner folds, too, must only predict forwards
+    has_exact_shuffles: ClassVar[bool] = True
 
     # Rows
+
+    def splits(self, first_rep: int, reps: int) -> range:
+        """Their numbers, which a run calls `rep`."""
+        return range(first_rep, first_rep + reps)
+
+    def held_out(self, rep: int) -> str:
+        """The value of the user's column that this split tests on, if it follows one."""
+        return ""
 
     def n_pool(self, n_rows: int) -> int:
         """How many of the first rows may train."""
@@ -54,20 +66,51 @@ class Design:
         # Shuffled, because files are often sorted by class and some methods cut their training rows in order.
         return Split(rng.permutation(np.flatnonzero(trains)), np.flatnonzero(~trains), f"split {rep}")
 
-    def shuffled(self, dataset: "Dataset", rng: np.random.Generator) -> "Dataset":
-        """With its targets in a random order: those of whole groups if each has one, and otherwise within groups."""
-        y = dataset.y.copy()
-        units = np.arange(len(y)) if dataset.groups is None else dataset.groups
-        _, first_rows, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
-        if (y == y[first_rows][unit_of_row]).all():
-            in_pool = first_rows < self.n_pool(len(y))
-            for side in in_pool, ~in_pool:
-                first_rows[side] = rng.permutation(first_rows[side])
-            return replace(dataset, y=y[first_rows][unit_of_row])
-        y[np.argsort(units, kind="stable")] = y[np.lexsort((rng.random(len(y)), units))]
-        return replace(dataset, y=y)
+    def inner_groups(self, dataset: "Dataset", rows: Rows) -> Rows | None:
+        """For these training rows: a code for each, which inner folds keep together."""
+        return None if dataset.groups is None else dataset.groups[rows]
+
+    def of_rows(self, rows: Rows, n_rows: int) -> "Design":
+        """For a sample of the rows, in their order."""
+        return self
+
+    def findings(self, dataset: "Dataset", n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
+        """What the user should know of these splits."""
+        yield from _uneven_sizes(n_train, splits)
+        if dataset.groups is not None:
+            yield from _unfair_to_groups(dataset.groups, splits)
+
+    # Tests of signal
+
+    def strata(self, dataset: "Dataset") -> Rows:
+        """A code for each row. What sets these apart, such as a batch, is not signal."""
+        return np.zeros(len(dataset.y), int) if dataset.batches is None else codes(dataset.batches)
+
+    def exchange(self, dataset: "Dataset") -> Exchange:
+        return Exchange(dataset.units, self.strata(dataset))
+
+    def left_out_together(self, dataset: "Dataset") -> Rows:
+        """A code for each row. A row's score must owe nothing to the rows of its own code."""
+        return dataset.units
 
     # Words
+
+    @property
+    def caution(self) -> str:
+        """To stand under a table of scores."""
+        return ""
+
+    @property
+    def inner_validation(self) -> str:
+        return "5-fold cross-validation"
+
+    @property
+    def shuffled_part(self) -> str:
+        return "the targets of whole groups" if self.has_groups else "the targets"
+
+    def spread(self, n_splits: int) -> str:
+        """What a mean is taken over."""
+        return f"{n_splits} splits"
 
     @property
     def unit(self) -> str:
@@ -99,9 +142,9 @@ class Design:
             return f"with more test rows ({n_test:,}) than training rows ({n_train:,}) the test has little power"
         return ""
 
-    def sentence(self, reps: int, training: str) -> str:
+    def sentence(self, n_splits: int, training: str) -> str:
         """For the methods section of a paper. `training` is such as "80 training samples"."""
-        splits = count(reps, self.split_noun) if reps > 1 else self.split_noun
+        splits = count(n_splits, self.split_noun) if n_splits > 1 else self.split_noun
         groups = "; each group stayed whole on one side" if self.has_groups else ""
         return (
             f"All methods were assessed on the same {splits}, "
@@ -114,6 +157,9 @@ class BuiltInSplits(Design):
     """As `datasets.yaml` declares them. They are random, unless a subclass says otherwise."""
 
     split_noun = "split"
+
+    def findings(self, dataset: "Dataset", n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
+        return _uneven_sizes(n_train, splits)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,7 +197,6 @@ class CappedGroups(BuiltInSplits):
 class FixedTest(Design):
     n_test: int  # that many last rows are the test set of every repetition
 
-    caution = "Every repetition has the same test rows, so the sd does not show the luck of the test set."
     has_new_test_rows = False
 
     def n_pool(self, n_rows: int) -> int:
@@ -174,6 +219,22 @@ class FixedTest(Design):
             train = train[training_side(dataset.task, dataset.y[train], groups, n_train, rng)]
         return Split(rng.permutation(train), np.arange(dataset.n_pool, len(dataset.y)), f"split {rep}")
 
+    def left_out_together(self, dataset: "Dataset") -> Rows:
+        return (np.arange(len(dataset.y)) >= dataset.n_pool).astype(int)
+
+    def strata(self, dataset: "Dataset") -> Rows:
+        return codes(super().strata(dataset), self.left_out_together(dataset))
+
+    def of_rows(self, rows: Rows, n_rows: int) -> "Design":
+        return replace(self, n_test=int(np.count_nonzero(rows >= self.n_pool(n_rows))))
+
+    def findings(self, dataset: "Dataset", n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
+        return _uneven_sizes(n_train, splits)
+
+    @property
+    def caution(self) -> str:
+        return "Every repetition has the same test rows, so the sd does not show the luck of the test set."
+
     @property
     def has_exact_size(self) -> bool:
         return True
@@ -191,8 +252,8 @@ class FixedTest(Design):
     def why_no_paired_test(self, n_train: int, n_rows: int) -> str:
         return "every repetition has the same test rows, so the splits are not independent resamples"
 
-    def sentence(self, reps: int, training: str) -> str:
-        times = "once" if reps == 1 else f"{reps} times"
+    def sentence(self, n_splits: int, training: str) -> str:
+        times = "once" if n_splits == 1 else f"{n_splits} times"
         return f"Each method was fitted {times} on {training}, and tested on a fixed set of {self.n_test:,}."
 
 
@@ -201,11 +262,39 @@ def design_of(has_groups: bool, n_fixed_test: int = 0) -> Design:
     return FixedTest(has_groups=has_groups, n_test=n_fixed_test) if n_fixed_test else Design(has_groups=has_groups)
 
 
+def _uneven_sizes(n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
+    sizes = [len(split.train) for split in splits]
+    if min(sizes) < 0.9 * n_train or max(sizes) > 1.1 * n_train:
+        message = f"The groups are uneven, so the training sets have {min(sizes)} to {max(sizes)} rows, not {n_train}."
+        yield Finding.of("uneven-groups", message)
+
+
+def _unfair_to_groups(groups: Rows, splits: Sequence[Split]) -> Iterator[Finding]:
+    """Random splits always pass over a few of many groups. That matters once they are few, or most are passed over."""
+    n_groups, tested = len(np.unique(groups)), [frozenset(groups[split.test].tolist()) for split in splits]
+    n_untested, n_different = n_groups - len(frozenset().union(*tested)), len(set(tested))
+    by_chance = n_groups * math.prod(1 - len(some) / n_groups for some in tested)
+    problems = []
+    if n_different < len(splits):
+        problems.append(f"have only {count(n_different, 'different test set')}")
+    if n_untested:
+        problems.append(f"never test {n_untested:,} of the {n_groups:,} groups")
+    remedy = "With --folds, every group is tested equally often."
+    if n_groups <= FEW_GROUPS:
+        remedy += f" If the {n_groups} groups are sites or studies, give --hold-out in place of --group, to score each."
+    if problems and len(splits) > 1:
+        is_serious = n_different < len(splits) or n_groups <= 2 * FEW_GROUPS or n_untested > 2 * by_chance + 2
+        message = f"The {len(splits)} splits {', and '.join(problems)}. {remedy}"
+        yield Finding.of("untested-groups" if is_serious else "some-untested-groups", message)
+    elif n_groups <= FEW_GROUPS:
+        yield Finding.of("few-groups", f"There are only {n_groups} groups. {remedy}")
+
+
 def _share_of(n_rows: int, fraction: float) -> int:
     return math.floor(round(fraction * n_rows, 6))
 
 
 def _check_size(n_train: int, n_pool: int, most: int) -> None:
-    if not _FEWEST_TRAINING_ROWS <= n_train <= most:
+    if not FEWEST_TRAINING_ROWS <= n_train <= most:
         problem = f"a training size of {n_train} does not fit its {n_pool} rows."
-        raise InputError(f"{problem} Choose one from {_FEWEST_TRAINING_ROWS} to {most}.")
+        raise InputError(f"{problem} Choose one from {FEWEST_TRAINING_ROWS} to {most}.")

@@ -1,7 +1,8 @@
 """Checks for what makes a result too good to be true. To add one, write a function and enter it in `CHECKS`."""
 
 import re
-from collections.abc import Callable, Iterator
+import shlex
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from hetbench.core.arrays import Array
 from hetbench.core.findings import Finding
 from hetbench.core.text import count, listed, quoted
+from hetbench.data.checks.batches import BATCH_NAME, looks_like_a_batch
 from hetbench.data.dataset import Dataset
 from hetbench.data.targets import SortedColumns, Target
 from hetbench.kernels.encoding import MAX_CATEGORIES
@@ -31,8 +33,9 @@ _MOST_BLOCKS = 32
 class Inspection:
     """What each check is given: the data, and what several checks need to know of it. Features go by position."""
 
-    def __init__(self, dataset: Dataset, target: Target) -> None:
+    def __init__(self, dataset: Dataset, target: Target, descriptions: Mapping[str, list[str]]) -> None:
         self.dataset, self.target = dataset, target
+        self.descriptions = descriptions  # the cells of the sample sheet's columns that have no role
         self.X, self.y = dataset.X[: dataset.n_pool], dataset.y[: dataset.n_pool]  # the rows that may train
         # Only whole numbers and categories are suspects. A sample of the rows finds the few that need a closer look.
         rows = np.unique(np.linspace(0, len(self.X) - 1, _ROWS_SCREENED).astype(int))
@@ -117,11 +120,34 @@ def copies_of_target(inspection: Inspection) -> Iterator[Finding]:
         yield Finding.of("copy-of-target", f"The target can be read off {listed(map(quoted, names))}. {remedy}", names)
 
 
-CHECKS: list[Callable[[Inspection], Iterator[Finding]]] = [repeated_rows, identifiers, copies_of_target]
+def unnamed_batches(inspection: Inspection) -> Iterator[Finding]:
+    dataset = inspection.dataset
+    if dataset.batches is not None:
+        return
+    candidates = {name: np.unique(cells, return_inverse=True)[1] for name, cells in inspection.descriptions.items()}
+    for at in set(dataset.categorical) - set(dataset.covariates):
+        if BATCH_NAME.search(dataset.feature_names[at]):
+            candidates[dataset.feature_names[at]] = np.nan_to_num(dataset.X[:, at], nan=-1)
+    for name in (name for name, values in candidates.items() if looks_like_a_batch(dataset, name, values)):
+        problem = f"{quoted(name)} looks like a batch, and goes with both the target and the features."
+        remedy = (
+            f"Give --batch {shlex.quote(name)} to judge the signal within its values, or --hold-out to test on each."
+        )
+        yield Finding.of(
+            "unnamed-batch", f"{problem} A method may then only learn which one a row is from. {remedy}", [name]
+        )
 
 
-def check(dataset: Dataset, target: Target) -> list[Finding]:
-    inspection = Inspection(dataset, target)
+CHECKS: list[Callable[[Inspection], Iterator[Finding]]] = [
+    repeated_rows,
+    identifiers,
+    copies_of_target,
+    unnamed_batches,
+]
+
+
+def check(dataset: Dataset, target: Target, descriptions: Mapping[str, list[str]]) -> list[Finding]:
+    inspection = Inspection(dataset, target, descriptions)
     return [finding for one_check in CHECKS for finding in one_check(inspection)]
 
 

@@ -1,0 +1,96 @@
+"""Whether a method's held-out probabilities can be taken at face value. Each row counts once, however often tested."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from hetbench.analysis.resampling import Interval
+from hetbench.analysis.statistics import ALPHA
+from hetbench.core.arrays import Array
+from hetbench.data.designs.shuffles import codes
+from hetbench.experiment.store.predictions import HeldOut
+
+FEWEST_IN_A_BIN = 5  # rows
+_SUREST = 1e-3  # a probability of 0 or 1 has no log-odds
+
+
+class Calibration(NamedTuple):
+    """The arrays have a value for each bin of probabilities."""
+
+    predicted: Array
+    observed: Array
+    low: Array
+    high: Array
+    counts: Array
+    slope: Interval | None  # 1 is right, and less is too sure. None where the probabilities separate the rows.
+    intercept: Interval | None  # in log-odds, at a slope of 1: 0 is right, and less is too high
+
+    @property
+    def mean_gap(self) -> float:
+        return float(np.average(np.abs(self.predicted - self.observed), weights=self.counts))
+
+
+def calibration(held_out: HeldOut, method: str, targets: Sequence[int]) -> Calibration | None:
+    """Of these classes or labels together. None without probabilities."""
+    splits = list(held_out.splits.values())
+    chances = [p for split in splits if (p := split.by_method[method].probabilities) is not None]
+    if len(chances) < len(splits):
+        return None
+    predicted = np.vstack(chances)[:, targets].ravel()
+    truth = np.vstack([split.truth for split in splits])[:, targets].ravel()
+    rows = codes(np.concatenate([split.rows for split in splits]))
+    weights = np.repeat(1 / np.bincount(rows)[rows], len(targets))
+    units = np.repeat(codes(np.concatenate([split.units for split in splits])), len(targets))
+
+    bins = _bins(predicted, weights)
+    counts = np.bincount(bins, weights)
+    means, observed = (np.bincount(bins, weights * values) / counts for values in (predicted, truth))
+    # Rows of one group are not independent, so a bin has no more cases than groups.
+    n_cases = np.minimum(counts, np.bincount(np.unique(bins + units * len(counts)) % len(counts)))
+    shape = n_cases * observed + 0.5, n_cases * (1 - observed).clip(0) + 0.5
+    low, high = (special.betaincinv(*shape, level) for level in (ALPHA / 2, 1 - ALPHA / 2))
+
+    log_odds, ones = special.logit(predicted.clip(_SUREST, 1 - _SUREST)), np.ones(len(truth))
+    slope = _last_coefficient(np.column_stack([ones, log_odds]), 0 * ones, truth, weights, units)
+    intercept = _last_coefficient(ones[:, None], log_odds, truth, weights, units)
+    return Calibration(means, observed, np.minimum(low, observed), np.maximum(high, observed), counts, slope, intercept)
+
+
+def _bins(predicted: Array, weights: Array) -> Array:
+    """Of equal width, but one with too few rows joins the next."""
+    n_bins = 10 if weights.sum() >= 500 else 5
+    even = np.clip((predicted * n_bins).astype(int), 0, n_bins - 1)
+    joined, current, filled = [], 0, 0.0
+    for size in np.bincount(even, weights):
+        joined.append(current)
+        filled += size
+        if filled >= FEWEST_IN_A_BIN - 1e-9:
+            current, filled = current + 1, 0.0
+    return np.minimum(joined, max(current - 1, 0))[even]
+
+
+def _last_coefficient(X: Array, offset: Array, truth: Array, weights: Array, units: Array) -> Interval | None:
+    """Of a logistic regression, with a sandwich interval over the units. None where it has no finite fit."""
+
+    def loss(coefficients: Array) -> float:
+        z = offset + X @ coefficients
+        return float(weights @ (np.logaddexp(0, z) - truth * z))
+
+    coefficients = np.zeros(X.shape[1])
+    for _ in range(25):  # Newton's method takes under ten steps where there is a minimum
+        fitted = special.expit(offset + X @ coefficients)
+        curvature = (X.T * weights * fitted * (1 - fitted)) @ X
+        if np.linalg.eigvalsh(curvature)[0] < 1e-6:
+            return None
+        pulls = X * (weights * (truth - fitted))[:, None]
+        step = np.linalg.solve(curvature, pulls.sum(axis=0))
+        if np.abs(step).max() < 1e-5:
+            influences = np.bincount(units, pulls @ np.linalg.inv(curvature)[-1])
+            half = float(special.stdtrit(max(len(influences) - 1, 1), 1 - ALPHA / 2) * np.linalg.norm(influences))
+            return Interval(coefficients[-1], coefficients[-1] - half, coefficients[-1] + half)
+        while loss(coefficients + step) > loss(coefficients) + 1e-9:
+            step /= 2
+        coefficients = coefficients + step
+    return None

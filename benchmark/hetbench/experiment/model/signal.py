@@ -1,0 +1,145 @@
+"""A quick exact test of whether the features say anything of the target. docs/reference/statistics.md explains it.
+
+Kernel ridge's held-out scores are H·y for a matrix H that does not depend on y, so a thousand shuffles of y cost one
+product. The real targets must stand out among the shuffled ones in the best of a few such fits.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from hetbench.core.arrays import Array
+from hetbench.data.dataset import Dataset
+from hetbench.data.designs.shuffles import codes
+from hetbench.data.designs.splits import Rows
+from hetbench.kernels.encoding import Encoder
+from hetbench.kernels.layout import blocks
+
+N_SHUFFLES = 999
+MOST_ROWS = 800
+
+_MOST_OUTPUTS = 8  # directions of the target
+_FARTHEST = 4  # standard deviations, so that one wild value does not decide
+_LINEAR_PENALTIES, _RADIAL_PENALTY = (100, 1), 1  # in units of the kernel's mean diagonal
+_MOST_PRODUCTS = 10**7  # rows × features × outputs, for the features one at a time
+_MANY_MIXED = 0.2  # of the rows
+
+
+def signal_p(dataset: Dataset) -> float:
+    """The same for every seed of a run, which leaves nothing to try again."""
+    rng = np.random.default_rng(0)
+    dataset = dataset.take(_sample(dataset, rng), keeps_design=True) if len(dataset.y) > MOST_ROWS else dataset
+    design, X = dataset.design, _numbers(dataset)
+    sources = np.vstack([np.arange(len(X)), design.exchange(dataset).sources(N_SHUFFLES, rng)])
+    targets = _directions(dataset.indicators)[sources.T]  # rows × versions × outputs
+
+    centrings = [design.strata(dataset)]
+    if dataset.groups is not None and _share_in_mixed_groups(dataset) > _MANY_MIXED:
+        centrings.append(codes(centrings[0], dataset.groups))  # signal within groups, however much they differ
+    is_tested = np.arange(len(X)) >= len(X) - design.n_testable(len(X))
+    statistics = np.array(
+        [
+            statistic
+            for strata in centrings
+            for statistic in _statistics(X, targets, strata, design.left_out_together(dataset), is_tested)
+        ]
+    )
+    spread = np.maximum(statistics.std(axis=1, keepdims=True), 1e-6)  # rounding is no spread
+    best = ((statistics - statistics.mean(axis=1, keepdims=True)) / spread).max(axis=0)
+    return float(np.mean(best >= best[0] - 1e-2))
+
+
+def _sample(dataset: Dataset, rng: np.random.Generator) -> Rows:
+    """A few rows of as many units as fit. Rare classes, and the rarer side of a fixed test set, are favoured."""
+    units, n_rows = dataset.units, len(dataset.y)
+    sizes = np.bincount(units)
+    rows_a_unit = max(MOST_ROWS // len(sizes), min(int(np.median(sizes)), 4))
+    lined_up = np.lexsort((rng.random(n_rows), units))
+    rows = lined_up[np.arange(n_rows) - np.repeat(np.cumsum(sizes) - sizes, sizes) < rows_a_unit]
+
+    first_rows = np.unique(units, return_index=True)[1]
+    kinds = codes(dataset.task.strata(dataset.y)[first_rows], first_rows < dataset.n_pool)
+    chances = 1 / np.bincount(kinds)[kinds]
+    n_units = min(MOST_ROWS // rows_a_unit, len(sizes))
+    chosen = rng.choice(len(sizes), n_units, replace=False, p=chances / chances.sum())
+    return np.sort(rows[np.isin(units[rows], chosen)])
+
+
+def _numbers(dataset: Dataset) -> Array:
+    """Each column within ±1, with a gap at its mean, and a 0/1 column for each category."""
+    X, categorical = dataset.X, list(dataset.categorical)
+    if categorical:
+        indicators = Encoder(range(len(categorical))).fit_transform(X[:, categorical])
+        X = np.hstack([np.delete(X, categorical, axis=1), indicators])
+    is_given = ~np.isnan(X)
+    X = np.where(is_given, X, 0)
+    X = np.where(is_given, X - X.sum(axis=0) / is_given.sum(axis=0).clip(1), 0)
+    largest = np.abs(X).max(axis=0)
+    return (X / np.where(largest > 0, largest, 1)).astype(np.float32)
+
+
+def _directions(indicators: Array) -> Array:
+    """The target along its main directions: one for two classes. They do not depend on the order of the rows."""
+    left, lengths, _ = np.linalg.svd(indicators - indicators.mean(axis=0), full_matrices=False)
+    n_kept = np.clip(np.count_nonzero(lengths > 1e-6 * lengths[0]), 1, _MOST_OUTPUTS)
+    return (left * lengths)[:, :n_kept].astype(np.float32)
+
+
+def _share_in_mixed_groups(dataset: Dataset) -> float:
+    units = dataset.units
+    pairs = np.unique(np.column_stack([units, dataset.task.outcomes(dataset.y)]), axis=0)
+    return float(np.mean(np.bincount(pairs[:, 0])[units] > 1))
+
+
+def centred(values: Array, strata: Rows) -> Array:
+    """Less the mean of each row's stratum."""
+    members = sparse.csr_array((np.ones(len(strata), values.dtype), (strata, np.arange(len(strata)))))
+    sizes = np.bincount(strata).clip(1).astype(values.dtype)
+    means = members @ values.reshape(len(values), -1) / sizes[:, None]
+    return values - means[strata].reshape(values.shape)
+
+
+def _statistics(X: Array, targets: Array, strata: Rows, left_out: Rows, is_tested: Array) -> Iterator[Array]:
+    """For each version of the targets: how well a fit's held-out scores agree with it, or the best feature does."""
+    X, targets = centred(X, strata), centred(targets, strata)
+    spread = X.std(axis=0)
+    X = (X / np.where(spread > 1e-5, spread, np.inf)).clip(-_FARTHEST, _FARTHEST)
+    tested = targets[is_tested]
+    lengths = np.sqrt(np.einsum("ijk,ijk->j", tested, tested)).clip(1e-3)
+
+    for kernel, penalty in _kernels(X, strata):
+        hat = held_out_hat(kernel, penalty, left_out)[is_tested].astype(np.float32)
+        scores = (hat @ targets.reshape(len(X), -1)).reshape(tested.shape)
+        yield np.einsum("ijk,ijk->j", scores, tested) / lengths**2
+
+    # A few features among thousands are lost in a kernel.
+    if X.size * targets.shape[2] <= _MOST_PRODUCTS:
+        best, flat = np.zeros(len(lengths)), tested.reshape(len(tested), -1)
+        for features in blocks(X.shape[1], flat.shape[1]):
+            products = (X[is_tested, features].T @ flat).reshape(-1, *tested.shape[1:])
+            best = np.maximum(best, np.einsum("ijk,ijk->ij", products, products).max(axis=0))
+        yield np.sqrt(best / len(tested)) / lengths
+
+
+def _kernels(X: Array, strata: Rows) -> Iterator[tuple[Array, float]]:
+    products = (X @ X.T).astype(float)
+    products /= products.diagonal().mean() or 1
+    yield from ((products, penalty) for penalty in _LINEAR_PENALTIES)
+    squares = products.diagonal()
+    radial = np.exp(-(squares[:, None] + squares - 2 * products).clip(0) / 2)
+    radial = centred(centred(radial, strata).T, strata)
+    yield radial / max(radial.diagonal().mean(), 1e-3), _RADIAL_PENALTY
+
+
+def held_out_hat(kernel: Array, penalty: float, units: Rows) -> Array:
+    """H, such that H·y has for each row the score of the kernel ridge fit that did not see the row's unit.
+
+    With A the inverse of the penalised kernel, leaving out the rows S leaves them the residuals (A_SS)⁻¹·(Ay)_S.
+    """
+    inverse = np.linalg.inv(kernel + penalty * np.eye(len(kernel)))
+    residuals = inverse / inverse.diagonal()[:, None]
+    for unit in np.flatnonzero(np.bincount(units) > 1):
+        rows = np.flatnonzero(units == unit)
+        residuals[rows] = np.linalg.solve(inverse[np.ix_(rows, rows)], inverse[rows])
+    return np.eye(len(kernel)) - residuals

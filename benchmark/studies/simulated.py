@@ -1,0 +1,187 @@
+"""Simulated studies, run with learners that have closed forms but with hetbench's own designs and test of signal."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.signal import lfilter
+from scipy.special import expit
+
+from hetbench.core.arrays import Array
+from hetbench.core.metrics import Predictions
+from hetbench.core.seeds import seed_of
+from hetbench.core.tasks import Task, task_of
+from hetbench.data.dataset import Dataset
+from hetbench.data.designs import design_of
+from hetbench.experiment.execute.record import data_info
+from hetbench.experiment.model.signal import signal_p
+from hetbench.experiment.plan.suite import DataSpec, MethodSpec, Suite
+from hetbench.experiment.store.predictions import HeldOut, HeldOutSplit
+from hetbench.experiment.store.run import Description, Row, Run
+
+N_ROWS, GROUP_SIZE, N_INFORMATIVE, N_SITES = 144, 4, 5, 6
+NARROW, WIDE = 10, 500
+# How far apart the classes' means lie, in sds. Wide data needs more, for the same score.
+DISTANCES = {NARROW: {"none": 0, "weak": 1.2, "clear": 3.0}, WIDE: {"none": 0, "weak": 3.0, "clear": 6.0}}
+COVARIATES = "covariates"
+
+Target = Literal["balanced", "1 to 8", "2 in 150", "three classes", "three labels"]
+Layout = Literal["", "5 folds", "fixed test set", "sites held out", "steps in time", "batches", "covariates"]
+Groups = Literal["", "groups", "groups, one row mislabelled", "uneven mixed groups", "sites as groups"]
+
+
+class Geometry(NamedTuple):
+    """Inner products and squared distances, for each feature: among training rows, and from test rows to those."""
+
+    products: Array
+    test_products: Array
+    distances: Array
+    test_distances: Array
+
+    @classmethod
+    def of(cls, X: Array, test_X: Array) -> "Geometry":
+        X, test_X = ((rows - X.mean(axis=0)) / math.sqrt(X.shape[1]) for rows in (X, test_X))
+        products, test_products = X @ X.T, test_X @ X.T
+        squares, test_squares = np.diag(products), (test_X**2).sum(axis=1)
+        distances = squares[:, None] + squares - 2 * products
+        return cls(products, test_products, distances, test_squares[:, None] + squares - 2 * test_products)
+
+
+def _ridge(kernel: Array, across: Array, target: Array, penalty: float) -> Array:
+    return across @ np.linalg.solve(kernel + penalty * np.eye(len(target)), target)
+
+
+def _centroids(g: Geometry, target: Array) -> Array:
+    return -g.test_distances @ target + np.sum(target * (g.distances @ np.abs(target)), axis=0) / 2
+
+
+# Each gives test scores from a target that is centred, and weighted so that rows with and without a class count alike.
+LEARNERS: dict[str, Callable[[Geometry, Array], Array]] = {
+    "ridge": lambda g, target: _ridge(g.products, g.test_products, target, 0.1),
+    "centroids": _centroids,
+    "kernel-ridge": lambda g, target: _ridge(np.exp(-g.distances), np.exp(-g.test_distances), target, 0.3),
+    "1-neighbour": lambda g, target: np.sign(target[g.test_distances.argmin(axis=1)]),
+    "9-neighbours": lambda g, target: target[np.argpartition(g.test_distances, 9, axis=1)[:, :9]].mean(axis=1),
+}
+
+
+def _predictions(data: Dataset, train: Array, test: Array, learners: Sequence[str]) -> dict[str, Predictions]:
+    task, known, truth = data.task, data.indicators[train], data.indicators[test]
+    target = np.where(known, 1 / known.sum(axis=0).clip(1), -1 / (~known).sum(axis=0).clip(1))
+    geometry = Geometry.of(data.X[train], data.X[test])
+    scores = {name: LEARNERS[name](geometry, target) for name in learners}
+    if data.covariates:
+        own = data.X[:, data.covariates]
+        scores[COVARIATES] = LEARNERS["kernel-ridge"](Geometry.of(own[train], own[test]), target)
+    return {name: Predictions(truth, own, task.decide(own), None, task.positive) for name, own in scores.items()}
+
+
+@dataclass(frozen=True)
+class Setting:
+    signal: str
+    target: Target = "balanced"
+    n_features: int = NARROW
+    groups: Groups = ""
+    layout: Layout = ""
+    learners: tuple[str, ...] = tuple(LEARNERS)
+    metric: str = "auc"
+    n_rows: int = N_ROWS
+    train_fraction: float = 0.8
+
+    def __str__(self) -> str:
+        words = [self.target, "narrow" if self.n_features == NARROW else "wide", self.groups, self.layout]
+        if self.train_fraction != 0.8:
+            words.append(f"trained on {self.train_fraction:.0%} of {self.n_rows} rows")
+        if len(self.learners) == 1:
+            words.append(f"{self.learners[0]} alone")
+        if self.metric != "auc":
+            words.append(f"by {self.metric}")
+        return ", ".join(filter(None, words))
+
+    def draw(self, rng: np.random.Generator) -> Dataset:
+        """docs/evidence/verdict.md describes each kind."""
+        rows, X = np.arange(self.n_rows), rng.standard_normal((self.n_rows, self.n_features))
+        units, sites = self._units(rng), rows * N_SITES // self.n_rows
+        y, strength = self._classes(units, rng), np.ones(self.n_rows)
+        if self.groups in ("groups", "groups, one row mislabelled", "uneven mixed groups"):
+            X = (X + rng.standard_normal((units[-1] + 1, self.n_features))[units]) / math.sqrt(2)
+        if self.layout in ("sites held out", "batches") or self.groups == "sites as groups":
+            y = (rng.random(self.n_rows) < rng.uniform(0.15, 0.85, N_SITES)[sites]).astype(int)
+            X += rng.standard_normal((N_SITES, self.n_features))[sites] / 2
+            strength = rng.uniform(0.6, 1.4, N_SITES)[sites]
+        elif self.layout == "steps in time":
+            X = lfilter([0.8], [1, -0.6], X, axis=0) + np.outer(
+                rows / self.n_rows, rng.standard_normal(self.n_features)
+            )
+            y = (lfilter([0.8], [1, -0.6], rng.standard_normal(self.n_rows)) + rows / self.n_rows > 0.5).astype(int)
+        elif self.layout == "covariates":
+            y = (rng.random(self.n_rows) < expit(1.5 * X[:, -1])).astype(int)
+            X[:, :-1] += X[:, -1:] / 2
+
+        task = task_of(y)
+        shift = DISTANCES[self.n_features][self.signal] / math.sqrt(N_INFORMATIVE)
+        X[:, :N_INFORMATIVE] += shift * strength[:, None] * _directions(task, y)
+        if self.groups == "groups, one row mislabelled":
+            y[0] = 1 - y[0]
+        data = Dataset(X, y, task, groups=units if self.groups else None)
+        if self.layout in ("sites held out", "batches"):
+            data = replace(data, batches=sites, batch_names=tuple("abcdef"))
+        times = rows.astype(float) if self.layout == "steps in time" else None
+        covariates = (self.n_features - 1,) if self.layout == "covariates" else ()
+        return replace(data, times=times, covariates=covariates, feature_names=("x",) * self.n_features)
+
+    def _units(self, rng: np.random.Generator) -> Array:
+        rows = np.arange(self.n_rows)
+        if self.groups == "uneven mixed groups":
+            return np.repeat(rows, rng.integers(1, 9, self.n_rows))[: self.n_rows]
+        if self.groups == "sites as groups":
+            return rows * N_SITES // self.n_rows
+        return rows // GROUP_SIZE if self.groups else rows
+
+    def _classes(self, units: Array, rng: np.random.Generator) -> Array:
+        if self.groups == "uneven mixed groups":
+            return (rng.random(self.n_rows) < rng.beta(0.5, 0.5, units[-1] + 1)[units]).astype(int)
+        if self.target == "three labels":
+            return (rng.standard_normal((self.n_rows, 3)) + rng.standard_normal((self.n_rows, 1)) > 0.7).astype(int)
+        if self.target == "three classes":
+            return units % 3
+        return (units % {"balanced": 2, "1 to 8": 9, "2 in 150": 75}[self.target] == 0).astype(int)
+
+    def run(self, seed: int) -> tuple[Run, HeldOut]:
+        """On one simulated data set."""
+        data = self.draw(np.random.default_rng(seed_of(seed, str(self), self.signal)))
+        options = {"5 folds": {"folds": 5}, "sites held out": {"hold_out": "site"}, "steps in time": {"time": "day"}}
+        spec = DataSpec.model_validate({"name": "simulated", "file": "simulated", **options.get(self.layout, {})})
+        n_fixed_test = self.n_rows // 3 if self.layout == "fixed test set" else 0
+        data = replace(data, design=spec.design(design_of(bool(self.groups), n_fixed_test), data.batch_names))
+        reps = 1 if n_fixed_test else data.design.usual_reps  # these learners would give the same again
+        first_rep = 1 if data.design.has_distinct_splits else reps * seed + 1
+        n_train, numbers = data.train_size(self.train_fraction), data.design.splits(first_rep, reps)
+
+        metrics = [data.task.metric(name) for name in {"auc", self.metric}]
+        rows, splits = [], {}
+        for rep in numbers:
+            train, test, _ = data.split(n_train, rep)
+            by_method = _predictions(data, train, test, self.learners)
+            groups, batches = (None if codes is None else codes[test] for codes in (data.groups, data.batches))
+            splits[rep] = HeldOutSplit(test, None, groups, by_method, batches)
+            for id, predictions in by_method.items():
+                values = {m.name: value for m in metrics if not math.isnan(value := m.of(predictions))}
+                rows.append(Row(id, spec.name, n_train, rep, 0, "ok", values, ""))
+
+        methods = tuple(MethodSpec(id=id, covariates_only=id == COVARIATES) for id in by_method)
+        spec = spec.model_copy(update={"train_sizes": (n_train,)})
+        suite = Suite(datasets=(spec,), methods=methods, optimise=self.metric, first_rep=first_rep, reps=reps)
+        data = replace(data, task=replace(data.task, names=tuple(map(str, data.task.names))))
+        info = data_info(data, numbers).model_copy(update={"signal_p": signal_p(data)})
+        description = Description(command="", suite=suite, data={spec.name: info}, versions={}, processor="")
+        return Run(description, rows), HeldOut(data.task.names, splits)
+
+
+def _directions(task: Task, y: Array) -> Array:
+    """Rows × informative features: how each row's classes or labels move it."""
+    if task.n_scores == 1:
+        return y[:, None] * np.ones(N_INFORMATIVE)
+    return task.indicators(y) @ np.array([[1, 1, 1, 0, 0], [0, -1, 1, 1, 0], [-1, 0, 0, 1, 1]])
