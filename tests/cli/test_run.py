@@ -231,3 +231,12 @@ def test_a_run_and_a_suite_of_format_2_still_open():
     assert hetbench("show --format csv --metric mcc", folder).stdout == (folder / "table.csv").read_text("utf-8")
     assert json.loads(hetbench("verdict --format json", folder).stdout)[0]["method"] == "bayes"
     assert "6 trials to run" in hetbench("run --dry-run --suite", folder / "suite.yaml").stderr
+
+
+def test_a_run_and_a_suite_of_format_3_still_open():
+    folder = ROOT / "tests/format-3"
+    assert hetbench("show --format csv --metric auc", folder).stdout == (folder / "table.csv").read_text("utf-8")
+    sites, *others = json.loads(hetbench("verdict --format json", folder).stdout)
+    assert sites["gain_low"] < sites["gain"] < sites["gain_high"]
+    assert [verdict["signal_p"] for verdict in (sites, *others)] == [0.001] * 3
+    assert "to run" in hetbench("run --dry-run --suite", folder / "suite.yaml").stderr

@@ -43,7 +43,7 @@ def read_times(table: Table, name: str) -> Numbers:
         raise table.missing_error("time", name, is_gap)
     if any(table.notation.form(cell) is Form.WORD for cell in set(cells)):
         return _dates(table, name, cells)
-    times = NumberColumn(name, is_empty=False).transform(table).values
+    times = NumberColumn(name, is_empty=False, is_percent=table.is_percent(name), is_flag=False).transform(table).values
     if np.isnan(times).any():
         raise table.missing_error("time", name, np.isnan(times))
     return times

@@ -136,7 +136,7 @@ class HoldOut(Succession):
         return self.sites[rep - 1]
 
     def sides(self, dataset: "Dataset", rep: int) -> tuple[Array, Array, str]:
-        tests = dataset.batches == rep - 1
+        tests = np.asarray(dataset.batches) == rep - 1
         return ~tests, tests, f"the split that holds out {quoted(self.held_out(rep))}"
 
     def inner_groups(self, dataset: "Dataset", rows: Rows) -> Rows | None:

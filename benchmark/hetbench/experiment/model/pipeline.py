@@ -158,7 +158,7 @@ def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None)
     # These count a constant column among those that a node has tried, so many of them leave it no choice.
     is_forest = method.factory() in (RandomForestClassifier, ExtraTreesClassifier)
     only = dataset.covariates if method.spec.covariates_only else None
-    return Pipeline([("encoder", Encoder(dataset.categorical, is_forest, only)), ("classifier", classifier)])
+    return Pipeline([("encoder", Encoder(dataset.categorical, is_forest, only=only)), ("classifier", classifier)])
 
 
 def fit_on_rows(model: Pipeline, dataset: Dataset, rows: Array, seed: int) -> Pipeline:
