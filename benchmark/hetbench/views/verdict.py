@@ -223,7 +223,7 @@ def _threshold(run: Run, verdict: Verdict) -> str:
     if n_positive < FEWEST_FOR_A_SHARE and not run.design(verdict.scenario).has_groups:
         text = f"With {count(n_positive, 'row')} of {positive} tested, there is no telling how many such it would find."
         return f"{text} {alarms}".strip()
-    text = f"In the splits it found {found:.0%} of the {positive} rows, "
+    text = f"On average over the splits, it found {found:.0%} of the {positive} rows, "
     text += f"and took {false_alarms:.0%} of the others for {positive}."
     if found < 1 - false_alarms - _MUCH_MORE and not verdict.metric.has_threshold:
         keenest = max(verdict.as_good, key=lambda id: rates(id)[0], default=None)

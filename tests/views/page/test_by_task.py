@@ -84,9 +84,9 @@ def test_one_metric_and_one_best_method_lead_the_whole_page(own_run, metric):
     run = own_run({"sharp": 1.5, "blunt": 0}, reps=4)
     for row in run.rows:  # the rare class makes it easy for the two metrics to disagree
         row.values["error"] = 30 if row.method == "sharp" else 10
-    best, title = ("blunt", "error") if metric else ("sharp", "AUC")
+    best = "blunt" if metric else "sharp"
     found = {section.title: section for section in chapters([run], metric)[0].families[0].sections}
     assert f"Use {best}" in " ".join(found["Verdict"].paragraphs)
     assert found["Against the best method"].tables[0].title.endswith(f"against {best}")
-    assert title in found["Results"].tables[0].title
+    assert found["Results"].tables[0].header[1].startswith(metric or "auc")
     assert f"was {best}" in found["Methods, for a paper"].paragraphs[0]
