@@ -14,6 +14,7 @@ from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.experiment.store.run import Run
 from hetbench.views.formats import Table
 from hetbench.views.league import league_table
+from hetbench.views.notes import time_caution
 from hetbench.views.words import p_text, signed
 from studies.ablation import SET_ASIDE
 
@@ -26,7 +27,8 @@ def stored(name: str) -> Run:
 
 
 def league(name: str) -> Table:
-    return replace(league_table(scoreboards(stored(name))[0]), notes=())
+    caution = time_caution(run := stored(name))
+    return replace(league_table(scoreboards(run)[0]), notes=[caution] if caution else [])
 
 
 def _duels(title: str, by_error: Scoreboard, pairs: list[tuple[str, str]]) -> Table:

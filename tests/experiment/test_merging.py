@@ -53,7 +53,9 @@ def test_a_new_method_is_ranked_against_a_stored_run(in_tmp):
     assert set(run.focus("bayes").against) == set(stored.trials.method)
     assert set(run.focus("bayes").datasets) == {1}
     parts = read_run(Path("ranked")).parts
-    assert [part.command for part in parts] == ["hetbench run --suite mine.yaml", "hetbench run --suite held-out"]
+    assert parts[0].command == "hetbench run --suite mine.yaml"
+    assert parts[1].command == "hetbench run --suite held-out"
+    assert parts[1:] == stored._run.parts
     assert parts[0].methods == ("bayes",)
     assert "not run" in hetbench("show ranked").stdout
     hetbench("report ranked")
