@@ -24,7 +24,8 @@ if TYPE_CHECKING:  # reading a run needs none of these, and they are slow to imp
     from hetbench.experiment.store.origin import Origin
 
 
-_P, _T = ParamSpec("_P"), TypeVar("_T")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 def _advising_its_keywords(call: Callable[_P, _T]) -> Callable[_P, _T]:

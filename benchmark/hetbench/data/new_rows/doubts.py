@@ -162,7 +162,7 @@ class Usual:
         is_gap = np.isnan(X)
         n_filled_rows = (~is_gap).any(axis=1).sum()
         is_unlikely = self.gap_share**n_filled_rows * max(1, np.count_nonzero(self.gap_share)) < _CHANCE
-        empty = [self.names[at] for at in np.flatnonzero(is_gap.all(axis=0) & is_unlikely & ~is_absent)]
+        empty = [self.names[at] for at in np.flatnonzero(is_gap.all(axis=0) & is_unlikely & ~is_absent).tolist()]
         message = f"Empty in every new row: {listed(map(quoted, empty))}. Every prediction has to do without."
         return [Finding.of("empty-new-columns", message, empty)] if empty else []
 
