@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import betabinom
+from scipy.stats import hypergeom
 
 from hetbench.core.findings import Finding
 from hetbench.core.text import listed, quoted
@@ -175,13 +175,11 @@ class Usual:
         ratio = np.maximum(new.median / known.median, known.median / new.median)
         n_beyond = np.maximum((magnitudes < known.small).sum(axis=0), (magnitudes > known.large).sum(axis=0))
         is_rescaled = (ratio >= _OTHER_UNITS) & (2 * n_beyond > new.n)
-        for at in np.flatnonzero(is_rescaled):
-            # The law of how many new values fall beyond a given rank of the training values, if all are alike.
-            rank = int(_TAIL * known.n[at]) + 1
-            chance = betabinom.pmf(
-                np.arange(n_beyond[at], new.n[at] + 1), new.n[at], rank, known.n[at] + 1 - rank
-            ).sum()
-            is_rescaled[at] = 2 * chance * len(self.numeric) < _CHANCE
+        # If old and new values are alike, the most extreme of them all are a random draw from both.
+        n_new, n_known, n_seen = new.n[is_rescaled], known.n[is_rescaled], n_beyond[is_rescaled]
+        n_drawn = n_seen + (_TAIL * n_known).astype(int)
+        chance = hypergeom.sf(n_seen - 1, n_new + n_known, n_new, n_drawn)
+        is_rescaled[is_rescaled] = 2 * chance * len(self.numeric) < _CHANCE
         # 45% is read as 0.45. That is right if training wrote 0.45, and a hundred times off if it wrote 45.
         return is_mostly_far | is_rescaled | (differs_in_percent & (ratio > 10))
 
