@@ -11,7 +11,7 @@ ifneq ($(wildcard ../shared/datasets),)
 export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)
 endif
 
-.PHONY: help install demo reproduce test test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features measure-calibration measure-ablation measure-theory
+.PHONY: help install demo reproduce test test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features measure-new-rows measure-calibration measure-ablation measure-theory
 .NOTPARALLEL:
 
 help:  ## List these targets
@@ -93,6 +93,9 @@ measure-features: install  ## Measure how often `hetbench features` is right on 
 
 measure-calibration: install  ## Measure the final model's probabilities on simulated data
 	$(BIN)/python -m studies.calibration
+
+measure-new-rows: install  ## Measure predict's warnings on the wide collection, or on the folder TABLES=...
+	$(BIN)/python -m studies.new_rows $(TABLES)
 
 measure-ablation: install  ## Measure what each part of hetboost-auto is worth
 	$(BIN)/python -m studies.ablation

@@ -1,0 +1,131 @@
+"""`make measure-new-rows`: how often `predict` warns of an ordinary row, and how often of a faulty one.
+
+Each table is cut into five folds. One fold at a time is held out, and is read as new rows after the other four.
+No model is fitted, since the warnings do not depend on one.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import KFold
+
+from hetbench.core.arrays import Array
+from hetbench.data.dataset import Dataset
+from hetbench.data.layout.frames import column_names
+from hetbench.data.loading import read_dataset
+from hetbench.data.new_rows import NewRows, judged, read_new_rows
+from hetbench.data.new_rows.doubts import Usual
+from hetbench.data.options import DataOptions
+from hetbench.data.schema import Schema
+from hetbench.experiment.plan.data_entries import collection
+from hetbench.experiment.plan.inputs import load_built_in
+from hetbench.views.formats import Table
+from studies.evidence import record
+
+FOLDS = KFold(5, shuffle=True, random_state=0)
+ROWS_SPOILT = 30  # of each fold, at most
+COLUMN_CODES = {"other-units", "empty-new-columns"}
+ROW_FAULTS = ("Blank", "Unseen", "One far value", "Row ×1000", "Row ÷1000")
+COLUMN_FAULTS = ("Empty column", "Column ×100", "Column ÷100", "Column ×2.54")
+
+Read = Callable[[Array], NewRows]
+Shares = dict[str, list[float]]
+
+
+def measure(train: Array, new: Array, categorical: tuple[int, ...], read: Read, shares: Shares) -> None:
+    """Adds what one held-out fold shows. `new` has the codes of categories, and −1 stands for an unseen one."""
+    ordinary = read(new)
+    shares["Rows"] += map(bool, ordinary.warnings)
+    shares["Unseen only"] += [text.startswith("unseen") and "training rows" not in text for text in ordinary.warnings]
+    shares["Folds"].append(any(finding.code in COLUMN_CODES for finding in ordinary.findings))
+
+    rng = np.random.default_rng(len(shares["Folds"]))
+    new = rng.permutation(new)[:ROWS_SPOILT]
+    every_row = np.arange(len(new))
+
+    def spoilt(rows: Array | slice, columns: Array | int | slice, values: Array | float) -> NewRows:
+        X = new.copy()
+        X[rows, columns] = values
+        return read(X)
+
+    shares["Blank"] += map(bool, spoilt(slice(None), slice(None), np.nan).warnings)
+    if categorical:
+        shares["Unseen"] += map(bool, spoilt(every_row, rng.choice(categorical, len(new)), -1).warnings)
+    # Units are a matter of measurements, and not of flags.
+    low, high = np.fmin.reduce(train), np.fmax.reduce(train)
+    measured = np.setdiff1d(np.flatnonzero(((train > low) & (train < high)).any(axis=0)), categorical).astype(int)
+    column = int(rng.integers(train.shape[1]))
+    shares["Empty column"].append(_names(spoilt(slice(None), column, np.nan), column))
+    if not len(measured):
+        return
+    at = rng.choice(measured, len(new))
+    shares["One far value"] += map(bool, spoilt(every_row, at, (high + 100 * (high - low))[at]).warnings)
+    for fault, factor in ("Row ×1000", 1000), ("Row ÷1000", 0.001):
+        shares[fault] += map(bool, spoilt(slice(None), measured, factor * new[:, measured]).warnings)
+    column = int(rng.choice(measured))
+    for fault, factor in ("Column ×100", 100), ("Column ÷100", 0.01), ("Column ×2.54", 2.54):
+        shares[fault].append(_names(spoilt(slice(None), column, factor * new[:, column]), column))
+
+
+def _names(rows: NewRows, at: int) -> bool:
+    return any(f"X{at + 1}" in finding.columns for finding in rows.findings if finding.code in COLUMN_CODES)
+
+
+def of_table(path: Path) -> Shares:
+    """The training folds are read anew, so that a category which they lack is unseen."""
+    whole = read_dataset(path, DataOptions(target=("target",) if ".csv" in path.suffixes else ())).dataset
+    shares: Shares = defaultdict(list)
+    for train, test in FOLDS.split(whole.X):
+        frame = _as_frame(whole.X[train], whole).assign(y=np.arange(len(train)) % 2)
+        reading = read_dataset(frame, DataOptions(target=("y",)))
+        usual = Usual.of(reading.dataset.X, reading.schema.feature_names, reading.dataset.categorical)
+
+        def read(X: Array, usual: Usual = usual, schema: Schema = reading.schema) -> NewRows:
+            return read_new_rows(_as_frame(X, whole), schema, usual)
+
+        measure(whole.X[train], whole.X[test], whole.categorical, read, shares)
+    return shares
+
+
+def _as_frame(X: Array, dataset: Dataset) -> pd.DataFrame:
+    frame = pd.DataFrame(X, columns=column_names("X", X.shape[1]))
+    for at in dataset.categorical:
+        frame.isetitem(at, [None if np.isnan(code) else f"level {code:g}" for code in X[:, at].tolist()])
+    return frame
+
+
+def of_matrix(X: Array) -> Shares:
+    shares: Shares = defaultdict(list)
+    for train, test in FOLDS.split(X):
+        usual = Usual.of(X[train], column_names("X", X.shape[1]), ())
+        measure(X[train], X[test], (), partial(judged, usual=usual), shares)
+    return shares
+
+
+def table(measured: Iterator[tuple[str, Shares]]) -> Table:
+    by_name = dict(measured)
+    keys = ["Rows", "Unseen only", "Folds", *ROW_FAULTS, *COLUMN_FAULTS]
+    keys = [key for key in keys if "Unseen" not in key or any(shares["Unseen"] for shares in by_name.values())]
+    means = {name: {key: fmean(shares[key]) for key in keys if shares[key]} for name, shares in by_name.items()}
+    overall = {key: fmean(own[key] for own in means.values() if key in own) for key in keys}
+
+    def row(name: str, own: dict[str, float]) -> list[str]:
+        return [name, *(f"{100 * own[key]:.{int(key in keys[:2])}f}" if key in own else "" for key in keys)]
+
+    return Table("", ["Data", *keys], [[row(name, own) for name, own in means.items()], [row("Mean", overall)]])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?", help="of tables; a CSV file's target is `target`")
+    if folder := parser.parse_args().folder:
+        record("new-rows-tables", table((path.name.split(".")[0], of_table(path)) for path in sorted(folder.iterdir())))
+    else:
+        wide = ((spec.name, load_built_in(spec, None, lambda _: None).dataset.X) for spec in collection("wide"))
+        record("new-rows-wide", table((name, of_matrix(X)) for name, X in wide))
