@@ -13,6 +13,7 @@ from hetbench.analysis.statistics import (
     holm,
     indistinct,
     ranks,
+    signed_rank_p,
     tally,
 )
 
@@ -91,3 +92,10 @@ def test_the_one_sided_test_takes_columns_and_a_floor_under_the_sd():
 
 def test_a_gain_of_rounding_error_is_a_tie():
     assert tally(np.array([1, 2, 0.1 + 0.2 - 0.3, 0, 0, -1])) == (2, 3, 1)
+
+
+@pytest.mark.parametrize("differences", [[1, 1, -1, 2, 3, 3], [0.3, -0.1, 0.7, 0.2, 0.9, 0.5, 0.4], [1, -1], [2]])
+def test_the_signed_rank_test_on_few_sets_is_scipys(differences):
+    expected = stats.wilcoxon(differences).pvalue if len(differences) > 1 else 1
+    assert signed_rank_p(np.array([0, *differences], float)) == pytest.approx(expected)
+    assert signed_rank_p(np.zeros(3)) == 1

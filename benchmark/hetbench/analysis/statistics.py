@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from hetbench.analysis.scoreboard import TIE
 from hetbench.core.arrays import Doubles
 
 ALPHA = 0.05
+_MOST_SIGNS = 13
 
 
 class Tally(NamedTuple):
@@ -59,7 +61,12 @@ def corrected_p(differences: Doubles, test_to_train: float) -> float:
 def signed_rank_p(differences: Doubles) -> float:
     """Wilcoxon's two-sided test. Ties with zero are left out, and rounding lets equal differences share a rank."""
     others = np.round(differences[np.abs(differences) > TIE], 9)
-    return float(stats.wilcoxon(others).pvalue) if len(others) > 1 else 1.0
+    if len(others) > _MOST_SIGNS:
+        return float(stats.wilcoxon(others).pvalue)
+    # SciPy too tries every choice of signs for so few, but where some are equal it takes seconds.
+    sizes = stats.rankdata(np.abs(others))
+    sums = np.array(list(product((-1, 1), repeat=len(others)))) @ sizes
+    return float(np.mean(np.abs(sums) >= abs(np.sign(others) @ sizes)))
 
 
 def holm(p_values: Sequence[float]) -> Doubles:
