@@ -79,6 +79,9 @@ def test_where_class_and_batch_coincide_they_cannot_be_told_apart():
     result = run(table, batch="site", reps=3)
     assert not result.verdict()["beats_chance"][0] and "cannot be told apart" in words(result)
     assert not result.features()["reliable"].any()
+    assert result.features().attrs["is_confounded"]
+    with pytest.raises(hetbench.InputError, match="cannot be told apart"):
+        run(table, hold_out="site").verdict()
 
 
 def test_a_batch_in_the_sample_sheet_is_pointed_out_but_not_what_merely_goes_with_the_class():

@@ -15,6 +15,7 @@ from hetbench.analysis.statistics import ALPHA
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric
+from hetbench.core.text import quoted
 from hetbench.experiment.store.predictions import HeldOut, held_out
 from hetbench.experiment.store.run import Cell, Run, Scenario
 
@@ -99,6 +100,11 @@ def _competitors(run: Run, scenario: Scenario, metric: Metric) -> dict[str, Cell
     cells = {method.id: run.cell(method.id, scenario, metric.name) for method in run.suite.methods if method.competes}
     if competitors := {id: cell for id, cell in cells.items() if cell.status == "ok"}:
         return competitors
+    if (column := run.spec(scenario).hold_out) and run.info(scenario).is_confounded:
+        raise InputError(
+            f"The target and {quoted(column)} cannot be told apart, as all the rows of each of its values have the "
+            "same target. If those values are subjects, give --group and --folds in place of --hold-out."
+        )
     problem = f"No method that uses the features has a score ({metric.title}) on {scenario.dataset}."
     if any(cell.failures for cell in cells.values()):
         raise InputError(f"{problem} One with a failed trial does not count, and trials.csv has the cause.")

@@ -340,8 +340,13 @@ class RunResult:
         chosen, loaded = self._method(method, spec, progress or warn_only), self._origin.data(spec, data)
         n_train = max(spec.train_sizes)
         table = feature_table(loaded.dataset, n_train, chosen, suite.optimise, suite.seed, progress or warn_only)[:top]
-        covariates = self._run.description.data[spec.name].covariates
-        table.attrs = {"method": chosen.spec.id, "batch": spec.batch or spec.hold_out, "covariates": covariates}
+        info, batch = self._run.description.data[spec.name], spec.batch or spec.hold_out
+        table.attrs = {
+            "method": chosen.spec.id,
+            "batch": batch,
+            "covariates": info.covariates,
+            "is_confounded": info.is_confounded,
+        }
         return table
 
     def __repr__(self) -> str:

@@ -35,6 +35,8 @@ def background_of(about: Mapping[Any, Any]) -> list[str]:
         notes.append(
             f"Features are compared within the values of {quoted(batch)}, and get no credit for telling them apart."
         )
+    if about.get("is_confounded"):
+        notes.append("The target never differs within one, so the two cannot be told apart, and nothing can be ranked.")
     if covariates := about.get("covariates"):
         notes.append(f"Each share is what the feature adds to {listed(map(quoted, covariates))}.")
     return notes

@@ -61,7 +61,7 @@ def sentences(run: Run, verdict: Verdict | NoVerdict, quote_warnings: bool = Tru
 def _signal(run: Run, verdict: Verdict) -> str:
     signal, spec, design = verdict.signal, run.spec(verdict.scenario), run.design(verdict.scenario)
     column = spec.batch or spec.hold_out
-    if column and not any(batch.is_mixed for batch in run.info(verdict.scenario).batches):
+    if column and run.info(verdict.scenario).is_confounded:
         return (
             f"The target and {quoted(column)} cannot be told apart, as all the rows of each of its values have the "
             "same target. Whatever a method finds may be the batch. Only new rows, with unlike targets in one batch, "

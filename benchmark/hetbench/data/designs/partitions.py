@@ -28,7 +28,7 @@ _ERAS = 6
 class Partition(Design, ABC):
     """The parts decide the training sizes, so a run shows their mean."""
 
-    option: ClassVar[str]
+    remedy: ClassVar[str]  # for a split that leaves too little to train on
 
     @abstractmethod
     def sides(self, dataset: "Dataset", rep: int) -> tuple[Array, Array, str]:
@@ -36,7 +36,7 @@ class Partition(Design, ABC):
 
     def split(self, dataset: "Dataset", n_train: int, rep: int) -> Split:
         trains, tests, name = self.sides(dataset, rep)
-        remedy = f"Choose another {self.option}"
+        remedy = self.remedy
         if dataset.groups is not None:
             trains = trains & ~np.isin(dataset.groups, dataset.groups[tests])
             remedy += ", or leave out --group, which keeps the tested groups from training"
@@ -50,7 +50,10 @@ class Partition(Design, ABC):
         return round(fmean(len(self.split(dataset, 0, rep).train) for rep in self.splits(1, 1)))
 
     def findings(self, dataset: "Dataset", n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
-        if lopsided := [split.name for split in splits if not dataset.task.can_be_fitted(dataset.y[split.test])]:
+        lopsided = [split.name for split in splits if not dataset.task.can_be_fitted(dataset.y[split.test])]
+        if len(lopsided) == len(splits):
+            yield Finding.of("one-class-tested", f"Each split tests only one {dataset.task.noun}, so there is no AUC.")
+        elif lopsided:
             problem = f"Only one {dataset.task.noun} is tested in {listed(lopsided)}."
             yield Finding.of("one-class-tested", f"{problem} The AUC is undefined there, and its mean is of the rest.")
 
@@ -63,7 +66,7 @@ class Partition(Design, ABC):
 class Folds(Partition):
     n_folds: int
 
-    option, usual_reps = "--folds", 2
+    remedy, usual_reps = "Give more --folds", 2
 
     def splits(self, first_rep: int, reps: int) -> range:
         return range((first_rep - 1) * self.n_folds + 1, (first_rep - 1 + reps) * self.n_folds + 1)
@@ -125,7 +128,7 @@ class Succession(Partition):
 class HoldOut(Succession):
     sites: tuple[str, ...]  # by their codes in the data set's `batches`
 
-    option, usual_reps = "--hold-out", 1
+    remedy, usual_reps = "Give that column to --batch in place of --hold-out", 1
 
     def splits(self, first_rep: int, reps: int) -> range:
         if (first_rep, reps) != (1, 1):
@@ -180,7 +183,7 @@ class HoldOut(Succession):
 class TimeSteps(Succession):
     n_steps: int
 
-    option, usual_reps = "--time", 5
+    remedy, usual_reps = "Lower --reps, which counts the steps", 5
     is_in_time_order, has_exact_shuffles = True, False
 
     def splits(self, first_rep: int, reps: int) -> range:

@@ -50,6 +50,11 @@ class DataInfo(Spec):
     first_split: int = 0  # these two matter where the design, and not the suite's repetitions, numbers the splits
     n_splits: int = 0
 
+    @property
+    def is_confounded(self) -> bool:
+        """The batch gives the target away, so that nothing can be learnt within one."""
+        return bool(self.batches) and not any(batch.is_mixed for batch in self.batches)
+
 
 class Part(Spec):
     """One of the runs that were merged: how it was made, and which cells come from it."""

@@ -142,6 +142,7 @@ def _calibration(chosen: Chosen, given_to: str, targets: Sequence[int]) -> Secti
         return Section(title, ["No method of this run gave probabilities, so there are none to check."])
     what = f"The probabilities that {chosen.name(id)} gave to {given_to}"
     text = f"{what}, against how often it was true. Points on the diagonal mean that they can be taken at face value."
+    text += " These are from the splits. `hetbench predict` calibrates a built-in method's probabilities first."
     if id != chosen.verdict.method:
         text += f" {chosen.name()} gave none in the splits, so this is the best method that did."
     alt = f"Calibration plot. Predicted probabilities and observed shares differ by {found.mean_gap:.2f} on average."
