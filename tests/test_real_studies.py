@@ -183,3 +183,12 @@ def test_what_cannot_work_is_refused(options, message):
     table = study().assign(unclear=["01/02/2024", "02/01/2024"] * 80, gaps=[np.nan, *range(159)])
     with pytest.raises(hetbench.InputError, match=message):
         run(table, "dummy", **options)
+
+
+def test_six_groups_are_too_few_for_any_claim_even_with_a_mislabelled_row():
+    groups = np.arange(120) // 20
+    ill = (groups % 2 == 1) | (np.arange(120) == 0)
+    table = pd.DataFrame({"marker": np.random.default_rng(0).normal(4 * (groups % 2)), "mouse": groups, "status": ill})
+    with pytest.raises(hetbench.InputError, match="--folds"):
+        run(table, group="mouse").verdict()
+    assert "even a strong signal may not show" in words(run(table, group="mouse", folds=3))

@@ -53,7 +53,8 @@ def feature_table(
         stands_out[number] = np.maximum(on_training_rows, in_model[number]) > chance.usual_best
 
     p = chance.p
-    if len(splits) > 1:  # with Bonferroni's correction
+    # Few groups give the same test set again, which is no new evidence.
+    if len({frozenset(rows.test.tolist()) for rows in splits}) == len(splits) > 1:  # with Bonferroni's correction
         p = np.minimum(p, corrected_p_of_gain(in_model, 1 / fraction - 1, least_sd=1e-3) * n_features)
     alone = (alone - association.by_luck(dataset)).clip(0)
     used, stability = in_model.mean(axis=0).clip(0), stands_out.mean(axis=0)

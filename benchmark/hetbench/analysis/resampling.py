@@ -185,7 +185,7 @@ class Resamples:
         self.units_with = has.sum(axis=0)  # each class or label
         if np.minimum(self.units_with, lacks.sum(axis=0)).max() < 2:
             problem = f"Only one {self._design.unit} of a class was ever held out."
-            raise InputError(f"{problem} Run it with more --reps, or with more data.")
+            raise InputError(f"{problem} Run it with --folds or more --reps, or with more data.")
 
     def _pooled(self, method: str) -> Predictions:
         parts = [split.by_method[method] for split in self._splits]

@@ -70,9 +70,12 @@ def _signal(run: Run, verdict: Verdict) -> str:
     where = f" within the values of {quoted(column)}" if column else ""
     judged_auc = verdict.batch.within if verdict.batch else verdict.auc
     if not signal.is_shown:
-        text = (
-            f"No method is shown to beat chance{where}. A weak signal may still be there, and need more data to show."
-        )
+        text = f"No method is shown to beat chance{where}. "
+        name, n_tested = _least_tested(verdict)
+        if n_tested < FEWEST_FOR_A_SHARE:
+            text += f"With {count(n_tested, design.unit)} of {quoted(name)} tested, even a strong signal may not show."
+        else:
+            text += "A weak signal may still be there, and need more data to show."
     elif judged_auc and judged_auc.low > CHANCE_AUC:
         text = f"There is signal{where}: the best method beats chance."
     else:
@@ -199,11 +202,16 @@ def _why_wide(run: Run, verdict: Verdict) -> str:
         return ""
     if design.has_distinct_splits:
         return f" The interval is wide because it rests on only {design.spread(n_splits)}, and the next may differ."
-    name, n_tested = min(verdict.n_tested.items(), key=lambda item: item[1] or math.inf)
+    name, n_tested = _least_tested(verdict)
     text = f" The interval is wide because only {count(n_tested, design.unit)} with {quoted(name)} were ever tested."
     if 0 < run.info(scenario).groups <= FEW_GROUPS:
         text += " If the groups are sites or studies, --hold-out scores each."
     return text
+
+
+def _least_tested(verdict: Verdict) -> tuple[str, int]:
+    """Of the classes or labels that were tested at all."""
+    return min(verdict.n_tested.items(), key=lambda item: item[1] or math.inf)
 
 
 def _threshold(run: Run, verdict: Verdict) -> str:

@@ -88,5 +88,6 @@ def test_one_metric_and_one_best_method_lead_the_whole_page(own_run, metric):
     found = {section.title: section for section in chapters([run], metric)[0].families[0].sections}
     assert f"Use {best}" in " ".join(found["Verdict"].paragraphs)
     assert found["Against the best method"].tables[0].title.endswith(f"against {best}")
-    assert found["Results"].tables[0].header[1].startswith(metric or "auc")
+    (results,) = found["Results"].tables
+    assert "error" in results.title if metric else results.header[1] == "auc"
     assert f"was {best}" in found["Methods, for a paper"].paragraphs[0]
