@@ -31,6 +31,12 @@ Target = Literal["balanced", "1 to 8", "2 in 150", "three classes", "three label
 Layout = Literal["", "5 folds", "fixed test set", "sites held out", "steps in time", "batches", "covariates"]
 Groups = Literal["", "groups", "groups, one row mislabelled", "uneven mixed groups", "sites as groups"]
 
+_OPTIONS: dict[Layout, dict[str, object]] = {
+    "5 folds": {"folds": 5},
+    "sites held out": {"hold_out": "site"},
+    "steps in time": {"time": "day"},
+}
+
 
 class Geometry(NamedTuple):
     """Inner products and squared distances, for each feature: among training rows, and from test rows to those."""
@@ -152,8 +158,7 @@ class Setting:
     def run(self, seed: int) -> tuple[Run, HeldOut]:
         """On one simulated data set."""
         data = self.draw(np.random.default_rng(seed_of(seed, str(self), self.signal)))
-        options = {"5 folds": {"folds": 5}, "sites held out": {"hold_out": "site"}, "steps in time": {"time": "day"}}
-        spec = DataSpec.model_validate({"name": "simulated", "file": "simulated", **options.get(self.layout, {})})
+        spec = DataSpec.model_validate({"name": "simulated", "file": "simulated", **_OPTIONS.get(self.layout, {})})
         n_fixed_test = self.n_rows // 3 if self.layout == "fixed test set" else 0
         data = replace(data, design=spec.design(design_of(bool(self.groups), n_fixed_test), data.batch_names))
         reps = 1 if n_fixed_test else data.design.usual_reps  # these learners would give the same again

@@ -129,7 +129,7 @@ def _design_effect(scores: Array, truth: Array, groups: Array) -> float:
     def alike_in_groups(values: Array) -> float:
         centred = values - values.mean(axis=0)
         squares, of_sums = (centred**2).sum(), sum((np.bincount(groups, column) ** 2).sum() for column in centred.T)
-        return np.clip((of_sums - squares) / n_pairs / max(squares / len(values), 1e-12), 0, 1)
+        return float(np.clip((of_sums - squares) / n_pairs / max(squares / len(values), 1e-12), 0, 1))
 
     within_rows = scores - scores.mean(axis=1, keepdims=True)
     return 1 + n_pairs / len(groups) * alike_in_groups(within_rows) * alike_in_groups(truth)

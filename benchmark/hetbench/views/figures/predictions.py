@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -48,7 +49,7 @@ def curves_figure(
     """
     styles: list[Style] = [{"color": "black", "linewidth": 2.2, "zorder": 3}]
     styles += [{"color": colour, "linewidth": 1.2, "zorder": 2.5} for colour in PALETTE[: MOST_COLOURS - 1]]
-    keys = [legend_key(name, style) for (name, _), style in zip(curves, styles, strict=False)]
+    keys: list[Artist] = [legend_key(name, style) for (name, _), style in zip(curves, styles, strict=False)]
     if len(curves) > len(styles):
         keys.append(legend_key(others, _FAINT))
     keys += [Patch(color=_BAND, label="95% band of the black curve"), legend_key("chance", _CHANCE)]
