@@ -132,7 +132,7 @@ def _design_effect(scores: Array, truth: Array, groups: Array) -> float:
         return float(np.clip((of_sums - squares) / n_pairs / max(squares / len(values), 1e-12), 0, 1))
 
     within_rows = scores - scores.mean(axis=1, keepdims=True)
-    return 1 + n_pairs / len(groups) * alike_in_groups(within_rows) * alike_in_groups(truth)
+    return float(1 + n_pairs / len(groups) * alike_in_groups(within_rows) * alike_in_groups(truth))
 
 
 class Calibration(NamedTuple):
