@@ -20,7 +20,7 @@ from hetbench.views.formats import Table
 from studies.evidence import record
 from studies.simulated import COVARIATES, NARROW, WIDE, Groups, Layout, Setting, Target
 
-FIRST_FRESH_SEED = 200_000  # the method was settled on seeds below 1000
+FIRST_FRESH_SEED = 300_000  # the method was settled on lower ones
 SETS = {"none": 100, "weak": 100, "clear": 25}  # for each setting
 
 

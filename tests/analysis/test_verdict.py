@@ -71,6 +71,13 @@ def test_the_interval_is_the_binomial_one_with_more_variance_for_the_training(ow
     assert only(run).chance == 50
 
 
+def test_a_nearly_perfect_score_may_be_perfect(own_run):
+    run = own_run({"svm": 50}, BALANCED, reps=4)
+    for row in run.rows:
+        row.values["auc"] = 0.999
+    assert only(run).score.high == 1
+
+
 def test_a_perfect_score_on_few_rows_is_not_certain(own_run):
     few, many = (only(own_run({"svm": 50}, [0, 1] * n, sizes=[n])).score for n in (10, 200))
     assert few.value == few.high == 1

@@ -98,22 +98,22 @@ class Resamples:
         """
         least, most = self.metric.bounds
         value = float(np.clip(value, least, most))
-        half = self._half_width(self._drawn[:, self._position[method]], by_split)
+        standard_error, t = self._uncertainty(self._drawn[:, self._position[method]], by_split)
         if math.isinf(most):
-            return Interval(value, max(value - half, least), value + half)
+            return Interval(value, max(value - t * standard_error, least), value + t * standard_error)
         share, n_cases = (value - least) / (most - least), self.n_cases
-        if half > TIE and 0 < share < 1:
-            standard_error = half / special.ndtri(1 - ALPHA / 2) / (most - least)
-            n_cases = min(n_cases, share * (1 - share) / standard_error**2)
-        ends = special.betaincinv(n_cases * share + 1, n_cases * (1 - share) + 1, [ALPHA / 2, 1 - ALPHA / 2])
-        low, high = (least + (most - least) * ends).tolist()
-        return Interval(value, min(low, value), max(high, value))
+        if standard_error > TIE and 0 < share < 1:
+            n_cases = min(n_cases, share * (1 - share) / (standard_error / (most - least)) ** 2)
+        n_cases *= (special.ndtri(1 - ALPHA / 2) / t) ** 2
+        right, wrong = n_cases * share, n_cases * (1 - share)
+        low, high = special.betaincinv(right + 1, wrong + 1, [ALPHA / 2, 1 - ALPHA / 2])
+        low, high = low if right >= 1 else 0, high if wrong >= 1 else 1  # less than one case rules out no bound
+        return Interval(value, float(least + (most - least) * low), float(least + (most - least) * high))
 
     def difference(self, method: str, other: str, value: float, by_split: Sequence[float]) -> Interval:
         """Of the first one's score less the other's. Two that agree on every row may still differ on the next."""
-        half = self._half_width(
-            self._drawn[:, self._position[method]] - self._drawn[:, self._position[other]], by_split
-        )
+        gaps = self._drawn[:, self._position[method]] - self._drawn[:, self._position[other]]
+        half = math.prod(self._uncertainty(gaps, by_split))
         least, most = self.metric.bounds
         half = half if math.isinf(most) else max(half, (most - least) / self.n_cases)
         return Interval(value, value - half, value + half)
@@ -123,7 +123,8 @@ class Resamples:
         variance = max(self._drawn[:, self._position[method]].var(ddof=1) * (1 + self._overlap), 2 / (3 * self.n_cases))
         return float(special.stdtr(self._degrees, (0.5 - auc) / math.sqrt(variance)))
 
-    def _half_width(self, drawn: Array, by_split: Sequence[float]) -> float:
+    def _uncertainty(self, drawn: Array, by_split: Sequence[float]) -> tuple[float, float]:
+        """The standard error, and how many of them make half of an interval."""
         from_testing = float(drawn.var(ddof=1))
         between_splits = np.var(by_split, ddof=1) / len(by_split) if len(by_split) > 1 else 0
         # The bootstrap sees a unit as a test case, but it also trains the models that predict the others. That can
@@ -132,7 +133,7 @@ class Resamples:
         degrees = self._degrees
         if self._design.has_distinct_splits and len(by_split) > 1:
             degrees = min(degrees, len(by_split) - 1)
-        return float(special.stdtrit(degrees, 1 - ALPHA / 2)) * math.sqrt(variance)
+        return math.sqrt(variance), float(special.stdtrit(degrees, 1 - ALPHA / 2))
 
     @property
     def _degrees(self) -> float:
