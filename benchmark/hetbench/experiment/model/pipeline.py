@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric
-from hetbench.core.tasks import Task
+from hetbench.core.tasks import Task, task_of_values
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.model.calibration import Calibration, calibrated
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, output_of, scores_of
@@ -60,7 +60,8 @@ class TunedClassifier(ClassifierMixin, BaseEstimator):
         started, features, values = time.perf_counter(), np.asarray(X), np.asarray(y)
         check_consistent_length(features, values, groups)
         values = column_or_1d(values, warn=True) if values.shape[1:] == (1,) else values
-        self.task_ = self.task.covering(values)  # `cross_val_predict`, for one, numbers the classes anew
+        # `cross_val_predict`, for one, numbers the classes anew.
+        self.task_ = self.task if self.task.knows(values) else task_of_values(values)
         if self.task_ is not self.task:
             check_classification_targets(values)
         self.classes_, self._columns = self.task_.classes_in(values)

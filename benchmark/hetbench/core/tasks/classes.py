@@ -1,0 +1,177 @@
+"""A row has one of two classes, or of several."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from hetbench.core.arrays import Array
+from hetbench.core.errors import InputError, unknown
+from hetbench.core.metrics import Predictions
+from hetbench.core.tasks.base import Columns, Task, beside_names, cuts_among, rarest_first, share_text
+
+_PEERS = ("svm", "extra-trees", "hist-gradient-boosting", "logistic-regression", "dummy")
+_UNBALANCED = 2  # times as many rows in the largest class as in the smallest
+
+
+class Classes(Task):
+    """Each row has one. Its code is the class's position among the names."""
+
+    family, noun, plural = "single-label", "class", "classes"
+    tuning_metric, tuning_goal, metric_for_rare = "error", "accuracy", "balanced-error"
+    needs_every_stratum = True
+
+    def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
+        is_unbalanced = sizes and max(sizes.values()) >= _UNBALANCED * min(sizes.values())
+        return f"has unbalanced classes ({rarest_first(sizes)})" if is_unbalanced else ""
+
+    def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
+        if typed is None:
+            sizes = self.indicators(y).sum(axis=0)
+            return replace(self, positive=int(np.flatnonzero(sizes == sizes.min())[-1]))
+        for spelling in str, str.casefold, _as_number:
+            matching = [code for code, name in enumerate(self.names) if spelling(name) == spelling(typed)]
+            if len(matching) == 1:
+                return replace(self, positive=matching[0])
+        raise InputError(f"{dataset}: {unknown('--positive class', typed, self.names)}")
+
+    @property
+    def classes(self) -> Array:
+        return np.array(self.names)
+
+    def classes_in(self, values: Array) -> tuple[Array, Array]:
+        classes = np.unique(values)
+        return classes, self.codes(classes)
+
+    def knows(self, values: Array) -> bool:
+        return values.ndim == 1 and set(values.tolist()) <= set(self.classes.tolist())
+
+    def codes(self, values: Array) -> Array:
+        code_of = {name: code for code, name in enumerate(self.classes.tolist())}
+        if strangers := set(values.tolist()) - code_of.keys():
+            raise ValueError(f"y has the class {strangers.pop()!r}, which is not among {list(code_of)}.")
+        return np.array([code_of[name] for name in values.tolist()])
+
+    def indicators(self, y: Array) -> Array:
+        return y.reshape(-1, 1) == np.arange(len(self.names))
+
+    def values(self, indicators: Array) -> Array:
+        return self.classes[indicators.argmax(axis=1)]
+
+    def outcomes(self, y: Array) -> Array:
+        return y
+
+    strata = outcomes
+
+    def can_be_fitted(self, y: Array) -> bool:
+        return bool(np.ptp(y) > 0)
+
+    def as_matrix(self, returned: Array, source: str, seen: Array | None) -> Array:
+        every = np.arange(len(self.names))
+        if source == "predict":
+            if not np.isin(returned, every).all():
+                raise ValueError("predict must return one of the training classes for each row")
+            return self.indicators(returned).astype(float)
+        seen = every if seen is None else seen
+        is_second_class_only = returned.size == len(returned) and len(seen) == 2
+        if is_second_class_only:
+            returned = np.column_stack([1 - returned if source == "predict_proba" else -returned, returned])
+        if returned.shape[1:] != (len(seen),):
+            raise ValueError(f"{source} returned shape {returned.shape} for {len(seen)} classes")
+        lowest = min(returned.min(), 0)  # for a class that training did not see
+        matrix = np.full((len(returned), len(every)), lowest, float)
+        matrix[:, np.asarray(seen, int)] = returned
+        return matrix
+
+    def decide(self, margins: Array) -> Array:
+        return self.indicators(margins.argmax(axis=1))
+
+    def as_choices(self, present: Array, absent: Array) -> Array:
+        return present[None]
+
+    def from_choices(self, choices: Array) -> Array:
+        return choices[0]
+
+    def held_out_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]:
+        return {"true": self.values(truth), "predicted": self.values(predicted)}, {}
+
+    def new_row_columns(self, predicted: Array) -> tuple[Columns, Columns]:
+        return {"predicted": self.values(predicted)}, {}
+
+    def read_indicators(self, prefix: str, column: Callable[[str], Array]) -> Array:
+        return self.indicators(self.codes(column(prefix)))
+
+
+class Binary(Classes):
+    name = "binary"
+    default_methods = ("hetboost-auto", "log-s", *_PEERS)
+    main_metrics = ("error", "balanced-error", "auc", "sensitivity", "specificity")
+    # Two classes' probabilities saturate into ties, where the decision function does not.
+    score_sources = ("decision_function", "predict_proba", "predict")
+
+    @property
+    def n_scores(self) -> int:
+        return 1
+
+    def prevalence(self, sizes: Sequence[int], n_rows: int) -> str:
+        return f"{self.positive_name} {share_text(sizes[self.positive or 0], n_rows)}"
+
+    def described(self, sizes: dict[str, int]) -> str:
+        return f"{super().described(sizes)}, with '{self.positive_name}' as the positive class"
+
+    @staticmethod
+    def suits(tags: Any) -> bool:
+        return tags.target_tags.single_output
+
+    @staticmethod
+    def example_target(X: Array) -> Array:
+        return np.arange(len(X)) % 2
+
+    def threshold_choices(self, held_out: Predictions) -> list[tuple[Predictions, list[Array]]]:
+        return [(held_out, [np.array([0, cut]) for cut in cuts_among(np.diff(held_out.scores, axis=1))])]
+
+    def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
+        """One number, for the positive class's score. The two scores sum to 1, or else to 0."""
+        lead = 2 * thresholds[self.positive] - thresholds.sum()
+        return np.clip((1 + lead) / 2, 0, 1) if are_probabilities else lead / 2
+
+    def decision_in_words(self, stated: Any) -> str:
+        return f"a row is called '{self.positive_name}' where that class's probability is above {stated:.4g}"
+
+
+class MultiClass(Classes):
+    name = "multi-class"
+    default_methods = ("hetboost-auto", "pal-s-0.1", *_PEERS)
+    main_metrics = ("error", "balanced-error", "auc", "macro-f1")
+    may_get_pairwise_scores = True
+
+    @staticmethod
+    def suits(tags: Any) -> bool:
+        return tags.target_tags.single_output and tags.classifier_tags.multi_class
+
+    @staticmethod
+    def example_target(X: Array) -> Array:
+        return np.arange(len(X)) % 3
+
+    def decides_by_logs(self, are_probabilities: bool) -> bool:
+        return are_probabilities
+
+    def threshold_choices(self, held_out: Predictions) -> list[tuple[Predictions, list[Array]]]:
+        # One number says how far rare classes are favoured: a threshold for each would follow the noise.
+        log_priors = np.log((held_out.truth.sum(axis=0) + 1) / len(held_out.truth))
+        return [(held_out, [power * log_priors for power in np.linspace(0, 2, 9)])]
+
+    def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
+        return thresholds / thresholds.sum() if are_probabilities else thresholds
+
+    def decision_in_words(self, stated: Any) -> str:
+        each = beside_names(self.names, stated)
+        return f"a row gets the class whose probability is the greatest multiple of its threshold ({each})"
+
+
+def _as_number(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text

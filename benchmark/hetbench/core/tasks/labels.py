@@ -1,0 +1,110 @@
+"""A row has any number of labels."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+
+from hetbench.core.arrays import Array
+from hetbench.core.errors import InputError
+from hetbench.core.metrics import Predictions
+from hetbench.core.tasks.base import Columns, Task, beside_names, cuts_among, rarest_first
+
+_RARE_LABEL = 0.1  # of the rows
+
+
+class MultiLabel(Task):
+    """Each row has any of them. The codes are a matrix of 0 and 1."""
+
+    name = "multi-label"
+    family, noun, plural = "multi-label", "label", "labels"
+    default_methods = ("hetboost-auto", "pal-s-0.1", "ecc", "extra-trees", "logistic-regression", "dummy")
+    main_metrics = ("auc", "micro-auc", "ndcg@3", "macro-f1", "hamming")
+    tuning_metric, tuning_goal, metric_for_rare = "auc", "label-averaged AUC", "macro-f1"
+    is_headed_by_size = False  # as in the paper's Table 4
+    needs_every_stratum = False
+
+    def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
+        rare = {name: size for name, size in sizes.items() if size < _RARE_LABEL * n_rows}
+        return f"is unbalanced, with rare labels ({rarest_first(rare)}, of {n_rows:,} rows)" if rare else ""
+
+    def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
+        if typed is not None:
+            raise InputError(
+                f"--positive names a class, and {dataset} has labels, each its own positive. Leave it out."
+            )
+        return self
+
+    def classes_in(self, values: Array) -> tuple[Array, Array]:
+        return np.arange(len(self.names)), np.arange(len(self.names))
+
+    def knows(self, values: Array) -> bool:
+        return values.shape[1:] == (len(self.names),)
+
+    def codes(self, values: Array) -> Array:
+        return values.astype(np.int64)
+
+    def indicators(self, y: Array) -> Array:
+        return y >= 0.5
+
+    def values(self, indicators: Array) -> Array:
+        return indicators.astype(np.int64)
+
+    def outcomes(self, y: Array) -> Array:
+        return np.unique(y, axis=0, return_inverse=True)[1].ravel()
+
+    def strata(self, y: Array) -> Array:
+        return rarest_column(y)
+
+    @staticmethod
+    def suits(tags: Any) -> bool:
+        return tags.classifier_tags.multi_label or tags.target_tags.multi_output
+
+    @staticmethod
+    def example_target(X: Array) -> Array:
+        return (X[:, :3] > 0).astype(int)
+
+    def can_be_fitted(self, y: Array) -> bool:
+        return True
+
+    def as_matrix(self, returned: Array, source: str, seen: Array | None) -> Array:
+        return returned
+
+    def decide(self, margins: Array) -> Array:
+        return margins > 0
+
+    def as_choices(self, present: Array, absent: Array) -> Array:
+        return np.stack([absent.T, present.T], axis=2)
+
+    def from_choices(self, choices: Array) -> Array:
+        return choices[:, :, 1].T
+
+    def threshold_choices(self, held_out: Predictions) -> list[tuple[Predictions, list[Array]]]:
+        # Every metric of labels is a mean over them, so each can have its own best threshold.
+        choices = []
+        for label in range(len(self.names)):
+            one = Predictions(held_out.truth[:, [label]], held_out.scores[:, [label]], held_out.predicted[:, [label]])
+            choices.append((one, [np.array([cut]) for cut in cuts_among(one.scores)]))
+        return choices
+
+    def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
+        return thresholds.clip(0, 1) if are_probabilities else thresholds
+
+    def decision_in_words(self, stated: Any) -> str:
+        return f"a row gets each label whose probability is above its threshold ({beside_names(self.names, stated)})"
+
+    def held_out_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]:
+        return self.by_name("true", self.values(truth)), self.by_name("predicted", self.values(predicted))
+
+    def new_row_columns(self, predicted: Array) -> tuple[Columns, Columns]:
+        joined = np.array(["; ".join(np.array(self.names)[row]) for row in predicted])
+        return {"predicted": joined}, self.by_name("predicted", self.values(predicted))
+
+    def read_indicators(self, prefix: str, column: Callable[[str], Array]) -> Array:
+        return np.column_stack([column(f"{prefix}:{name}").astype(float) == 1 for name in self.names])
+
+
+def rarest_column(marks: Array) -> Array:
+    """For each row of a 0/1 matrix, the rank by rarity of its rarest column; one more for rows that have none."""
+    by_rarity = np.argsort(marks.sum(axis=0), kind="stable")
+    return np.column_stack([marks[:, by_rarity], np.ones(len(marks))]).argmax(axis=1)
