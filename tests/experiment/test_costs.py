@@ -26,7 +26,9 @@ def test_every_built_in_method_has_an_estimate_that_grows_with_the_data():
 @pytest.mark.parametrize("name", stored_runs())
 def test_estimates_are_within_a_factor_of_three_of_the_stored_times(name):
     run = read_run(stored_runs()[name])
-    for spec in run.suite.methods:
+    # The estimates are for the kind of processor that ran the first part.
+    alike = {id for part in run.parts if part.processor == run.parts[0].processor for id in part.methods}
+    for spec in (spec for spec in run.suite.methods if spec.id in alike):
         took = estimated = 0
         for column in run.scenarios:
             info = run.info(column)
