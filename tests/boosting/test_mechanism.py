@@ -95,7 +95,7 @@ def test_rank_and_scaling_match_numpy(n, d, true_rank):
 @pytest.mark.parametrize(("name", "n"), [("mice", 200), ("musk", 200), ("musk", 1000), ("birds", 516), ("flags", 155)])
 def test_rank_of_the_papers_data_is_numpys_in_float64(paper_data, name, n):
     data = paper_data(name)
-    rows = data.X[data.permutations[0, :n]]
+    rows = data.X[data.split(n, 1).train]
     scaling = Scaling.of(rows)
     assert rank(scaling.apply(rows)) == np.linalg.matrix_rank((rows - scaling.mean) * scaling.inverse_sd)
 
