@@ -11,7 +11,7 @@ ifneq ($(wildcard ../shared/datasets),)
 export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)
 endif
 
-.PHONY: help install demo reproduce test test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features measure-new-rows measure-calibration measure-ablation measure-theory
+.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features measure-new-rows measure-calibration measure-ablation measure-theory
 .NOTPARALLEL:
 
 help:  ## List these targets
@@ -48,7 +48,10 @@ reproduce: install  ## Run the paper's tables, and compare them with the paper a
 	exit $$status
 
 test: .venv/installed-dev  ## Run the tests
-	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal -m 'not slow'
+
+test-slow: .venv/installed-dev  ## Run the tests that kill, interrupt and cluster whole processes
+	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal -m slow
 
 test-generic: .venv/installed-dev  ## Test the kernels as compiled for a processor with no vector extensions
 	OMP_NUM_THREADS=1 NUMBA_CPU_NAME=generic $(BIN)/pytest --quiet -k 'not (_checks or test_peers or test_grids)' \

@@ -86,6 +86,7 @@ for ANSWER in 0, 1:
 """
 
 
+@pytest.mark.slow
 def test_a_class_in_a_script_runs_on_several_workers_and_is_never_cached():
     Path("lab").mkdir()
     Path("lab/beside.py").write_text("from sklearn.naive_bayes import GaussianNB\nclass Bayes(GaussianNB): pass")

@@ -38,6 +38,8 @@ jobs:
           key: datasets-${{ hashFiles('datasets.yaml') }}
       - name: Lint, tests and make check, on the oldest Python
         run: .ci/run
+      - name: The slow tests, and the kernels on a generic processor
+        run: make test-slow test-generic
       - name: Full reproduction
         if: inputs.reproduce
         run: make reproduce

@@ -9,7 +9,7 @@ from pathlib import Path
 COMMANDS = (
     "fetch flags",
     "compare table3 --paper",
-    "report table3 --out report.html",
+    "report held-out --out report.html",
     "run --suite demo --methods ecc,dummy --jobs 1",
 )
 

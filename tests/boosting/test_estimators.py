@@ -156,6 +156,7 @@ def test_threads_change_nothing(data):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 @pytest.mark.parametrize("estimator", ["HetBoostClassifier(", "HetBoostClassifierCV(n_jobs=2, "])
+@pytest.mark.slow
 def test_a_long_fit_answers_ctrl_c(estimator):
     script = f"""
 import signal, threading, numpy as np
@@ -175,6 +176,7 @@ threading.Timer(0.7, print, ["fitting"], dict(flush=True)).start()
             process.kill()
 
 
+@pytest.mark.slow
 def test_kernels_run_where_nothing_can_be_cached():
     script = """
 from numba.core.caching import _CacheLocator

@@ -49,6 +49,7 @@ def dask(tmp_path_factory):
 
 
 @pytest.mark.workers
+@pytest.mark.slow
 def test_same_numbers_as_a_local_run_though_a_worker_is_killed(faulty_suite, dask):
     signals, (address, add_workers) = faulty_suite("none", "wait", "crash", reps=2), dask
     methods = "--methods none,wait,crash,pal-s-0.1 --rounds 9"
@@ -89,6 +90,7 @@ def test_an_unreachable_scheduler_is_a_clear_error(faulty_suite, monkeypatch):
         assert f"Cannot reach a Dask scheduler at {address}" in hetbench(f"{RUN} --scheduler {address}", code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_is_a_clear_error(faulty_suite, dask):
     signals, (address, add_workers) = faulty_suite("wait"), dask
     add_workers(1)

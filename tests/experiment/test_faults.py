@@ -23,7 +23,7 @@ def is_running(process):
 
 
 @needs_posix
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", pytest.param("SIGKILL", marks=pytest.mark.slow)])
 def test_a_stopped_run_leaves_no_worker_and_resumes_to_the_same_numbers(faulty_suite, name):
     how = getattr(signal, name)
     signals = faulty_suite("none", "wait", reps=3)
@@ -78,6 +78,7 @@ def test_damaged_cache_entries_are_recomputed_and_the_cache_can_be_cleared(fault
 
 
 @needs_posix
+@pytest.mark.slow
 def test_a_full_disk_or_an_unwritable_folder_damages_no_earlier_run(faulty_suite):
     import resource
 
@@ -93,6 +94,7 @@ def test_a_full_disk_or_an_unwritable_folder_damages_no_earlier_run(faulty_suite
     assert "Cannot write to" in hetbench(f"{RUN} --out study/s.yaml/inside", code=2).stderr
 
 
+@pytest.mark.slow
 def test_two_runs_share_one_cache(faulty_suite):
     faulty_suite("none", reps=30)
     processes = [start(f"{RUN} --jobs 1 --out {name}") for name in "ab"]

@@ -32,6 +32,7 @@ def test_the_worked_example_runs_and_an_edit_reruns_only_its_method():
 
 
 @pytest.mark.workers
+@pytest.mark.slow
 def test_an_edit_to_a_module_that_the_method_imports_is_used():
     Path("answer.py").write_text("CLASS = 0")
     Path("constant_method.py").write_text(
