@@ -7,20 +7,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_classification
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from hetbench.auto import learners, trees
 from hetbench.auto.classifier import AutoHetBoostClassifier
 
-
-@pytest.fixture(autouse=True)
-def few_rounds(monkeypatch):
-    monkeypatch.setattr(learners, "RANDOM_ROUNDS", 6)
-    monkeypatch.setattr(learners, "GREEDY_ROUNDS", 2)
-    monkeypatch.setattr(trees, "_FOREST_TREES", 3)
-
-
-@pytest.fixture
-def all_rounds(few_rounds, monkeypatch):
-    monkeypatch.undo()
+pytestmark = pytest.mark.usefixtures("few_rounds")
 
 
 @parametrize_with_checks([AutoHetBoostClassifier()])

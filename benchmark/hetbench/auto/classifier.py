@@ -5,23 +5,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, softmax
-from sklearn.utils import Tags, check_array, check_consistent_length
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hetbench.auto.columns import Categories
-from hetbench.auto.combining import LearnerSum, LogOdds, candidate_weights
-from hetbench.auto.learners import candidates
-from hetbench.auto.rows import TrainingRows, held_out_folds, rows_to_fit
-from hetbench.auto.views import Viewer
+from hetbench.auto.base import AutoBase
+from hetbench.auto.combining import LogOdds
 from hetbench.core.arrays import Array, Doubles
-from hetbench.core.seeds import generator
-from hetbench.kernels.classifiers import BoosterBase, all_or_nothing, one_blas_thread, probabilities, warns_of_weights
-from hetbench.kernels.encoding import Encoder
-
-_GAPS_ALLOWED = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
+from hetbench.kernels.classifiers import BoosterBase, all_or_nothing, probabilities, warns_of_weights
 
 
-class AutoHetBoostClassifier(BoosterBase):
+class AutoHetBoostClassifier(BoosterBase, AutoBase):
     """A weighted sum of unlike learners, each penalised by its own complexity: kernel ridge fits and boosted trees.
 
     Scores on held-out rows decide how much each counts, and calibrate the probabilities. X may have gaps, text columns
@@ -57,8 +48,7 @@ class AutoHetBoostClassifier(BoosterBase):
     array([0, 2])
     """
 
-    def __init__(self, random_state: Any = None) -> None:
-        self.random_state = random_state
+    _ONE_ROW = "Only one distinct row, of one class, has any weight. Give at least two."
 
     @warns_of_weights
     @all_or_nothing
@@ -83,62 +73,25 @@ class AutoHetBoostClassifier(BoosterBase):
         self : object
             The fitted estimator.
         """
-        self._categories = Categories.of(X)
-        coded, target = validate_data(self, self._categories.coded(X), y, multi_output=True, **_GAPS_ALLOWED)
-        if np.isnan(coded).all():
-            raise ValueError("Every value of X is missing, so there is nothing to learn from.")
-        indicators = self._indicators(target)
-        units = None if groups is None else _group_codes(groups, coded)
-        described = coded if units is None else np.column_stack([coded, units])
-        kept, row_weights = rows_to_fit(described, indicators, _checked_weights(sample_weight, coded))
-        if len(kept) < 2:
-            raise ValueError("Only one distinct row, of one class, has any weight. Give at least two.")
-        encoder = Encoder(tuple(self._categories.levels), drop_constant=True)
-        self._encoder = encoder.set_output(transform="default").fit(coded[kept])
-
-        # The products are small: waking the threads of NumPy's and SciPy's BLAS in turn costs more than they save.
-        with one_blas_thread():
-            features = self._encoder.transform(coded[kept])
-            gains = self._train(features, indicators[kept], row_weights, None if units is None else units[kept])
-        shares = gains / gains.sum() if gains.any() else gains
-        self.feature_importances_ = np.bincount(self._encoder.sources_, shares, self.n_features_in_)
+        coded, target = self._checked(X, y, multi_output=True)
+        self._fit(coded, self._indicators(target), groups, sample_weight)
         return self
 
-    def _train(self, features: Array, indicators: Array, row_weights: Doubles, groups: Array | None) -> Doubles:
-        """Returns what the trees gained on each feature."""
-        rng = generator(self.random_state)
+    def _train(self, features: Array, indicators: Array, row_weights: Doubles, groups: Array | None) -> None:
         strata = indicators if self._is_multilabel else indicators.argmax(axis=1)
-        folds = held_out_folds(strata, groups, int(rng.integers(2**31)))
         truth = indicators[:, 1:] if self._is_binary else indicators
-        targets = np.ascontiguousarray(truth - np.average(truth, axis=0, weights=row_weights), np.float32)
-        viewer = Viewer.of(features, rng)
-        rows = TrainingRows(viewer.apply(features), targets, row_weights, groups is not None)
-
-        found, gains = self._candidates(rows, folds, rng)
-        held_out, at = np.array([candidate.held_out for candidate in found]), np.concatenate(folds)
-        weights = self._weigh(held_out, targets[at], row_weights[at])
+        targets = truth - np.average(truth, axis=0, weights=row_weights)
+        at, scores = self._fit_learners(features, targets, strata, row_weights, groups)
         exclusive = not (self._is_binary or self._is_multilabel)
-        self._calibration = LogOdds.of(np.tensordot(weights, held_out, 1), truth[at], row_weights[at], exclusive)
-        learners = [learner.scaled(w) for c, w in zip(found, weights, strict=True) if w > 0 for learner in c.learners]
-        self._ensemble = LearnerSum(viewer, rows.views, learners, truth.shape[1])
-        return gains
-
-    # The ablation replaces these two steps.
-    _candidates = staticmethod(candidates)
-    _weigh = staticmethod(candidate_weights)
+        self._calibration = LogOdds.of(scores, truth[at], row_weights[at], exclusive)
 
     @property
     def _is_binary(self) -> bool:
         return not self._is_multilabel and len(self.classes_) == 2
 
     def _logits(self, X: ArrayLike) -> Doubles:
-        check_is_fitted(self)
-        if self._categories.levels or hasattr(X, "columns"):  # columns are coded by position, so check them first
-            if np.ndim(X) != 2:
-                raise ValueError("X must be a table. Reshape your data: one row of a DataFrame is frame.iloc[[0]].")
-            validate_data(self, X, reset=False, skip_check_array=True)
-        coded = validate_data(self, self._categories.coded(X), reset=False, **_GAPS_ALLOWED)
-        return self._calibration.apply(self._ensemble.scores(self._encoder.transform(coded)))
+        scores = self._scores(X)  # first, since it says if the model is not fitted
+        return self._calibration.apply(scores)
 
     def decision_function(self, X: ArrayLike) -> Doubles:
         """Compute log-odds.
@@ -188,27 +141,3 @@ class AutoHetBoostClassifier(BoosterBase):
             The most probable class, or every label that is more likely than not, which may be none.
         """
         return self._labels(self.predict_proba(X), threshold=0.5)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
-
-def _group_codes(groups: ArrayLike, X: Array) -> Array:
-    units = check_array(groups, input_name="groups", ensure_2d=False, dtype=None)
-    check_consistent_length(X, units)
-    if units.ndim != 1 or any(unit is None for unit in units.tolist()):
-        raise ValueError("groups must have one name or number for each row, and no gaps.")
-    return np.unique(units.astype(str) if units.dtype == object else units, return_inverse=True)[1]
-
-
-def _checked_weights(sample_weight: Any, X: Array) -> Doubles:
-    if sample_weight is None or np.isscalar(sample_weight):
-        sample_weight = np.full(len(X), 1 if sample_weight is None else sample_weight)
-    weights = check_array(sample_weight, input_name="sample_weight", ensure_2d=False, dtype=np.float64)
-    if weights.shape != (len(X),):
-        raise ValueError(f"sample_weight has the shape {weights.shape}. Give one number for each of the {len(X)} rows.")
-    if (weights < 0).any() or not weights.any():
-        raise ValueError("Sample weights must not be negative, nor all zero.")
-    return weights
