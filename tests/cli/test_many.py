@@ -9,11 +9,12 @@ from hetbench.analysis.scoreboard import scoreboards
 from hetbench.experiment.plan.data_entries import expanded
 from hetbench.experiment.plan.suite import DataSpec
 from hetbench.experiment.store.folder import read_run
-from hetbench.views.page.curves import learning_curve_sections
+from hetbench.views.page.curves import learning_curve_sections, sweep_sections
 from support import ROOT, hetbench, patients, trials
 
 QUICK = "--target status --drop name --methods dummy --reps 1 --out out"
 WINE = "run --suite held-out --datasets wine --reps 2"
+THIRTY = ",".join(map(str, range(1, 31)))
 
 
 @pytest.fixture
@@ -66,6 +67,20 @@ def test_a_row_of_a_sweep_is_the_run_with_that_setting(in_tmp):
     assert [row | {"method": "extra-trees"} for row in swept[2:]] == trials("set")
 
 
+def test_two_parameters_are_swept_together(in_tmp):
+    trees = f"{WINE} --methods extra-trees"
+    hetbench(f"{trees} --sweep extra-trees.n_estimators=1,3 --sweep extra-trees.max_depth=1,2,None --out swept")
+    hetbench(f"{trees} --set extra-trees.n_estimators=3 --set extra-trees.max_depth=2 --out set")
+    row = [row for row in trials("swept") if row["method"] == "extra-trees:n_estimators=3:max_depth=2"]
+    assert [trial | {"method": "extra-trees"} for trial in row] == trials("set")
+
+    (board,) = scoreboards(read_run(Path("swept")))
+    (section,) = sweep_sections(board)
+    (axes,) = section.chart.draw(False).axes
+    means = [board.mean(method, board.scenarios) for method in board.methods]
+    assert [list(line.get_ydata()) for line in axes.lines] == [means[0::3], means[1::3], means[2::3]]
+
+
 def test_a_sweep_and_several_sizes_are_drawn(in_tmp):
     said = hetbench(f"{WINE} --methods extra-trees --sweep extra-trees.n_estimators=1,3 --train-sizes 30,60 --out out")
     assert "To draw the sweep and the learning curve: hetbench report out" in said.stderr
@@ -91,7 +106,7 @@ def test_a_table_of_the_paper_gets_a_learning_curve_at_other_sizes(sizes, is_dra
         ("--sweep svm.C", "such as svm.C=1,10,100"),
         ("--sweep svm.c=1,2", "'c'"),
         ("--sweep log-s.eta=1,2", "log-s is not in this run"),
-        ("--sweep svm.C=1,2 --sweep svm.gamma=1,2", "already swept"),
+        (f"--sweep svm.C={THIRTY} --sweep svm.gamma={THIRTY}", "900 combinations"),
         ("--sweep svm.C=1,2 --sweep svm.C=3", "given twice"),
         ("--sweep svm.C=1,2 --set svm.C=3", "both --set and --sweep"),
     ],

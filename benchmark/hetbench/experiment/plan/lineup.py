@@ -1,10 +1,12 @@
 """Which methods a run has, and with what settings."""
 
 import json
+import math
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,7 @@ from hetbench.experiment.plan import catalogue, user_code
 from hetbench.experiment.plan.costs import Size, trial_seconds
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.request import Request, chosen
-from hetbench.experiment.plan.suite import MethodSpec, Sweeps, Swept
+from hetbench.experiment.plan.suite import MAX_SWEPT_ROWS, MethodSpec, Sweeps, Swept
 
 _COVARIATES = "covariates"
 _HAVE_ROUNDS = (HetBoostClassifier, HetBoostClassifierCV, AdaBoostClassifier)
@@ -45,7 +47,7 @@ def lineup(offered: Sequence[MethodSpec], sweeps: Sweeps, request: Request, fold
         for name, value in request.set.items():
             id, parameter = _method_and_parameter("--set", name, methods)
             methods[id] = _with_parameter(methods[id], parameter, value)
-        rows = {id: [method] for id, method in methods.items()}
+        swept: dict[str, Sweeps] = {id: {} for id in methods}
         for name, values in sweeps.items():
             if name not in request.sweep and request.methods and name.rpartition(".")[0] not in methods:
                 continue  # the suite's own sweep, of a method that --methods left out
@@ -54,10 +56,8 @@ def lineup(offered: Sequence[MethodSpec], sweeps: Sweeps, request: Request, fold
                     raise InputError(f"{name} has both --set and --sweep. Give only one of them.")
                 continue  # the command line overrides the suite
             id, parameter = _method_and_parameter("--sweep", name, methods)
-            if rows[id][0].spec.swept:
-                raise InputError(f"--sweep {name}: {id} is already swept. Sweep one parameter of a method at a time.")
-            rows[id] = _swept(methods[id], parameter, values)
-        return [method.checked() for row in rows.values() for method in row]
+            swept[id][parameter] = values
+        return [row.checked() for id, method in methods.items() for row in _rows(method, swept[id])]
 
 
 def _method_and_parameter(option: str, name: str, methods: Collection[str]) -> tuple[str, str]:
@@ -69,13 +69,21 @@ def _method_and_parameter(option: str, name: str, methods: Collection[str]) -> t
     return id, parameter
 
 
-def _swept(method: Method, parameter: str, values: list[Any]) -> list[Method]:
-    """A method for each different value."""
-    rows, id = {}, method.spec.id
-    for value in values:
-        own = f"{id}:{parameter}={value if isinstance(value, str) else json.dumps(value, separators=(',', ':'))}"
-        names = {"id": own, "label": own, "group": "", "swept": Swept(method=id, parameter=parameter)}
-        changed = _with_parameter(method, parameter, value)
+def _rows(method: Method, values_by_parameter: Sweeps) -> list[Method]:
+    """A method for each different combination of the swept values."""
+    if not values_by_parameter:
+        return [method]
+    id, (first, *others) = method.spec.id, values_by_parameter
+    if (n_rows := math.prod(map(len, values_by_parameter.values()))) > MAX_SWEPT_ROWS:
+        problem = f"The sweep of {id} has {n_rows:,} combinations of values, and the limit is {MAX_SWEPT_ROWS}."
+        raise InputError(f"{problem} Give fewer values, or sweep fewer parameters.")
+    rows, swept = {}, Swept(method=id, parameter=first, crossed_with=tuple(others))
+    for combination in product(*values_by_parameter.values()):
+        own, changed = id, method
+        for parameter, value in zip(values_by_parameter, combination, strict=True):
+            own += f":{parameter}={value if isinstance(value, str) else json.dumps(value, separators=(',', ':'))}"
+            changed = _with_parameter(changed, parameter, value)
+        names = {"id": own, "label": own, "group": "", "swept": swept}
         rows[own] = replace(changed, spec=validated(MethodSpec, dict(changed.spec) | names, "--sweep"))
     return list(rows.values())
 

@@ -16,6 +16,7 @@ MAX_REPS = 1000
 MAX_PERMUTATIONS = 10_000
 MAX_FOLDS = 1000
 MAX_SWEPT = 100  # values of one parameter
+MAX_SWEPT_ROWS = 400  # combinations, for one method
 
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
@@ -30,6 +31,7 @@ class Swept(Spec):
 
     method: str
     parameter: str
+    crossed_with: tuple[str, ...] = ()  # its other swept parameters: every combination of values has a row
 
 
 class MethodSpec(Spec):

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -18,6 +19,7 @@ from hetbench.views.page.sections import Chart, Section
 from hetbench.views.words import headings
 
 _LOGARITHMIC_FROM = 5  # times the smallest training size
+_ONLY_LINE: Style = MEAN | {"marker": "o", "markersize": 5, "linestyle": "-", "mew": 1}
 
 
 def sweep_sections(board: Scoreboard) -> list[Section]:
@@ -31,25 +33,37 @@ def sweep_sections(board: Scoreboard) -> list[Section]:
     )
     sections = []
     for swept, methods in by_sweep.items():
-        title = f"Sweep of {swept.parameter} in {swept.method}"
-        alt = f"Mean {board.metric.title} at each value: {listed(_values(swept, methods))}. The table has the numbers."
-        name = file_name(f"sweep-{swept.method}-{swept.parameter}")
+        parameters = [swept.parameter, *swept.crossed_with]
+        title = f"Sweep of {listed(parameters)} in {swept.method}"
+        values = dict.fromkeys(_value(method, swept.parameter) for method in methods)
+        alt = f"Mean {board.metric.title} at each value: {listed(values)}. The table has the numbers."
+        name = file_name("-".join(["sweep", swept.method, *parameters]))
         sections.append(Section(title, [text], Chart(name, alt, partial(sweep_figure, board, swept, methods))))
     return sections
 
 
-def _values(swept: Swept, methods: list[MethodSpec]) -> list[str]:
-    values = (method.params[swept.parameter] for method in methods)
-    return [shortened(value if isinstance(value, str) else json.dumps(value), 16) for value in values]
+def _value(method: MethodSpec, parameter: str) -> str:
+    value = method.params[parameter]
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def sweep_figure(board: Scoreboard, swept: Swept, methods: list[MethodSpec], narrow: bool) -> Figure:
-    """The values stand evenly apart in the order given, as they need not be numbers."""
-    is_pooled, values = board.has_many_datasets, _values(swept, methods)
+    """The first parameter's values stand evenly apart in the order given, as they need not be numbers.
+
+    Each combination of the others has a line.
+    """
+    is_pooled = board.has_many_datasets
     shown = [board.scenarios] if is_pooled else [[scenario] for scenario in board.scenarios]
     titles = [f"Mean of {len(board.scenarios)} data sets"] if is_pooled else headings(board.run, board.scenarios)
-    parameter = shortened(swept.parameter)
-    line: Style = MEAN | {"marker": "o", "markersize": 5, "linestyle": "-", "mew": 1}
+    values = list(dict.fromkeys(_value(method, swept.parameter) for method in methods))
+    lines: dict[str, dict[int, MethodSpec]] = defaultdict(dict)  # by name, and by place on the axis
+    for method in methods:
+        name = ", ".join(f"{other} = {_value(method, other)}" for other in swept.crossed_with) or "mean"
+        lines[name][values.index(_value(method, swept.parameter))] = method
+    has_one_line = len(lines) == 1
+    styles = dict.fromkeys(lines, _ONLY_LINE) if has_one_line else _line_styles(lines)
+    legend = [legend_key("one split", SPLIT)] if has_one_line else []
+    parameter, ticks = shortened(swept.parameter), [shortened(value, 16) for value in values]
     figure, all_axes = panels(
         board,
         titles,
@@ -57,16 +71,22 @@ def sweep_figure(board: Scoreboard, swept: Swept, methods: list[MethodSpec], nar
         title=f"{shortened(swept.method)}: {with_direction(board.metric)} at each value of {parameter}",
         x_label=parameter,
         height=2.3,
-        legend=[legend_key("one split", SPLIT), legend_key("mean", line)],
+        legend=legend + [legend_key(shortened(name, 44), style) for name, style in styles.items()],
     )
     for axes, scenarios in zip(all_axes, shown, strict=True):
-        for place, method in enumerate(methods):
-            scores = board.means_by_split(method, scenarios)
-            axes.plot(place + np.linspace(-0.15, 0.15, len(scores) + 2)[1:-1], scores, **SPLIT)
-        axes.plot([board.mean(method, scenarios) for method in methods], **line)
-        is_crowded = sum(len(value) + 2 for value in values) > 34
-        axes.set_xticks(range(len(values)), values, rotation=90 if is_crowded else 0)
+        for name, line in lines.items():
+            for place, method in line.items() if has_one_line else ():
+                scores = board.means_by_split(method, scenarios)
+                axes.plot(place + np.linspace(-0.15, 0.15, len(scores) + 2)[1:-1], scores, **SPLIT)
+            places = sorted(line)
+            axes.plot(places, [board.mean(line[place], scenarios) for place in places], **styles[name])
+        is_crowded = sum(len(tick) + 2 for tick in ticks) > 34
+        axes.set_xticks(range(len(ticks)), ticks, rotation=90 if is_crowded else 0)
     return figure
+
+
+def _line_styles(names: Iterable[str]) -> dict[str, Style]:
+    return {name: style | {"ls": "-", "markersize": 5} for name, style in method_styles(names).items()}
 
 
 def learning_curve_sections(board: Scoreboard) -> list[Section]:
@@ -87,9 +107,7 @@ def learning_curve_figure(board: Scoreboard, curves: dict[str, list[Scenario]], 
     labels = figure_labels(board)
     # Guessing learns nothing, and would squeeze the other curves.
     methods = board.competitors or board.methods
-    styles: dict[str, Style] = {
-        id: style | {"ls": "-", "markersize": 5} for id, style in method_styles([m.id for m in methods]).items()
-    }
+    styles = _line_styles(method.id for method in methods)
     figure, all_axes = panels(
         board,
         list(curves),
