@@ -12,7 +12,7 @@ from hetbench.baselines.logistic import StandardisedLogistic
 from hetbench.baselines.svm import RadialSVM
 
 PUBLIC = [
-    *(getattr(hetbench, name) for name in hetbench.__all__ if "Classifier" in name),
+    *(getattr(hetbench, name) for name in hetbench.__all__ if "HetBoost" in name),
     *(getattr(module, name) for module in (baselines, theory) for name in module.__all__),
     RadialSVM,
     StandardisedLogistic,
@@ -37,7 +37,7 @@ def run_example(public):
     return example
 
 
-@pytest.mark.parametrize("name", [name for name in hetbench.__all__ if "Classifier" not in name and name[0] != "_"])
+@pytest.mark.parametrize("name", [name for name in hetbench.__all__ if "HetBoost" not in name and name[0] != "_"])
 def test_the_examples_of_the_python_interface_run(in_tmp, name):
     run_example(getattr(hetbench, name))
 

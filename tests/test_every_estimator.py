@@ -9,10 +9,17 @@ import warnings
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
 from sklearn.exceptions import NotFittedError
 
-from hetbench import AutoHetBoostClassifier, HetBoostClassifier, HetBoostClassifierCV
+from hetbench import (
+    AutoHetBoostClassifier,
+    AutoHetBoostRegressor,
+    HetBoostClassifier,
+    HetBoostClassifierCV,
+    HetBoostRegressor,
+    HetBoostRegressorCV,
+)
 from hetbench.auto import learners
 from hetbench.baselines import COCOA, ECC, FRAkEL, RaSEKNN, RaSELDA, RPEnsembleKNN, RPEnsembleLDA
 from hetbench.baselines.logistic import StandardisedLogistic
@@ -25,14 +32,20 @@ QUICK = {"n_estimators": 20, "random_state": 0}
 ESTIMATORS = [
     *(HetBoostClassifier(projection, **QUICK) for projection in ("subspace", "gaussian", "none")),
     HetBoostClassifierCV(scoring="roc_auc", **QUICK),
+    HetBoostRegressor(**QUICK),
+    HetBoostRegressorCV(scoring="r2", **QUICK),
     AutoHetBoostClassifier(0),
+    AutoHetBoostRegressor(0),
     *(cls(8, 5, random_state=0) for cls in (RaSELDA, RaSEKNN, RPEnsembleLDA, RPEnsembleKNN)),
     *(cls(random_state=0) for cls in (COCOA, ECC, FRAkEL)),
     RadialSVM(),
     StandardisedLogistic(),
 ]
 every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: type(estimator).__name__)
-takes_groups = pytest.mark.parametrize("estimator", [HetBoostClassifierCV(**QUICK), AutoHetBoostClassifier(0)])
+takes_groups = pytest.mark.parametrize(
+    "estimator",
+    [HetBoostClassifierCV(**QUICK), HetBoostRegressorCV(**QUICK), AutoHetBoostClassifier(0), AutoHetBoostRegressor(0)],
+)
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +59,8 @@ def target_for(estimator):
 
 
 def scores(model, rows):
+    if is_regressor(model):
+        return model.predict(rows)
     return model.decision_function(rows) if hasattr(model, "decision_function") else model.predict_proba(rows)
 
 
@@ -77,8 +92,9 @@ def test_a_fit_that_raises_leaves_it_unfitted(estimator, is_refit):
     model, target = clone(estimator), target_for(estimator)
     if is_refit:
         model.fit(X, target)
+    spoilt = np.nan if is_regressor(model) else np.random.default_rng(0).random(target.shape)
     with pytest.raises(ValueError):
-        model.fit(X[:, :4], target + np.random.default_rng(0).random(target.shape))
+        model.fit(X[:, :4], target + spoilt)
     with pytest.raises(NotFittedError):
         model.predict(X[:, :4])
     assert_array_equal(scores(model.fit(X, target), X), scores(clone(estimator).fit(X, target), X))
@@ -98,6 +114,7 @@ def test_an_interrupted_refit_leaves_it_unfitted():
 @takes_groups
 @pytest.mark.parametrize("weights", [np.linspace(0.1, 2, 60), 1.0 + np.arange(60) % 3, 1 + 4 * y])
 def test_weights_in_the_place_of_groups_are_warned_of(estimator, weights):
+    weights = weights / 2 if is_regressor(estimator) else weights  # it has no classes for whole numbers to follow
     # Weights that follow the classes also leave one class in a fold, which may be refused.
     with pytest.warns(UserWarning, match="look like sample weights"), contextlib.suppress(ValueError):
         clone(estimator).fit(X, y, weights)
@@ -110,6 +127,8 @@ def test_groups_are_not_warned_of(estimator):
         for groups in numbers, numbers.astype(float), numbers.astype(str), None:
             clone(estimator).fit(X, y, groups)
         clone(estimator).fit(X, y, groups=numbers / 10)
+        if is_regressor(estimator):
+            clone(estimator).fit(X, X[:, 0], numbers)
 
 
 OVERLAPPING_FITS = """

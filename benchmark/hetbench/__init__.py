@@ -1,4 +1,4 @@
-"""The heterogeneous boosters of Reeve, Kabán and Bootkrajang (2022), and a suite that compares classifiers.
+"""The heterogeneous boosters of Reeve, Kabán and Bootkrajang (2022), and a suite that compares them with other methods.
 
 The public Python interface is the names here, `hetbench.baselines` and `hetbench.theory`. The rest is internal.
 """
@@ -9,16 +9,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hetbench.api import RunResult, load_run, run
     from hetbench.auto.classifier import AutoHetBoostClassifier
+    from hetbench.auto.regressor import AutoHetBoostRegressor
     from hetbench.boosting.classifier import HetBoostClassifier
-    from hetbench.boosting.cross_validated import HetBoostClassifierCV
+    from hetbench.boosting.cross_validated import HetBoostClassifierCV, HetBoostRegressorCV
+    from hetbench.boosting.regressor import HetBoostRegressor
     from hetbench.core.errors import InputError
     from hetbench.core.progress import Progress
 
 __version__ = "0.2.0"
 __all__ = [
     "AutoHetBoostClassifier",
+    "AutoHetBoostRegressor",
     "HetBoostClassifier",
     "HetBoostClassifierCV",
+    "HetBoostRegressor",
+    "HetBoostRegressorCV",
     "InputError",
     "Progress",
     "RunResult",
@@ -30,8 +35,11 @@ __all__ = [
 # Imported on first use, so that `hetbench --help` loads no numeric library.
 _HOMES = {
     "AutoHetBoostClassifier": "hetbench.auto.classifier",
+    "AutoHetBoostRegressor": "hetbench.auto.regressor",
     "HetBoostClassifier": "hetbench.boosting.classifier",
     "HetBoostClassifierCV": "hetbench.boosting.cross_validated",
+    "HetBoostRegressor": "hetbench.boosting.regressor",
+    "HetBoostRegressorCV": "hetbench.boosting.cross_validated",
     "InputError": "hetbench.core.errors",
     "Progress": "hetbench.core.progress",
 } | dict.fromkeys(("RunResult", "load_run", "run"), "hetbench.api")

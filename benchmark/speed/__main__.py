@@ -15,6 +15,7 @@ PARTS = {
     part.__name__: part
     for part in (
         fits.ratios,
+        fits.losses,
         fits.kernels,
         growth.wide,
         long_data.long,

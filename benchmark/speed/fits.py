@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 from lightgbm import LGBMClassifier
 
-from hetbench import HetBoostClassifier, HetBoostClassifierCV
+from hetbench import HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor
 from hetbench.baselines.lanes import WIDTH
 from hetbench.baselines.neighbours import SCRATCH_ROWS, smallest_distances
+from hetbench.boosting.driver import PROJECTIONS
 from hetbench.boosting.products import add_combinations, inner_products
 from hetbench.core.tasks import task_of
 from hetbench.experiment.model.pipeline import TunedClassifier
@@ -50,6 +51,18 @@ def ratios() -> Table:
         compiled = seconds(partial(model.fit, X, y), 1)
         rows.append([work, shown(plain), shown(compiled), f"{plain / compiled:.1f}×"])
     return Table("1000 rounds, one core each", ["Work", "NumPy + SciPy", "hetbench", "Ratio"], [rows])
+
+
+def losses() -> Table:
+    X, y = training_rows(*MUSK)
+    rows = []
+    for projection in PROJECTIONS:
+        # With so large an η that neither fits its rows exactly, after which rounds would stop at once.
+        models = (cls(projection, eta=0.1, random_state=0) for cls in (HetBoostClassifier, HetBoostRegressor))
+        logistic, squared = (seconds(partial(model.fit, X, y), 1) for model in models)
+        rows.append([projection, shown(logistic), shown(squared), f"{squared / logistic:.2f}"])
+    title = "1000 rounds on Musk 1000 at η = 0.1, with its classes taken as numbers for the squared loss"
+    return Table(title, ["Projection", "Logistic", "Squared", "Ratio"], [rows])
 
 
 def lightgbm() -> Table:

@@ -31,6 +31,10 @@ def pick_all_labels(F: Array, Y: Array) -> tuple[float, Array]:
     return (Y * (np.log(partition) - shifted)).sum(), n_labels * weights / partition - Y
 
 
+def squared(F: Array, Y: Array) -> tuple[float, Array]:
+    return ((F - Y) ** 2).sum(), 2 * (F - Y)
+
+
 def objective(theta: Array, X: Array, Y: Array, F: Array, loss: Loss, penalty: float) -> tuple[float, Array]:
     n, Q = Y.shape
     (a, b, v), w = theta[: 3 * Q].reshape(3, Q), theta[3 * Q :].reshape(Q, -1)
@@ -45,7 +49,7 @@ def objective(theta: Array, X: Array, Y: Array, F: Array, loss: Loss, penalty: f
 def fit(
     X: Array, Y: Array, projection: str, loss: Loss, eta: float = 1e-5, rounds: int = 1000, seed: int = 0
 ) -> Callable[[Array], Array]:
-    """Returns F. Y is n × 1 of ±1, or n × Q of 0 and 1."""
+    """Returns F. Y is n × 1 of ±1 or of standardised numbers, or n × Q of 0 and 1."""
     rng, (n, d), Q, shrinkage = np.random.default_rng(seed), X.shape, Y.shape[1], 0.1
     mean, sd = X.mean(axis=0), np.where(X.std(axis=0) > 0, X.std(axis=0), np.inf)
     X = (X - mean) / sd

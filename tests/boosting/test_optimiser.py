@@ -21,6 +21,8 @@ class Problem:
         self.X, self.F = rng.normal(size=(n, k)), rng.normal(size=(n, self.Q))
         is_on = self.X[:, : self.Q] + rng.normal(size=(n, self.Q)) > 0.5
         self.Y = is_on * 1.0 if self.Q > 1 else is_on * 2.0 - 1
+        if loss == "squared":
+            self.Y = self.Y * rng.exponential(size=(n, 1))
         self.theta = rng.normal(size=self.Q * (3 + k))
         self.samples = new_sample_state(LOSSES[loss], n, padded(self.Y.T), n_boosters)
         self.samples.scores[:, :n] = np.tile(self.F.T, (n_boosters, 1))

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from hetbench import HetBoostClassifier, HetBoostClassifierCV, theory
-from hetbench.boosting import classifier, wide
+from hetbench.boosting import booster, wide
 from hetbench.boosting.learner import GRADIENT_TOLERANCE, UNROTATED, gradient_norms
 from hetbench.kernels.row_space import RowSpace
 
@@ -40,7 +40,7 @@ def test_the_two_paths_agree_in_distribution(projection, y, monkeypatch):
     far = X.mean(axis=0) + 2 * np.random.default_rng(1).normal(size=(4, D))
 
     def draws(is_wide, seeds):
-        monkeypatch.setattr(classifier, "is_wide", lambda *_: is_wide)
+        monkeypatch.setattr(booster, "is_wide", lambda *_: is_wide)
         for seed in seeds:
             model = HetBoostClassifier(projection, eta=1e-3, n_estimators=6, random_state=seed).fit(X, y)
             assert isinstance(model._ensemble, wide.RowSpaceSum) == is_wide

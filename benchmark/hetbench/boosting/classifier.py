@@ -1,62 +1,28 @@
 """The paper's booster as a scikit-learn classifier."""
 
-import math
 from collections.abc import Iterator
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils import Tags, check_scalar
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import Tags
 
-from hetbench.boosting.driver import PROJECTIONS, Recipe, boost
-from hetbench.boosting.ensemble import TanhSum
-from hetbench.boosting.learner import UNROTATED
-from hetbench.boosting.objective import LOSSES
-from hetbench.boosting.wide import RowSpaceSum, norm_ratios
-from hetbench.core.arrays import Doubles, Floats
+from hetbench.boosting.booster import PaperBooster, check_choice, check_not_negative
+from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.seeds import generator
 from hetbench.kernels.classifiers import BoosterBase, all_or_nothing, probabilities
-from hetbench.kernels.layout import Scaling, padded
-from hetbench.kernels.row_space import RowSpace, is_wide, rank
+from hetbench.kernels.layout import padded
 
-_BINARY_LOSSES = ("logistic", "exponential")
-
-
-def check_eta(eta: Any, name: str) -> float:
-    if not (isinstance(eta, Real) and 0 <= float(eta) < math.inf):
-        raise ValueError(f"{name} must be a finite number of at least 0, not {eta!r}.")
-    return float(eta)
+_BINARY_LOSSES = ("exponential", "logistic")
 
 
-class PaperBooster(BoosterBase):
-    """Algorithm 1 with the choice of η left open."""
+class PaperClassifier(BoosterBase, PaperBooster):
+    """Algorithm 1 for classes or labels, with the choice of η left open."""
 
-    projection: str
     loss: str
-    learning_rate: float
-    n_estimators: int
-    max_iter: int
-    loss_: str
-    _scaling: Scaling
-    _space: RowSpace | None
-    _ensemble: TanhSum | RowSpaceSum
 
-    def _prepare(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, NDArray[np.bool_], Recipe]:
-        """The inputs × samples to boost on, samples × classes indicators, and the checked settings.
-
-        The inputs are the standardised features or, if `_space` is set, their coordinates in it.
-        """
-        for name, choices in ("projection", PROJECTIONS), ("loss", ("auto", *LOSSES)):
-            if getattr(self, name) not in choices:
-                raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
-        if not (isinstance(self.learning_rate, Real) and 0 < self.learning_rate < math.inf):
-            raise ValueError(f"learning_rate must be a finite number above 0, not {self.learning_rate!r}.")
-        check_scalar(self.n_estimators, "n_estimators", Integral, min_val=1)
-        check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
-
-        features, indicators = self._training_data(X, y)
+    def _settle_coding(self, truth: Array) -> None:
+        check_choice(self.loss, "loss", ("auto", *_BINARY_LOSSES, "pick_all_labels"))
         is_binary = not self._is_multilabel and len(self.classes_) == 2
         if self.loss in _BINARY_LOSSES and not is_binary:
             found = f"{len(self.classes_)} {'labels' if self._is_multilabel else 'classes'}"
@@ -65,40 +31,9 @@ class PaperBooster(BoosterBase):
                 "use loss='pick_all_labels' or 'auto'."
             )
         self.loss_ = self.loss if self.loss != "auto" else "logistic" if is_binary else "pick_all_labels"
-        self._scaling = Scaling.of(features)
-        standardised = self._scaling.apply(features)
-        inputs, (n, d) = standardised, features.shape
-        self._space = None
-        if self.projection != "subspace" and is_wide(n, d):  # subspaces are tied to the features' own axes
-            self._space = RowSpace.of(standardised[:, :n])
-            inputs = padded(self._space.coordinates)
-        recipe = Recipe(
-            projection=self.projection,
-            loss=self.loss_,
-            n_features=d,
-            rank=len(inputs) if self._space or self.projection == "none" else rank(inputs),
-            n_rounds=int(self.n_estimators),
-            shrinkage=float(self.learning_rate),
-            max_iter=int(self.max_iter),
-            in_row_space=self._space is not None,
-            norm_ratios=norm_ratios(standardised[:, :n]) if self._space and self.projection == "none" else UNROTATED,
-        )
-        return inputs, indicators, recipe
 
-    def _targets(self, indicators: NDArray[np.bool_]) -> Floats:
-        return padded(np.where(indicators[:, 1:], 1, -1).T if self.loss_ in _BINARY_LOSSES else indicators.T)
-
-    def _boost(
-        self, X: Floats, indicators: NDArray[np.bool_], recipe: Recipe, eta: float, rng: np.random.Generator
-    ) -> Self:
-        (learners,) = boost(X, self._targets(indicators), len(indicators), recipe, [eta], rng)
-        self._ensemble = RowSpaceSum.of(learners, self._space, rng) if self._space else learners
-        self.n_iter_ = recipe.n_rounds
-        return self
-
-    def _scores(self, X: ArrayLike) -> Doubles:
-        features = self._test_data(X)
-        return self._ensemble.scores(self._scaling.apply(features), len(features))
+    def _targets(self, truth: Array) -> Floats:
+        return padded(np.where(truth[:, 1:], 1, -1).T if self.loss_ in _BINARY_LOSSES else truth.T)
 
     def _decision(self, scores: Doubles) -> Doubles:
         if self._is_multilabel or len(self.classes_) > 2:
@@ -133,8 +68,7 @@ class PaperBooster(BoosterBase):
         scores : iterator of ndarray
             One array a round, in the shape that `decision_function` gives.
         """
-        features = self._test_data(X)
-        return map(self._decision, self._ensemble.staged_scores(self._scaling.apply(features), len(features)))
+        return map(self._decision, self._staged_scores(X))
 
     def predict_proba(self, X: ArrayLike) -> Doubles:
         """Compute the probabilities that the loss implies.
@@ -168,21 +102,13 @@ class PaperBooster(BoosterBase):
         """
         return self._labels(self.predict_proba(X), threshold=1 / len(self.classes_))
 
-    @property
-    def feature_importances_(self) -> Doubles:
-        """Each learner's |a|, shared among its standardised features in proportion to |w|. Sums to 1."""
-        check_is_fitted(self)
-        varies = self._scaling.inverse_sd > 0
-        totals = self._ensemble.importances(len(varies)) * varies
-        return self._varying.restore(totals / totals.sum() if totals.any() else totals)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = tags.classifier_tags.multi_label = self.loss not in _BINARY_LOSSES
         return tags
 
 
-class HetBoostClassifier(PaperBooster):
+class HetBoostClassifier(PaperClassifier):
     """Gradient boosting of learners a·tanh(x̃ᵀw + v) + b, each on its own random compression x̃ of the features.
 
     This is Algorithm 1 of Reeve, Kabán and Bootkrajang (2022). Features are standardised internally, and constant ones
@@ -277,5 +203,5 @@ class HetBoostClassifier(PaperBooster):
         self : object
             The fitted estimator.
         """
-        eta = check_eta(self.eta, "eta")
+        eta = check_not_negative(self.eta, "eta")
         return self._boost(*self._prepare(X, y), eta, generator(self.random_state))

@@ -95,6 +95,8 @@ def evaluate(
             value += share * exponential(trial[0], samples.targets[0, start:stop])
         elif samples.loss == LOGISTIC:
             value += share * logistic(trial[0], samples.targets[0, start:stop])
+        elif samples.loss == SQUARED:
+            value += share * squared(trial[0], samples.targets[0, start:stop])
         else:
             value += share * pick_all_labels(trial, samples.targets, start, stop, scratch)
         for q in range(Q):
@@ -112,8 +114,8 @@ def evaluate(
     return value, slope
 
 
-EXPONENTIAL, LOGISTIC, PICK_ALL_LABELS = range(3)
-LOSSES = {"exponential": EXPONENTIAL, "logistic": LOGISTIC, "pick_all_labels": PICK_ALL_LABELS}
+EXPONENTIAL, LOGISTIC, PICK_ALL_LABELS, SQUARED = range(4)
+LOSSES = {"exponential": EXPONENTIAL, "logistic": LOGISTIC, "pick_all_labels": PICK_ALL_LABELS, "squared": SQUARED}
 
 
 @inlined
@@ -136,6 +138,17 @@ def logistic(F: Floats, y: Floats) -> float:
         odds = exp(-abs(margin))
         total += log1p(odds) - (margin if margin < ZERO else ZERO)
         F[i] = -y[i] * (ONE if margin < ZERO else odds) / (ONE + odds)
+    return float(total)
+
+
+@inlined
+def squared(F: Floats, y: Floats) -> float:
+    """(F − y)²."""
+    total = ZERO
+    for i in range(len(y)):
+        error = F[i] - y[i]
+        total += error * error
+        F[i] = error + error
     return float(total)
 
 

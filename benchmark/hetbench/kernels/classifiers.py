@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from scipy.special import expit, softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -49,7 +49,9 @@ def warns_of_weights(fit: Fit) -> Fit:
 
     @wraps(fit)
     def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
-        if len(args) == 3 and _look_like_weights(np.asarray(args[2]), np.asarray(args[1])):
+        if len(args) == 3 and _look_like_weights(
+            np.asarray(args[2]), np.asarray(args[1]) if is_classifier(self) else None
+        ):
             remedy = "Write sample_weight=…" if has_fit_parameter(self, "sample_weight") else "It takes none: omit them"
             warnings.warn(
                 f"The third argument of {type(self).__name__}.fit is groups, but these values look like sample "
@@ -61,13 +63,15 @@ def warns_of_weights(fit: Fit) -> Fit:
     return cast(Fit, guarded)
 
 
-def _look_like_weights(values: Array, y: Array) -> bool:
+def _look_like_weights(values: Array, classes: Array | None) -> bool:
     """Numbers that are not whole, a handful of different decimals, or one number for each class."""
     if values.ndim != 1 or values.dtype.kind not in "iuf" or not (values >= 0).all():
         return False
     if values.dtype.kind == "f" and ((values != values.round()).any() or len(np.unique(values)) < _FEW_GROUPS):
         return True
-    return y.shape == values.shape and len(set(zip(y.tolist(), values.tolist(), strict=True))) == len(set(y.tolist()))
+    if classes is None or classes.shape != values.shape:
+        return False
+    return len(set(zip(classes.tolist(), values.tolist(), strict=True))) == len(set(classes.tolist()))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, Str
 Folds = list[tuple[NDArray[Any], NDArray[Any]]]
 
 N_FOLDS = 5
+_MOST_STRATA = 10
 
 
 def shuffled_folds(n_folds: int, y: NDArray[Any], groups: NDArray[Any] | None, seed: int) -> Folds:
@@ -27,3 +28,10 @@ def shuffled_folds(n_folds: int, y: NDArray[Any], groups: NDArray[Any] | None, s
         warnings.filterwarnings("ignore", "The least populated class")
         folds = splitter(min(n_folds, n_units), shuffle=True, random_state=seed).split(y, y, groups)
         return [(train, validation) for train, validation in folds if len(train) and len(validation)]
+
+
+def quantile_strata(numbers: NDArray[Any]) -> NDArray[Any]:
+    """Classes to stratify a numeric target by: up to ten, each large enough to reach every fold."""
+    n_strata = min(max(len(numbers) // N_FOLDS, 1), _MOST_STRATA)
+    n_smaller = np.searchsorted(np.sort(numbers), numbers)  # so equal values share a stratum
+    return n_smaller * n_strata // len(numbers)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from hetbench.boosting.classifier import PaperBooster
+from hetbench.boosting.classifier import PaperClassifier
 from hetbench.core.arrays import Doubles
 from hetbench.theory.widths import WidthEstimate, check_count, estimate_of, random_signs
 
@@ -67,7 +67,7 @@ def learner_width_estimate(X: Doubles, draws: int, rng: np.random.Generator) -> 
 
 def learner_ranges(booster: Any) -> Doubles:
     """ε(|a| + |b|) for each round; with several outputs, the largest."""
-    if not isinstance(booster, PaperBooster):
+    if not isinstance(booster, PaperClassifier):
         raise ValueError(
             f"Expected a HetBoostClassifier or HetBoostClassifierCV, not {type(booster).__name__}: "
             "the theory is worked out only for the paper's tanh learners."

@@ -1,0 +1,141 @@
+"""Choosing η by cross-validation, for any kind of target."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from dataclasses import replace
+from numbers import Integral
+from threading import Event
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike
+from sklearn.base import is_classifier
+from sklearn.metrics import check_scoring
+from sklearn.model_selection import check_cv
+from sklearn.utils import check_array, check_consistent_length, check_scalar
+
+from hetbench.boosting.booster import PaperBooster, check_not_negative
+from hetbench.boosting.driver import boost
+from hetbench.boosting.ensemble import TanhSum
+from hetbench.boosting.wide import RowSpaceSum
+from hetbench.core.arrays import Array, Doubles, Floats, Indices
+from hetbench.core.seeds import generator
+from hetbench.kernels.classifiers import all_or_nothing, warns_of_weights
+from hetbench.kernels.folds import Folds, shuffled_folds
+from hetbench.kernels.layout import blocks, zero_rows
+
+_TIE = 1e-12  # equal error counts, summed over folds in another order
+
+
+def _columns(X: Floats, samples: Indices) -> Floats:
+    result = zero_rows(len(X), len(samples))
+    for rows in blocks(*X.shape):
+        result[rows, : len(samples)] = X[rows].take(samples, axis=1)
+    return result
+
+
+class EtaSearch(PaperBooster):
+    """Algorithm 1 with η chosen on folds of the training rows, and the kind of target left open."""
+
+    etas: Sequence[float]
+    cv: Any
+    cv_rounds: int | None
+    scoring: Any
+    n_jobs: int | None
+
+    @abstractmethod
+    def _values(self, truth: Array) -> Array:
+        """y, as splitters and scorers take it."""
+
+    @abstractmethod
+    def _strata(self, values: Array) -> Array:
+        """What the folds are balanced by."""
+
+    @abstractmethod
+    def _merit(self, truth: Array, scores: Doubles) -> float:
+        """The score of held-out rows when no scorer is given. Higher is better."""
+
+    @warns_of_weights
+    @all_or_nothing
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Choose η by cross-validation, then boost on all the rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Finite numbers.
+        y : array-like of shape (n_samples,) or (n_samples, n_labels)
+            Numbers for a regressor. For a classifier, classes or a 0/1 matrix of labels.
+        groups : array-like of shape (n_samples,), default=None
+            Rows that share a value stay on one side of every fold. These are not sample weights.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        if np.ndim(self.etas) != 1 or len(self.etas) == 0:
+            raise ValueError(f"etas must be a list of at least one number, not {self.etas!r}.")
+        etas = [check_not_negative(eta, "Each of etas") for eta in self.etas]
+        if self.cv_rounds is not None:
+            check_scalar(self.cv_rounds, "cv_rounds", Integral, min_val=1)
+        inputs, truth, recipe = self._prepare(X, y)
+        values = self._values(truth)
+        rng = generator(self.random_state)
+        folds = self._folds(values, groups, rng)
+        shortened = replace(recipe, n_rounds=min(int(self.cv_rounds or recipe.n_rounds), recipe.n_rounds))
+        cancelled = Event()
+
+        def score_fold(fold: tuple[Indices, Indices], seed: int) -> list[float]:
+            train, validation = fold
+            data = _columns(inputs, train), self._targets(truth[train]), len(train)
+            ensembles = boost(*data, shortened, etas, np.random.default_rng(seed), cancelled)
+            if self.scoring is not None:
+                rows = check_array(X)[validation]
+                return [self._score_with_scorer(ensemble, rows, values[validation]) for ensemble in ensembles]
+            held_out = _columns(inputs, validation)
+            return [self._merit(truth[validation], each.scores(held_out, len(validation))) for each in ensembles]
+
+        with ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as pool:
+            try:
+                scores = np.array(list(pool.map(score_fold, folds, rng.integers(2**63, size=len(folds)))))
+            finally:
+                cancelled.set()  # on Ctrl-C, the threads must not run to their end
+        self._choose(np.array(etas), scores)
+        return self._boost(inputs, truth, recipe, self.eta_, rng)
+
+    def _folds(self, values: Array, groups: ArrayLike | None, rng: np.random.Generator) -> Folds:
+        check_consistent_length(values, groups)
+        if len(values) == 1:
+            raise ValueError("Cross-validation cannot split one sample. Give at least two rows.")
+        seed = int(rng.integers(2**31))
+        if isinstance(self.cv, Integral):
+            check_scalar(self.cv, "cv", Integral, min_val=2)
+            units = None if groups is None else np.asarray(groups)
+            return shuffled_folds(int(self.cv), self._strata(values), units, seed)
+        folds = check_cv(self.cv, values, classifier=is_classifier(self)).split(values, values, groups)
+        every_row = np.arange(len(values))
+        return [(every_row[train], every_row[validation]) for train, validation in folds]
+
+    def _score_with_scorer(self, ensemble: TanhSum, X: Array, y: Array) -> float:
+        model = copy(self)
+        # Validation rows lie in the row space, so the weights outside it do not touch them.
+        model._ensemble = RowSpaceSum.within(ensemble, self._space) if self._space else ensemble
+        model.__dict__.pop("feature_names_in_", None)  # the rows are a plain array by now
+        return float(check_scoring(model, self.scoring)(model, X, y))
+
+    def _choose(self, etas: Doubles, scores: Doubles) -> None:
+        """`scores` is folds × etas. A fold with no score, such as one where no label has an AUC, is left out."""
+        scored = np.ma.masked_invalid(scores)
+        means = scored.mean(axis=0).filled(-np.inf)
+        tie = _TIE * min(abs(means.max()), 1)  # a scorer may be in the units of a tiny target
+        self.eta_ = float(etas[means >= means.max() - tie].max())
+        self.cv_results_ = {
+            "param_eta": etas,
+            "mean_test_score": scored.mean(axis=0).filled(np.nan),
+            "std_test_score": scored.std(axis=0).filled(np.nan),
+            **{f"split{i}_test_score": row for i, row in enumerate(scores)},
+        }
