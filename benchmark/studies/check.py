@@ -47,7 +47,7 @@ SLICES = {
 _STUCK_BY_CHANCE = 1e-4
 
 
-def _exit_code(*words: object) -> int:
+def exit_code(*words: object) -> int:
     """Runs a command in this process, which then imports the libraries only once."""
     return hetbench([str(word) for word in words], standalone_mode=False) or 0
 
@@ -55,7 +55,7 @@ def _exit_code(*words: object) -> int:
 def run_slice(part: Slice, out: Path, *options: str) -> None:
     chosen = [*part.data.split(), "--reps", part.reps, "--methods", part.methods]
     with contextlib.redirect_stdout(io.StringIO()):
-        code = _exit_code("run", "--suite", part.suite, *chosen, "--no-cache", "--out", out, *options)
+        code = exit_code("run", "--suite", part.suite, *chosen, "--no-cache", "--out", out, *options)
     if code not in (0, TRIAL_FAILED):  # a failed trial is for the gate to report
         sys.exit(code)
 
@@ -80,7 +80,7 @@ def main(*compare_options: str) -> int:
         for name, part in SLICES.items():
             out, baseline = Path(scratch, name), Path("results", part.suite)
             run_slice(part, out)
-            codes.append(_exit_code("compare", out, baseline, *compare_options))
+            codes.append(exit_code("compare", out, baseline, *compare_options))
             if (eta := stuck_eta(read_run(out), read_run(baseline))) is not None:
                 print(f"\nFailed: cross-validation chose η = {eta:g} in every trial, and the baseline's choice varies.")
                 codes.append(COMPARISON_FAILED)

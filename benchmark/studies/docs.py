@@ -10,6 +10,7 @@ from hetbench.analysis import paper
 from hetbench.analysis.scoreboard import scoreboards
 from hetbench.views import tables, words
 from hetbench.views.formats import Table, render
+from hetbench.views.paper import grid
 from studies import agreement, findings
 from studies.findings import stored
 
@@ -22,21 +23,10 @@ def table(name: str, metric: str | None = None) -> Table:
 
 
 def beside_paper(name: str) -> Table:
-    run = stored(name)
-    cells = {(cell.method.id, cell.scenario): cell for cell in paper.comparisons(run)}
-
-    def text(cell: paper.Comparison) -> str:
-        published = words.mean_and_sd(cell.theirs.mean, cell.theirs.std, 2)
-        return f"{words.cell_text(cell.ours, cell.metric)} ({published}){' MISS' if 'miss' in cell.verdict else ''}"
-
-    rows = [
-        [method.full_label, *(text(cells[method.id, column]) for column in run.scenarios)]
-        for method in run.suite.methods
-    ]
-    title = f"{run.suite.title}: our {next(iter(cells.values())).metric.title}, with the published value in brackets"
-    judged = [cell.verdict for cell in cells.values() if cell.is_judged]
+    cells = paper.comparisons(run := stored(name))
+    judged = [cell.verdict for cell in cells if cell.is_judged]
     notes = [f"{judged.count('reproduced')} of {len(judged)} reproduced."] if judged else []
-    return Table(title, ["Method", *(words.heading(run, column) for column in run.scenarios)], [rows], notes)
+    return replace(grid(run, cells), notes=notes)
 
 
 def _advantage(name: str, metric: str, pairs: list[tuple[str, str]]) -> str:

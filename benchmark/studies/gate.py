@@ -20,7 +20,7 @@ DAMAGED_SLICES = ("binary-boosters", "multi-label")
 DAMAGE = {"rounds": "30 rounds in place of 1000", "eta": "η stuck at 0.1"}
 
 
-def _options(case: str, part: Slice) -> list[str]:
+def damage_options(case: str, part: Slice) -> list[str]:
     if case == "rounds":
         return ["--rounds", "30"]
     methods = [catalogue.methods()[id] for id in part.methods.split(",")]
@@ -34,7 +34,7 @@ def _findings(case: str, names: tuple[str, ...], seed: int) -> tuple[list[gate.C
     for name in names:
         part, folder = SLICES[name], Path("runs/gate", f"{case}-{name}-{seed}")
         if not folder.exists():
-            run_slice(part, folder, "--seed", str(seed), *_options(case, part))
+            run_slice(part, folder, "--seed", str(seed), *damage_options(case, part))
         run, baseline = read_run(folder), read_run(Path("results", part.suite))
         changes += gate.changes(run, baseline)
         is_stuck |= stuck_eta(run, baseline) is not None

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,9 +9,12 @@ import numpy as np
 import pytest
 
 from hetbench.analysis import gate, paper
+from hetbench.analysis.scoreboard import scoreboards
+from hetbench.experiment.plan.suite import DataSpec
 from hetbench.experiment.store.folder import write_run
 from hetbench.experiment.store.run import Scenario
-from hetbench.views.compare import agreement
+from hetbench.views.paper import agreement
+from studies.findings import stored
 from support import ROOT, hetbench, made_up_run
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
@@ -209,5 +213,92 @@ def test_a_run_of_a_table_says_how_many_cells_match():
 def test_table_4_shows_the_heading_that_a_number_was_printed_under():
     cells = json.loads(hetbench("compare table4-published --paper --format json").stdout)
     assert any(cell["printed_under"] != cell["dataset"] for cell in cells)
-    assert "Printed under" in hetbench("compare table4-published --paper").stdout
-    assert "Printed under" not in hetbench("compare table3 --paper").stdout
+    assert "under Emotions, Flags" in hetbench("compare table4-published --paper").stdout
+    assert "under Emotions" not in hetbench("compare table3 --paper").stdout
+
+
+def test_the_paper_is_compared_in_a_grid_that_marks_misses():
+    lines = compare(made_up_run({"log-s": [4.0] * 2, "log-g": [6.0] * 2}), None, 1).stdout.splitlines()
+    assert [" ".join(line.split()) for line in lines[4:6]] == [
+        "Log s reg 4.00 ± 0.00 (3.85 ± 0.47)",
+        "Log g reg 6.00 ± 0.00 (4.41 ± 0.47) MISS",
+    ]
+    assert "log-g, Mice n = 200: a miss (+1.59; the tolerance is 0.75)." in lines
+    assert re.search(r"Log s reg( +\S+ ± \S+ \(.*?\)){4}\n", hetbench("compare table3 --paper").stdout)
+
+
+def test_a_changed_method_is_marked_and_not_judged():
+    run = made_up_run({"log-s": [4.0] * 10, "log-g": [40.0] * 10})
+    run.suite.methods[1].params["projection"] = "subspace"
+    assert agreement(run) == (
+        "1 of 1 cells match the paper. Not judged against the paper: the settings of log-g are not the paper's."
+    )
+    assert verdicts(compare(run, None, 0, "--format", "json")) == {"log-s": "reproduced", "log-g": "not judged"}
+    shown = hetbench("show new").stdout
+    assert "(log-g, changed)" in shown and "(log-s)" in shown
+    assert "log-g: changed from the built-in method, with projection = subspace." in shown
+    assert list(paper.published_cells(scoreboards(run)[0])) == [("log-s", Scenario("mice", 200))]
+
+
+@pytest.mark.parametrize(("rounds", "code"), [(1000, 0), (999, 2)])
+def test_spelling_out_a_default_is_no_change(rounds, code):
+    run = made_up_run({"log-s": [4.0] * 10})
+    run.suite.methods[0].params["n_estimators"] = rounds
+    compare(run, None, code)
+
+
+@pytest.mark.parametrize(
+    "change", [{"optimise": "mcc"}, {"datasets": [DataSpec(name="mice", train_sizes=200, folds=5)]}]
+)
+def test_another_protocol_is_not_judged(change):
+    run = made_up_run({"log-s": [4.0] * 10})
+    run = replace(run, description=run.description.model_copy(update={"suite": run.suite.model_copy(update=change)}))
+    assert agreement(run).startswith("Not judged against the paper")
+
+
+def test_a_run_of_table_4_and_its_comparison_say_the_same():
+    said = agreement(stored("table4"))
+    assert said.startswith("Not judged") and "table4-published" in said and "match" not in said
+    assert said in " ".join(hetbench("compare table4 --paper", code=2).stdout.split())
+
+
+def with_log_loss(run, *losses):
+    rows = [replace(row, values=row.values | {"log-loss": loss}) for row, loss in zip(run.rows, losses, strict=False)]
+    description = run.description.model_copy(update={"metrics": ("error", "log-loss")})
+    return replace(run, description=description, rows=rows + run.rows[len(rows) :])
+
+
+def test_a_loss_that_passes_for_noise_fails_the_exact_comparison():
+    new, old = made_up_run({"svm": [6, 6, 6, 14, 15, 7]}), made_up_run({"svm": [6] * 6})
+    lenient = compare(new, old, 0).stdout
+    assert "no clear change" in lenient and "--exact" in lenient and "same" not in lenient
+    assert verdicts(compare(new, old, 0, "--format", "json")) == {"svm": "same"}
+    assert "3 of 6" in compare(new, old, 1, "--exact").stdout
+
+
+@pytest.mark.parametrize(
+    ("scores", "code"), [([1, 2 + 1e-10], 0), ([1, 2 + 1e-8], 1), ([0, 1], 1), ([2, 1], 1), ([1], 0)]
+)
+def test_exact_sees_each_split_whichever_way_it_moves(scores, code):
+    compare(made_up_run({"svm": scores}), made_up_run({"svm": [1, 2]}), code, "--exact")
+
+
+def test_several_metrics_are_gated_and_one_that_a_method_never_has_is_left_out():
+    errors = made_up_run({"log-s": [1, 2, 3], "svm": [1, 2, 3]})
+    old, new = with_log_loss(errors, 0.1, 0.1, 0.1), with_log_loss(errors, 1, 1, 1)
+    compare(new, old, 0)
+    compare(old, old, 0, "--metric", "log-loss", "--metric", "error")
+    for options, verdict in (["--metric", "log-loss", "--metric", "error"], "worse"), (["--exact"], "changed"):
+        rows = json.loads(compare(new, old, 1, *options, "--format", "json").stdout)
+        assert {(row["method"], row["metric"]): row["verdict"] for row in rows} == {
+            ("log-s", "log-loss"): verdict,
+            ("log-s", "error"): "same",
+            ("svm", "error"): "same",
+        }
+    compare(with_log_loss(errors), old, 1, "--exact")  # it has lost its probabilities
+
+
+def test_exact_goes_with_neither_a_tolerance_nor_the_paper():
+    run = made_up_run({"log-s": [4.0]})
+    assert "leave out --tolerance" in compare(run, run, 2, "--exact", "--tolerance", "1").stderr
+    assert "leave out --exact" in compare(run, None, 2, "--exact").stderr

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from invented_runs import make_run  # noqa: F401
+
 
 @pytest.fixture
 def faulty_suite(in_tmp):

@@ -1,6 +1,7 @@
 """Joining runs, with nothing fitted again."""
 
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -9,12 +10,13 @@ from sklearn.naive_bayes import GaussianNB
 from hetbench import InputError, api, load_run
 from hetbench.analysis.scoreboard import scoreboards
 from hetbench.experiment.execute.worker import Worker
-from hetbench.experiment.store.folder import read_run
+from hetbench.experiment.store.folder import read_run, stored_runs
 from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.experiment.store.origin import Origin
 from hetbench.views.league import league_table
 from hetbench.views.notes import time_caution
 from hetbench.views.tables import main_metrics_table
+from studies.findings import stored
 from support import hetbench, made_up_run, patients, trials
 
 SVM, FOREST = {"svm": [1, 2, 3]}, {"random-forest": [4, 5, 6]}
@@ -66,13 +68,39 @@ def test_a_new_method_is_ranked_against_a_stored_run(in_tmp):
     [
         (made_up_run(FOREST, checksum="other"), "'mice' is not the same data in A and B"),
         (made_up_run(FOREST, split="other"), "Split 1 of 'mice' has other rows in B than in A"),
-        (made_up_run({"svm": [1, 2, 9]}), "Both A and B have a method 'svm', with different results"),
         (made_up_run(FOREST, first_rep=4), "no split that every method was run on"),
     ],
 )
 def test_runs_that_disagree_are_refused_by_name(other, said):
     with pytest.raises(InputError, match=said):
         joined(made_up_run(SVM), other)
+
+
+def test_a_built_in_method_keeps_the_first_runs_trials_and_a_users_own_is_refused(make_run):
+    said = []
+    run = joined(made_up_run(SVM), made_up_run({"svm": [1, 2, 9]} | FOREST), said=said)
+    assert [row.values["error"] for row in run.rows] == [1, 2, 3, 4, 5, 6]
+    assert "differ in 1 trial of svm" in said[0] and "Kept those of A" in said[0]
+    with pytest.raises(InputError, match="Both A and B have a method 'mine', with different results"):
+        joined(*(make_run({("d", 80): {"mine": [error]}}) for error in (1, 2)))
+
+
+def test_a_trial_takes_the_place_of_one_that_did_not_apply(make_run):
+    lacks, has = make_run({("d", 80): {"a": [1], "b": ["n/a"]}}), make_run({("d", 80): {"b": [2]}})
+    assert (
+        [row.status for row in joined(lacks, has).rows] == [row.status for row in joined(has, lacks).rows] == ["ok"] * 2
+    )
+
+
+def test_stored_runs_merge_unless_they_give_one_id_to_two_methods():
+    for one, other in combinations(stored_runs(), 2):
+        runs = stored(one), stored(other)
+        own, theirs = ({method.id for method in run.suite.methods if method.id.startswith("pal-")} for run in runs)
+        if "table4-published" in (one, other) and own & theirs:
+            with pytest.raises(InputError, match="different settings"):
+                joined(*runs)
+        else:
+            assert len(joined(*runs).rows) == len({(r.method, r.scenario, r.rep) for run in runs for r in run.rows})
 
 
 def test_a_clash_of_settings_is_refused_and_nothing_is_written(in_tmp):

@@ -4,13 +4,20 @@ import subprocess
 
 import pytest
 
-from hetbench.views.formats import Table, render
+from hetbench.views.formats import Aside, Table, render
+from studies.findings import stored
 from support import hetbench
 
 COMMANDS = [
     *(f"show {name}" for name in ("table3", "table4", "extended-binary", "extended-multilabel")),
     *("show wide --focus hetboost-auto", "show small --focus hetboost-auto", "show small --metric auc"),
-    *("compare table3 --paper", "compare table4-published --paper", "compare table4 table4", "theory norms --draws 2"),
+    *(
+        "compare table3 --paper",
+        "compare table4-published --paper",
+        "compare table4 table4",
+        "compare table4 table4 --exact",
+        "theory norms --draws 2",
+    ),
 ]
 HOSTILE = r"[1] *\input{x} $body 5% a_b & #1 ^~<|>"
 
@@ -37,6 +44,31 @@ def test_a_table_holds_each_value_once_beside_its_label_and_names_its_package(sh
 @pytest.mark.parametrize("name", ["table3", "table4"])
 def test_the_papers_tables_stay_in_one_piece(in_tmp, name):
     assert hetbench(f"show {name} --format latex").stdout.count(r"\begin{table}") == 1
+
+
+def test_a_collections_table_has_labels_and_each_sd():
+    text = hetbench("show wide --focus svm --methods random-forest --format latex").stdout
+    assert r"Data set & Random Forest & SVM \\" in text
+    assert re.search(r"\ncolon & \S+ \$\\pm\$ \S+ & \\textbf\{\S+ \$\\pm\$ \S+\} ", text)
+    assert re.findall(r"\\label\{(.*)\}", text) == ["tab:wide-error", "tab:svm-against-others-error"]
+    assert hetbench("show wide --format latex").stdout.count(r"{\scriptsize$\pm$") == 14 * len(
+        stored("wide").suite.methods
+    )
+
+
+@pytest.mark.parametrize("options", ["wide", "table4", "extended-binary --metric sensitivity"])
+def test_a_caption_names_no_command_and_no_processor(options):
+    (caption,) = re.findall(r"\\caption.*", hetbench(f"show {options} --format latex").stdout)
+    assert not re.search("hetbench|--|`|rocessor|EPYC|Xeon", caption)
+    assert "Bold" in caption
+
+
+def test_what_a_caption_leaves_out_is_a_comment_that_stays_one():
+    table = Table("α₂", ["a"], [[["b"]]], ["Kept. Try --this.", Aside("x\n^^M\\input{y}")])
+    text = render("latex", [table, table], [])
+    assert r"\caption{$\alpha$$_2$. Kept.}" in text
+    assert text.endswith("\\end{table}\n% x ^ ^ M\\input{y}\n% Try --this.")
+    assert len(set(re.findall(r"\\label.*", text))) == 2
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

@@ -20,7 +20,7 @@ RUN = made_up_run({"log-s": [3, 4, 5], "log-g": [4.5, 4.5, 4.8], "adaboost": [9,
         ("markdown", "**4.00 ± 1.00**", " *4.60 ± 0.17* ", " 11.00 ± 2.65 |"),
         (
             "latex",
-            r"Log & s reg (log-s) & \textbf{4.00 $\pm$ 1.00} \\",
+            r"Log & s reg & \textbf{4.00 $\pm$ 1.00} \\",
             r"\textit{4.60 $\pm$ 0.17}",
             r"& 11.00 $\pm$ 2.65 \\",
         ),
@@ -110,6 +110,12 @@ def test_ids_stand_beside_labels_but_not_in_the_papers_tables():
     assert "s reg (log-s)" in hetbench("show extended-binary").stdout
     paper = hetbench("show table3").stdout
     assert "log-s" not in paper and "n is the number of training rows" in paper
+
+
+def test_a_variant_is_explained_under_its_table():
+    assert "pal-s-no-penalty: pal-s-0.1 with η = 0." in hetbench("show wide").stdout
+    assert "exp-hd-unshrunk: exp-hd with learning_rate = 1." in hetbench("show shrinkage").stdout
+    assert "changed" not in hetbench("show table4-published").stdout
 
 
 def test_a_notebook_gets_the_table_with_names_as_text(own_run):

@@ -3,10 +3,14 @@
 Trials are paired by split, so a cell's differences hold only seed and rounding noise. Ten of them estimate that noise
 poorly, and three hardly at all. Each cell therefore borrows a few degrees of freedom from the other cells of its
 scenario (a moderated t-test), and the level is divided among the cells (Bonferroni).
+
+A deterministic estimator has no such noise. Its differences are all real, however they vary, so it is gated exactly.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean, median, variance
 from typing import Literal
 
@@ -22,9 +26,9 @@ BORROWED_DEGREES = 4
 MIN_PAIRS = 3
 GROSS = 10  # tolerances: erratic damage inflates its own noise, so a loss this large is never passed as noise
 WIDEST = 20  # tolerances: under a wider threshold, "same" would say next to nothing
+EXACT = 1e-9
 
-
-ALARMS = ("worse", "newly failed")
+ALARMS = ("worse", "changed", "newly failed")
 UNJUDGED = ("not comparable", "not recorded", "too few pairs", "too noisy")
 Outcome = Literal["Passed", "Failed", "Cannot judge"]
 
@@ -35,6 +39,7 @@ class Change:
     scenario: Scenario
     metric: Metric
     pairs: list[tuple[float, float]]  # the run's value and the baseline's
+    n_unpaired: int  # splits that both ran, and on which only one has a value
     new_failures: int
     is_comparable: bool
     is_recorded: bool  # an older run lacks the metrics that came after it
@@ -43,6 +48,14 @@ class Change:
     @property
     def differences(self) -> list[float]:
         return [new - old for new, old in self.pairs]
+
+    @cached_property
+    def variance(self) -> float:
+        return variance(self.differences)
+
+    @property
+    def loss(self) -> float:
+        return -direction(self.metric) * fmean(self.differences)
 
     @property
     def means(self) -> tuple[float, float]:
@@ -69,29 +82,73 @@ class Change:
             return "not recorded"
         if not self.can_be_judged:
             return "too few pairs"
-        loss = -direction(self.metric) * fmean(self.differences)
-        if abs(loss) > self.threshold:
-            return "worse" if loss > 0 else "better"
-        if self.threshold > WIDEST * self.metric.tolerance or loss > GROSS * self.metric.tolerance:
+        return self._verdict_on_values()
+
+    def _verdict_on_values(self) -> str:
+        if abs(self.loss) > self.threshold:
+            return "worse" if self.loss > 0 else "better"
+        if self.threshold > WIDEST * self.metric.tolerance or self.loss > GROSS * self.metric.tolerance:
             return "too noisy"
         return "same"
 
+    @property
+    def is_excused_by_noise(self) -> bool:
+        return self.verdict in ("same", "too noisy") and self.loss > self.metric.tolerance
 
-def changes(run: Run, baseline: Run, metric: str | None = None, tolerance: float | None = None) -> list[Change]:
-    """One for each cell that the two runs share, on the baseline's metric and at its tolerance unless given."""
+
+class ExactChange(Change):
+    """Each split counts, whichever way it moved: changes can cancel in a mean."""
+
+    @property
+    def can_be_judged(self) -> bool:
+        return self.is_comparable and bool(self.pairs or self.n_unpaired)
+
+    @property
+    def threshold(self) -> float:
+        return EXACT if self.can_be_judged else math.nan
+
+    @property
+    def n_changed(self) -> int:
+        return self.n_unpaired + sum(abs(difference) > EXACT for difference in self.differences)
+
+    @property
+    def largest(self) -> float:
+        return max(self.differences, key=abs, default=math.nan)
+
+    def _verdict_on_values(self) -> str:
+        return "changed" if self.n_changed else "same"
+
+
+def changes(run: Run, baseline: Run, metrics: Sequence[str] = (), tolerance: float | None = None) -> list[Change]:
+    """One for each metric of each cell that the two runs share. The metric is the baseline's unless given."""
+    found = _paired(run, baseline, metrics or [None])
+    if tolerance is not None:
+        found = _with_tolerance(found, tolerance)
+    judged = [change for change in found if change.can_be_judged]
+    return [replace(change, noise=_noise(change, judged)) if change.can_be_judged else change for change in found]
+
+
+def exact_changes(run: Run, baseline: Run, metrics: Sequence[str] = ()) -> list[ExactChange]:
+    """On every metric that both runs recorded, unless some are given."""
+    own = [metric.name for scenario in baseline.scenarios for metric in baseline.task(scenario).metrics]
+    found = _paired(run, baseline, metrics or list(dict.fromkeys(own)))
+    return [ExactChange(**vars(change)) for change in found if change.is_recorded or metrics]
+
+
+def _paired(run: Run, baseline: Run, metrics: Sequence[str | None]) -> list[Change]:
+    boards = [board for name in metrics for board in scoreboards(baseline, name)]
     found = [
         change
-        for board in scoreboards(baseline, metric)
+        for board in {(board.metric, board.scenarios[0]): board for board in boards}.values()
         for method in board.methods
         for scenario in board.scenarios
         if (change := _pair(run, baseline, method.id, scenario, board.metric))
     ]
     if not found:
         raise InputError("The two runs have no cell in common: no method, data set and training size that both ran.")
-    if tolerance is not None:
-        found = _with_tolerance(found, tolerance)
-    judged = [change for change in found if change.can_be_judged]
-    return [replace(change, noise=_noise(change, judged)) if change.can_be_judged else change for change in found]
+    # A method may lack one of several metrics in both runs, as an SVM lacks a log loss. The others then judge it.
+    scored = {(change.method, change.scenario) for change in found if change.pairs}
+    return [c for c in found if c.pairs or c.n_unpaired or not c.is_recorded or (c.method, c.scenario) not in scored]
 
 
 def _with_tolerance(found: list[Change], tolerance: float) -> list[Change]:
@@ -99,7 +156,8 @@ def _with_tolerance(found: list[Change], tolerance: float) -> list[Change]:
         raise InputError(f"A tolerance of {tolerance:g} cannot be used. Give a positive number, in the metric's units.")
     if len({change.metric.tolerance for change in found}) > 1:
         metrics = " and ".join(dict.fromkeys(change.metric.name for change in found))
-        raise InputError(f"One tolerance cannot suit both {metrics}, whose units differ. Add --metric auc.")
+        remedy = "Compare on one metric at a time, such as --metric auc, or leave out --tolerance."
+        raise InputError(f"One tolerance cannot suit both {metrics}, whose units differ. {remedy}")
     return [replace(change, metric=change.metric._replace(tolerance=tolerance)) for change in found]
 
 
@@ -115,6 +173,7 @@ def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metr
         scenario,
         metric,
         pairs=[(value, old.by_rep[rep]) for rep, value in new.by_rep.items() if rep in old.by_rep],
+        n_unpaired=sum((metric.name in now.values) != (metric.name in before.values) for now, before in shared),
         new_failures=sum(now.status != "ok" and before.status == "ok" for now, before in shared),
         is_comparable=same_data and all(now.split == before.split for now, before in shared),
         is_recorded=new.is_recorded and old.is_recorded,
@@ -122,20 +181,20 @@ def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metr
 
 
 def _noise(change: Change, judged: list[Change]) -> float:
+    column = [other for other in judged if other.scenario == change.scenario and other.metric == change.metric]
     # A method with no randomness says nothing about the others' noise.
-    others = [other for other in judged if other is not change and other.scenario == change.scenario]
-    lenders = [other for other in others if variance(other.differences) > 0]
+    lenders = [other for other in column if other is not change and other.variance > 0]
     own_degrees = len(change.pairs) - 1
     borrowed = min(BORROWED_DEGREES, sum(len(other.pairs) - 1 for other in lenders))
-    squares = own_degrees * variance(change.differences)
+    squares = own_degrees * change.variance
     if lenders:
         # The median, so that one broken method does not hide another.
-        squares += borrowed * median(variance(other.differences) for other in lenders)
+        squares += borrowed * median(other.variance for other in lenders)
     degrees = own_degrees + borrowed
     return float(stats.t.isf(LEVEL / len(judged), degrees)) * math.sqrt(squares / degrees / len(change.pairs))
 
 
-def outcome(changes: list[Change]) -> Outcome:
+def outcome(changes: Sequence[Change]) -> Outcome:
     verdicts = {change.verdict for change in changes}
     if verdicts & set(ALARMS):
         return "Failed"

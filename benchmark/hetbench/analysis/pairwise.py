@@ -13,6 +13,7 @@ from hetbench.analysis.verdict import Verdict
 from hetbench.core.errors import InputError, unknown
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
+from hetbench.experiment.store.selection import selected
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,9 @@ def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Sco
     if id not in methods:
         raise InputError(unknown("method of this run", id, methods))
     focus, found = methods[id], []
-    for board in scoreboards(run, metric):
+    ran_on = dict.fromkeys(row.dataset for row in run.rows if row.method == id and row.status == "ok")
+    in_order = [spec.name for spec in run.suite.datasets if spec.name in ran_on]
+    for board in scoreboards(selected(run, datasets=in_order), metric):
         cut = replace(board, scenarios=[scenario for scenario in board.scenarios if focus in board.scored(scenario)])
         if against_rivals(cut, focus):
             found.append((cut, focus))

@@ -2,16 +2,17 @@
 
 import csv
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from hetbench.analysis import variants
 from hetbench.analysis.gate import Outcome
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.specs import Spec, read_yaml
-from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario
 
@@ -22,7 +23,7 @@ class PrintedTable(Spec):
     recipe: str  # the suite that reproduces it
     least_tolerance: float  # a cell is reproduced within the larger of its printed sd and this
     not_judged_with: str | None = None  # an estimator that the paper describes, and did not use for this table
-    has_shuffled_headings: bool = False
+    why_described_differs: str = ""
     note: str = ""
 
 
@@ -70,6 +71,15 @@ def explained_misses() -> dict[tuple[str, Scenario], str]:
     return {(miss.method, Scenario(miss.dataset, miss.n_train)): miss.why for miss in facts().explained_misses}
 
 
+class Departure(Enum):
+    """From what gave a printed number, so that a match would mean nothing, and a miss too."""
+
+    AS_DESCRIBED = auto()  # the run follows the paper's text, and the printed number did not
+    SETTINGS = auto()
+    TUNING = auto()
+    SPLITS = auto()
+
+
 @dataclass(frozen=True)
 class Comparison:
     method: MethodSpec
@@ -77,8 +87,20 @@ class Comparison:
     metric: Metric
     ours: Cell
     theirs: Published
-    is_judged: bool  # not where the run follows the paper's text and the printed number did not
+    departure: Departure | None
     explanation: str
+
+    @property
+    def is_judged(self) -> bool:
+        return self.departure is None
+
+    @property
+    def is_miss(self) -> bool:
+        return self.verdict.startswith("miss")
+
+    @property
+    def printed_method(self) -> MethodSpec:
+        return variants.suite_methods(self.theirs.table.recipe)[self.method.id]
 
     @property
     def difference(self) -> float:
@@ -103,9 +125,14 @@ class Comparison:
         return "miss, explained" if self.explanation else "miss"
 
 
-def _recipe(table: PrintedTable) -> dict[str, MethodSpec]:
-    suite, _ = catalogue.load_suite(str(catalogue.suite_files()[table.recipe]))
-    return {method.id: catalogue.completed(method) for method in suite.methods}
+def _departure(run: Run, method: MethodSpec, scenario: Scenario, is_as_described: bool) -> Departure | None:
+    if is_as_described:
+        return Departure.AS_DESCRIBED
+    if variants.is_changed(method):
+        return Departure.SETTINGS
+    if run.suite.optimise:
+        return Departure.TUNING
+    return Departure.SPLITS if run.spec(scenario).has_own_sizes else None
 
 
 def comparisons(run: Run) -> list[Comparison]:
@@ -115,12 +142,13 @@ def comparisons(run: Run) -> list[Comparison]:
         theirs = published().get((method.id, scenario))
         if theirs and not run.spec(scenario).file and run.cell(method.id, scenario, "seconds").rows:
             printed.append((method, scenario, theirs))
-    not_judged = {theirs.table for method, _, theirs in printed if method.estimator == theirs.table.not_judged_with}
+    as_described = {theirs.table for method, _, theirs in printed if method.estimator == theirs.table.not_judged_with}
     result = []
     for method, scenario, theirs in printed:
         metric, ours = run.task(scenario).metric(theirs.metric), run.cell(method.id, scenario, theirs.metric)
         why = explained_misses().get((method.id, scenario), "")
-        result.append(Comparison(method, scenario, metric, ours, theirs, theirs.table not in not_judged, why))
+        departure = _departure(run, method, scenario, theirs.table in as_described)
+        result.append(Comparison(method, scenario, metric, ours, theirs, departure, why))
     return result
 
 
@@ -133,15 +161,9 @@ def comparisons_on(board: Scoreboard) -> list[Comparison]:
 
 
 def published_cells(board: Scoreboard) -> dict[tuple[str, Scenario], Comparison]:
-    """Only in the board's own metric: Table 4's nDCG@3 must never stand beside an AUC."""
-    return {(cell.method.id, cell.scenario): cell for cell in comparisons_on(board) if cell.metric == board.metric}
-
-
-def changed_methods(cells: list[Comparison]) -> list[str]:
-    """The ids of those whose settings are not the paper's."""
-    recipes = {table: _recipe(table) for table in {cell.theirs.table for cell in cells}}
-    changed = [cell for cell in cells if cell.method.settings != recipes[cell.theirs.table][cell.method.id].settings]
-    return list(dict.fromkeys(cell.method.id for cell in changed))
+    """Table 4's nDCG@3 must never stand beside an AUC, nor any printed number beside a changed method."""
+    cells = [cell for cell in comparisons_on(board) if cell.metric == board.metric]
+    return {(cell.method.id, cell.scenario): cell for cell in cells if not variants.is_changed(cell.method)}
 
 
 def outcome(cells: list[Comparison]) -> Outcome:

@@ -10,7 +10,7 @@ tables:
     least_tolerance: 0.025
     # The paper describes cross-validated boosters, and the printed numbers came from ones that were not.
     not_judged_with: hetbench.HetBoostClassifierCV
-    has_shuffled_headings: true
+    why_described_differs: its printed Table 4 appears to be nDCG@3 of 100-round models, and not the experiment that it describes
     note: >-
       Table 4 is compared as nDCG@3, each number on the data set that it appears to belong to. The paper calls the
       metric AUC, and prints the columns of Scene, Yeast, Emotions and Flags under Emotions, Flags, Scene and Yeast.

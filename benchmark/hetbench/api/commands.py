@@ -9,6 +9,7 @@ from hetbench.core.progress import OnProgress, notes_to, warnings_to
 from hetbench.core.text import csv_rows, one_line
 from hetbench.experiment.store.folder import open_run
 from hetbench.experiment.store.run import Run
+from hetbench.experiment.store.selection import selected_in_each
 from hetbench.views.notes import data_notes
 from hetbench.views.show import render_focus, render_run
 
@@ -25,6 +26,14 @@ class Printout(NamedTuple):
     asides: Sequence[str] = ()  # for standard error, where the format has no room for them
 
 
+class Choice(NamedTuple):
+    """What to show of a run."""
+
+    methods: Sequence[str]
+    datasets: Sequence[str]
+    focus: str | None
+
+
 def _with_data_notes(text: str, run: Run, format: str) -> Printout:
     return Printout(text, list(map(one_line, data_notes(run, run.scenarios))) if format in FOR_PROGRAMS else ())
 
@@ -33,9 +42,20 @@ def table_of(run: Run, format: str, metric: str | None) -> Printout:
     return _with_data_notes(render_run(run, format, metric), run, format)
 
 
-def show(name: str, focus: str | None, format: str, metric: str | None, progress: OnProgress) -> Printout:
-    run = open_run(name, notes_to(progress))
-    return table_of(run, format, metric) if focus is None else Printout(render_focus(run, focus, format, metric))
+def _opened(names: Sequence[str], choice: Choice, progress: OnProgress) -> list[Run]:
+    runs = {name: open_run(name, notes_to(progress)) for name in names}
+    methods = [*choice.methods, choice.focus] if choice.methods and choice.focus else choice.methods
+    parts = selected_in_each(runs, methods, choice.datasets)
+    for name in runs.keys() - parts.keys():
+        warnings_to(progress)(f"Left out {name}, which has none of those methods or data sets.")
+    return list(parts.values())
+
+
+def show(name: str, choice: Choice, format: str, metric: str | None, progress: OnProgress) -> Printout:
+    (run,) = _opened([name], choice, progress)
+    if choice.focus is None:
+        return table_of(run, format, metric)
+    return Printout(render_focus(run, choice.focus, format, metric))
 
 
 def verdict(name: str, format: str, progress: OnProgress) -> Printout:
@@ -71,7 +91,8 @@ def compare(
     name: str,
     baseline: str | None,
     *,
-    metric: str | None,
+    metrics: Sequence[str],
+    exact: bool,
     tolerance: float | None,
     allow_stale: bool,
     format: str,
@@ -83,9 +104,15 @@ def compare(
     from hetbench.views.formats import render
 
     run = open_latest(name, baseline, allow_stale, notes_to(progress))
-    earlier = None if baseline is None else open_run(baseline, notes_to(progress))
-    table, records, outcome = comparing.compare(run, earlier, metric, tolerance)
-    return Printout(render(format, [table], records), table.notes if format in FOR_PROGRAMS else ()), outcome
+    if baseline is None:
+        judgement = comparing.against_paper(run)
+    elif exact:
+        judgement = comparing.exactly_against_baseline(run, open_run(baseline, notes_to(progress)), metrics)
+    else:
+        judgement = comparing.against_baseline(run, open_run(baseline, notes_to(progress)), metrics, tolerance)
+    tables, records, outcome = judgement
+    notes = [note for table in tables for note in table.notes] if format in FOR_PROGRAMS else []
+    return Printout(render(format, tables, records), notes), outcome
 
 
 def merge(names: Sequence[str], out: Path, format: str, metric: str | None, progress: OnProgress) -> Printout:
@@ -105,6 +132,7 @@ def merge(names: Sequence[str], out: Path, format: str, metric: str | None, prog
 
 def report(
     names: Sequence[str],
+    choice: Choice,
     out: Path,
     figures: Path | None,
     ranks_features: bool,
@@ -112,14 +140,10 @@ def report(
     progress: OnProgress,
 ) -> int:
     """Returns how many figures it saved apart from the page."""
-    from hetbench.core.files import write_atomically
-    from hetbench.views.page.chapters import chapters
-    from hetbench.views.page.output import page, save_figures
+    from hetbench.api.reporting import write_report
 
     def find_features(run: Run, dataset: str) -> "pd.DataFrame":
         return RunResult(run).features(dataset=dataset, progress=progress)
 
-    runs = [open_run(name, notes_to(progress)) for name in dict.fromkeys(names)]
-    contents = chapters(runs, metric, find_features if ranks_features else None)
-    write_atomically({out: page(contents)})
-    return save_figures(contents, figures) if figures else 0
+    runs = _opened(names, choice, progress)
+    return write_report(runs, out, figures, metric, choice.focus, find_features if ranks_features else None)

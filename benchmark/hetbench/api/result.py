@@ -1,19 +1,19 @@
 """A finished run, as Python sees it."""
 
-import inspect
-from collections.abc import Callable, Sequence
-from functools import cached_property, wraps
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from hetbench.analysis.scoreboard import scoreboards
-from hetbench.core.advice import Caller, advised, called_by
+from hetbench.api.shown import ShownRun, advising_its_keywords, data_frame
+from hetbench.core.advice import advised
 from hetbench.core.errors import InputError
 from hetbench.core.progress import OnProgress, Progress, notes_to, warn_only, warnings_to
 from hetbench.experiment.store import folder
 from hetbench.experiment.store.run import Run, Scenario
-from hetbench.views import show, tables
+from hetbench.experiment.store.selection import selected
 
 if TYPE_CHECKING:  # reading a run needs none of these, and they are slow to import
     import pandas as pd
@@ -22,22 +22,6 @@ if TYPE_CHECKING:  # reading a run needs none of these, and they are slow to imp
     from hetbench.experiment.plan.method import Method
     from hetbench.experiment.plan.suite import DataSpec
     from hetbench.experiment.store.origin import Origin
-
-
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
-
-
-def _advising_its_keywords(call: Callable[_P, _T]) -> Callable[_P, _T]:
-    """So that its messages name no option that it lacks."""
-    caller = Caller(inspect.signature(call).parameters, is_python=True)
-
-    @wraps(call)
-    def advising(*args: _P.args, **keywords: _P.kwargs) -> _T:
-        with called_by(caller):
-            return call(*args, **keywords)
-
-    return advising
 
 
 def load_run(name_or_path: str | PathLike[str], *, progress: OnProgress | None = None) -> "RunResult":
@@ -64,7 +48,7 @@ def load_run(name_or_path: str | PathLike[str], *, progress: OnProgress | None =
     return RunResult(folder.open_run(name, notes_to(progress or warn_only)), name=name)
 
 
-class RunResult:
+class RunResult(ShownRun):
     """A finished run, from `run` or `load_run`. It prints as its table, also in a notebook.
 
     Attributes
@@ -94,46 +78,36 @@ class RunResult:
     @property
     def trials(self) -> "pd.DataFrame":
         columns, records = folder.trial_table(self._run)
-        return _frame(records, columns)
+        return data_frame(records, columns)
 
-    def summary(self, metric: str | None = None) -> "pd.DataFrame":
-        """The mean and standard deviation of each method on each data set, as from `hetbench show --format csv`.
-
-        Parameters
-        ----------
-        metric : str, default=None
-            Such as "error" or "auc". By default, that of the run's table.
-
-        Returns
-        -------
-        DataFrame
-        """
-        boards = scoreboards(self._run, metric or self._metric)
-        return _frame([record for board in boards for record in tables.records(board)])
-
-    def focus(self, method: str, metric: str | None = None) -> "pd.DataFrame":
-        """One method against each of the others, across the data sets, as from `hetbench show --focus`.
+    @advising_its_keywords
+    def select(
+        self, methods: str | Iterable[str] | None = None, datasets: str | Iterable[str] | None = None
+    ) -> "RunResult":
+        """A part of this run, as from the options `--methods` and `--datasets` of `hetbench show`.
 
         Parameters
         ----------
-        method : str
-            Its id.
-        metric : str, default=None
-            As in `summary`.
+        methods : list of str, default=all
+            Ids, in the order wanted. A method that was swept stands for all its rows.
+        datasets : list of str, default=all
+            Names, in the order wanted. A collection that was merged in, such as "wide", stands for its data sets.
 
         Returns
         -------
-        DataFrame
-            A row for each method that it is set `against`: its `wins`, `ties` and `losses`, the `mean_difference`,
-            and the p-value of Wilcoxon's signed-rank test before Holm's correction (`p`) and after it (`p_holm`).
+        RunResult
+            A new run, without any method or data set that is left with no trial.
+
+        Examples
+        --------
+        >>> import hetbench
+        >>> len(hetbench.load_run("wide").select(methods=["svm", "lightgbm"], datasets=["colon"]).trials)
+        20
         """
-        from hetbench.analysis.pairwise import focused_scoreboards
-        from hetbench.views.pairwise import focus_records
+        part = selected(self._run, _names("methods", methods), _names("datasets", datasets))
+        return RunResult(part, self._metric, replace(self._origin, run=part), self._name)
 
-        parts = focused_scoreboards(self._run, method, metric or self._metric)
-        return _frame([record for board, focus in parts for record in focus_records(board, focus)])
-
-    @_advising_its_keywords
+    @advising_its_keywords
     def merge(self, *others: "RunResult | str | PathLike[str]", progress: OnProgress | None = None) -> "RunResult":
         """Join this run with others, as `hetbench merge` does. Nothing is fitted again.
 
@@ -161,7 +135,7 @@ class RunResult:
         joined = Origin.merged(origins, names, warnings_to(progress or warn_only))
         return RunResult(joined.run, self._metric, joined)
 
-    @_advising_its_keywords
+    @advising_its_keywords
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the run folder, which every command that takes a run can read.
 
@@ -177,7 +151,7 @@ class RunResult:
         """
         return self._origin.save(Path(path))
 
-    @_advising_its_keywords
+    @advising_its_keywords
     def verdict(self) -> "pd.DataFrame":
         """Whether anything beats chance, which method to use and what to expect of it, as from `hetbench verdict`.
 
@@ -207,9 +181,9 @@ class RunResult:
         from hetbench.analysis.verdict import verdicts
         from hetbench.views.verdict import records
 
-        return _frame(records(verdicts(self._run)))
+        return data_frame(records(verdicts(self._run)))
 
-    @_advising_its_keywords
+    @advising_its_keywords
     def fit(self, method: str | None = None, *, dataset: str | None = None, data: Any = None) -> "Pipeline":
         """Tune and fit one of the run's methods on every row.
 
@@ -238,7 +212,7 @@ class RunResult:
         best = id or winner(self._run, Scenario(spec.name, max(spec.train_sizes)))
         return self._origin.method(best, spec, is_asked_for=id is not None, warn=warnings_to(progress))
 
-    @_advising_its_keywords
+    @advising_its_keywords
     def predict(
         self,
         new: Any,
@@ -304,7 +278,7 @@ class RunResult:
             tell(Progress("note", threshold))
         return predicted_table(model, rows, loaded.dataset)
 
-    @_advising_its_keywords
+    @advising_its_keywords
     def features(
         self,
         method: str | None = None,
@@ -349,19 +323,11 @@ class RunResult:
         }
         return table
 
-    def __repr__(self) -> str:
-        return show.render_run(self._run, "text", self._metric)
 
-    def _repr_markdown_(self) -> str:
-        return show.render_run(self._run, "markdown", self._metric)
-
-    def _repr_html_(self) -> str:
-        from hetbench.views.page.templates import notebook_html
-
-        return notebook_html([show.overview(board) for board in scoreboards(self._run, self._metric)])
-
-
-def _frame(records: list[Any], columns: list[str] | None = None) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(records, columns=columns)
+def _names(keyword: str, given: str | Iterable[str] | None) -> list[str]:
+    if given is None:
+        return []
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not names or not all(isinstance(name, str) for name in names):
+        raise InputError(f"Give `{keyword}` as a list of one name or more, or leave it out to keep them all.")
+    return names

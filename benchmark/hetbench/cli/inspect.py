@@ -2,7 +2,17 @@
 
 import click
 
-from hetbench.cli.common import Narrator, echo, format_option, metric_option, mirror_option, tell
+from hetbench.cli.common import (
+    Narrator,
+    datasets_option,
+    echo,
+    focus_option,
+    format_option,
+    methods_option,
+    metric_option,
+    mirror_option,
+    tell,
+)
 from hetbench.core.paths import downloads
 
 
@@ -32,11 +42,15 @@ def list_things(kind: str) -> None:
 
 @click.command()
 @click.argument("run")
-@click.option("--focus", metavar="METHOD", help="Its wins, ties and losses against each other method, with a test.")
+@methods_option
+@datasets_option
+@focus_option
 @format_option
 @metric_option
-def show(run: str, focus: str | None, format: str, metric: str | None) -> None:
+def show(
+    run: str, methods: tuple[str, ...], datasets: tuple[str, ...], focus: str | None, format: str, metric: str | None
+) -> None:
     """Print the table of RUN, a run folder or a stored run."""
     from hetbench.api import commands
 
-    echo(commands.show(run, focus, format, metric, tell))
+    echo(commands.show(run, commands.Choice(methods, datasets, focus), format, metric, tell))

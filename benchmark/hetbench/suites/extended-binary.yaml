@@ -1,6 +1,6 @@
 title: The paper's best rows beside today's baselines
 note: >-
-  The last two columns hold out whole animals and whole molecules, with at most 20 rows of a molecule. The others have
+  Mice by animal and Musk by molecule hold out whole groups, with at most 20 rows of a molecule. Mice and Musk have
   the same animals and molecules on both sides.
 datasets: [mice, musk, mice-by-animal, musk-by-molecule]
 methods:

@@ -7,13 +7,14 @@ from pathlib import Path
 from hetbench.analysis.paper import has_only_printed_scenarios
 from hetbench.analysis.scoreboard import scoreboards
 from hetbench.experiment.store.run import Run
-from hetbench.views.compare import agreement
+from hetbench.views.paper import agreement
 
 
 def next_steps(run: Run, folder: Path) -> Iterator[str]:
     typed, boards, specs = shlex.quote(folder.as_posix()), scoreboards(run), run.suite.datasets
     if any(board.is_as_in_the_paper for board in boards) and (matches := agreement(run)):
-        yield f"{matches} To see them side by side: hetbench compare {typed} --paper"
+        yield matches
+        yield f"To see your numbers beside the printed ones: hetbench compare {typed} --paper"
     if any(board.has_many_datasets for board in boards) and any(spec.file for spec in specs):
         yield f"For a verdict on each data set: hetbench verdict {typed}"
     curves = []

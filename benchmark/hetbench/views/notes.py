@@ -1,11 +1,44 @@
 """The notes under a table: what is to be kept in mind about its scores, times and data."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 
+from hetbench.analysis import variants
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.text import count, listed
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario
+from hetbench.views.formats import Aside
+
+
+def variant_notes(methods: Sequence[MethodSpec], printed_names: Mapping[str, str] | None = None) -> list[str]:
+    """What each method is that `hetbench list methods` would not explain. A paper gets names in place of ids."""
+    by_text: dict[str, dict[str, None]] = {}
+    for method in methods:
+        name, text = method.id, _explanation(method)
+        if printed_names:
+            base, with_, rest = text.partition(" with ")
+            name = printed_names[method.id].removesuffix(" (changed)")
+            text = catalogue.methods()[base].full_label + with_ + rest if base in catalogue.methods() else text
+        if text:
+            by_text.setdefault(text, {})[name] = None
+    return [f"{', '.join(whose)}: {text.removesuffix('.')}." for text, whose in by_text.items()]
+
+
+def _explanation(method: MethodSpec) -> str:
+    if method.swept:  # its name has the values
+        return ""
+    original, changes = variants.original(method), variants.changes(method).items()
+    settings = ", ".join(f"{name} = {v if isinstance(v, str) else json.dumps(v)}" for name, v in changes)
+    if variants.is_changed(method):
+        return f"changed from the built-in method, with {settings}"
+    if original is None:
+        return "" if method.is_object else method.about
+    if method.id != original.id and method.about != original.about:
+        return method.about
+    return f"{original.id} with {settings}" if settings else ""
 
 
 def positive_classes(board: Scoreboard, metrics: Sequence[Metric]) -> list[str]:
@@ -16,7 +49,7 @@ def positive_classes(board: Scoreboard, metrics: Sequence[Metric]) -> list[str]:
     for dataset, task in tasks.items():
         if task.has_positive:
             whose = f" of {dataset}" if len(tasks) > 1 else ""
-            notes.append(f"The positive class{whose} is '{task.positive_name}'; --positive chooses another.")
+            notes.append(f"The positive class{whose} is '{task.positive_name}'. Choose another with --positive.")
     return notes
 
 
@@ -26,7 +59,7 @@ def cautions(board: Scoreboard, cells: Sequence[Cell], marks_gaps: bool = True) 
         notes.append(f"n/a for this kind of data: {', '.join(left_out)}.")
     if failures := sum(row.status == "failed" and row.scenario in board.scenarios for row in board.run.rows):
         notes.append(
-            f"{count(failures, 'trial')} failed. A cell with a failure has no mean, and trials.csv has the cause."
+            f"{count(failures, 'trial')} failed. A cell with a failure has no mean. The cause is in trials.csv."
         )
     if any(cell.status == "n/a" for cell in cells):
         notes.append("n/a: the method or the metric does not apply to that data.")
@@ -47,7 +80,7 @@ def time_caution(run: Run) -> str:
     if len(methods) == 1 and "; " not in run.description.processor:
         return ""
     where = "; ".join(f"{listed(ids, 4)} on {processor}" for processor, ids in methods.items())
-    return f"The fit times are from different processors, so compare them only roughly: {where}."
+    return Aside(f"The fit times are from different processors, so compare them only roughly: {where}.")
 
 
 def data_notes(run: Run, scenarios: Sequence[Scenario]) -> list[str]:
@@ -56,7 +89,7 @@ def data_notes(run: Run, scenarios: Sequence[Scenario]) -> list[str]:
     one_of_each = {scenario.dataset: scenario for scenario in scenarios if run.spec(scenario).file}
     for scenario in one_of_each.values():
         notes += _imbalance(run, scenario)
-        notes += [f"Warning from reading {scenario.dataset}: {warning}" for warning in run.info(scenario).warnings]
+        notes += [Aside(f"Warning from reading {scenario.dataset}: {text}") for text in run.info(scenario).warnings]
     return notes
 
 

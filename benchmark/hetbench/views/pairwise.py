@@ -9,7 +9,7 @@ from hetbench.analysis.statistics import ALPHA
 from hetbench.core.text import count
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.views.formats import Record, Styled, Table
-from hetbench.views.words import heading, headings, method_names, p_text, signed
+from hetbench.views.words import heading, headings, marked_ids, method_names, p_text, printed_names, signed
 
 _FEWEST_FOR_A_TEST = 6  # data sets: five wins in five have p = 0.0625
 
@@ -18,21 +18,23 @@ def _significance(p: float) -> Styled:
     return Styled(p_text(p), "bold" if p < ALPHA else None)
 
 
-def focus_table(board: Scoreboard, focus: MethodSpec) -> Table:
-    pairs = against_rivals(board, focus)
+def focus_table(board: Scoreboard, focus: MethodSpec, for_a_paper: bool = False) -> Table:
+    pairs, names = against_rivals(board, focus), printed_names(board) if for_a_paper else marked_ids(board)
     rows: list[list[str | Styled]] = []
     for pair in pairs:
         difference = signed(pair.mean_difference, board.metric.decimals)
-        rows.append([pair.rival.id, *map(str, pair.tally), difference, p_text(pair.p), _significance(pair.adjusted_p)])
+        p_values: list[str | Styled] = [p_text(pair.p), _significance(pair.adjusted_p)]
+        rows.append([names[pair.rival.id], *map(str, pair.tally), difference, *p_values])
     notes = [
-        f"A win is a data set on which {focus.id} has the better mean, and a difference is its score minus the "
+        f"A win is a data set on which {names[focus.id]} has the better mean, and a difference is its score minus the "
         "other's. p is from Wilcoxon's two-sided signed-rank test across data sets, and Holm's correction allows for "
         f"the {count(len(pairs), 'comparison')}. A large p does not show that two methods are equal."
     ]
     if any(sum(pair.tally) < _FEWEST_FOR_A_TEST for pair in pairs):
         notes.append(f"With fewer than {_FEWEST_FOR_A_TEST} data sets, p cannot fall below {ALPHA}.")
     header = ["Against", "Wins", "Ties", "Losses", "Mean difference", "p", "p (Holm)"]
-    return Table(f"{focus.id} against each other method: {board.metric.title}", header, [rows], notes)
+    title = f"{names[focus.id]} against each other method: {board.metric.title}"
+    return Table(title, header, [rows], notes, key=f"{focus.id} against others {board.metric.name}")
 
 
 def focus_records(board: Scoreboard, focus: MethodSpec) -> list[Record]:

@@ -6,12 +6,12 @@ from hetbench.views.formats import Table, render
 from hetbench.views.tables import main_metrics_table, records, table
 
 
-def one_metric_table(board: Scoreboard) -> Table:
+def one_metric_table(board: Scoreboard, for_a_paper: bool = False) -> Table:
     if not board.has_many_datasets:
-        return table(board)
+        return table(board, for_a_paper)
     from hetbench.views.league import league_table  # its ranks bring SciPy, which is slow to import
 
-    return league_table(board)
+    return league_table(board, for_a_paper)
 
 
 def overview(board: Scoreboard) -> Table:
@@ -22,8 +22,8 @@ def overview(board: Scoreboard) -> Table:
 
 def render_run(run: Run, format: str, metric: str | None = None) -> str:
     parts = scoreboards(run, metric)
-    layout = overview if format == "text" else one_metric_table
-    text = render(format, [layout(board) for board in parts], [record for board in parts for record in records(board)])
+    tables = [overview(board) if format == "text" else one_metric_table(board, format == "latex") for board in parts]
+    text = render(format, tables, [record for board in parts for record in records(board)])
     if format != "text" or all(board.has_many_datasets for board in parts):
         return text
     return text + "\n\n*best*, _second best, if within one sd of the best_"
@@ -34,6 +34,8 @@ def render_focus(run: Run, id: str, format: str, metric: str | None = None) -> s
     from hetbench.analysis.pairwise import focused_scoreboards
     from hetbench.views.pairwise import focus_records, focus_table
 
-    parts = focused_scoreboards(run, id, metric)
-    tables = [shown for board, focus in parts for shown in (one_metric_table(board), focus_table(board, focus))]
+    parts, for_a_paper = focused_scoreboards(run, id, metric), format == "latex"
+    tables = []
+    for board, focus in parts:
+        tables += [one_metric_table(board, for_a_paper), focus_table(board, focus, for_a_paper)]
     return render(format, tables, [record for board, focus in parts for record in focus_records(board, focus)])

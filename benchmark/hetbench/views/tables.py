@@ -10,16 +10,20 @@ from hetbench.analysis.scoreboard import Scoreboard, direction
 from hetbench.core.metrics import Metric
 from hetbench.experiment.store.run import Cell, Scenario
 from hetbench.views.formats import Emphasis, Record, Styled, Table
-from hetbench.views.notes import cautions, data_notes, positive_classes, time_caution
+from hetbench.views.notes import cautions, data_notes, positive_classes, time_caution, variant_notes
 from hetbench.views.words import (
     averaged_over,
     cell_text,
     heading,
+    marked,
     method_name,
+    printed_names,
     run_title,
     training_rows,
     which_is_better,
 )
+
+EMPHASIS = "Bold: the best. Italics: the second best, if within one sd of the best."
 
 
 def emphases(cells: Sequence[Cell], metric: Metric) -> list[Emphasis]:
@@ -46,26 +50,39 @@ def _scores(board: Scoreboard, scenario: Scenario) -> list[Styled]:
     return [Styled(cell_text(board.cell(m, scenario), board.metric), by_id.get(m.id)) for m in board.methods]
 
 
-def _laid_out(board: Scoreboard, title: str, headings: list[str], shown: list[list[Styled]], notes: list[str]) -> Table:
+def _laid_out(
+    board: Scoreboard,
+    title: str,
+    headings: list[str],
+    shown: list[list[Styled]],
+    notes: list[str],
+    for_a_paper: bool = False,
+) -> Table:
+    if for_a_paper:
+        names, explained = printed_names(board, with_group=False), variant_notes(board.methods, printed_names(board))
+    else:
+        names = {m.id: marked(method_name(board.run, m, with_group=False), m) for m in board.methods}
+        explained = variant_notes(board.methods)
     has_groups = any(method.group for method in board.methods)
     sections = []
     for group, rows in groupby(zip(board.methods, *shown, strict=True), lambda row: row[0].group):
         section = []
         for position, (method, *cells) in enumerate(rows):
-            name = method_name(board.run, method, with_group=False)
+            name = names[method.id]
             labels = ["" if position else group, name] if has_groups else [name]
             section.append([*labels, *cells])
         sections.append(section)
     labels = ["", "Method"] if has_groups else ["Method"]
-    notes = [*filter(None, [board.run.suite.note]), *notes, *data_notes(board.run, board.scenarios)]
-    return Table(title, labels + headings, sections, notes, label_columns=len(labels))
+    notes = [*filter(None, [board.run.suite.note]), *explained, *notes, *data_notes(board.run, board.scenarios)]
+    key = f"{board.run.suite.name} {board.metric.name}"
+    return Table(title, labels + headings, sections, notes, label_columns=len(labels), key=key)
 
 
 def _spread(board: Scoreboard) -> str:
     return f"mean ± sd of {spread}" if (spread := averaged_over(board)) else "one split"
 
 
-def table(board: Scoreboard) -> Table:
+def table(board: Scoreboard, for_a_paper: bool = False) -> Table:
     """One metric, with a column for each data set and training size."""
     run, metric = board.run, board.metric
     title = f"{run_title(run)}: {metric.title} ({_spread(board)}; {which_is_better(metric)})"
@@ -74,7 +91,10 @@ def table(board: Scoreboard) -> Table:
     if any(re.search(r" n [=≈] \d+$", text) for text in headings):
         notes.insert(0, "n is the number of training rows.")
     notes += positive_classes(board, [metric])
-    return _laid_out(board, title, headings, [_scores(board, scenario) for scenario in board.scenarios], notes)
+    if for_a_paper and len(board.competitors) > 1:
+        notes.insert(0, EMPHASIS)
+    shown = [_scores(board, scenario) for scenario in board.scenarios]
+    return _laid_out(board, title, headings, shown, notes, for_a_paper)
 
 
 def main_metrics_table(board: Scoreboard) -> Table:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from hetbench.analysis.scoreboard import AS_IN_THE_PAPER, TIE, Scoreboard
+from hetbench.analysis.variants import is_changed
 from hetbench.core.metrics import Metric
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario
@@ -39,20 +40,44 @@ def label_of(method: MethodSpec) -> str:
     return "Ignores features" if method.is_floor and method.label == "Frequencies" else method.label
 
 
+def marked(name: str, method: MethodSpec) -> str:
+    """A built-in method's name must not pass for that method when its settings are others."""
+    if not is_changed(method):
+        return name
+    return f"{name.removesuffix(')')}, changed)" if name.endswith(")") else f"{name} (changed)"
+
+
+def _label(method: MethodSpec, with_group: bool) -> str:
+    return f"{method.group if with_group else ''} {label_of(method)}".strip() or method.id
+
+
 def method_name(run: Run, method: MethodSpec, with_group: bool = True) -> str:
     """The label with the id that options take, or the id alone where a built-in label only respells it."""
-    label = f"{method.group if with_group else ''} {label_of(method)}".strip()
+    label = _label(method, with_group)
     if run.suite.name in AS_IN_THE_PAPER:
-        return label or method.id
+        return label
     respells = method.base == method.id and re.sub(r"\W+", "-", label.lower()) in method.id
-    return method.id if respells or label in ("", method.id) else f"{label} ({method.id})"
+    return method.id if respells or label == method.id else f"{label} ({method.id})"
 
 
 def method_names(board: Scoreboard) -> dict[str, str]:
     """By id. Methods that share a name are told apart by their ids."""
-    names = {method.id: method_name(board.run, method) for method in board.methods}
+    names = {method.id: marked(method_name(board.run, method), method) for method in board.methods}
     uses = Counter(names.values())
     return {id: name if uses[name] == 1 else id for id, name in names.items()}
+
+
+def marked_ids(board: Scoreboard) -> dict[str, str]:
+    return {method.id: marked(method.id, method) for method in board.methods}
+
+
+def printed_names(board: Scoreboard, with_group: bool = True) -> dict[str, str]:
+    """By id, for a paper, whose readers have no use for ids unless two methods share a label."""
+    uses = Counter(_label(method, with_group=True) for method in board.methods)
+    return {
+        m.id: marked(_label(m, with_group) + (f" ({m.id})" if uses[_label(m, with_group=True)] > 1 else ""), m)
+        for m in board.methods
+    }
 
 
 def averaged_over(board: Scoreboard) -> str:

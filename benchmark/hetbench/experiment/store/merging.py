@@ -4,7 +4,7 @@ import csv
 import io
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from hetbench.core.errors import InputError
@@ -27,7 +27,8 @@ def merged(runs: Sequence[NamedRun], warn: Warn) -> Run:
     """It has every method and every data set. A method that no run tried on a data set is shown there as not run."""
     _check_tuning(runs)
     specs, data = _datasets(runs)
-    methods, owners = _methods(runs), _owners(runs)
+    methods = _methods(runs)
+    owners = _owners(runs, {method.id for method in methods if method.is_built_in}, warn)
     repeated = {spec.name for spec in specs if not spec.has_own_sizes}  # the others have the same splits throughout
     trials = [trial for trial in owners if trial[1] in repeated]
     reps = _shared_repetitions(trials, warn) if trials else runs[0].run.suite.repetitions
@@ -102,8 +103,8 @@ def _layout(spec: DataSpec, info: DataInfo) -> object:
 
 
 def _clash(id: str, one: str, other: str, differs: str) -> InputError:
-    remedy = "Run one of them again, with another id for that method or without it."
-    return InputError(f"Both {one} and {other} have a method '{id}', with different {differs}. {remedy}")
+    problem = f"Both {one} and {other} have a method '{id}', with different {differs}, so they cannot share a row."
+    return InputError(f"{problem} Run one of them again, with another id for that method or without it.")
 
 
 def _methods(runs: Sequence[NamedRun]) -> tuple[MethodSpec, ...]:
@@ -113,6 +114,8 @@ def _methods(runs: Sequence[NamedRun]) -> tuple[MethodSpec, ...]:
             first_in, known = found.setdefault(method.id, (name, method))
             if known.settings != method.settings or (method.is_object and known.about != method.about):
                 raise _clash(method.id, first_in, name, "settings")
+            tasks = tuple(dict.fromkeys(known.tasks + method.tasks))  # a suite may keep a method to some of its own
+            found[method.id] = first_in, known.model_copy(update={"tasks": tasks})
     return tuple(method for _, method in found.values())
 
 
@@ -127,8 +130,13 @@ def _warn_of_own_code(methods: Sequence[MethodSpec], parts: Sequence[Part], warn
         )
 
 
-def _owners(runs: Sequence[NamedRun]) -> dict[_TrialName, int]:
-    """For each trial, the position of the first run that has it. Any other must have had the same result."""
+def _owners(runs: Sequence[NamedRun], built_in: Collection[str], warn: Warn) -> dict[_TrialName, int]:
+    """For each trial, the position of the first run that has it.
+
+    Another result of a built-in method is put down to the processor or the seed. That of a user's own may be from
+    other code, so it is refused.
+    """
+    set_aside: dict[tuple[int, int], list[str]] = defaultdict(list)  # each trial's method, by the two runs' positions
     first: dict[_TrialName, tuple[int, Row]] = {}
     splits: dict[tuple[Scenario, int], tuple[str, str]] = {}
     for at, (name, run) in enumerate(runs):
@@ -138,10 +146,25 @@ def _owners(runs: Sequence[NamedRun]) -> dict[_TrialName, int]:
                 problem = f"Split {row.rep} of '{row.dataset}' has other rows in {name} than in {split_in}."
                 raise InputError(f"{problem} Run the older one again with this version of hetbench.")
             owner, known = first.setdefault(_name(row), (at, row))
-            scores = (row.values.keys() & known.values.keys()) - {"seconds"}
-            if row.status != known.status or any(abs(row.values[key] - known.values[key]) > 1e-9 for key in scores):
-                raise _clash(row.method, runs[owner].name, name, f"results on '{row.dataset}'")
+            if known.status == "n/a" and row.status != "n/a":
+                first[_name(row)] = at, row
+            elif row.status != "n/a" and not _have_same_result(row, known):
+                if row.method not in built_in:
+                    raise _clash(row.method, runs[owner].name, name, f"results on '{row.dataset}'")
+                set_aside[owner, at].append(row.method)
+    for (owner, at), ids in set_aside.items():
+        kept, other = runs[owner].name, runs[at].name
+        warn(
+            f"{kept} and {other} differ in {count(len(ids), 'trial')} of {listed(dict.fromkeys(ids))}, though the "
+            f"settings are equal, as happens with another processor, seed or version. Kept those of {kept}. To keep "
+            f"the others, name {other} first."
+        )
     return {trial: owner for trial, (owner, _) in first.items()}
+
+
+def _have_same_result(one: Row, other: Row) -> bool:
+    scores = (one.values.keys() & other.values.keys()) - {"seconds"}
+    return one.status == other.status and all(abs(one.values[key] - other.values[key]) <= 1e-9 for key in scores)
 
 
 def _shared_repetitions(trials: list[_TrialName], warn: Warn) -> range:

@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hetbench.core.advice import Caller
 from hetbench.core.errors import InputError, unknown
@@ -42,11 +42,9 @@ class Origin:
     def recalled(cls, run: Run) -> "Origin":
         origin = cls(run)
         for part in run.parts:
-            with contextlib.suppress(OSError, ValueError, KeyError):
-                noted = json.loads(_note_path(part.code).read_bytes())
-                for name, paths in noted["files"].items():
-                    origin.files[name] = {key: Path(at) for key, at in paths.items()}
-                origin.folders.update(dict.fromkeys(part.methods, Path(noted["folder"])))
+            folder, files = _noted(part.code)
+            origin.files.update(files)
+            origin.folders.update(dict.fromkeys(part.methods, folder) if folder else {})
         return origin
 
     @classmethod
@@ -69,7 +67,8 @@ class Origin:
         has_own_files = any(spec.file for spec in self.run.suite.datasets)
         for part in self.run.parts:
             if has_own_files and part.methods[0] in self.folders:
-                files = {name: paths for name, paths in self.files.items() if name in part.train_sizes}
+                # A selection shares its note with the whole run, whose other files must stay in it.
+                files = _noted(part.code).files | {n: paths for n, paths in self.files.items() if n in part.train_sizes}
                 note = json.dumps({"folder": self.folders[part.methods[0]], "files": files}, default=str)
                 with contextlib.suppress(InputError):  # without it, --data says where the file is
                     write_atomically({_note_path(part.code): note})
@@ -146,6 +145,20 @@ def _read_again(spec: DataSpec, tables: dict[str, Any], remedy: str) -> LoadedDa
     except InputError as error:
         problem = f"The data of {spec.name} cannot be read as this run read it: {Caller(()).advised(str(error))}"
         raise InputError(f"{problem} {remedy}") from None
+
+
+class _Note(NamedTuple):
+    folder: Path | None
+    files: dict[str, dict[str, Path]]
+
+
+def _noted(code: str) -> _Note:
+    try:
+        noted = json.loads(_note_path(code).read_bytes())
+        files = {name: {key: Path(at) for key, at in paths.items()} for name, paths in noted["files"].items()}
+        return _Note(Path(noted["folder"]), files)
+    except (OSError, ValueError, KeyError):
+        return _Note(None, {})
 
 
 def _note_path(code: str) -> Path:

@@ -204,10 +204,12 @@ class Run:
         return self.suite.repetitions
 
     def cell(self, method: str, scenario: Scenario, metric: str) -> Cell:
-        is_recorded = metric not in metric_names() or all(
-            metric in p.metrics for p in self.parts if p.has(method, scenario)
+        rows = self._by_cell.get((method, scenario), [])
+        # Several parts may have run a cell, so the trials themselves have the last word.
+        is_recorded = all(metric in part.metrics for part in self.parts if part.has(method, scenario)) or all(
+            metric in row.values for row in rows
         )
-        return Cell(self._by_cell.get((method, scenario), []), metric, is_recorded)
+        return Cell(rows, metric, is_recorded or metric not in metric_names())
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:

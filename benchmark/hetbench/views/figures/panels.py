@@ -12,7 +12,7 @@ from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.text import file_name, one_line
 from hetbench.views.figures.plotting import GREY, new_figure
-from hetbench.views.words import method_names, which_is_better
+from hetbench.views.words import marked_ids, method_names, which_is_better
 
 # In inches
 NARROW_WIDTH, ROW_HEIGHT = 4.2, 0.23
@@ -89,14 +89,15 @@ def figure_labels(board: Scoreboard) -> dict[str, str]:
     """By id, and short enough to leave room for the data."""
     if board.has_many_datasets:
         return id_labels(board)
-    names = {id: name if len(name) <= _LONGEST_LABEL else id for id, name in method_names(board).items()}
+    ids = marked_ids(board)
+    names = {id: name if len(name) <= _LONGEST_LABEL else ids[id] for id, name in method_names(board).items()}
     return dict(zip(names, _distinct([shortened(name) for name in names.values()], "{} ({})"), strict=True))
 
 
 def id_labels(board: Scoreboard) -> dict[str, str]:
     """As in the table of a run on many data sets."""
-    ids = [method.id for method in board.methods]
-    return dict(zip(ids, _distinct([shortened(id) for id in ids], "{} ({})"), strict=True))
+    ids = marked_ids(board)
+    return dict(zip(ids, _distinct([shortened(name) for name in ids.values()], "{} ({})"), strict=True))
 
 
 def stems(names: Sequence[str]) -> list[str]:

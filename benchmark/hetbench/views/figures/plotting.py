@@ -1,6 +1,10 @@
 """What every figure shares: colours, style and saving. No pyplot, so no global state and no need for a display."""
 
-from contextlib import AbstractContextManager
+import io
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +12,7 @@ import matplotlib
 from cycler import cycler
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 from hetbench.core.errors import InputError
 
@@ -37,18 +42,45 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "svg.hashsalt": "hetbench",  # the same ids every time
 }
+# For the scripts that matplotlib's own font lacks: Linux's, macOS's and Windows's.
+_FALLBACK_FONTS = ("Noto Sans CJK JP", "Droid Sans Fallback", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
 # Without a date, the same figure gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
-def style() -> AbstractContextManager[None]:
-    """Draw and save inside this: matplotlib makes some text, such as tick labels, only when it saves."""
-    return matplotlib.rc_context(_STYLE)
+@contextmanager
+def style() -> Iterator[None]:
+    """Draw inside this. Whatever it changes of matplotlib's, it puts back."""
+    installed = {font.name for font in fontManager.ttflist}
+    families = ["sans-serif", *(name for name in _FALLBACK_FONTS if name in installed)]
+    font_log = logging.getLogger("matplotlib.font_manager")
+    level = font_log.level
+    font_log.setLevel(logging.ERROR)  # it warns of each fallback that has no bold
+    try:
+        with matplotlib.rc_context(_STYLE | {"font.family": families}), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+            yield
+    finally:
+        font_log.setLevel(level)
+
+
+class _StyledFigure(Figure):
+    """It keeps the style whoever saves it: matplotlib makes some text, such as tick labels, only then."""
+
+    def savefig(self, *args: Any, **options: Any) -> None:
+        with style():
+            super().savefig(*args, **options)
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain Figure only once pyplot has been used."""
+        png = io.BytesIO()
+        self.savefig(png, format="png", dpi=100)
+        return png.getvalue()
 
 
 def new_figure(width: float, height: float) -> Figure:
     """In inches."""
-    return Figure(figsize=(width, height), layout="constrained")
+    return _StyledFigure(figsize=(width, height), layout="constrained")
 
 
 def plain_log_ticks(axis: Axis) -> None:
@@ -74,5 +106,4 @@ def check_figure_path(path: Path) -> None:
 def save_figure(figure: Figure, path: Path) -> None:
     check_figure_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with style():
-        figure.savefig(path, metadata=_METADATA.get(path.suffix.lower()))
+    figure.savefig(path, metadata=_METADATA.get(path.suffix.lower()))

@@ -8,13 +8,14 @@ from typing import Any
 from hetbench.core.text import csv_text
 from hetbench.views.formats.latex import as_latex
 from hetbench.views.formats.plain import as_markdown, as_text
-from hetbench.views.formats.table import Emphasis, Styled, Table
+from hetbench.views.formats.table import Aside, Emphasis, Styled, Table
 
-__all__ = ["Emphasis", "Record", "Styled", "Table", "render"]
+__all__ = ["Aside", "Emphasis", "Record", "Styled", "Table", "render"]
 
 Record = Mapping[str, Any]
 
-_FOR_PEOPLE = {"text": as_text, "markdown": as_markdown, "latex": as_latex}
+_FOR_PEOPLE = {"text": as_text, "markdown": as_markdown}
+FORMATS = (*_FOR_PEOPLE, "latex", "csv", "json")
 
 
 def render(format: str, tables: Sequence[Table], records: Sequence[Record]) -> str:
@@ -26,6 +27,8 @@ def render(format: str, tables: Sequence[Table], records: Sequence[Record]) -> s
     if format == "json":
         plain = [{key: _json_value(value) for key, value in record.items()} for record in records]
         return json.dumps(plain, indent=2, ensure_ascii=False)
+    if format == "latex":
+        return as_latex(tables)
     return "\n\n".join(map(_FOR_PEOPLE[format], tables))
 
 

@@ -1,21 +1,34 @@
 """A table as LaTeX. Packages do the fitting: adjustbox shrinks a float, and xltabular runs over pages."""
 
+import re
 import textwrap
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from string import Template
 
 from hetbench.core.text import one_line
-from hetbench.views.formats.table import Table
+from hetbench.views.formats.table import Aside, Table
+
+_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"  # the others look Latin, and have no command
+
+
+def _greek_command(letter: str) -> str:
+    name = unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    return rf"$\{name.capitalize() if letter.isupper() else name}$"
+
 
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "₁": "$_1$", "−": "$-$"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "‖": r"$\|$", "−": "$-$"}
     | {"±": r"$\pm$", "≈": r"$\approx$", "≤": r"$\le$", "≥": r"$\ge$", "×": r"$\times$", "√": r"$\surd$"}
-    | {"ε": r"$\epsilon$", "η": r"$\eta$", "δ": r"$\delta$", "ρ": r"$\rho$", "γ": r"$\gamma$", "Γ": r"$\Gamma$"}
-    | {"β": r"$\beta$", "λ": r"$\lambda$", "θ": r"$\theta$", "Λ": r"$\Lambda$", "Σ": r"$\Sigma$", "‖": r"$\|$"}
+    | {letter: _greek_command(letter) for letter in _GREEK}
+    | {chr(ord("₀") + digit): f"$_{digit}$" for digit in range(10)}
 )
 
+_ABOUT_A_COMMAND = re.compile(r"`|(?<!\S)--[a-z]|\btrials\.csv\b")
+_END_OF_SENTENCE = re.compile(r"(?<=[.?]) (?=[A-Z`-])")
 
 _MOST_ROWS = 32  # of a float
 _LONGEST_HEADING = 14  # characters on a line
@@ -25,6 +38,7 @@ _FLOAT = Template(r"""% Needs \usepackage{booktabs,adjustbox}
 \begin{table}
 \centering
 \caption{$caption}
+\label{$label}
 \smallskip
 \setlength{\tabcolsep}{4pt}
 \begin{adjustbox}{max width=\linewidth, max totalheight=0.7\textheight}
@@ -44,7 +58,7 @@ _OVER_PAGES = Template(r"""% Needs \usepackage{booktabs,adjustbox,xltabular}
 \setlength{\tabcolsep}{2pt}
 \setlength{\LTcapwidth}{\linewidth}
 \begin{xltabular}{\linewidth}{@{}$columns@{}}
-\caption{\normalsize $caption} \\
+\caption{\normalsize $caption}\label{$label} \\
 \toprule
 $header
 \midrule
@@ -60,7 +74,27 @@ $body
 \endgroup""")
 
 
-def as_latex(table: Table) -> str:
+def as_latex(tables: Sequence[Table]) -> str:
+    uses: Counter[str] = Counter()
+    texts = []
+    for table in tables:
+        label = "tab:" + ("-".join(re.findall(r"[a-z0-9]+", (table.key or table.title).lower())[:8]) or "results")
+        uses[label] += 1
+        texts.append(_one_table(table, label if uses[label] == 1 else f"{label}-{uses[label]}"))
+    return "\n\n".join(texts)
+
+
+def _caption_and_comments(table: Table) -> tuple[str, list[str]]:
+    """Advice on commands, and asides, are of no use to a paper's readers. Its author finds them under the table."""
+    caption, comments = [table.title.rstrip(".") + "."], [str(note) for note in table.notes if isinstance(note, Aside)]
+    for note in (note for note in table.notes if not isinstance(note, Aside)):
+        for sentence in _END_OF_SENTENCE.split(note):
+            (comments if _ABOUT_A_COMMAND.search(sentence) else caption).append(sentence)
+    # TeX reads ^^M as the end of a line, even in a comment.
+    return _escaped(" ".join(caption)), [f"% {one_line(comment).replace('^', '^ ')}" for comment in comments]
+
+
+def _one_table(table: Table, label: str) -> str:
     n_labels, n_values = table.label_columns, len(table.header) - table.label_columns
     if _can_run_over_pages(table):
         template, label_column = _OVER_PAGES, r">{\raggedright\arraybackslash}X"
@@ -68,13 +102,17 @@ def as_latex(table: Table) -> str:
         template, label_column = _FLOAT, "l"
     value_heading = _turned if table.has_narrow_columns else _folded
     header = [*map(_escaped, table.header[:n_labels]), *map(value_heading, table.header[n_labels:])]
-    sections = ["\n".join(map(_line, rows)) for rows in table.written(_escaped, r"\textbf{{{}}}", r"\textit{{{}}}")]
-    return template.substitute(
-        caption=_escaped(" ".join([table.title.rstrip(".") + ".", *table.notes])),
+    cell = _with_small_sd if table.has_narrow_columns else _escaped
+    sections = ["\n".join(map(_line, rows)) for rows in table.written(cell, r"\textbf{{{}}}", r"\textit{{{}}}")]
+    caption, comments = _caption_and_comments(table)
+    text = template.substitute(
+        caption=caption,
+        label=label,
         columns=label_column * n_labels + "r" * n_values,
         header=_line(header),
         body="\n\\midrule\n".join(sections),
     )
+    return "\n".join([text, *comments])
 
 
 def _can_run_over_pages(table: Table) -> bool:
@@ -92,12 +130,18 @@ def _escaped(text: str) -> str:
     return one_line(text).translate(_ESCAPES)
 
 
+def _with_small_sd(text: str) -> str:
+    found = re.fullmatch(r"(-?[\d.]+) ± ([\d.]+)", text)
+    return rf"{found[1]}{{\scriptsize$\pm${found[2]}}}" if found else _escaped(text)
+
+
 def _line(cells: Sequence[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
 def _heading_lines(heading: str) -> list[str]:
-    return textwrap.wrap(one_line(heading), _LONGEST_HEADING) or [""]
+    unbroken = one_line(heading).replace(" = ", "\0=\0")  # such as n = 200
+    return [line.replace("\0", " ") for line in textwrap.wrap(unbroken, _LONGEST_HEADING)] or [""]
 
 
 def _folded(heading: str) -> str:

@@ -13,6 +13,10 @@ class Styled:
     emphasis: Emphasis = None
 
 
+class Aside(str):
+    """A note for whoever made the run, which has no place in a paper's caption."""
+
+
 @dataclass(frozen=True)
 class Table:
     title: str
@@ -21,6 +25,7 @@ class Table:
     notes: Sequence[str] = ()
     label_columns: int = 1  # aligned left; the others right
     has_narrow_columns: bool = False  # far narrower than their headings, which are then folded or turned
+    key: str = ""  # what a LaTeX label is made of, if not the title
 
     def written(self, escape: Callable[[str], str], bold: str = "{}", italic: str = "{}") -> list[list[list[str]]]:
         """The sections, with each cell escaped and put into the pattern of its emphasis."""

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hetbench.analysis.pairwise import against_best, with_intervals_of
-from hetbench.analysis.ranking import FEWEST_DATASETS, distinct_datasets, ranking
+from hetbench.analysis.pairwise import against_best, against_rivals, focused_scoreboards, with_intervals_of
+from hetbench.analysis.ranking import FEWEST_DATASETS, Ranking, distinct_datasets, ranking
 from hetbench.analysis.scoreboard import Scoreboard, scoreboards
 from hetbench.analysis.statistics import ALPHA
 from hetbench.analysis.verdict import Verdict, deciding_metric
+from hetbench.core.errors import InputError, unknown
 from hetbench.core.metrics import check_metric
-from hetbench.core.text import count
+from hetbench.core.text import count, listed
+from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.views.figures import collection, scores
 from hetbench.views.figures.panels import stems
@@ -31,22 +33,38 @@ _FIT_TIME = (
 
 
 def chapters(
-    runs: Sequence[Run], metric: str | None = None, find_features: FindFeatures | None = None
+    runs: Sequence[Run], metric: str | None = None, find_features: FindFeatures | None = None, focus: str | None = None
 ) -> list[Chapter]:
-    """`metric` applies to the data that has it, and the rest keeps its own."""
+    """`metric` applies to the data that has it, and `focus` to the runs that have it."""
     check_metric(metric, [info.task for run in runs for info in run.description.data.values()])
+    ids = dict.fromkeys(method.id for run in runs for method in run.suite.methods)
+    if focus is not None and focus not in ids:
+        raise InputError(unknown("method of this run", focus, ids))
     titles = [run_title(run) for run in runs]
     result = []
     for run, title, stem in zip(runs, titles, stems([run.suite.name for run in runs]), strict=True):
-        has_metric = any(m.name == metric for scenario in run.scenarios for m in run.task(scenario).metrics)
-        boards = scoreboards(run, metric if has_metric else None)
-        families = []
-        for board in boards if has_metric else map(_by_the_verdicts_metric, boards):
-            family = run.task(board.scenarios[0]).family.capitalize() if len(boards) > 1 else ""
-            families.append(FamilySections(family, _sections(board, find_features)))
         name = f"{title} ({stem})" if titles.count(title) > 1 else title
+        families = _families(run, metric, find_features, focus)
         result.append(Chapter(name, stem, families, run.description.command, facts(run), provenance_tables(run)))
     return result
+
+
+def _families(
+    run: Run, metric: str | None, find_features: FindFeatures | None, focus: str | None
+) -> list[FamilySections]:
+    if not any(m.name == metric for scenario in run.scenarios for m in run.task(scenario).metrics):
+        metric = None
+    in_focus = next((method for method in run.suite.methods if method.id == focus), None)
+    if in_focus:
+        boards = [board for board, _ in focused_scoreboards(run, in_focus.id, metric)]
+    else:
+        boards = scoreboards(run, metric)
+    families = []
+    for board in boards if metric else map(_by_the_verdicts_metric, boards):
+        family = run.task(board.scenarios[0]).family.capitalize() if len(boards) > 1 else ""
+        opening = [_focus(run, board, in_focus)] if in_focus and against_rivals(board, in_focus) else []
+        families.append(FamilySections(family, opening + _sections(board, find_features, has_focus=bool(in_focus))))
+    return families
 
 
 def _by_the_verdicts_metric(board: Scoreboard) -> Scoreboard:
@@ -57,10 +75,11 @@ def _by_the_verdicts_metric(board: Scoreboard) -> Scoreboard:
     return replace(board, metric=deciding_metric(run, board.scenarios[0]))
 
 
-def _sections(board: Scoreboard, find_features: FindFeatures | None) -> list[Section]:
+def _sections(board: Scoreboard, find_features: FindFeatures | None, has_focus: bool) -> list[Section]:
     results = [Section("Results", tables=result_tables(board)), *sweep_sections(board), *learning_curve_sections(board)]
     if board.has_many_datasets:
-        return list(filter(None, [_rank_and_time(board), *results, _gaps(board), _ranks(board), _leader(board)]))
+        leader = None if has_focus else _leader(board)
+        return list(filter(None, [_rank_and_time(board), *results, _gaps(board), _ranks(board), leader]))
     found = verdict_sections(board, find_features)
     sections = [*found.verdicts, *results, *found.details]
     if any(board.scored(scenario) for scenario in board.scenarios):
@@ -83,7 +102,25 @@ def _rank_and_time(board: Scoreboard) -> Section | None:
     if quickest is not best:
         text += f" The quickest is {quickest.id}, at {board.median_seconds(quickest):.2g} s."
     chart = Chart("rank-time", text, partial(collection.rank_time_figure, board, ranked))
-    return Section("Rank against fit time", list(filter(None, [text, _FIT_TIME, time_caution(board.run)])), chart)
+    paragraphs = [text, *_unranked(board, ranked), _FIT_TIME, time_caution(board.run)]
+    return Section("Rank against fit time", list(filter(None, paragraphs)), chart)
+
+
+def _unranked(board: Scoreboard, ranked: Ranking) -> list[str]:
+    ids = [method.id for method in board.competitors if method not in ranked.methods]
+    fact = f"Not ranked, for want of a score on every data set: {listed(ids)}."
+    return [f"{fact} `hetbench report RUN --focus METHOD` ranks one on those that it has."] if ids else []
+
+
+def _focus(whole: Run, board: Scoreboard, focus: MethodSpec) -> Section:
+    kept = {scenario.dataset for scenario in board.scenarios}
+    family = whole.task(board.scenarios[0]).family
+    others = dict.fromkeys(
+        s.dataset for s in whole.scenarios if s.dataset not in kept and whole.task(s).family == family
+    )
+    text = f"This page keeps the {count(len(kept), 'data set')} on which {focus.id} has a score, and leaves out "
+    paragraphs = [f"{text}{listed(others)}."] if others else []
+    return Section(f"{focus.id} against each method", paragraphs, tables=[focus_table(board, focus)])
 
 
 def _gaps(board: Scoreboard) -> Section | None:
@@ -99,7 +136,7 @@ def _leader(board: Scoreboard) -> Section | None:
         return None
     text = (
         "The method with the best mean rank was chosen on these same results, which flatters it. "
-        "`hetbench show RUN --focus METHOD` gives this table for any method."
+        "`hetbench report RUN --focus METHOD` gives this table for any method."
     )
     return Section("The leader against each method", [text], tables=[focus_table(board, ranked.methods[0])])
 
@@ -147,7 +184,8 @@ def _ranks(board: Scoreboard) -> Section:
     title, ranked = "Average ranks", ranking(board)
     if ranked is None:
         text = "Fewer than two competing methods have a score on every data set, so there are no ranks."
-        return Section(title, [text])
+        advice = "`hetbench report RUN --focus METHOD` ranks one on the data sets that it has."
+        return Section(title, [f"{text} {advice}" if len(board.competitors) > 1 else text])
     tables = [] if board.has_many_datasets else [ranking_table(board, ranked)]  # it would be too wide
     test, n_datasets = ranked.test, len(ranked.datasets)
     if test is None:

@@ -8,13 +8,11 @@ from hetbench.analysis import paper
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec
 from hetbench.experiment.store.run import Part, Run, Scenario
-from hetbench.views.compare import paper_notes
 from hetbench.views.formats import Styled, Table
+from hetbench.views.paper import paper_notes, published_text
 from hetbench.views.show import overview
-from hetbench.views.tables import table
-from hetbench.views.words import label_of, mean_and_sd
-
-_EMPHASIS = "Bold: the best. Italics: the second best, if within one sd of the best."
+from hetbench.views.tables import EMPHASIS, table
+from hetbench.views.words import label_of
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ def result_tables(board: Scoreboard) -> list[Table]:
     printed = paper.comparisons_on(board)
     own = table(board) if printed else overview(board)
     if len(board.methods) > 1:
-        own = replace(own, notes=[_EMPHASIS, *own.notes])
+        own = replace(own, notes=[EMPHASIS, *own.notes])
     if not printed:
         return [own]
     if printed[0].metric == board.metric:
@@ -47,9 +45,8 @@ def _with_published(board: Scoreboard, plain: Table) -> Table:
     def annotated(cell: str | Styled, comparison: paper.Comparison | None) -> str | Styled:
         if comparison is None or isinstance(cell, str):
             return cell
-        miss = f" ({comparison.verdict})" if comparison.verdict.startswith("miss") else ""
-        theirs = mean_and_sd(comparison.theirs.mean, comparison.theirs.std, 2)
-        return Annotated(cell.text, cell.emphasis, f"published {theirs}{miss}")
+        miss = f" ({comparison.verdict})" if comparison.is_miss else ""
+        return Annotated(cell.text, cell.emphasis, f"published {published_text(comparison)}{miss}")
 
     def row(cells: list[str | Styled], method_id: str) -> list[str | Styled]:
         values = zip(cells[plain.label_columns :], board.scenarios, strict=True)
@@ -57,9 +54,7 @@ def _with_published(board: Scoreboard, plain: Table) -> Table:
 
     sections = [[row(list(cells), next(methods).id) for cells in section] for section in plain.sections]
     source = "Published values are those printed by Reeve, Kabán and Bootkrajang (2022), and not computed here."
-    for least in sorted({c.theirs.table.least_tolerance for c in printed.values() if c.is_judged}):
-        source += f" A cell is reproduced within the larger of its published sd and {least:g}."
-    verdicts = paper_notes(board.run, list(printed.values()))
+    verdicts = paper_notes(board.run, paper.comparisons_on(board))
     return replace(plain, sections=sections, notes=[*plain.notes, source, *verdicts])
 
 

@@ -1,0 +1,31 @@
+"""Writing the report, for `hetbench report` and `RunResult.report`. This brings matplotlib, so it is imported late."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hetbench.core.errors import InputError
+from hetbench.core.files import check_writable, write_atomically
+from hetbench.experiment.store.run import Run
+from hetbench.views.page.chapters import chapters
+from hetbench.views.page.output import page, save_figures
+from hetbench.views.page.verdicts import FindFeatures
+
+
+def write_report(
+    runs: Sequence[Run],
+    out: Path,
+    figures: Path | None,
+    metric: str | None,
+    focus: str | None,
+    find_features: FindFeatures | None,
+) -> int:
+    """Returns how many figures it saved apart from the page."""
+    # No file of a run ends so, which keeps a slip such as `--out runs/demo/trials.csv` from destroying one.
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a web page, so {out} was left alone. Give a name that ends in .html.")
+    check_writable(out.parent)
+    if figures:
+        check_writable(figures)
+    contents = chapters(runs, metric, find_features, focus)
+    write_atomically({out: page(contents)})
+    return save_figures(contents, figures) if figures else 0

@@ -1,0 +1,198 @@
+"""The half of `RunResult` that shows a run: as tables, figures and a page."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import wraps
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from hetbench.analysis.scoreboard import scoreboards
+from hetbench.core.advice import Caller, called_by
+from hetbench.core.errors import InputError, unknown
+from hetbench.core.progress import OnProgress
+from hetbench.experiment.store.run import Run
+from hetbench.views import show, tables
+from hetbench.views.formats import FORMATS
+
+if TYPE_CHECKING:  # slow to import
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from hetbench.views.page.verdicts import FindFeatures
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+def advising_its_keywords(call: Callable[_P, _T]) -> Callable[_P, _T]:
+    """So that its messages name no option that it lacks."""
+    caller = Caller(inspect.signature(call).parameters, is_python=True)
+
+    @wraps(call)
+    def advising(*args: _P.args, **keywords: _P.kwargs) -> _T:
+        with called_by(caller):
+            return call(*args, **keywords)
+
+    return advising
+
+
+class ShownRun(ABC):
+    _run: Run
+    _metric: str | None
+
+    @abstractmethod
+    def features(self, *, dataset: str | None = None, progress: OnProgress | None = None) -> "pd.DataFrame": ...
+
+    def summary(self, metric: str | None = None) -> "pd.DataFrame":
+        """The mean and standard deviation of each method on each data set, as from `hetbench show --format csv`.
+
+        Parameters
+        ----------
+        metric : str, default=None
+            Such as "error" or "auc". By default, that of the run's table.
+
+        Returns
+        -------
+        DataFrame
+        """
+        boards = scoreboards(self._run, metric or self._metric)
+        return data_frame([record for board in boards for record in tables.records(board)])
+
+    def focus(self, method: str, metric: str | None = None) -> "pd.DataFrame":
+        """One method against each of the others, across the data sets, as from `hetbench show --focus`.
+
+        Parameters
+        ----------
+        method : str
+            Its id.
+        metric : str, default=None
+            As in `summary`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each method that it is set `against`: its `wins`, `ties` and `losses`, the `mean_difference`,
+            and the p-value of Wilcoxon's signed-rank test before Holm's correction (`p`) and after it (`p_holm`).
+        """
+        from hetbench.analysis.pairwise import focused_scoreboards
+        from hetbench.views.pairwise import focus_records
+
+        parts = focused_scoreboards(self._run, method, metric or self._metric)
+        return data_frame([record for board, focus in parts for record in focus_records(board, focus)])
+
+    @advising_its_keywords
+    def table(self, format: str = "text", *, focus: str | None = None, metric: str | None = None) -> str:
+        """The text that `hetbench show` prints.
+
+        Parameters
+        ----------
+        format : {"text", "markdown", "latex", "csv", "json"}, default="text"
+            LaTeX is for pasting into a paper.
+        focus : str, default=None
+            A method's id. Keeps the data sets that it has a score on, and sets it against each other method.
+        metric : str, default=None
+            As in `summary`.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> import hetbench
+        >>> "label{tab:wide-error}" in hetbench.load_run("wide").table("latex")
+        True
+        """
+        if format not in FORMATS:
+            raise InputError(unknown("format", str(format), FORMATS))
+        if focus is None:
+            return show.render_run(self._run, format, metric or self._metric)
+        return show.render_focus(self._run, focus, format, metric or self._metric)
+
+    @advising_its_keywords
+    def figures(
+        self,
+        *,
+        focus: str | None = None,
+        metric: str | None = None,
+        no_features: bool = False,
+        progress: OnProgress | None = None,
+    ) -> dict[str, "Figure"]:
+        """The figures of the report, to show, change or save. pyplot and matplotlib's settings are left alone.
+
+        Parameters
+        ----------
+        focus, metric : str, default=None
+            As in `table`.
+        no_features : bool, default=False
+            Leave out the ranking of your features, which fits a method again.
+        progress : callable, default=None
+            As in `run`.
+
+        Returns
+        -------
+        dict of str to matplotlib.figure.Figure
+            By name, such as "scores" or "ranks".
+        """
+        from hetbench.views.page.chapters import chapters
+        from hetbench.views.page.output import figures_of
+
+        find_features = None if no_features else self._feature_finder(progress)
+        (chapter,) = chapters([self._run], metric or self._metric, find_features, focus)
+        return figures_of(chapter)
+
+    @advising_its_keywords
+    def report(
+        self,
+        path: str | PathLike[str] = "report.html",
+        *,
+        focus: str | None = None,
+        metric: str | None = None,
+        figures: str | PathLike[str] | None = None,
+        no_features: bool = False,
+        progress: OnProgress | None = None,
+    ) -> Path:
+        """Write the web page of `hetbench report`.
+
+        Parameters
+        ----------
+        path : str or path, default="report.html"
+            It must end in .html.
+        figures : str or path, default=None
+            A folder, to save each figure in as PDF and PNG too.
+        focus, metric, no_features, progress
+            As in the method `figures`.
+
+        Returns
+        -------
+        Path
+            The page.
+        """
+        from hetbench.api.reporting import write_report
+
+        out, folder = Path(path).expanduser(), None if figures is None else Path(figures).expanduser()
+        find_features = None if no_features else self._feature_finder(progress)
+        write_report([self._run], out, folder, metric or self._metric, focus, find_features)
+        return out
+
+    def _feature_finder(self, progress: OnProgress | None) -> "FindFeatures":
+        return lambda _, dataset: self.features(dataset=dataset, progress=progress)
+
+    def __repr__(self) -> str:
+        return show.render_run(self._run, "text", self._metric)
+
+    def _repr_markdown_(self) -> str:
+        return show.render_run(self._run, "markdown", self._metric)
+
+    def _repr_html_(self) -> str:
+        from hetbench.views.page.templates import notebook_html
+
+        return notebook_html([show.overview(board) for board in scoreboards(self._run, self._metric)])
+
+
+def data_frame(records: list[Any], columns: list[str] | None = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(records, columns=columns)

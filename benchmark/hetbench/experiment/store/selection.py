@@ -1,0 +1,117 @@
+"""A part of a run, as a run: some of its methods, on some of its data sets."""
+
+import csv
+import io
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from hetbench.core.errors import InputError, unknown
+from hetbench.core.text import listed, unescaped
+from hetbench.experiment.plan import catalogue
+from hetbench.experiment.store.run import Part, Run, Scenario
+
+Meanings = dict[str, list[str]]  # the methods or data sets that each name stands for
+
+
+def selected(run: Run, methods: Sequence[str] = (), datasets: Sequence[str] = ()) -> Run:
+    """In the order given; with none given, all. Whatever is then left with no trial goes too."""
+    if not methods and not datasets:
+        return run
+    ids = _meant("method", methods, _method_meanings(run)) or [method.id for method in run.suite.methods]
+    names = _meant("data set", datasets, _dataset_meanings(run)) or [spec.name for spec in run.suite.datasets]
+    rows = [row for row in run.rows if row.method in ids and row.dataset in names]
+    tried = [row for row in rows if row.status != "n/a"]
+    if not tried:
+        raise InputError(f"This run has no trial of {listed(ids)} on {listed(names)}. Choose others.")
+    scenarios, tried_ids = {row.scenario for row in tried}, {row.method for row in tried}
+    ids, sizes = [id for id in ids if id in tried_ids], _train_sizes(names, scenarios)
+
+    method_specs, data_specs = {m.id: m for m in run.suite.methods}, {spec.name: spec for spec in run.suite.datasets}
+    contents = {
+        "methods": tuple(method_specs[id] for id in ids),
+        "datasets": tuple(data_specs[name].model_copy(update={"train_sizes": own}) for name, own in sizes.items()),
+    }
+    parts = (_cut(part, ids, scenarios) for part in run.description.parts)
+    changes = {
+        "suite": run.suite.model_copy(update=contents),
+        "data": {name: run.description.data[name] for name in sizes},
+        "parts": tuple(part for part in parts if part.methods and part.train_sizes),
+    }
+    return Run(
+        run.description.model_copy(update=changes),
+        [row for row in rows if row.method in ids and row.scenario in scenarios],
+        {name: _predictions_of(text, ids) for name, text in run.predictions.items() if name in sizes},
+    )
+
+
+def selected_in_each(runs: Mapping[str, Run], methods: Sequence[str], datasets: Sequence[str]) -> dict[str, Run]:
+    """Each keeps those of the names that it has. A run that has none of them is left out."""
+    if not methods and not datasets:
+        return dict(runs)
+    methods = _known("method", methods, [name for run in runs.values() for name in _method_meanings(run)])
+    datasets = _known("data set", datasets, [name for run in runs.values() for name in _dataset_meanings(run)])
+    parts = {}
+    for key, run in runs.items():
+        own_methods = [name for name in methods if name in _method_meanings(run)]
+        own_datasets = [name for name in datasets if name in _dataset_meanings(run)]
+        if (own_methods or not methods) and (own_datasets or not datasets):
+            parts[key] = selected(run, own_methods, own_datasets)
+    if not parts:
+        raise InputError(f"None of these runs has a trial of {listed(methods)} on {listed(datasets)}. Choose others.")
+    return parts
+
+
+def _method_meanings(run: Run) -> Meanings:
+    """A method that was swept stands for all its rows."""
+    sweeps: Meanings = {}
+    for method in run.suite.methods:
+        if method.swept:
+            sweeps.setdefault(method.swept.method, []).append(method.id)
+    return sweeps | {method.id: [method.id] for method in run.suite.methods}
+
+
+def _dataset_meanings(run: Run) -> Meanings:
+    """A built-in suite that was merged into the run, such as wide, stands for its data sets."""
+    own, suites = run.description.data, catalogue.suite_files()
+    collections = {
+        part.name: [spec.name for spec in catalogue.load_suite(str(suites[part.name]))[0].datasets if spec.name in own]
+        for part in run.parts
+        if part.name in suites
+    }
+    return {name: members for name, members in collections.items() if members} | {name: [name] for name in own}
+
+
+def _known(kind: str, given: Sequence[str], known: Collection[str]) -> list[str]:
+    """Commas part names, except within a name that has them, as that of a sweep's row may."""
+    names = []
+    for text in given:
+        rest = text
+        while rest not in known:
+            fitting = [name for name in known if rest.startswith(f"{name},")]
+            if not fitting:
+                raise InputError(unknown(f"{kind} of this run", rest.partition(",")[0], dict.fromkeys(known)))
+            names.append(max(fitting, key=len))
+            rest = rest.removeprefix(names[-1]).strip(", ") or names[-1]
+        names.append(rest)
+    return names
+
+
+def _meant(kind: str, given: Sequence[str], meanings: Meanings) -> list[str]:
+    return list(dict.fromkeys(member for name in _known(kind, given, meanings) for member in meanings[name]))
+
+
+def _train_sizes(names: Iterable[str], scenarios: Collection[Scenario]) -> dict[str, tuple[int, ...]]:
+    sizes = {name: tuple(sorted(n_train for dataset, n_train in scenarios if dataset == name)) for name in names}
+    return {name: own for name, own in sizes.items() if own}
+
+
+def _cut(part: Part, ids: Collection[str], scenarios: Collection[Scenario]) -> Part:
+    own = [scenario for scenario in scenarios if scenario.n_train in part.train_sizes.get(scenario.dataset, ())]
+    methods = tuple(id for id in part.methods if id in ids)
+    return part.model_copy(update={"methods": methods, "train_sizes": _train_sizes(part.train_sizes, own)})
+
+
+def _predictions_of(text: str, ids: Collection[str]) -> str:
+    lines, output = list(csv.reader(io.StringIO(text))), io.StringIO()
+    kept = [line for line in lines[1:] if line and unescaped(line[0]) in ids]
+    csv.writer(output, lineterminator="\n").writerows(lines[:1] + kept)
+    return output.getvalue()

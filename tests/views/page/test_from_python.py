@@ -1,0 +1,63 @@
+"""Tables, figures and the page of a RunResult."""
+
+import io
+import subprocess
+import sys
+
+import matplotlib
+import pytest
+from matplotlib.figure import Figure
+
+from hetbench import InputError, RunResult, load_run
+from hetbench.views.page.chapters import chapters
+from support import hetbench
+
+
+@pytest.mark.parametrize("format", ["text", "latex", "csv"])
+def test_a_table_is_what_show_prints(format):
+    printed = hetbench(f"show wide --methods svm,lightgbm --focus svm --metric auc --format {format}").stdout
+    assert load_run("wide").select(["svm", "lightgbm"]).table(format, focus="svm", metric="auc") + "\n" == printed
+
+
+def test_a_wrong_format_or_file_is_refused(in_tmp):
+    with pytest.raises(InputError, match="Did you mean 'latex'"):
+        load_run("table3").table("LaTeX")
+    with pytest.raises(InputError, match=r"ends in \.html"):
+        load_run("table3").report("report.pdf")
+
+
+def test_a_focus_is_ranked_on_the_data_sets_that_it_has(make_run):
+    cells = {(f"d{at}", 80): {"a": [2], "b": [3]} | ({"mine": [1]} if at < 6 else {}) for at in range(8)}
+    run = make_run(cells, extra={"seconds": 1.0})
+
+    def text(focus):
+        sections = chapters([run], focus=focus)[0].families[0].sections
+        return " ".join(paragraph for section in sections for paragraph in section.paragraphs)
+
+    assert "Not ranked, for want of a score on every data set: mine" in text(None)
+    assert "Over 6 data sets, mine has the best mean rank" in text("mine")
+    assert "leaves out d6, d7" in text("mine")
+    ranks = RunResult(run).figures(focus="mine")["ranks"]
+    assert [label.get_text() for label in ranks.axes[0].get_yticklabels()] == ["mine", "a", "b"]
+
+
+def test_figures_keep_names_as_text_wherever_they_are_saved(make_run, in_tmp):
+    result, before = RunResult(make_run({("d", 80): {"$x^$": [1]}})), matplotlib.rcParams.copy()
+    (figure,) = result.figures().values()
+    assert isinstance(figure, Figure)
+    figure.savefig(io.BytesIO(), format="pdf")
+    assert figure._repr_png_().startswith(b"\x89PNG")
+    assert "$x^$" in result.report().read_text(encoding="utf-8")
+    assert dict.items(matplotlib.rcParams) == dict.items(before)
+
+
+def test_importing_and_drawing_leave_matplotlib_and_its_loggers_alone():
+    code = """if True:
+        import logging, sys, matplotlib
+        before = dict(dict.items(matplotlib.rcParams))
+        import hetbench.api.reporting
+        hetbench.load_run("shrinkage").select("adaboost", "mice").figures()
+        assert before == dict(dict.items(matplotlib.rcParams)) and "matplotlib.pyplot" not in sys.modules
+        assert logging.getLogger("matplotlib.font_manager").level == logging.NOTSET
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)
