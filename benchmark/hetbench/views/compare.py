@@ -41,7 +41,7 @@ def against_baseline(run: Run, baseline: Run, metrics: Sequence[str], tolerance:
         own = [change for change in changes if change.metric == metric]
         header = ["Method", "Data", "Pairs", "Run", "Baseline", "Change", "Threshold", "Verdict"]
         rows = [_change_row(baseline, change) for change in own]
-        tables.append(Table(_title(run, baseline, own, metric.title), header, [rows], label_columns=2))
+        tables.append(Table(_title(run, baseline, changes, metric.title), header, [rows], label_columns=2))
     notes = [*_changed_settings(run, baseline), *_excused(changes), *_summary(baseline, changes)]
     tables[-1] = replace(tables[-1], notes=notes)
     return Judgement(tables, [_change_record(change) for change in changes], gate.outcome(changes))

@@ -100,6 +100,6 @@ def _imbalance(run: Run, scenario: Scenario) -> list[str]:
         return []
     fact = f"{scenario.dataset} {imbalance}"
     if optimise and task.metric(optimise).has_threshold:
-        return [f"{fact}. Decision thresholds were tuned by --optimise {optimise}."]
+        return [f"{fact}. Decision thresholds were tuned for {optimise}."]
     remedy = f"--optimise {task.metric_for_rare} tunes for them."
     return [f"{fact}, so a method can err seldom and still miss the rare ones. {remedy}"]
