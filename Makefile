@@ -3,8 +3,6 @@ BIN := .venv/bin
 HETBENCH := $(BIN)/hetbench
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 PAPER_SUITES := table3 table4 table4-published
-# table4 follows the paper's text, which its printed numbers do not, so the paper cannot judge it.
-PRINTED_SUITES := table3 table4-published
 SUITES ?= $(PAPER_SUITES) extended-binary extended-multilabel held-out shrinkage wide small
 
 ifneq ($(wildcard ../shared/datasets),)
@@ -40,12 +38,7 @@ demo: install  ## Both kinds of table in about a minute, with no download of dat
 
 reproduce: install  ## Run the paper's tables, and compare them with the paper and with results/
 	$(HETBENCH) fetch
-	@rm -rf runs/reproduce
-	@status=0; \
-	for suite in $(PAPER_SUITES); do $(HETBENCH) run --suite $$suite --out runs/reproduce/$$suite || exit; echo; done; \
-	for suite in $(PAPER_SUITES); do $(HETBENCH) compare runs/reproduce/$$suite results/$$suite || status=1; echo; done; \
-	for suite in $(PRINTED_SUITES); do $(HETBENCH) compare runs/reproduce/$$suite --paper || status=1; echo; done; \
-	exit $$status
+	@$(BIN)/python -m studies.reproduce
 
 test: .venv/installed-dev  ## Run the tests
 	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal -m 'not slow'
@@ -83,6 +76,7 @@ speed: .venv/installed-dev  ## Measure speed and growth (PARTS=... for some); ke
 
 measure-gate: install  ## Measure the regression gate's false alarms and detections
 	$(BIN)/python -m studies.gate
+	$(BIN)/python -m studies.false_alarms
 
 measure-verdict: install  ## Measure the verdict's false claims and intervals on simulated data
 	$(BIN)/python -m studies.verdict

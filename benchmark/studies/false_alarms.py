@@ -1,0 +1,181 @@
+"""Part of `make measure-gate`: how often `make reproduce` fails on a mere change of seed, and on real damage.
+
+A whole reproduction is too slow to repeat. So the cheap and the risky cells are fitted with a few seeds, and whole
+reproductions are simulated from those. Finished fits are kept under `runs/gate`; remove them after a code change.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+import click
+import numpy as np
+
+from hetbench.analysis import gate, paper
+from hetbench.analysis.scoreboard import Scoreboard, direction, scoreboards
+from hetbench.core.arrays import Array
+from hetbench.experiment.store.folder import read_run
+from hetbench.experiment.store.run import Row, Run, Scenario
+from hetbench.views.formats import Table
+from studies.check import Slice, run_slice
+from studies.evidence import record
+from studies.findings import stored
+from studies.gate import DAMAGE, DAMAGE_SEEDS, damage_options
+from studies.reproduce import SUITES, Doubt, Refit, doubts, faults, second_looks
+
+FRESH_SEEDS = range(601, 605)  # the rule was settled before any of these was run
+CHEAP = 3  # stored seconds for all the splits of a cell
+RISKY = 0.75  # of the paper's tolerance, which the stored mean has used up
+SHIFTS = (2, 4, 8)  # tolerances
+
+CellName = tuple[str, str, Scenario]  # suite, method, scenario
+
+
+def _board(suite: str) -> Scoreboard:
+    return scoreboards(stored(suite))[0]
+
+
+def _cells(suite: str) -> list[CellName]:
+    return [(suite, method.id, at) for method in stored(suite).suite.methods for at in stored(suite).scenarios]
+
+
+def _scores(rows: list[Row], name: CellName) -> Array:
+    suite, method, scenario = name
+    metric = _board(suite).metric.name
+    return np.array([row.values[metric] for row in rows if row.method == method and row.scenario == scenario])
+
+
+@cache
+def _stored_scores(name: CellName) -> Array:
+    return _scores(stored(name[0]).rows, name)
+
+
+@cache
+def _measured(suite: str) -> list[CellName]:
+    """The cheap cells, each method's cheapest, and those that are nearest to missing the paper."""
+    run = stored(suite)
+    seconds = {name: sum(run.cell(*name[1:], "seconds").by_rep.values()) for name in _cells(suite)}
+    cheapest = {min((name for name in seconds if name[1] == m.id), key=seconds.__getitem__) for m in run.suite.methods}
+    printed = [cell for cell in paper.comparisons(run) if cell.is_judged]
+    risky = {
+        (suite, cell.method.id, cell.scenario) for cell in printed if abs(cell.difference) > RISKY * cell.tolerance
+    }
+    return [name for name in seconds if seconds[name] <= CHEAP or name in cheapest | risky]
+
+
+def _fitted(suite: str, scenario: Scenario, methods: list[str], seed: int, case: str = "seed") -> list[Row]:
+    data = f"--datasets {scenario.dataset} --train-sizes {scenario.n_train}"
+    part = Slice(suite, data, stored(suite).suite.reps, ",".join(methods))
+    which = methods[0] if len(methods) == 1 else len(methods)
+    folder = Path("runs/gate", "-".join(map(str, [case, suite, *scenario, which, seed])))
+    if not folder.exists():
+        run_slice(part, folder, "--seed", str(seed), *damage_options(case, part))
+    return read_run(folder).rows
+
+
+@cache
+def _fresh_rows(suite: str, seed: int) -> list[Row]:
+    methods = defaultdict(list)
+    for _, method, scenario in _measured(suite):
+        methods[scenario].append(method)
+    return [row for scenario, ids in methods.items() for row in _fitted(suite, scenario, ids, seed)]
+
+
+def _with_rows(suite: str, rows: list[Row]) -> Run:
+    """The stored run, with these in place of its own."""
+    cells = {(row.method, row.scenario) for row in rows}
+    return replace(stored(suite), rows=rows + [r for r in stored(suite).rows if (r.method, r.scenario) not in cells])
+
+
+def _refit(case: str, doubt: Doubt, seed: int) -> list[float]:
+    rows = _fitted(doubt.suite, doubt.scenario, [doubt.method], seed, case)
+    return [row.values[doubt.metric.name] for row in rows]
+
+
+def _alarms(runs: dict[str, Run], refit: Refit) -> tuple[bool, bool]:
+    """Whether the first look alone would fail, and whether the command does."""
+    changes = {suite: gate.changes(run, stored(suite)) for suite, run in runs.items()}
+    doubted = [doubt for suite, run in runs.items() for doubt in doubts(suite, run, changes[suite])]
+    has_fault = any(any(faults(suite, run, changes[suite])) for suite, run in runs.items())
+    return bool(doubted), has_fault or not all(look.is_luck for look in second_looks(doubted, refit))
+
+
+def _row(change: str, cells: str, alarms: list[tuple[bool, bool]]) -> list[str]:
+    return [change, cells, *(f"{sum(each):,} of {len(alarms):,}" for each in zip(*alarms, strict=True))]
+
+
+def _real_reruns() -> Iterator[list[str]]:
+    reruns = [{suite: _with_rows(suite, _fresh_rows(suite, seed)) for suite in SUITES} for seed in FRESH_SEEDS]
+    n_measured, n_cells = (sum(len(cells(suite)) for suite in SUITES) for cells in (_measured, _cells))
+    alarms = [_alarms(runs, partial(_refit, "seed")) for runs in reruns]
+    yield _row("Only the seed", f"{n_measured} of the {n_cells}", alarms)
+    for case, change in DAMAGE.items():
+        for suite, dataset in ("table3", "mice"), ("table4", "emotions"):
+            scenario = next(scenario for scenario in stored(suite).scenarios if scenario.dataset == dataset)
+            boosters = [method.id for method in stored(suite).suite.methods if "HetBoost" in method.estimator]
+            damaged = (_with_rows(suite, _fitted(suite, scenario, boosters, seed, case)) for seed in DAMAGE_SEEDS)
+            alarms = [_alarms({suite: run}, partial(_refit, case)) for run in damaged]
+            yield _row(change, f"{len(boosters)} boosters on {dataset}, n = {scenario.n_train}", alarms)
+
+
+@cache
+def _by_seed(name: CellName) -> Array:
+    """Seeds × splits."""
+    return np.array([_scores(_fresh_rows(name[0], seed), name) for seed in FRESH_SEEDS])
+
+
+@cache
+def _seed_sd(name: CellName) -> float:
+    """Of a trial that was not rerun: the share of its stored sd that the seed has in the method's noisiest rerun."""
+    reruns = [other for other in _measured(name[0]) if other[1] == name[1]]
+    share = max(np.sqrt(_by_seed(c).var(axis=0, ddof=1).mean()) / _stored_scores(c).std(ddof=1) for c in reruns)
+    return float(min(share, 1) * _stored_scores(name).std(ddof=1))
+
+
+def _sampler(name: CellName, rng: np.random.Generator) -> Callable[[], Array]:
+    """Draws a cell's scores under a new seed. The stored seed's luck is the real one, or else is drawn once."""
+    if name in _measured(name[0]):
+        (n_seeds, n_splits), centre = _by_seed(name).shape, _by_seed(name).mean(axis=0)
+        # A few seeds lie nearer to their own mean than to the true one.
+        deviations = (_by_seed(name) - centre) * np.sqrt(n_seeds / (n_seeds - 1))
+        return lambda: centre + deviations[rng.integers(n_seeds, size=n_splits), range(n_splits)]
+    centre = rng.normal(_stored_scores(name), _seed_sd(name))
+    return lambda: rng.normal(centre, _seed_sd(name))
+
+
+def _simulated(rng: np.random.Generator, suites: tuple[str, ...], shift: float = 0) -> tuple[bool, bool]:
+    """One whole reproduction, in which a cell chosen at random is worse by `shift` tolerances."""
+    samplers = {name: _sampler(name, rng) for suite in suites for name in _cells(suite)}
+    damaged = list(samplers)[rng.integers(len(samplers))]
+
+    def scores(name: CellName) -> list[float]:
+        metric = _board(name[0]).metric
+        return list(samplers[name]() - (name == damaged) * direction(metric) * shift * metric.tolerance)
+
+    runs = {}
+    for suite in suites:
+        metric, drawn = _board(suite).metric.name, {name[1:]: iter(scores(name)) for name in _cells(suite)}
+        rows = [replace(r, values=r.values | {metric: next(drawn[r.method, r.scenario])}) for r in stored(suite).rows]
+        runs[suite] = replace(stored(suite), rows=rows)
+    return _alarms(runs, lambda doubt, _: scores((doubt.suite, doubt.method, doubt.scenario)))
+
+
+def _simulations(n_runs: int) -> Iterator[list[str]]:
+    rng = np.random.default_rng(0)
+    yield _row("Only the seed", "all, simulated", [_simulated(rng, SUITES) for _ in range(n_runs)])
+    for shift in SHIFTS:
+        alarms = [_simulated(rng, SUITES, shift) for _ in range(n_runs // 5)]
+        yield _row(f"One cell worse by {shift} tolerances", "all, simulated", alarms)
+
+
+@click.command()
+@click.option("--runs", type=click.IntRange(5), default=500, show_default=True, help="How many to simulate.")
+def main(runs: int) -> None:
+    header = ["Change", "Cells", "The first look doubts a cell", "The command fails"]
+    record("reproduce", Table("", header, [list(_real_reruns()), list(_simulations(runs))], label_columns=2))
+
+
+if __name__ == "__main__":
+    main()
