@@ -13,6 +13,7 @@ from hetbench.experiment.execute.worker import Worker
 from hetbench.experiment.store.folder import read_run, stored_runs
 from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.experiment.store.origin import Origin
+from hetbench.experiment.store.selection import selected
 from hetbench.views.league import league_table
 from hetbench.views.notes import time_caution
 from hetbench.views.tables import main_metrics_table
@@ -138,6 +139,7 @@ def test_times_from_different_processors_are_not_compared_silently():
         for name in ("Alpha", "Beta")
     )
     assert not time_caution(same)
+    assert not time_caution(selected(mixed, ["svm"]))
     for shown in main_metrics_table, league_table:
         assert "svm on Alpha; random-forest on Beta" in " ".join(shown(scoreboards(mixed)[0]).notes)
 

@@ -77,7 +77,7 @@ def time_caution(run: Run) -> str:
     methods: dict[str, dict[str, None]] = {}
     for part in run.parts:
         methods.setdefault(part.processor, {}).update(dict.fromkeys(part.methods))
-    if len(methods) == 1 and "; " not in run.description.processor:
+    if len(methods) == 1 and "; " not in next(iter(methods)):  # a resumed run, or a cluster, has several in one part
         return ""
     where = "; ".join(f"{listed(ids, 4)} on {processor}" for processor, ids in methods.items())
     return Aside(f"The fit times are from different processors, so compare them only roughly: {where}.")
