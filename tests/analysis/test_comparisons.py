@@ -287,7 +287,9 @@ def test_several_metrics_are_gated_and_one_that_a_method_never_has_is_left_out()
     errors = made_up_run({"log-s": [1, 2, 3], "svm": [1, 2, 3]})
     old, new = with_log_loss(errors, 0.1, 0.1, 0.1), with_log_loss(errors, 1, 1, 1)
     compare(new, old, 0)
-    compare(old, old, 0, "--metric", "log-loss", "--metric", "error")
+    said = compare(old, old, 0, "--metric", "log-loss", "--metric", "error").stdout
+    assert said.count("Not compared") == 1
+    assert "Not compared, as neither run has it: log-loss of svm." in said
     for options, verdict in (["--metric", "log-loss", "--metric", "error"], "worse"), (["--exact"], "changed"):
         rows = json.loads(compare(new, old, 1, *options, "--format", "json").stdout)
         assert {(row["method"], row["metric"]): row["verdict"] for row in rows} == {

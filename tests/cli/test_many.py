@@ -73,6 +73,7 @@ def test_two_parameters_are_swept_together(in_tmp):
     hetbench(f"{trees} --set extra-trees.n_estimators=3 --set extra-trees.max_depth=2 --out set")
     row = [row for row in trials("swept") if row["method"] == "extra-trees:n_estimators=3:max_depth=2"]
     assert [trial | {"method": "extra-trees"} for trial in row] == trials("set")
+    assert "Extra Trees, n\\_estimators = 3, max\\_depth = 2 &" in hetbench("show swept --format latex").stdout
 
     (board,) = scoreboards(read_run(Path("swept")))
     (section,) = sweep_sections(board)

@@ -42,7 +42,8 @@ def against_baseline(run: Run, baseline: Run, metrics: Sequence[str], tolerance:
         header = ["Method", "Data", "Pairs", "Run", "Baseline", "Change", "Threshold", "Verdict"]
         rows = [_change_row(baseline, change) for change in own]
         tables.append(Table(_title(run, baseline, changes, metric.title), header, [rows], label_columns=2))
-    notes = [*_changed_settings(run, baseline), *_excused(changes), *_summary(baseline, changes)]
+    notes = [*_changed_settings(run, baseline), *_left_out(changes, metrics), *_excused(changes)]
+    notes += _summary(baseline, changes)
     tables[-1] = replace(tables[-1], notes=notes)
     return Judgement(tables, [_change_record(change) for change in changes], gate.outcome(changes))
 
@@ -57,6 +58,7 @@ def exactly_against_baseline(run: Run, baseline: Run, metrics: Sequence[str]) ->
     header = ["Method", "Data", "Metric", "Splits changed", "Run", "Baseline", "Largest change", "Verdict"]
     names = ", ".join(dict.fromkeys(change.metric.name for change in changes))
     notes = [*_changed_settings(run, baseline), f"Each split was compared to within {gate.EXACT:g}, on: {names}."]
+    notes += _left_out(changes, metrics)
     rows = [_exact_row(baseline, change) for change in shown]
     table = Table(_title(run, baseline, changes, "exactly"), header, [rows], notes + _summary(baseline, changes), 3)
     return Judgement([table], [_change_record(change) for change in changes], gate.outcome(changes))
@@ -111,6 +113,14 @@ def _changed_settings(run: Run, baseline: Run) -> list[str]:
     if run.suite.seed != baseline.suite.seed:
         notes.append(f"The seed is {run.suite.seed}, and was {baseline.suite.seed}.")
     return notes
+
+
+def _left_out(changes: Sequence[Change], metrics: Sequence[str]) -> list[str]:
+    """Lest a maintainer trust a gate on a metric that the estimator does not have."""
+    compared = {(change.method, change.metric.name) for change in changes}
+    ids = dict.fromkeys(change.method for change in changes)
+    lacking = {name: [id for id in ids if (id, name) not in compared] for name in metrics}
+    return [f"Not compared, as neither run has it: {name} of {listed(own)}." for name, own in lacking.items() if own]
 
 
 def _excused(changes: Sequence[Change]) -> list[str]:

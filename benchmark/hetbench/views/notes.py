@@ -20,7 +20,7 @@ def variant_notes(methods: Sequence[MethodSpec], printed_names: Mapping[str, str
         name, text = method.id, _explanation(method)
         if printed_names:
             base, with_, rest = text.partition(" with ")
-            name = printed_names[method.id].removesuffix(" (changed)")
+            name = f"“{printed_names[method.id].removesuffix(' (changed)')}”"  # it may hold commas and equals signs
             text = catalogue.methods()[base].full_label + with_ + rest if base in catalogue.methods() else text
         if text:
             by_text.setdefault(text, {})[name] = None

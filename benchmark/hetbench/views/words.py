@@ -73,11 +73,21 @@ def marked_ids(board: Scoreboard) -> dict[str, str]:
 
 def printed_names(board: Scoreboard, with_group: bool = True) -> dict[str, str]:
     """By id, for a paper, whose readers have no use for ids unless two methods share a label."""
-    uses = Counter(_label(method, with_group=True) for method in board.methods)
+    full = {method.id: _printed_label(method, with_group=True) for method in board.methods}
+    uses = Counter(full.values())
     return {
-        m.id: marked(_label(m, with_group) + (f" ({m.id})" if uses[_label(m, with_group=True)] > 1 else ""), m)
+        m.id: marked(_printed_label(m, with_group) + (f" ({m.id})" if uses[full[m.id]] > 1 else ""), m)
         for m in board.methods
     }
+
+
+def _printed_label(method: MethodSpec, with_group: bool) -> str:
+    if not (method.swept and method.swept.label):
+        return _label(method, with_group)
+    values = method.id.removeprefix(method.swept.method)
+    for parameter in method.swept.parameter, *method.swept.crossed_with:
+        values = values.replace(f":{parameter}=", f", {parameter} = ", 1)
+    return method.swept.label + values
 
 
 def averaged_over(board: Scoreboard) -> str:

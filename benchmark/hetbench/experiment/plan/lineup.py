@@ -77,7 +77,7 @@ def _rows(method: Method, values_by_parameter: Sweeps) -> list[Method]:
     if (n_rows := math.prod(map(len, values_by_parameter.values()))) > MAX_SWEPT_ROWS:
         problem = f"The sweep of {id} has {n_rows:,} combinations of values, and the limit is {MAX_SWEPT_ROWS}."
         raise InputError(f"{problem} Give fewer values, or sweep fewer parameters.")
-    rows, swept = {}, Swept(method=id, parameter=first, crossed_with=tuple(others))
+    rows, swept = {}, Swept(method=id, parameter=first, crossed_with=tuple(others), label=method.spec.full_label)
     for combination in product(*values_by_parameter.values()):
         own, changed = id, method
         for parameter, value in zip(values_by_parameter, combination, strict=True):

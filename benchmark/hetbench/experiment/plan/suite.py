@@ -32,6 +32,7 @@ class Swept(Spec):
     method: str
     parameter: str
     crossed_with: tuple[str, ...] = ()  # its other swept parameters: every combination of values has a row
+    label: str = ""  # of the method
 
 
 class MethodSpec(Spec):
