@@ -36,7 +36,7 @@ def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), faile
     dataset = Dataset(
         np.zeros((len(y), 5)), y, task_of(y, names), design=design, **those_of(Dataset.__dataclass_fields__)
     )
-    truth, has_labels = dataset.indicators, y.ndim == 2
+    truth, has_labels = dataset.targets, y.ndim == 2
     apparent = truth.copy()
     apparent[list(mislabelled)] ^= True
     positive = None if has_labels else int(truth.sum(axis=0).argmin())

@@ -108,7 +108,7 @@ def test_a_class_in_a_script_runs_on_several_workers_and_is_never_cached():
         (patients(), {"target": "status", "positive": "il"}, "Did you mean 'ill'?"),
         (patients(), {"target": "status", "optimise": "hamming"}, "not a metric of binary"),
         (patients(), {"methods": [GaussianNB]}, "is a class"),
-        (patients(), {"methods": [Ridge()]}, "not a classifier"),
+        (patients(), {"target": "status", "methods": [Ridge()]}, "not a classifier"),
         (patients(), {"methods": [GaussianNB(), GaussianNB()]}, "a name of its own"),
         (patients(), {"methods": [("m", (x for x in ()))]}, "picklable"),
         (np.ones((9, 2)), {}, "Give a path, a DataFrame"),
@@ -153,7 +153,9 @@ def test_a_fitted_model_takes_raw_columns_and_can_be_cloned():
 
 def test_a_new_metric_is_one_entry_and_older_runs_have_not_recorded_it(monkeypatch):
     hetbench.run(suite="demo", datasets="wine", **QUICK).save("older")
-    rows = metrics.Metric("rows", "test rows", metrics.ANY_TASK, False, 1, 0, lambda _, weights: weights.sum(axis=1))
+    rows = metrics.Metric(
+        "rows", "test rows", metrics.CLASSIFICATION, False, 1, 0, lambda _, weights: weights.sum(axis=1)
+    )
     monkeypatch.setattr(metrics, "METRICS", (*metrics.METRICS, rows))
     hetbench.run(suite="demo", datasets="wine", no_cache=True, **QUICK).save("newer")
     assert hetbench.load_run("newer").summary("rows")["mean"].tolist() == [36]

@@ -22,8 +22,9 @@ from hetbench import (
 )
 from hetbench.auto import learners
 from hetbench.baselines import COCOA, ECC, FRAkEL, RaSEKNN, RaSELDA, RPEnsembleKNN, RPEnsembleLDA
+from hetbench.baselines.linear import ElasticNetClassifier, ElasticNetRegressor, PLSClassifier, PLSRegressor, Ridge
 from hetbench.baselines.logistic import StandardisedLogistic
-from hetbench.baselines.svm import RadialSVM
+from hetbench.baselines.svm import RadialSVM, RadialSVR
 
 X = np.random.default_rng(0).normal(size=(60, 6))
 y = (X[:, 0] + X[:, 1] > 0).astype(int)
@@ -39,7 +40,9 @@ ESTIMATORS = [
     *(cls(8, 5, random_state=0) for cls in (RaSELDA, RaSEKNN, RPEnsembleLDA, RPEnsembleKNN)),
     *(cls(random_state=0) for cls in (COCOA, ECC, FRAkEL)),
     RadialSVM(),
+    RadialSVR(),
     StandardisedLogistic(),
+    *(cls() for cls in (Ridge, ElasticNetClassifier, ElasticNetRegressor, PLSClassifier, PLSRegressor)),
 ]
 every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: type(estimator).__name__)
 takes_groups = pytest.mark.parametrize(

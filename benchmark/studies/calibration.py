@@ -77,7 +77,7 @@ def measured(method: Method, case: Case, seed: int) -> Result:
     (X, y, groups), (new, new_y, _) = case.draw(case.n_rows, rng), case.draw(N_NEW, rng)
     task = task_of(y)
     model = FinalClassifier(method, task, seed).fit(X, y, groups if case.group_size > 1 else None)
-    truth, outputs = task.indicators(new_y), (output_of(model.estimator_, new, task), model.output(new))
+    truth, outputs = task.matrix(new_y), (output_of(model.estimator_, new, task), model.output(new))
     own, final = (task.measure(output.beside(truth, task.positive)) for output in outputs)
     is_news = truth.mean(axis=0) < 0.8  # on noise, a class that 9 rows in 10 have is rightly given 0.9
     wrong = (outputs[1].scores > 0.9) & ~truth & is_news
@@ -110,7 +110,7 @@ def auto_on_noise(n_rows: int) -> list[str]:
         rng = np.random.default_rng(seed)
         (X, y, _), (new, new_y, _) = case.draw(n_rows, rng), case.draw(N_NEW, rng)
         task, models = task_of(y), (built_in(id).build(seed).fit(X, y) for id in ("hetboost-auto", "dummy"))
-        said = (output_of(model, new, task).beside(task.indicators(new_y), task.positive) for model in models)
+        said = (output_of(model, new, task).beside(task.matrix(new_y), task.positive) for model in models)
         auto, dummy = map(task.metric("log-loss").of, said)
         return auto - dummy
 

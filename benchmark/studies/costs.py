@@ -14,17 +14,26 @@ from scipy.optimize import nnls
 from threadpoolctl import threadpool_limits
 
 from hetbench.core.arrays import Array
-from hetbench.core.metrics import TaskName
-from hetbench.core.tasks import task_of
+from hetbench.core.metrics import CLASSIFICATION, REGRESSION, TaskName
+from hetbench.core.tasks import Regression, task_of
 from hetbench.data import builtin
 from hetbench.experiment.model.pipeline import TunedClassifier
+from hetbench.experiment.model.regressors import TunedRegressor
 from hetbench.experiment.plan import catalogue, costs
 from hetbench.experiment.plan.costs import Size
 from hetbench.experiment.plan.method import Method
 from hetbench.views.formats import Table, render
 
 SHAPES = ((100, 20), (400, 100), (2000, 20), (80, 2000), (1500, 300), (80, 20_000), (600, 2000), (10_000, 20))
-REAL = (("mice", 800), ("musk", 200), ("digits", 700), ("emotions", 474), ("birds", 516))
+REAL = (
+    ("mice", 800),
+    ("musk", 200),
+    ("digits", 700),
+    ("emotions", 474),
+    ("birds", 516),
+    ("concrete", 824),
+    ("riboflavin", 56),
+)
 LONGEST_FIT = 8  # seconds, by the formula as it stands
 
 # Time is proportional to these settings, so a short fit stands for a whole one.
@@ -39,6 +48,8 @@ def synthetic(size: Size, task: TaskName) -> tuple[Array, Array]:
     X = hidden @ rng.normal(size=(8, size.features)) / 3 + rng.normal(size=(size.rows, size.features))
     scores = np.tanh(hidden @ rng.normal(size=(8, 8))) @ rng.normal(size=(8, max(size.outputs, 2)))
     scores += rng.normal(size=scores.shape) / 2
+    if task == "regression":
+        return X, scores[:, 0]
     return X, (scores > 1).astype(int) if task == "multi-label" else scores.argmax(axis=1)
 
 
@@ -54,7 +65,10 @@ def shortened(method: Method) -> Method:
 
 def seconds_a_repeat(method: Method, X: Array, y: Array) -> float:
     started = time.process_time()
-    TunedClassifier(method, task_of(y)).fit(X, y)
+    if method.spec.tasks == REGRESSION:
+        TunedRegressor(method, Regression(("y",))).fit(X, y)
+    else:
+        TunedClassifier(method, task_of(y)).fit(X, y)
     return (time.process_time() - started) / costs.formula_and_repeats(method)[1]
 
 
@@ -63,7 +77,7 @@ def fitted(terms: list[str], method: Method) -> dict[str, float]:
     tasks, sizes, times = method.spec.tasks, [], []
     for number, (rows, features) in enumerate(SHAPES):
         for task in tasks[:1] if number % 2 else dict.fromkeys([tasks[0], tasks[-1]]):
-            size = Size(rows, features, 1 if task == "binary" else 5)
+            size = Size(rows, features, 1 if task in ("binary", "regression") else 5)
             if (costs.trial_seconds(method, size) or 0) < LONGEST_FIT:
                 sizes.append(size)
                 times.append(seconds_a_repeat(method, *synthetic(size, task)))
@@ -88,7 +102,8 @@ def on_real_data(method: Method) -> list[str]:
 
 def main(names: list[str]) -> None:
     # For each formula, the built-in method that can do the most tasks; of those, the last.
-    by_tasks = sorted(catalogue.methods().values(), key=lambda spec: len(spec.tasks))
+    forms = [spec.for_tasks(tasks) for spec in catalogue.methods().values() for tasks in (REGRESSION, CLASSIFICATION)]
+    by_tasks = sorted(forms, key=lambda spec: len(spec.tasks))
     methods = {costs.formula_and_repeats(Method(spec))[0]: shortened(Method(spec)) for spec in by_tasks}
     formulas, rows = costs.formulas(), []
     for name in names or list(formulas):

@@ -46,7 +46,7 @@ def _summary(case: str, names: tuple[str, ...], seeds: range) -> list[str]:
     alarms = [sum(change.verdict not in ("same", "better") for change in changes) for changes in reruns]
     n_failing = sum(n_alarms > 0 or is_stuck for n_alarms, is_stuck in zip(alarms, stuck, strict=True))
     cells = f"{min(alarms)} to {max(alarms)}" if min(alarms) < max(alarms) else str(alarms[0])
-    widest = max(c.threshold / c.metric.tolerance for changes in reruns for c in changes if c.can_be_judged)
+    widest = max(c.threshold / c.tolerance for changes in reruns for c in changes if c.can_be_judged)
     return [
         DAMAGE.get(case, "Only the seed"),
         "all" if len(names) == len(SLICES) else ", ".join(names),

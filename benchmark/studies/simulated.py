@@ -12,7 +12,7 @@ from scipy.special import expit
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Predictions
 from hetbench.core.seeds import seed_of
-from hetbench.core.tasks import Task, task_of
+from hetbench.core.tasks import Classification, Regression, Task, task_of
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import design_of
 from hetbench.experiment.execute.record import data_info
@@ -27,7 +27,7 @@ NARROW, WIDE = 10, 500
 DISTANCES = {NARROW: {"none": 0, "weak": 1.2, "clear": 3.0}, WIDE: {"none": 0, "weak": 3.0, "clear": 6.0}}
 COVARIATES = "covariates"
 
-Target = Literal["balanced", "1 to 8", "2 in 150", "three classes", "three labels"]
+Target = Literal["balanced", "1 to 8", "2 in 150", "three classes", "three labels", "a number", "a skewed number"]
 Layout = Literal["", "5 folds", "fixed test set", "sites held out", "steps in time", "batches", "covariates"]
 Groups = Literal["", "groups", "groups, one row mislabelled", "uneven mixed groups", "sites as groups"]
 
@@ -73,14 +73,22 @@ LEARNERS: dict[str, Callable[[Geometry, Array], Array]] = {
 }
 
 
+REGRESSORS = ("ridge", "kernel-ridge", "9-neighbours")
+
+
 def _predictions(data: Dataset, train: Array, test: Array, learners: Sequence[str]) -> dict[str, Predictions]:
-    task, known, truth = data.task, data.indicators[train], data.indicators[test]
-    target = np.where(known, 1 / known.sum(axis=0).clip(1), -1 / (~known).sum(axis=0).clip(1))
+    task, known, truth = data.task, data.targets[train], data.targets[test]
+    if isinstance(task, Classification):
+        target = np.where(known, 1 / known.sum(axis=0).clip(1), -1 / (~known).sum(axis=0).clip(1))
+    else:
+        target = known - known.mean()
     geometry = Geometry.of(data.X[train], data.X[test])
     scores = {name: LEARNERS[name](geometry, target) for name in learners}
     if data.covariates:
         own = data.X[:, data.covariates]
         scores[COVARIATES] = LEARNERS["kernel-ridge"](Geometry.of(own[train], own[test]), target)
+    if not isinstance(task, Classification):
+        return {name: task.guessed(truth, own + known.mean()) for name, own in scores.items()}
     return {name: Predictions(truth, own, task.decide(own), None, task.positive) for name, own in scores.items()}
 
 
@@ -100,9 +108,11 @@ class Setting:
         words = [self.target, "narrow" if self.n_features == NARROW else "wide", self.groups, self.layout]
         if self.train_fraction != 0.8:
             words.append(f"trained on {self.train_fraction:.0%} of {self.n_rows} rows")
+        elif self.n_rows < N_ROWS:
+            words.append(f"{self.n_rows} rows")
         if len(self.learners) == 1:
             words.append(f"{self.learners[0]} alone")
-        if self.metric != "auc":
+        if self.metric not in ("auc", "r2"):
             words.append(f"by {self.metric}")
         return ", ".join(filter(None, words))
 
@@ -110,27 +120,33 @@ class Setting:
         """docs/evidence/verdict.md describes each kind."""
         rows, X = np.arange(self.n_rows), rng.standard_normal((self.n_rows, self.n_features))
         units, sites = self._units(rng), rows * N_SITES // self.n_rows
-        y, strength = self._classes(units, rng), np.ones(self.n_rows)
+        is_number = self.target.endswith("number")
+        y, strength = self._numbers(units, rng) if is_number else self._classes(units, rng), np.ones(self.n_rows)
         if self.groups in ("groups", "groups, one row mislabelled", "uneven mixed groups"):
             X = (X + rng.standard_normal((units[-1] + 1, self.n_features))[units]) / math.sqrt(2)
         if self.layout in ("sites held out", "batches") or self.groups == "sites as groups":
-            y = (rng.random(self.n_rows) < rng.uniform(0.15, 0.85, N_SITES)[sites]).astype(int)
+            luck, usual = rng.random(self.n_rows), rng.uniform(0.15, 0.85, N_SITES)[sites]
+            y = 1.5 * (usual - luck) if is_number else (luck < usual).astype(int)
             X += rng.standard_normal((N_SITES, self.n_features))[sites] / 2
             strength = rng.uniform(0.6, 1.4, N_SITES)[sites]
         elif self.layout == "steps in time":
             X = lfilter([0.8], [1, -0.6], X, axis=0) + np.outer(
                 rows / self.n_rows, rng.standard_normal(self.n_features)
             )
-            y = (lfilter([0.8], [1, -0.6], rng.standard_normal(self.n_rows)) + rows / self.n_rows > 0.5).astype(int)
+            drift = lfilter([0.8], [1, -0.6], rng.standard_normal(self.n_rows)) + rows / self.n_rows
+            y = drift / 2 if is_number else (drift > 0.5).astype(int)
         elif self.layout == "covariates":
-            y = (rng.random(self.n_rows) < expit(1.5 * X[:, -1])).astype(int)
+            luck, usual = rng.random(self.n_rows), expit(1.5 * X[:, -1])
+            y = 1.5 * (usual - luck) if is_number else (luck < usual).astype(int)
             X[:, :-1] += X[:, -1:] / 2
 
-        task = task_of(y)
+        task = Regression(("y",)) if is_number else task_of(y)
         shift = DISTANCES[self.n_features][self.signal] / math.sqrt(N_INFORMATIVE)
         X[:, :N_INFORMATIVE] += shift * strength[:, None] * _directions(task, y)
         if self.groups == "groups, one row mislabelled":
             y[0] = 1 - y[0]
+        if self.target == "a skewed number":
+            y = np.exp(2 * y)
         data = Dataset(X, y, task, groups=units if self.groups else None)
         if self.layout in ("sites held out", "batches"):
             data = replace(data, batches=sites, batch_names=tuple("abcdef"))
@@ -145,6 +161,11 @@ class Setting:
         if self.groups == "sites as groups":
             return rows * N_SITES // self.n_rows
         return rows // GROUP_SIZE if self.groups else rows
+
+    def _numbers(self, units: Array, rng: np.random.Generator) -> Array:
+        """With the spread of two balanced classes. The rows of a group share four fifths of the variance."""
+        shared, own = rng.standard_normal(units[-1] + 1)[units], rng.standard_normal(self.n_rows)
+        return (2 * shared + own) / math.sqrt(20)
 
     def _classes(self, units: Array, rng: np.random.Generator) -> Array:
         if self.groups == "uneven mixed groups":
@@ -165,7 +186,7 @@ class Setting:
         first_rep = 1 if data.design.has_distinct_splits else reps * seed + 1
         n_train, numbers = data.train_size(self.train_fraction), data.design.splits(first_rep, reps)
 
-        metrics = [data.task.metric(name) for name in {"auc", self.metric}]
+        metrics = [data.task.metric(name) for name in {data.task.signal_metric, self.metric}]
         rows, splits = [], {}
         for rep in numbers:
             train, test, _ = data.split(n_train, rep)
@@ -181,7 +202,10 @@ class Setting:
         suite = Suite(datasets=(spec,), methods=methods, optimise=self.metric, first_rep=first_rep, reps=reps)
         data = replace(data, task=replace(data.task, names=tuple(map(str, data.task.names))))
         info = data_info(data, numbers).model_copy(update={"signal_p": signal_p(data)})
-        description = Description(command="", suite=suite, data={spec.name: info}, versions={}, processor="")
+        recorded = tuple(metric.name for metric in metrics)
+        description = Description(
+            command="", suite=suite, data={spec.name: info}, metrics=recorded, versions={}, processor=""
+        )
         return Run(description, rows), HeldOut(data.task.names, splits)
 
 
@@ -189,4 +213,4 @@ def _directions(task: Task, y: Array) -> Array:
     """Rows × informative features: how each row's classes or labels move it."""
     if task.n_scores == 1:
         return y[:, None] * np.ones(N_INFORMATIVE)
-    return task.indicators(y) @ np.array([[1, 1, 1, 0, 0], [0, -1, 1, 1, 0], [-1, 0, 0, 1, 1]])
+    return task.matrix(y) @ np.array([[1, 1, 1, 0, 0], [0, -1, 1, 1, 0], [-1, 0, 0, 1, 1]])

@@ -39,7 +39,7 @@ def bound_study(label: str, name: str, n_train: int) -> BoundStudy:
     data = builtin.load(name)
     rows = data.split(n_train, 1)
     model = booster(label).fit(data.X[rows.train], data.y[rows.train])
-    train, test = (Sample(data.X[part], data.indicators[part]) for part in (rows.train, rows.test))
+    train, test = (Sample(data.X[part], data.targets[part]) for part in (rows.train, rows.test))
     if name in MULTI_LABEL:
         return study_multilabel(model, train, test, DELTA)
     return study_binary(model, train, test, RHO, DELTA)

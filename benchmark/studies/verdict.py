@@ -11,14 +11,15 @@ import click
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from hetbench.analysis.predictions import by_split
 from hetbench.analysis.resampling import Interval
-from hetbench.analysis.verdict import CHANCE_AUC, Verdict, judge
+from hetbench.analysis.verdict import Verdict, judge, pools_splits
 from hetbench.core.errors import InputError
-from hetbench.core.metrics import mean_auc
+from hetbench.core.tasks import Task
 from hetbench.experiment.store.predictions import HeldOut
 from hetbench.views.formats import Table
 from studies.evidence import record
-from studies.simulated import COVARIATES, NARROW, WIDE, Groups, Layout, Setting, Target
+from studies.simulated import COVARIATES, NARROW, REGRESSORS, WIDE, Groups, Layout, Setting, Target
 
 FIRST_FRESH_SEED = 300_000  # the method was settled on lower ones
 SETS = {"none": 100, "weak": 100, "clear": 25}  # for each setting
@@ -49,6 +50,15 @@ def settings(signal: str) -> list[Setting]:
     ]
 
 
+def numeric_settings(signal: str) -> list[Setting]:
+    layouts: list[Layout] = ["5 folds", "fixed test set", "sites held out", "steps in time", "batches", "covariates"]
+    usual = Setting(signal, "a number", learners=REGRESSORS, metric="r2")
+    found = [usual, replace(usual, n_features=WIDE), replace(usual, n_rows=40), replace(usual, metric="rmse")]
+    found += [replace(usual, target="a skewed number"), replace(usual, groups="groups")]
+    found.append(replace(usual, n_rows=400, train_fraction=0.06))
+    return found + [replace(usual, layout=layout) for layout in layouts]
+
+
 class Answer(NamedTuple):
     """What one verdict said to its setting's question: of signal, of signal within batches, or of a gain."""
 
@@ -67,23 +77,32 @@ def answer(setting: Setting, seed: int) -> Answer | None:
         verdict: Verdict = judge(run, scenario, held_out)
     except InputError:
         return None
-    means = {method.id: run.cell(method.id, scenario, setting.metric).mean for method in run.suite.methods}
+    task, ids = run.task(scenario), [method.id for method in run.suite.methods]
+    means = {id: run.cell(id, scenario, setting.metric).mean for id in ids}
+    if pools_splits(run, scenario):
+        means = {id: _pooled(task, held_out, id, setting.metric) for id in ids}
     if verdict.gain:
         gains = {id: means[id] - means[COVARIATES] for id in setting.learners}
         return Answer(verdict.has_gain, verdict.gain, verdict.method, verdict.as_good, gains)
     if verdict.batch and verdict.batch.within:
-        within = {id: _auc_within_batches(held_out, id) for id in setting.learners}
+        within = {id: _within_batches(task, held_out, id) for id in setting.learners}
         return Answer(verdict.beats_chance, verdict.batch.within, verdict.batch.method, list(setting.learners), within)
     return Answer(verdict.beats_chance, verdict.score, verdict.method, verdict.as_good, means)
 
 
-def _auc_within_batches(held_out: HeldOut, method: str) -> float:
-    aucs = []
+def _pooled(task: Task, held_out: HeldOut, method: str, metric: str) -> float:
+    splits = by_split(held_out, method)
+    truth, predicted = np.vstack([p.truth for p in splits]), np.vstack([p.predicted for p in splits])
+    return task.metric(metric).of(task.guessed(truth, predicted))
+
+
+def _within_batches(task: Task, held_out: HeldOut, method: str) -> float:
+    scores = []
     for split in held_out.splits.values():
         for batch in np.unique(np.asarray(split.batches)):
             own = split.by_method[method].of_rows(np.flatnonzero(split.batches == batch))
-            aucs.append(mean_auc(own.truth[:, 1:], own.scores[:, 1:]))
-    return float(np.nanmean(aucs))
+            scores.append(task.metric(task.signal_metric).of(own))
+    return float(np.nanmean(scores))
 
 
 class Outcome(NamedTuple):
@@ -101,12 +120,12 @@ def outcomes(setting: Setting, seeds: range) -> list[Outcome]:
     answers = [found for seed in seeds if (found := answer(setting, seed))]
     if len(answers) < 2:
         return []
-    is_known = setting.signal == "none" and setting.layout != "covariates"
+    is_known = setting.signal == "none" and setting.layout != "covariates" and setting.metric == "auc"
     result = []
     for own in answers:
         others = [other.plain for other in answers if other is not own]
-        truths = {id: CHANCE_AUC if is_known else fmean(plain[id] for plain in others) for id in own.plain}
-        best = (max if setting.metric == "auc" else min)(truths.values())
+        truths = {id: 0.5 if is_known else fmean(plain[id] for plain in others) for id in own.plain}
+        best = (max if setting.metric in ("auc", "r2") else min)(truths.values())
         is_named = any(truths[id] == best for id in (own.method, *own.as_good))
         truth, (value, low, high) = truths[own.method], own.interval
         errors = value - truth, own.plain[own.method] - truth
@@ -129,9 +148,9 @@ def _summary(name: str, found: Sequence[Outcome], has_one_metric: bool = True) -
     return [name, f"{len(found):,}", *shares, *(scores if has_one_metric else [""] * len(scores))]
 
 
-def _table(signal: str, seeds: range) -> Table:
+def _table(signal: str, chosen: list[Setting], seeds: range) -> Table:
     rows, every = [], []
-    for setting in settings(signal):
+    for setting in chosen:
         found = outcomes(setting, seeds)
         every += found
         rows.append(_summary(str(setting), found))
@@ -143,13 +162,18 @@ def _table(signal: str, seeds: range) -> Table:
 
 @click.command()
 @click.argument("signals", nargs=-1, type=click.Choice(list(SETS)))
+@click.option("--numbers", is_flag=True, help="Numeric targets, in place of classes and labels.")
 @click.option("--sets", type=click.IntRange(2), help="Data sets for each setting, in place of the usual numbers.")
 @click.option("--first-seed", type=click.IntRange(0), default=FIRST_FRESH_SEED, show_default=True)
-def main(signals: tuple[str, ...], sets: int | None, first_seed: int) -> None:
+def main(signals: tuple[str, ...], numbers: bool, sets: int | None, first_seed: int) -> None:
     with threadpool_limits(1):
         for signal in signals or SETS:
-            table = _table(signal, range(first_seed, first_seed + (sets or SETS[signal])))
-            record(f"verdict {signal}", table)
+            table = _table(
+                signal,
+                numeric_settings(signal) if numbers else settings(signal),
+                range(first_seed, first_seed + (sets or SETS[signal])),
+            )
+            record(f"verdict {signal}" + " numbers" * numbers, table)
 
 
 if __name__ == "__main__":

@@ -91,11 +91,12 @@ def test_a_dry_run_writes_nothing(in_tmp):
     assert not cached_trials().exists()
 
 
-def test_every_built_in_method_runs_on_every_task_that_it_claims():
+def test_every_built_in_classifier_runs_on_every_task_that_it_claims():
     shrink = [f"--set={id}.n_blocks=3" for id in ("rase-lda", "rase-knn", "rp-lda", "rp-knn")]
     shrink += [f"--set={id}.n_estimators=9" for id in ("random-forest", "extra-trees")]
     data = "--datasets breast-cancer,wine,digit-traits --train-sizes 90"
     methods = [id for id in catalogue.methods() if id != "catboost" or sys.version_info < (3, 15)]  # as the extra does
+    methods = [id for id in methods if catalogue.methods()[id].tasks != ("regression",)]
     hetbench(f"run --suite demo {data} --reps 1 --rounds 30 --methods", ",".join(methods), *shrink)
     aucs = [(row["method"], float(row["auc"])) for row in trials("runs/demo") if row["status"] == "ok"]
     assert {method for method, _ in aucs} == set(methods)

@@ -2,6 +2,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy.stats import spearmanr
 from sklearn import metrics
 
 from hetbench.core.metrics import METRICS, Predictions, mean_auc
@@ -33,9 +34,22 @@ def test_ndcg_matches_scikit_learn_and_counts_an_empty_row_as_zero(n_labels):
     assert of_labels(truth, scores)["ndcg@3"] == pytest.approx(metrics.ndcg_score(truth, scores, k=3))
 
 
+def made_up_numbers(rng):
+    y = rng.normal(50, 3, 60).round()
+    said = (y + rng.normal(1, 3, 60)).round()
+    return Predictions(y[:, None], said[:, None], said[:, None]), {
+        "rmse": partial(metrics.root_mean_squared_error, y, said),
+        "mae": partial(metrics.mean_absolute_error, y, said),
+        "r2": partial(metrics.r2_score, y, said),
+        "spearman": lambda sample_weight=1: spearmanr(y.repeat(sample_weight), said.repeat(sample_weight)).statistic,
+    }
+
+
 def made_up(task):
     """Predictions with tied scores, and scikit-learn's version of each metric as a function of the rows' weights."""
     rng = np.random.default_rng(1)
+    if task == "regression":
+        return made_up_numbers(rng)
     if task == "multi-label":
         y, chances = TRUTH, rng.uniform(0.1, 0.9, TRUTH.shape).round(1)
         said = chances > 0.6

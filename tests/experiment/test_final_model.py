@@ -28,6 +28,7 @@ from support import ROOT, patients
 
 FAULTS = ROOT / "tests" / "faults"
 SMALL = {"n_estimators": 20, "cv_rounds": 10, "etas": [0.1, 0], "n_blocks": 10, "n_candidates": 10, "max_iter": 30}
+CLASSIFIERS = {id for id, spec in catalogue.methods().items() if spec.tasks != ("regression",)}
 TARGETS = {
     "binary": {"shares": (0.6, 0.4)},
     "multi-class": {"shares": (0.4, 0.3, 0.3)},
@@ -48,7 +49,7 @@ def chance(case):
     return measured(small("dummy"), case, 0).final["log-loss"]
 
 
-@pytest.mark.parametrize("id", sorted(catalogue.methods().keys() - {"dummy"}))
+@pytest.mark.parametrize("id", sorted(CLASSIFIERS - {"dummy"}))
 def test_every_method_is_near_the_prior_on_noise_and_sure_of_classes_that_separate(id, in_tmp):
     tasks = catalogue.methods()[id].tasks
     target = TARGETS[tasks[min(1, len(tasks) - 1)]]

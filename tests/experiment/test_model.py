@@ -36,7 +36,7 @@ def method_of(estimator, **grid):
 
 
 def scored(model, X, y):
-    return model.task.measure(model.output(X).beside(model.task.indicators(y), model.task.positive))
+    return model.task.measure(model.output(X).beside(model.task.matrix(y), model.task.positive))
 
 
 def fitted(method, X, y, groups=None, **options):

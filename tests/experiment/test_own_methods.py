@@ -8,7 +8,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from hetbench.core.specs import parse_yaml
 from hetbench.experiment.plan.catalogue import completed
-from hetbench.experiment.plan.lineup import lineup
+from hetbench.experiment.plan.lineup import asked_for, lineup
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.request import Request
 from hetbench.experiment.plan.suite import MethodSpec
@@ -59,7 +59,8 @@ def test_a_variant_keeps_what_it_does_not_change():
 
 
 def resolved(*specs, **options):
-    return [method.spec for method in lineup(specs, {}, Request(suite="demo", **options), Path())]
+    request = Request(suite="demo", **options)
+    return [method.spec for method in lineup(asked_for(specs, request, Path()), {}, request, ["binary"])]
 
 
 def test_rounds_and_set_reach_the_right_methods():

@@ -39,7 +39,7 @@ def test_the_hat_gives_the_scores_of_refits(rng, units):
 
 @pytest.mark.parametrize("y", [ROWS % 2, ROWS % 3, np.c_[ROWS % 2, ROWS % 3 == 0]], ids=["two", "three", "labels"])
 def test_signal_is_found_and_noise_is_not(rng, y):
-    moved = task_of(y).indicators(y)[:, [1]]
+    moved = task_of(y).matrix(y)[:, [1]]
     assert p_of(rng.normal(size=(60, 8)) + 1.5 * moved, y) == 0.01
     assert claims(lambda: p_of(rng.normal(size=(60, 8)), y)) <= 6
 

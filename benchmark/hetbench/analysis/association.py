@@ -68,14 +68,14 @@ def _explained(dataset: Dataset, rows: Array, sources: Array) -> Iterator[tuple[
     ranks, and a category through the mean of each value.
     """
     X, background = dataset.X[rows], Background.of(dataset, rows)
-    indicators = dataset.indicators[rows].astype(np.float32)
-    targets = background.residuals(indicators)
+    ranked = dataset.task.ranked(dataset.y[rows]).astype(np.float32)
+    targets = background.residuals(ranked)
 
     def versions() -> Iterator[Array]:
         """One output at a time, to spare memory."""
         return (background.residuals(output[sources]) for output in targets.T)
 
-    share_left = np.sum(targets**2) / max(indicators.var(axis=0).sum() * len(rows), 1e-9)
+    share_left = np.sum(targets**2) / max(ranked.var(axis=0).sum() * len(rows), 1e-9)
     scale = share_left / np.maximum(sum(np.sum(output**2, axis=0) for output in versions()), 1e-6)
     numeric = np.setdiff1d(np.arange(X.shape[1]), dataset.categorical)
     step = max(_CELLS_AT_ONCE // max(sources.shape), 1)
@@ -110,8 +110,8 @@ def by_luck(dataset: Dataset) -> Array:
     degrees, background = np.ones(dataset.X.shape[1]), Background.of(dataset, rows)
     for column in dataset.categorical:
         degrees[column] = len(np.unique(dataset.X[:, column])) - 1
-    indicators = dataset.indicators.astype(float)
-    share_left = np.sum(background.residuals(indicators) ** 2) / (indicators.var(axis=0).sum() * len(rows))
+    ranked = dataset.task.ranked(dataset.y).astype(float)
+    share_left = np.sum(background.residuals(ranked) ** 2) / (ranked.var(axis=0).sum() * len(rows))
     return share_left * degrees / max(len(rows) - background.strata.max() - 1 - background.basis.shape[1], 1)
 
 

@@ -16,7 +16,7 @@ from hetbench.experiment.store.run import Batch, Run, Scenario
 
 @dataclass(frozen=True)
 class BatchEffect:
-    """All by AUC, which asks how well rows are ranked whatever their batches' shares of the classes."""
+    """All by the task's signal metric, which asks how well rows are ranked whatever is usual in their batch."""
 
     n_mixed_rows: int  # in batches whose rows differ in their target. With none, batch and target cannot be told apart.
     alone: float  # of predicting a row from its batch and nothing else
@@ -27,29 +27,30 @@ class BatchEffect:
 
 def batch_effect(run: Run, scenario: Scenario, held_out: HeldOut, competitors: list[str]) -> BatchEffect:
     task, batches = run.task(scenario), run.info(scenario).batches
-    effect = BatchEffect(sum(batch.rows for batch in batches if batch.is_mixed), _alone(run, scenario, held_out))
+    effect = BatchEffect(sum(batch.rows for batch in batches if batch.profile.varies), _alone(run, scenario, held_out))
+    metric = task.metric(task.signal_metric)
     try:
-        resamples = Resamples(task, run.design(scenario), task.metric("auc"), held_out.splits, competitors, True)
+        resamples = Resamples(task, run.design(scenario), metric, held_out.splits, competitors, True)
     except InputError:
         return effect
     best = max(competitors, key=resamples.whole)
     within = resamples.interval(best, resamples.whole(best) - resamples.luck_of_choice(competitors))
-    return replace(effect, method=best, within=within, p=resamples.p_of_auc(best, within.value))
+    return replace(effect, method=best, within=within, p=resamples.p_of_signal(best, within.value))
 
 
 def _alone(run: Run, scenario: Scenario, held_out: HeldOut) -> float:
-    """Each tested row is given the shares of the classes among the rows of its batch that this split does not test."""
+    """Each tested row is given the mean target of the rows of its batch that this split does not test."""
     task, batches = run.task(scenario), run.info(scenario).batches
-    rows, sizes = np.array([batch.rows for batch in batches]), np.array([batch.target_sizes for batch in batches])
-    aucs = []
+    rows, totals = np.array([batch.rows for batch in batches]), np.array([batch.profile.totals for batch in batches])
+    scores = []
     for split in held_out.splits.values():
         assert split.batches is not None
         members = split.batches == np.arange(len(batches))[:, None]
-        other_rows, other_sizes = rows - members.sum(axis=1), sizes - members.astype(int) @ split.truth
-        overall = other_sizes.sum(axis=0) / other_rows.sum()
-        shares = (other_sizes + overall) / (other_rows[:, None] + 1)
-        aucs.append(task.metric("auc").of(task.guessed(split.truth, shares[split.batches])))
-    return fmean(auc for auc in aucs if not math.isnan(auc))
+        other_rows, other_totals = rows - members.sum(axis=1), totals - members.astype(int) @ split.truth
+        overall = other_totals.sum(axis=0) / other_rows.sum()
+        means = (other_totals + overall) / (other_rows[:, None] + 1)
+        scores.append(task.metric(task.signal_metric).of(task.guessed(split.truth, means[split.batches])))
+    return fmean([score for score in scores if not math.isnan(score)] or [math.nan])
 
 
 class SiteScore(NamedTuple):

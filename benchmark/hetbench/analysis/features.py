@@ -82,7 +82,7 @@ def _in_model(dataset: Dataset, rows: Split, method: Method, optimise: str | Non
     """The share that the method's scores on the test rows lose when a feature is shuffled. Zero off the shortlist."""
     seed = int(rng.integers(2**31))
     test = np.resize(rng.permutation(rows.test), _SHUFFLED_ROWS)
-    X, truth = dataset.X[test], dataset.indicators[test]
+    X, truth = dataset.X[test], dataset.task.ranked(dataset.y[test])
     losses, background = np.zeros(X.shape[1]), Background.of(dataset, test)
     try:
         with warnings.catch_warnings(action="ignore"):  # the run gave them
@@ -104,13 +104,13 @@ def _shortlist(dataset: Dataset, train: Array, seed: int) -> Array:
     if dataset.X.shape[1] <= _SHORTLIST:
         return np.arange(dataset.X.shape[1])
     trees = ExtraTreesRegressor(100, max_features="sqrt", min_samples_leaf=3, random_state=seed)
-    trees.fit(dataset.X[train], dataset.indicators[train].astype(float))
+    trees.fit(dataset.X[train], dataset.task.ranked(dataset.y[train]).astype(float))
     return np.argsort(-trees.feature_importances_, kind="stable")[:_SHORTLIST]
 
 
 def _share_explained(scores: Array, truth: Array, background: Background) -> float:
-    """Of the indicators' variance, by the ranks of each one's own score. A score that runs backwards counts against."""
-    ranks, indicators = background.residuals(centred_ranks(scores)), background.residuals(truth.astype(float))
-    products = (ranks * indicators).sum(axis=0)
+    """Of the targets' variance, by the ranks of each one's own score. A score that runs backwards counts against."""
+    ranks, targets = background.residuals(centred_ranks(scores)), background.residuals(truth.astype(float))
+    products = (ranks * targets).sum(axis=0)
     explained = products * np.abs(products) / np.maximum((ranks**2).sum(axis=0), 1e-9)
     return float(explained.sum() / max(truth.var(axis=0).sum() * len(truth), 1e-9))

@@ -44,6 +44,7 @@ class Change:
     is_comparable: bool
     is_recorded: bool  # an older run lacks the metrics that came after it
     noise: float = math.nan  # the size of change that noise could explain
+    given_tolerance: float | None = None
 
     @property
     def differences(self) -> list[float]:
@@ -65,12 +66,21 @@ class Change:
         return fmean(new for new, _ in self.pairs), fmean(old for _, old in self.pairs)
 
     @property
+    def at_size(self) -> Metric:
+        """The metric, with the decimals and the usual tolerance that suit the baseline's score."""
+        return self.metric.at_size(self.means[1])
+
+    @property
+    def tolerance(self) -> float:
+        return self.given_tolerance or self.at_size.tolerance
+
+    @property
     def can_be_judged(self) -> bool:
         return self.is_comparable and len(self.pairs) >= MIN_PAIRS
 
     @property
     def threshold(self) -> float:
-        return max(self.noise, self.metric.tolerance) if self.can_be_judged else math.nan
+        return max(self.noise, self.tolerance) if self.can_be_judged else math.nan
 
     @property
     def verdict(self) -> str:
@@ -87,13 +97,13 @@ class Change:
     def _verdict_on_values(self) -> str:
         if abs(self.loss) > self.threshold:
             return "worse" if self.loss > 0 else "better"
-        if self.threshold > WIDEST * self.metric.tolerance or self.loss > GROSS * self.metric.tolerance:
+        if self.threshold > WIDEST * self.tolerance or self.loss > GROSS * self.tolerance:
             return "too noisy"
         return "same"
 
     @property
     def is_excused_by_noise(self) -> bool:
-        return self.verdict in ("same", "too noisy") and self.loss > self.metric.tolerance
+        return self.verdict in ("same", "too noisy") and self.loss > self.tolerance
 
 
 class ExactChange(Change):
@@ -154,11 +164,11 @@ def _paired(run: Run, baseline: Run, metrics: Sequence[str | None]) -> list[Chan
 def _with_tolerance(found: list[Change], tolerance: float) -> list[Change]:
     if not 0 < tolerance < math.inf:
         raise InputError(f"A tolerance of {tolerance:g} cannot be used. Give a positive number, in the metric's units.")
-    if len({change.metric.tolerance for change in found}) > 1:
+    if len({(change.metric.tolerance, change.metric.has_units) for change in found}) > 1:
         metrics = " and ".join(dict.fromkeys(change.metric.name for change in found))
         remedy = "Compare on one metric at a time, such as --metric auc, or leave out --tolerance."
         raise InputError(f"One tolerance cannot suit both {metrics}, whose units differ. {remedy}")
-    return [replace(change, metric=change.metric._replace(tolerance=tolerance)) for change in found]
+    return [replace(change, given_tolerance=tolerance) for change in found]
 
 
 def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metric) -> Change | None:

@@ -48,13 +48,14 @@ def against_best(board: Scoreboard, scenario: Scenario) -> AgainstBest | None:
     why_no_p = run.design(scenario).why_no_paired_test(scenario.n_train, n_rows)
     if len(run.splits(scenario)) == 1:
         why_no_p = "there is only one split"
-    others = {}
+    others, unit = {}, board.unit(scenario)
     for method in board.scored(scenario):
         scores = board.cell(method, scenario).by_rep
-        gaps = np.array([scores[rep] - best_scores[rep] for rep in scores if rep in best_scores])
+        gaps = np.array([scores[rep] - best_scores[rep] for rep in scores if rep in best_scores]) / unit
         if method is not best and len(gaps):
             p = math.nan if why_no_p else corrected_p(gaps, n_rows / scenario.n_train - 1)
-            others[method.id] = Difference(gaps.mean(), half_interval(gaps), tally(direction(board.metric) * gaps), p)
+            wins = tally(direction(board.metric) * gaps)
+            others[method.id] = Difference(unit * gaps.mean(), unit * half_interval(gaps), wins, p)
     adjusted = holm([other.p for other in others.values()])
     others = {id: replace(others[id], p=float(p)) for id, p in zip(others, adjusted, strict=True)}
     return AgainstBest(scenario, best, others, why_no_p) if others else None
@@ -76,7 +77,7 @@ class HeadToHead:
 
     rival: MethodSpec
     tally: Tally
-    mean_difference: float
+    mean_difference: float  # for a metric with units, in percent of the rival's score
     p: float
     adjusted_p: float = 1.0
 
@@ -100,14 +101,19 @@ def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Sco
 
 def head_to_head(board: Scoreboard, focus: MethodSpec, rival: MethodSpec) -> HeadToHead | None:
     """On the data that both have a score on. The scenarios of one data set count once, by their mean."""
-    gap_on = {
-        scenario: board.cell(focus, scenario).mean - board.cell(rival, scenario).mean for scenario in board.scenarios
-    }
+
+    def score(method: MethodSpec, scenario: Scenario) -> float:
+        if board.metric.has_units:  # so that a data set with large units does not outweigh the rest
+            return math.log(board.ratio_to_best(method, scenario))
+        return board.cell(method, scenario).mean
+
+    gap_on = {scenario: score(focus, scenario) - score(rival, scenario) for scenario in board.scenarios}
     shared = [scenario for scenario, gap in gap_on.items() if not math.isnan(gap)]
     if not shared:
         return None
     gaps = np.array([fmean(gap_on[scenario] for scenario in same) for same in distinct_datasets(board.run, shared)])
-    return HeadToHead(rival, tally(direction(board.metric) * gaps), float(gaps.mean()), signed_rank_p(gaps))
+    mean = 100 * math.expm1(gaps.mean()) if board.metric.has_units else float(gaps.mean())
+    return HeadToHead(rival, tally(direction(board.metric) * gaps), mean, signed_rank_p(gaps))
 
 
 def against_rivals(board: Scoreboard, focus: MethodSpec) -> list[HeadToHead]:

@@ -1,4 +1,4 @@
-"""What the page makes of held-out predictions: curves, confusions, and the rows that are always wrong."""
+"""What the page makes of held-out predictions: curves, confusions, residuals, and the rows that are always wrong."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -102,6 +102,27 @@ def label_confusions(splits: Sequence[Predictions]) -> Array:
     """For each label, how often it was found, missed, wrongly given and rightly withheld."""
     truth, given = np.vstack([p.truth for p in splits]), np.vstack([p.predicted for p in splits])
     return np.sum([truth & given, truth & ~given, ~truth & given, ~truth & ~given], axis=1).T
+
+
+class MeanPredictions(NamedTuple):
+    """Of a number, for each row that was ever held out."""
+
+    rows: Array
+    ids: Array | None
+    true: Array
+    predicted: Array  # the mean over the splits that held it out
+
+    @property
+    def residuals(self) -> Array:
+        return self.true - self.predicted
+
+
+def mean_predictions(held_out: HeldOut, method: str) -> MeanPredictions:
+    splits, said = list(held_out.splits.values()), by_split(held_out, method)
+    rows, first, row_of = np.unique(np.concatenate([s.rows for s in splits]), return_index=True, return_inverse=True)
+    ids = None if splits[0].ids is None else np.concatenate([split.ids for split in splits])[first]
+    true, predicted = np.vstack([p.truth for p in said])[first, 0], np.vstack([p.predicted for p in said])[:, 0]
+    return MeanPredictions(rows, ids, true, np.bincount(row_of, predicted) / np.bincount(row_of))
 
 
 class Suspect(NamedTuple):

@@ -17,7 +17,7 @@ from hetbench.analysis.statistics import ALPHA
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric, Predictions
-from hetbench.core.tasks import Task
+from hetbench.core.tasks import Classification, Task
 from hetbench.data.designs import Design
 from hetbench.data.designs.shuffles import codes
 from hetbench.experiment.store.predictions import HeldOutSplit
@@ -26,6 +26,7 @@ from hetbench.experiment.store.predictions import HeldOutSplit
 _MOST_RESAMPLES, _FEWEST_RESAMPLES, _MOST_SPLITS = 300, 50, 50
 _MOST_WORK = 4 * 10**7  # resamples × predicted values
 _MOST_AT_ONCE = 10**6  # weighted values in memory
+_WIDEST_LOG = 10
 
 
 class Interval(NamedTuple):
@@ -65,6 +66,7 @@ class Resamples:
         self._units = codes(np.concatenate([split.units for split in self._splits]))
         self.n_units = int(self._units.max()) + 1
         self._truth = np.vstack([split.truth for split in self._splits])
+        self._split_of = np.repeat(np.arange(len(self._splits)), [len(split.rows) for split in self._splits])
         self._cells = self._compared_apart()
         self._check_enough_units()
 
@@ -83,6 +85,15 @@ class Resamples:
     def whole(self, method: str) -> float:
         return float(self._whole[self._position[method]])
 
+    def by_split(self, method: str) -> dict[int, float]:
+        """What each split brings to the pooled score: the jackknife's pseudo-values, whose mean is about that score."""
+        n_splits = len(self._splits)
+        if n_splits == 1:
+            return {}
+        without_each = self._scores(self._pooled(method), 1 - np.eye(n_splits), self._split_of, self._cells)
+        values = n_splits * self.whole(method) - (n_splits - 1) * without_each
+        return {number: float(value) for number, value in enumerate(values) if not math.isnan(value)}
+
     def luck_of_choice(self, competitors: Sequence[str]) -> float:
         """By how much the best mean among these flatters its method, signed as a change of the score."""
         sign, among = direction(self.metric), [self._position[id] for id in competitors]
@@ -99,6 +110,8 @@ class Resamples:
         least, most = self.metric.bounds
         value = float(np.clip(value, least, most))
         standard_error, t = self._uncertainty(self._drawn[:, self._position[method]], by_split)
+        if math.isinf(self.metric.span) and self._task.pools_splits:
+            return self._ratio_interval(method, value, t * standard_error)
         if math.isinf(most):
             return Interval(value, max(value - t * standard_error, least), value + t * standard_error)
         share, n_cases = (value - least) / (most - least), self.n_cases
@@ -110,18 +123,24 @@ class Resamples:
         low, high = low if right >= 1 else 0, high if wrong >= 1 else 1  # less than one case rules out no bound
         return Interval(value, float(least + (most - least) * low), float(least + (most - least) * high))
 
+    def _ratio_interval(self, method: str, value: float, half: float) -> Interval:
+        """For a mean of errors, or R². Its distance from a perfect score may as well be double as half."""
+        perfect = self.metric.bounds[0 if self.metric.lower_is_better else 1]
+        factor = math.exp(min(half / (abs(self.whole(method) - perfect) or math.inf), _WIDEST_LOG))
+        return Interval(value, *sorted(perfect + (value - perfect) * ratio for ratio in (factor, 1 / factor)))
+
     def difference(self, method: str, other: str, value: float, by_split: Sequence[float]) -> Interval:
         """Of the first one's score less the other's. Two that agree on every row may still differ on the next."""
         gaps = self._drawn[:, self._position[method]] - self._drawn[:, self._position[other]]
         half = math.prod(self._uncertainty(gaps, by_split))
-        least, most = self.metric.bounds
-        half = half if math.isinf(most) else max(half, (most - least) / self.n_cases)
+        half = half if math.isinf(self.metric.span) else max(half, self.metric.span / self.n_cases)
         return Interval(value, value - half, value + half)
 
-    def p_of_auc(self, method: str, auc: float) -> float:
-        """One-sided and cautious: of so high an AUC from noise, which varies at least as much as guesses do."""
-        variance = max(self._drawn[:, self._position[method]].var(ddof=1) * (1 + self._overlap), 2 / (3 * self.n_cases))
-        return float(special.stdtr(self._degrees, (0.5 - auc) / math.sqrt(variance)))
+    def p_of_signal(self, method: str, score: float) -> float:
+        """One-sided and cautious: of so high a score from noise, which varies at least as much as guesses do."""
+        of_guesses = 2 * self.metric.span**2 / (3 * self.n_cases)
+        variance = max(self._drawn[:, self._position[method]].var(ddof=1) * (1 + self._overlap), of_guesses)
+        return float(special.stdtr(self._degrees, (self._task.chance - score) / math.sqrt(variance)))
 
     def _uncertainty(self, drawn: Array, by_split: Sequence[float]) -> tuple[float, float]:
         """The standard error, and how many of them make half of an interval."""
@@ -154,6 +173,8 @@ class Resamples:
 
         A group whose rows agree in their target is one case. Otherwise each row is.
         """
+        if not isinstance(self._task, Classification):  # a number is never just right or wrong
+            return self.n_units
         truth, outcomes = self._truth, codes(self._truth)
         is_mixed = np.bincount(np.unique(np.column_stack([self._units, outcomes]), axis=0)[:, 0]) > 1
         cases = codes(self._units, np.where(is_mixed[self._units], self._rows, 0))
@@ -174,18 +195,21 @@ class Resamples:
 
     def _compared_apart(self) -> Array:
         """A code for each prediction. The metric is found among those of each code, and then averaged."""
-        split_of = np.repeat(np.arange(len(self._splits)), [len(split.rows) for split in self._splits])
+        split_of = self._split_of
         if self._within_batches:
             return codes(split_of, np.concatenate([split.batches for split in self._splits]))
         return split_of if self._design.has_distinct_splits else np.zeros_like(split_of)
 
     def _check_enough_units(self) -> None:
         has, lacks = np.zeros((2, self.n_units, self._truth.shape[1]), bool)
-        np.logical_or.at(has, self._units, self._truth)
-        np.logical_or.at(lacks, self._units, ~self._truth)
+        if isinstance(self._task, Classification):
+            np.logical_or.at(has, self._units, self._truth)
+            np.logical_or.at(lacks, self._units, ~self._truth)
+        else:
+            has[:] = lacks[:] = True
         self.units_with = has.sum(axis=0)  # each class or label
         if np.minimum(self.units_with, lacks.sum(axis=0)).max() < 2:
-            problem = f"Only one {self._design.unit} of a class was ever held out."
+            problem = f"Only one {self._design.unit}{'' if has.all() else ' of a class'} was ever held out."
             raise InputError(f"{problem} Run it with --folds or more --reps, or with more data.")
 
     def _pooled(self, method: str) -> Predictions:
@@ -210,10 +234,16 @@ class Resamples:
             for some in (slice(start, start + step) for start in range(0, len(weights), step)):
                 by_row = weights[some][:, units[at]] * (1.0 if shares is None else shares[at])
                 scores = self.metric.weighted(own, by_row)
-                worth = _pairs(own.truth, by_row) if self._within_batches else 1.0
+                worth = self._worth(own.truth, by_row)
                 totals[some] += np.nan_to_num(scores) * worth
                 counted[some] += ~np.isnan(scores) * worth
         return np.divide(totals, counted, out=np.full(len(weights), np.nan), where=counted > 0)
+
+    def _worth(self, truth: Array, weights: Array) -> Array | float:
+        """How much the rows of a batch can say of an order: their pairs of unlike rows, over their number."""
+        if not self._within_batches:
+            return 1.0
+        return self._task.unlike_pairs(truth, weights) / weights.sum(axis=1).clip(TIE)
 
 
 def quantiles(scores: Array) -> Array:
@@ -223,8 +253,3 @@ def quantiles(scores: Array) -> Array:
         for ordered, column in zip(np.sort(scores.T), scores.T, strict=True)
     ]
     return np.column_stack(places) / (2 * len(scores))
-
-
-def _pairs(truth: Array, weights: Array) -> Array:
-    """How much some rows can say of an AUC: their pairs of unlike rows, over their number."""
-    return ((weights @ truth) * (weights @ ~truth)).sum(axis=1) / weights.sum(axis=1).clip(TIE)

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, median
+from statistics import fmean, geometric_mean, median
 
 from hetbench.core.metrics import Metric, check_metric
 from hetbench.experiment.plan.suite import MethodSpec
@@ -46,9 +46,30 @@ class Scoreboard:
     def cells(self) -> list[Cell]:
         return [self.cell(method, scenario) for method in self.methods for scenario in self.scenarios]
 
+    def metric_on(self, scenario: Scenario) -> Metric:
+        """With the decimals that suit the scores there."""
+        return self.metric.at_size(median(self._means(scenario) or [0])) if self.metric.has_units else self.metric
+
+    def unit(self, scenario: Scenario) -> float:
+        """What frees the scores there of the target's units: the best of them. 1 for a metric that has none."""
+        if not (self.metric.has_units and any(means := self._means(scenario))):
+            return 1
+        return max(min(means), TIE * max(means))  # a perfect fit scores 0
+
+    def _means(self, scenario: Scenario) -> list[float]:
+        return [self.cell(method, scenario).mean for method in self.scored(scenario)]
+
     def loss(self, method: MethodSpec, scenario: Scenario) -> float:
-        """The mean score, signed so that lower is better."""
-        return -direction(self.metric) * self.cell(method, scenario).mean
+        """The mean score, free of units and signed so that lower is better."""
+        return -direction(self.metric) * self.cell(method, scenario).mean / self.unit(scenario)
+
+    def ratio_to_best(self, method: MethodSpec, scenario: Scenario) -> float:
+        """For a metric with units. NaN where the method has no score."""
+        return max(self.loss(method, scenario), 1)
+
+    def mixes_units(self, scenarios: Sequence[Scenario]) -> bool:
+        """Their scores can be compared by ratios, but not added."""
+        return self.metric.has_units and len({scenario.dataset for scenario in scenarios}) > 1
 
     def scored(self, scenario: Scenario) -> list[MethodSpec]:
         return [method for method in self.methods if self.cell(method, scenario).status == "ok"]
@@ -72,13 +93,19 @@ class Scoreboard:
         return [self.loss(method, scenario) - least for method in self.competitors]
 
     def mean(self, method: MethodSpec, scenarios: Sequence[Scenario]) -> float:
+        """Where the scenarios mix units, the geometric mean of its ratios to the best."""
+        if self.mixes_units(scenarios):
+            return geometric_mean(self.ratio_to_best(method, scenario) for scenario in scenarios)
         return fmean(self.cell(method, scenario).mean for scenario in scenarios)
 
     def means_by_split(self, method: MethodSpec, scenarios: Sequence[Scenario]) -> list[float]:
         """Over the scenarios, for each repetition that has a score in all of them."""
         scores = [self.cell(method, scenario).by_rep for scenario in scenarios]
         shared = [rep for rep in scores[0] if all(rep in by_rep for by_rep in scores)]
-        return [fmean(by_rep[rep] for by_rep in scores) for rep in shared]
+        if not self.mixes_units(scenarios):
+            return [fmean(by_rep[rep] for by_rep in scores) for rep in shared]
+        with_units = list(zip(scores, map(self.unit, scenarios), strict=True))
+        return [geometric_mean(max(by_rep[rep] / unit, TIE) for by_rep, unit in with_units) for rep in shared]
 
     def median_seconds(self, method: MethodSpec) -> float:
         """Over the data sets, of the mean over the splits. NaN unless it has a time on each."""

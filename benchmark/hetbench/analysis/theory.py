@@ -10,6 +10,7 @@ from sklearn.ensemble import AdaBoostClassifier
 from hetbench import HetBoostClassifier
 from hetbench.core.errors import InputError
 from hetbench.core.progress import OnProgress, Progress
+from hetbench.core.tasks import Classification
 from hetbench.data import builtin
 from hetbench.data.builtin.download import fetch_and_tell
 from hetbench.data.dataset import Dataset
@@ -50,7 +51,7 @@ def norm_study(dimensions: Sequence[int], ambient: int, k: int, delta: float, dr
 
 def bound_studies(setting: Setting, rho: float, delta: float) -> tuple[dict[str, BoundStudy], Sequence[WidthBracket]]:
     dataset, rows = _load(setting)
-    train, test = (Sample(dataset.X[part], dataset.indicators[part]) for part in (rows.train, rows.test))
+    train, test = (Sample(dataset.X[part], dataset.targets[part]) for part in (rows.train, rows.test))
     # The paper has one theorem for a single score, and another for several.
     study = partial(study_binary, rho=rho) if dataset.task.n_scores == 1 else study_multilabel
     boosters = _fitted(_boosters(setting), dataset, rows, setting.progress)
@@ -73,6 +74,8 @@ def margin_studies(setting: Setting, loss: str) -> tuple[dict[str, MarginStudy],
 def _load(setting: Setting) -> tuple[Dataset, splits.Split]:
     name = setting.name
     dataset = builtin.load(name, lambda file: fetch_and_tell(file, setting.mirror, setting.progress))
+    if not isinstance(dataset.task, Classification):
+        raise InputError(f"These studies are of classes or labels, and {name} has a numeric target. Try mice or flags.")
     if isinstance(dataset.design, PublishedSplits) and setting.rep > len(dataset.design.orders):
         raise InputError(f"{name} has {len(dataset.design.orders)} published splits. Lower --rep.")
     size = setting.train_size or max(builtin.usual_train_sizes(name), default=dataset.train_size())
@@ -80,7 +83,7 @@ def _load(setting: Setting) -> tuple[Dataset, splits.Split]:
         rows = dataset.split(size, setting.rep)
     except InputError as error:
         raise InputError(f"Cannot split {name}: {error}".replace("--train-fraction", "--train-size")) from None
-    if dataset.indicators[rows.train].any(axis=0).sum() < 2:
+    if dataset.targets[rows.train].any(axis=0).sum() < 2:
         raise InputError(f"These training rows of {name} hold fewer than two classes or labels. Raise --train-size.")
     return dataset, rows
 

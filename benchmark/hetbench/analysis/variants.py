@@ -23,7 +23,10 @@ def original(method: MethodSpec) -> MethodSpec | None:
     redefined = suite_methods(_REDEFINING_SUITE).get(method.id)
     if redefined and redefined.estimator == method.estimator:
         return redefined
-    return catalogue.methods().get(method.base or method.id)
+    usual = catalogue.methods().get(method.base or method.id)
+    if usual is None or usual.for_numbers is None or method.for_numbers:
+        return usual
+    return usual.for_task("regression" if method.estimator == usual.for_numbers.estimator else "binary")
 
 
 def flat_settings(method: MethodSpec) -> dict[str, Any]:

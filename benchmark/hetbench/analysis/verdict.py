@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
@@ -12,14 +13,12 @@ from hetbench.analysis.batches import BatchEffect, SiteScore, batch_effect, site
 from hetbench.analysis.resampling import Interval, Resamples
 from hetbench.analysis.scoreboard import TIE
 from hetbench.analysis.statistics import ALPHA
-from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric
 from hetbench.core.text import quoted
 from hetbench.experiment.store.predictions import HeldOut, held_out
 from hetbench.experiment.store.run import Cell, Run, Scenario
 
-CHANCE_AUC = 0.5
 FEWEST_SHUFFLES = math.ceil(1 / ALPHA) - 1  # with fewer, reruns on shuffled targets can never be significant
 
 # The two ways to show signal share the 5% of false claims. The methods' own scores get more if they are the only way.
@@ -31,7 +30,7 @@ class Signal:
     """Whether the features say anything of the target: within batches, if there are any."""
 
     quick_p: float  # of the exact test that a run keeps; NaN for a run that has none
-    methods_p: float  # of the best AUC
+    methods_p: float  # of the best score by the signal metric
     n_reruns: int  # of the whole comparison, on shuffled targets
     n_reruns_as_good: int
 
@@ -60,8 +59,8 @@ class Verdict:
     score: Interval
     behind: dict[str, Interval]  # how far each other competitor is, in the metric's units; positive for worse
     chance: float  # what ignoring the features scores by that metric
-    auc_metric: Metric
-    auc: Interval  # of the method with the best AUC, which need not be the chosen one
+    signal_metric: Metric
+    signal_score: Interval  # of the method that is best by it, which need not be the chosen one
     signal: Signal
     n_tested: dict[str, int]  # the rows, or groups, that were ever held out with each class or label
     batch: BatchEffect | None = None
@@ -76,7 +75,7 @@ class Verdict:
     @property
     def as_good(self) -> list[str]:
         """The other methods that cannot be told from the chosen one."""
-        return [id for id, gap in self.behind.items() if gap.low <= TIE]
+        return [id for id, gap in self.behind.items() if gap.low <= TIE * self.metric.tolerance]
 
     @property
     def has_gain(self) -> bool:
@@ -92,13 +91,14 @@ class NoVerdict:
 
 
 def deciding_metric(run: Run, scenario: Scenario) -> Metric:
-    return run.task(scenario).metric(run.suite.optimise or "auc")
+    task = run.task(scenario)
+    return task.metric(run.suite.optimise or task.verdict_metric)
 
 
 def _competitors(run: Run, scenario: Scenario, metric: Metric) -> dict[str, Cell]:
     """By id. A method that ignores the features, or has a failed trial, cannot win."""
     cells = {method.id: run.cell(method.id, scenario, metric.name) for method in run.suite.methods if method.competes}
-    if competitors := {id: cell for id, cell in cells.items() if cell.status == "ok"}:
+    if competitors := _usable(run, scenario, cells):
         return competitors
     if (column := run.spec(scenario).hold_out) and run.info(scenario).is_confounded:
         raise InputError(
@@ -111,14 +111,32 @@ def _competitors(run: Run, scenario: Scenario, metric: Metric) -> dict[str, Cell
     raise InputError(f"{problem} Run one that has, with --methods.")
 
 
-def _best(cells: dict[str, Cell], metric: Metric) -> str:
-    return (min if metric.lower_is_better else max)(cells, key=lambda id: cells[id].mean)
+def _usable(run: Run, scenario: Scenario, cells: dict[str, Cell]) -> dict[str, Cell]:
+    """Splits that are pooled need no score of their own, which those of one row have not."""
+    is_pooled = pools_splits(run, scenario)
+    return {
+        id: cell
+        for id, cell in cells.items()
+        if cell.status == "ok" or (is_pooled and cell.rows and all(row.status == "ok" for row in cell.rows))
+    }
+
+
+def pools_splits(run: Run, scenario: Scenario) -> bool:
+    return run.task(scenario).pools_splits and not run.design(scenario).has_distinct_splits
+
+
+def _best(scores: dict[str, float], metric: Metric) -> str:
+    return (min if metric.lower_is_better else max)(scores, key=scores.__getitem__)
 
 
 def winner(run: Run, scenario: Scenario) -> str:
-    """The id of the method with the best mean."""
+    """The id of the method that the verdict names."""
     metric = deciding_metric(run, scenario)
-    return _best(_competitors(run, scenario, metric), metric)
+    cells = _competitors(run, scenario, metric)
+    if pools_splits(run, scenario) and len(cells) > 1:
+        with suppress(InputError):  # no predictions were kept, or too few
+            return _choose(run, scenario, held_out(run, scenario), metric).method
+    return _best({id: cell.mean for id, cell in cells.items()}, metric)
 
 
 class _Choice(NamedTuple):
@@ -127,60 +145,72 @@ class _Choice(NamedTuple):
     method: str
     score: Interval
     resamples: Resamples
-    by_rep: dict[str, dict[int, float]]  # the scores of each competitor, and of the covariates alone
+    plain: dict[str, float]  # the score of each competitor and of the covariates alone, not allowing for the choice
+    by_rep: dict[str, dict[int, float]]  # theirs on each split
 
     def against(self, other: str, allows_for_choice: bool) -> Interval:
-        """The best method's score less the other's, split by split."""
+        """The best method's score less the other's."""
         own, theirs = self.by_rep[self.method], self.by_rep[other]
         gaps = [own[rep] - theirs[rep] for rep in own if rep in theirs]
-        luck = fmean(own.values()) - self.score.value if allows_for_choice else 0
-        return self.resamples.difference(self.method, other, fmean(gaps) - luck, gaps)
+        value = (self.score.value if allows_for_choice else self.plain[self.method]) - self.plain[other]
+        return self.resamples.difference(self.method, other, value, gaps)
 
 
 def _choose(run: Run, scenario: Scenario, predictions: HeldOut, metric: Metric) -> _Choice:
-    cells = _competitors(run, scenario, metric)
-    best, competitors = _best(cells, metric), list(cells)
-    cells |= _covariates_alone(run, scenario, metric)
-    splits = {rep: predictions.splits[rep] for rep in cells[best].by_rep}
-    resamples = Resamples(run.task(scenario), run.design(scenario), metric, splits, list(cells))
-    value = cells[best].mean - resamples.luck_of_choice(competitors)
-    score = resamples.interval(best, value, list(cells[best].by_rep.values()))
-    return _Choice(best, score, resamples, {id: cell.by_rep for id, cell in cells.items()})
+    task, design, competitors = run.task(scenario), run.design(scenario), _competitors(run, scenario, metric)
+    cells = competitors | _covariates_alone(run, scenario, metric)
+    if pools_splits(run, scenario):
+        resamples = Resamples(task, design, metric, predictions.splits, list(cells))
+        plain, by_rep = {id: resamples.whole(id) for id in cells}, {id: resamples.by_split(id) for id in cells}
+    else:
+        plain, by_rep = {id: cell.mean for id, cell in cells.items()}, {id: cell.by_rep for id, cell in cells.items()}
+        scored = by_rep[_best({id: plain[id] for id in competitors}, metric)]
+        resamples = Resamples(task, design, metric, {rep: predictions.splits[rep] for rep in scored}, list(cells))
+    best = _best({id: plain[id] for id in competitors}, metric)
+    value = plain[best] - resamples.luck_of_choice(list(competitors))
+    return _Choice(best, resamples.interval(best, value, list(by_rep[best].values())), resamples, plain, by_rep)
 
 
 def _covariates_alone(run: Run, scenario: Scenario, metric: Metric) -> dict[str, Cell]:
     """The row of the table that they have, if they have one."""
     cells = {m.id: run.cell(m.id, scenario, metric.name) for m in run.suite.methods if m.covariates_only}
-    return {id: cell for id, cell in cells.items() if cell.status == "ok"}
+    return _usable(run, scenario, cells)
 
 
 def judge(run: Run, scenario: Scenario, predictions: HeldOut, metric: Metric | None = None) -> Verdict:
     info, task = run.info(scenario), run.task(scenario)
-    metric, auc = metric or deciding_metric(run, scenario), task.metric("auc")
+    metric, signal_metric = metric or deciding_metric(run, scenario), task.metric(task.signal_metric)
     choice = _choose(run, scenario, predictions, metric)
-    by_auc = choice if metric == auc else _choose(run, scenario, predictions, auc)
+    by_signal = choice if metric == signal_metric else _choose(run, scenario, predictions, signal_metric)
     sites = site_scores(run, scenario, predictions, choice.method, metric)
-    competitors = _competitors(run, scenario, auc)
+    competitors = _competitors(run, scenario, signal_metric)
     # A held-out site is scored alone, so its score is already one within a batch.
     batch = batch_effect(run, scenario, predictions, list(competitors)) if info.batches and not sites else None
 
-    shuffled = info.shuffled_aucs.get(scenario.n_train, [])
+    shuffled, best_mean = info.shuffled_aucs.get(scenario.n_train, []), max(cell.mean for cell in competitors.values())
     signal = Signal(
         quick_p=math.nan if info.signal_p is None else info.signal_p,
-        methods_p=batch.p if batch else by_auc.resamples.p_of_auc(by_auc.method, by_auc.score.value),
+        methods_p=batch.p if batch else by_signal.resamples.p_of_signal(by_signal.method, by_signal.score.value),
         n_reruns=len(shuffled),
-        n_reruns_as_good=sum(other >= competitors[by_auc.method].mean - TIE for other in shuffled),
+        n_reruns_as_good=sum(other >= best_mean - TIE for other in shuffled),
     )
     rivals = [id for id in _competitors(run, scenario, metric) if id != choice.method]
-    behind = {id: _as_loss(choice.against(id, allows_for_choice=False), metric) for id in rivals}
-    truths = [split.truth for split in predictions.splits.values()]
-    chance = CHANCE_AUC if metric == auc else _chance(run, scenario, metric, truths)
-    n_tested = dict(zip(task.names, choice.resamples.units_with.tolist(), strict=True))
     verdict = Verdict(
-        scenario, metric, choice.method, choice.score, behind, chance, auc, by_auc.score, signal, n_tested, batch, sites
+        scenario,
+        metric.at_size(choice.score.value),
+        choice.method,
+        choice.score,
+        behind={id: _as_loss(choice.against(id, allows_for_choice=False), metric) for id in rivals},
+        chance=task.chance if metric == signal_metric else _chance(run, scenario, metric, predictions),
+        signal_metric=signal_metric,
+        signal_score=by_signal.score,
+        signal=signal,
+        n_tested=dict(zip(task.names, choice.resamples.units_with.tolist(), strict=True)),
+        batch=batch,
+        sites=sites,
     )
-    for id, cell in _covariates_alone(run, scenario, metric).items():
-        verdict = replace(verdict, covariates=cell.mean, gain=choice.against(id, allows_for_choice=True))
+    for id in _covariates_alone(run, scenario, metric):
+        verdict = replace(verdict, covariates=choice.plain[id], gain=choice.against(id, allows_for_choice=True))
     return verdict
 
 
@@ -188,18 +218,16 @@ def _as_loss(lead: Interval, metric: Metric) -> Interval:
     return Interval(-lead.value, -lead.high, -lead.low) if metric.lower_is_better else lead
 
 
-def _chance(run: Run, scenario: Scenario, metric: Metric, truths: Sequence[Array]) -> float:
-    """The mean score of giving each class or label its share of the data: as in the table, if that has the row."""
-    for method in run.suite.methods:
-        if (
-            method.is_floor
-            and not method.params
-            and (cell := run.cell(method.id, scenario, metric.name)).status == "ok"
-        ):
-            return cell.mean
+def _chance(run: Run, scenario: Scenario, metric: Metric, predictions: HeldOut) -> float:
+    """The score of always expecting the mean target: as in the table, if that has the row and is not pooled."""
     info, task = run.info(scenario), run.task(scenario)
-    shares = np.array(list(info.target_sizes.values())) / info.rows
-    scores = [metric.of(task.guessed(truth, shares)) for truth in truths]
+    truths = [split.truth for split in predictions.splits.values()]
+    floors = [run.cell(m.id, scenario, metric.name) for m in run.suite.methods if m.is_floor and not m.params]
+    if pools_splits(run, scenario):
+        truths = [np.vstack(truths)]
+    elif scored := [cell for cell in floors if cell.status == "ok"]:
+        return scored[0].mean
+    scores = [metric.of(task.guessed(truth, np.array(info.profile.totals) / info.rows)) for truth in truths]
     return fmean(score for score in scores if not math.isnan(score))
 
 
@@ -210,7 +238,7 @@ def verdict_on(
     predictions = None
     try:
         if run.info(scenario).target_sizes:  # that all trials failed says more than that they left no predictions
-            winner(run, scenario)
+            _competitors(run, scenario, deciding_metric(run, scenario))
         predictions = held_out(run, scenario)
         return judge(run, scenario, predictions, metric), predictions
     except InputError as error:

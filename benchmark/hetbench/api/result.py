@@ -274,8 +274,8 @@ class RunResult(ShownRun):
             tell(Progress(finding.level, advised(finding.message)))
         tell(Progress("note", f"Fitting {chosen.spec.id} on all {len(loaded.dataset.y):,} rows."))
         model = final_model(chosen, loaded, self._run.suite)
-        if threshold := model[-1].threshold_in_words:
-            tell(Progress("note", threshold))
+        if meaning := model[-1].answers_in_words:
+            tell(Progress("note", meaning))
         return predicted_table(model, rows, loaded.dataset)
 
     @advising_its_keywords

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_regressor
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -20,11 +20,12 @@ from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
 from hetbench.core.text import one_line
 from hetbench.kernels.classifiers import all_or_nothing
-from hetbench.kernels.folds import shuffled_folds
+from hetbench.kernels.folds import Folds, quantile_strata, shuffled_folds
 from hetbench.kernels.layout import VaryingColumns
+from hetbench.kernels.regressors import TargetScale
 
 _FOLDS = 5
-_PATIENCE, _LEAST_GAIN = 20, 0.005  # the search stops after so many rounds with less gain in the held-out log loss
+_PATIENCE = 20  # the search stops after so many rounds that gain too little in the held-out loss
 _MOST_FEATURES_A_TREE = 300
 
 # The names that mean one setting. CatBoost refuses two of one kind by itself, so it needs only those that are set here.
@@ -45,21 +46,18 @@ _CATBOOST_NAMES = (
 )
 
 
-class _Peer(ClassifierMixin, BaseEstimator):
-    """Gives the library the columns that vary, and the classes as 0, 1, 2 and so on."""
+class _Peer(BaseEstimator):
+    """Gives the library the columns that vary. Each library has a subclass, and each of those one for each task."""
 
     _library: ClassVar[str]
     _error: ClassVar[str]
+    _least_gain: ClassVar[float]
     random_state: Any
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         features, target = validate_data(self, X, y)
-        check_classification_targets(target)
-        self.classes_, codes = np.unique(target, return_inverse=True)
-        if len(self.classes_) == 1:
-            raise ValueError(f"y has only one class, {self.classes_[0]}; give training rows of at least two.")
-        self._varying = VaryingColumns.of(features)
+        codes, self._varying = self._codes(target), VaryingColumns.of(features)
         seed, units = int(generator(self.random_state).integers(2**31)), None if groups is None else np.asarray(groups)
         try:
             self.booster_ = self._trained(self._varying.apply(features), codes, units, seed)
@@ -67,16 +65,46 @@ class _Peer(ClassifierMixin, BaseEstimator):
             raise ValueError(one_line(str(error).partition("Stack trace")[0]).strip()) from error
         return self
 
+    def _codes(self, target: Array) -> Array:
+        raise NotImplementedError
+
+    def _objective(self, binary: str, multi_class: str, regression: str) -> dict[str, Any]:
+        """From the library's names for each."""
+        raise NotImplementedError
+
+    def _folds(self, y: Array, groups: Array | None, seed: int) -> Folds:
+        return shuffled_folds(_FOLDS, quantile_strata(y) if is_regressor(self) else y, groups, seed)
+
     def _trained(self, X: Array, y: Array, groups: Array | None, seed: int) -> Any:
         raise NotImplementedError
 
-    def _chances(self, X: Array) -> Array:
-        """Of each class, or of the second of two."""
+    def _outputs(self, X: Array) -> Array:
+        """The chance of each class, or of the second of two; or the number."""
         raise NotImplementedError
 
-    def predict_proba(self, X: ArrayLike) -> Array:
+    def _checked_outputs(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        chances = self._chances(self._varying.apply(validate_data(self, X, reset=False))).astype(float)
+        return self._outputs(self._varying.apply(validate_data(self, X, reset=False))).astype(float)
+
+
+class _Classifier(ClassifierMixin, _Peer):
+    """The library gets the classes as 0, 1, 2 and so on."""
+
+    _least_gain = 0.005
+
+    def _codes(self, target: Array) -> Array:
+        check_classification_targets(target)
+        self.classes_, codes = np.unique(target, return_inverse=True)
+        if len(self.classes_) == 1:
+            raise ValueError(f"y has only one class, {self.classes_[0]}; give training rows of at least two.")
+        return codes
+
+    def _objective(self, binary: str, multi_class: str, regression: str) -> dict[str, Any]:
+        q = len(self.classes_)
+        return {"objective": binary} if q == 2 else {"objective": multi_class, "num_class": q}
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        chances = self._checked_outputs(X)
         return np.column_stack([1 - chances, chances]) if chances.ndim == 1 else chances
 
     def predict(self, X: ArrayLike) -> Array:
@@ -84,8 +112,25 @@ class _Peer(ClassifierMixin, BaseEstimator):
         return self.classes_[likeliest]
 
 
-class LightGBM(_Peer):
-    """At most `n_estimators` rounds: `lightgbm.cv` chooses how many, by the log loss on five inner folds.
+class _Regressor(RegressorMixin, _Peer):
+    """The library gets the target standardised, so that a gain in the loss means the same in any units."""
+
+    _least_gain = 0.0001  # a number may have very little noise
+
+    def _codes(self, target: Array) -> Array:
+        self._scale = TargetScale.of(target.astype(float))
+        return self._scale.standardised(target.astype(float))
+
+    def _objective(self, binary: str, multi_class: str, regression: str) -> dict[str, Any]:
+        return {"objective": regression}
+
+    def predict(self, X: ArrayLike) -> Array:
+        outputs = self._checked_outputs(X)
+        return self._scale.restored(outputs)
+
+
+class _LightGBM(_Peer):
+    """At most `n_estimators` rounds: `lightgbm.cv` chooses how many, by the loss on five inner folds.
 
     The library's own smallest leaf, 20 rows, would leave a set of 40 rows a single split. By default a tree sees half
     of the features, and at most 300: with thousands, a fit would take minutes.
@@ -118,25 +163,26 @@ class LightGBM(_Peer):
     def _trained(self, X: Array, y: Array, groups: Array | None, seed: int) -> Any:
         import lightgbm
 
-        q = len(self.classes_)
-        settings: dict[str, Any] = {"objective": "binary"} if q == 2 else {"objective": "multiclass", "num_class": q}
+        settings = self._objective("binary", "multiclass", "regression")
         settings |= {"seed": seed, "num_threads": 1, "verbosity": -1, "force_col_wise": True, "subsample_freq": 1}
         settings |= {"max_bin": 63, "colsample_bytree": min(0.5, _MOST_FEATURES_A_TREE / X.shape[1])}
         # The library has no public list of its settings, and of a name that it does not know it only logs a line.
         names = lightgbm.basic._ConfigAliases._get_all_param_aliases().values()
         _refuse_unused(set(self.options or {}).difference(*names), self)
         settings = _library_settings(self, settings, names)
-        rows, folds = lightgbm.Dataset(X, y, params=settings), shuffled_folds(_FOLDS, y, groups, seed)
-        stop = lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=_LEAST_GAIN)
-        losses: dict[str, Any] = lightgbm.cv(settings, rows, self.n_estimators, folds, callbacks=[stop])
+        rows, folds = lightgbm.Dataset(X, y, params=settings), self._folds(y, groups, seed)
+        stop = lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=self._least_gain)
+        losses: dict[str, Any] = lightgbm.cv(
+            settings, rows, self.n_estimators, folds, stratified=False, callbacks=[stop]
+        )
         return lightgbm.train(settings, rows, len(next(iter(losses.values()))))  # they end at the best round
 
-    def _chances(self, X: Array) -> Array:
+    def _outputs(self, X: Array) -> Array:
         return self.booster_.predict(X, num_threads=1)
 
 
-class XGBoost(_Peer):
-    """At most `n_estimators` rounds: `xgboost.cv` chooses how many, by the log loss on five inner folds."""
+class _XGBoost(_Peer):
+    """At most `n_estimators` rounds: `xgboost.cv` chooses how many, by the loss on five inner folds."""
 
     _library, _error = "xgboost", "xgboost.core:XGBoostError"
 
@@ -161,24 +207,23 @@ class XGBoost(_Peer):
     def _trained(self, X: Array, y: Array, groups: Array | None, seed: int) -> Any:
         import xgboost
 
-        q = len(self.classes_)
-        settings = {"objective": "binary:logistic"} if q == 2 else {"objective": "multi:softprob", "num_class": q}
+        settings = self._objective("binary:logistic", "multi:softprob", "reg:squarederror")
         settings = _library_settings(self, settings | {"seed": seed, "nthread": 1}, _XGBOOST_NAMES)
-        rows, folds = xgboost.DMatrix(X, y, nthread=1), shuffled_folds(_FOLDS, y, groups, seed)
+        rows, folds = xgboost.DMatrix(X, y, nthread=1), self._folds(y, groups, seed)
         if self.options:
             with warnings.catch_warnings(record=True, action="always") as caught, xgboost.config_context():
                 xgboost.Booster(settings | {"verbosity": 1, "validate_parameters": True}, [rows]).save_config()
             said = " ".join(str(warning.message) for warning in caught if "not used" in str(warning.message))
             _refuse_unused(self.options.keys() & re.findall(r'"(.+?)"', said), self)
-        stop = xgboost.callback.EarlyStopping(rounds=_PATIENCE, min_delta=_LEAST_GAIN)
+        stop = xgboost.callback.EarlyStopping(rounds=_PATIENCE, min_delta=self._least_gain)
         until_best = xgboost.cv(settings, rows, self.n_estimators, folds=folds, callbacks=[stop])
         return xgboost.train(settings, rows, len(until_best))
 
-    def _chances(self, X: Array) -> Array:
+    def _outputs(self, X: Array) -> Array:
         return self.booster_.inplace_predict(X)
 
 
-class CatBoost(_Peer):
+class _CatBoost(_Peer):
     """With the library's defaults, which set the learning rate from the size of the data and the number of rounds."""
 
     _library, _error = "catboost", "catboost:CatBoostError"
@@ -202,10 +247,35 @@ class CatBoost(_Peer):
 
         settings = {"random_seed": seed, "thread_count": 1, "verbose": False, "allow_writing_files": False}
         settings = _library_settings(self, settings | {"n_estimators": self.n_estimators}, _CATBOOST_NAMES)
-        return catboost.CatBoostClassifier(**settings).fit(X, y)  # which refuses a name that it does not know
+        model = catboost.CatBoostRegressor if is_regressor(self) else catboost.CatBoostClassifier
+        return model(**settings).fit(X, y)  # which refuses a name that it does not know
 
-    def _chances(self, X: Array) -> Array:
-        return self.booster_.predict_proba(X, thread_count=1)
+    def _outputs(self, X: Array) -> Array:
+        return (self.booster_.predict if is_regressor(self) else self.booster_.predict_proba)(X, thread_count=1)
+
+
+class LightGBM(_Classifier, _LightGBM):
+    pass
+
+
+class LightGBMRegressor(_Regressor, _LightGBM):
+    pass
+
+
+class XGBoost(_Classifier, _XGBoost):
+    pass
+
+
+class XGBoostRegressor(_Regressor, _XGBoost):
+    pass
+
+
+class CatBoost(_Classifier, _CatBoost):
+    pass
+
+
+class CatBoostRegressor(_Regressor, _CatBoost):
+    pass
 
 
 def _library_settings(peer: _Peer, usual: dict[str, Any], synonyms: Iterable[Iterable[str]]) -> dict[str, Any]:

@@ -1,20 +1,22 @@
-"""A support vector machine whose γ means the same on every data set."""
+"""Support vector machines whose γ means the same on every data set."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
 from hetbench.kernels.classifiers import all_or_nothing
 from hetbench.kernels.layout import VaryingColumns
+from hetbench.kernels.regressors import TargetScale
 
 _MOST_DISTANCES = 25_000_000  # they and their kernel values take 400 MB
 
@@ -135,19 +137,61 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
             fitted = (clone(machine).fit(X_train, y_train) for machine in machines)
             return [_with_classes(machine.decision_function(X_held_out), machine.classes_) for machine in fitted]
 
-        rows = check_array(np.vstack([X_train, X_held_out]))
-        rows = VaryingColumns.of(rows[:n]).apply(rows)
-        rows = StandardScaler().fit(rows[:n]).transform(rows).astype(float, copy=False)
-        distances = euclidean_distances(rows, rows[:n], squared=True)
-        distances /= rows.shape[1]
-        kernel, predictions = np.empty_like(distances), {}
-        for gamma in {machine.gamma for machine in machines}:
-            np.exp(np.multiply(distances, -gamma, out=kernel), out=kernel)
+        predictions = {}
+        for gamma, kernel in _kernels(X_train, X_held_out, {machine.gamma for machine in machines}):
             for C in {machine.C for machine in machines if machine.gamma == gamma}:
                 # The precomputed kernel ignores gamma, but SVC still refuses a bad one.
                 svc = SVC(C=C, kernel="precomputed", gamma=gamma).fit(kernel[:n], y_train)
                 predictions[C, gamma] = _with_classes(svc.decision_function(kernel[n:]), svc.classes_)
         return [predictions[machine.C, machine.gamma] for machine in machines]
+
+
+class RadialSVR(RegressorMixin, BaseEstimator):
+    """scikit-learn's SVR with the kernel of `RadialSVM`. `C` and `epsilon` are for the standardised target."""
+
+    def __init__(self, C: float = 1.0, gamma: float = 1.0, epsilon: float = 0.1) -> None:
+        self.C = C
+        self.gamma = gamma
+        self.epsilon = epsilon
+
+    @all_or_nothing
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        features, target = validate_data(self, X, y, y_numeric=True)
+        self._varying, self._scale = VaryingColumns.of(features), TargetScale.of(target)
+        features = self._varying.apply(features)
+        svr = SVR(C=self.C, gamma=self.gamma / features.shape[1], epsilon=self.epsilon)
+        self._model = make_pipeline(StandardScaler(), svr).fit(features, self._scale.standardised(target))
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        return self._scale.restored(self._model.predict(self._varying.apply(validate_data(self, X, reset=False))))
+
+    def grid_predictions(
+        self, points: list[dict[str, Any]], X_train: Array, y_train: Array, X_held_out: Array
+    ) -> list[tuple[Array, Array]]:
+        """As that of `RadialSVM`. A prediction is its own score."""
+        machines, n = [clone(self).set_params(**point) for point in points], len(X_train)
+        if n * (n + len(X_held_out)) > _MOST_DISTANCES:
+            return [(machine.fit(X_train, y_train).predict(X_held_out),) * 2 for machine in machines]
+        scale, predictions = TargetScale.of(y_train), {}
+        for gamma, kernel in _kernels(X_train, X_held_out, {machine.gamma for machine in machines}):
+            for machine in (machine for machine in machines if machine.gamma == gamma):
+                svr = SVR(kernel="precomputed", **machine.get_params()).fit(kernel[:n], scale.standardised(y_train))
+                predictions[machine] = scale.restored(svr.predict(kernel[n:]))
+        return [(predictions[machine], predictions[machine]) for machine in machines]
+
+
+def _kernels(X_train: Array, X_held_out: Array, gammas: Iterable[float]) -> Iterator[tuple[float, Array]]:
+    """From the training rows and then the held-out ones, to the training rows. Each overwrites the one before."""
+    rows, n = check_array(np.vstack([X_train, X_held_out])), len(X_train)
+    rows = VaryingColumns.of(rows[:n]).apply(rows)
+    rows = StandardScaler().fit(rows[:n]).transform(rows).astype(float, copy=False)
+    distances = euclidean_distances(rows, rows[:n], squared=True)
+    distances /= rows.shape[1]
+    kernel = np.empty_like(distances)
+    for gamma in gammas:
+        yield gamma, np.exp(np.multiply(distances, -gamma, out=kernel), out=kernel)
 
 
 def _with_classes(scores: Array, classes: Array) -> tuple[Array, Array]:

@@ -64,6 +64,11 @@ class _SectionedCommand(click.Command):
 @click.option("--table", type=click.Choice(["3", "4"]), help="A table of the paper.")
 @click.option("--suite", metavar="NAME_OR_FILE", help="A built-in study, or a YAML file of one. A file can run code.")
 @click.option("--target", multiple=True, metavar="COLUMN", help="What to predict. Several, or 'label_*', are labels.")
+@click.option(
+    "--task",
+    type=click.Choice(["classification", "regression"]),
+    help="Whether a target of numbers holds classes, or is a number. It is usually detected.",
+)
 @click.option("--id", metavar="COLUMN", help="Names the rows in predictions and the report. It is not a feature.")
 @click.option("--group", metavar="COLUMN", help="Such as the patient: its rows never both train and test.")
 @click.option("--batch", metavar="COLUMN", help="Such as the plate or the site: judge signal and features within it.")

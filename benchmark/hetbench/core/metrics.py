@@ -5,28 +5,31 @@ cross-validation calls the AUC 25 times a fit: on a fold of Birds that takes und
 `roc_auc_score`. The tests check each metric against scikit-learn's.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError, unknown
 
-TaskName = Literal["binary", "multi-class", "multi-label"]
+TaskName = Literal["binary", "multi-class", "multi-label", "regression"]
 
 SINGLE_LABEL: tuple[TaskName, ...] = ("binary", "multi-class")
 MULTI_LABEL: tuple[TaskName, ...] = ("multi-label",)
-ANY_TASK = SINGLE_LABEL + MULTI_LABEL
+CLASSIFICATION = SINGLE_LABEL + MULTI_LABEL
+REGRESSION: tuple[TaskName, ...] = ("regression",)
+
+_DIGITS = 4  # that a score in the target's units is shown with
 
 
 class Predictions(NamedTuple):
-    """What a model said of some rows, beside the truth. Each array is rows × classes or labels."""
+    """What a model said of some rows, beside the truth. Each array is rows × classes or labels, or one number."""
 
-    truth: NDArray[np.bool_]
+    truth: Array
     scores: Array  # higher for likelier
-    predicted: NDArray[np.bool_]
+    predicted: Array
     probabilities: Array | None = None
     positive: int | None = None  # the class that is looked for; None for labels
 
@@ -46,6 +49,18 @@ class Metric(NamedTuple):
     has_threshold: bool = False  # it judges the predicted classes, so moving the decision threshold changes it
     bounds: tuple[float, float] = (0, 1)
     compares_rows: bool = False  # it depends on the order of the rows' scores within each column, and nothing else
+    has_units: bool = False  # the target's. Its tolerance is then a share of the score, and `at_size` settles both.
+
+    @property
+    def span(self) -> float:
+        return self.bounds[1] - self.bounds[0]
+
+    def at_size(self, score: float) -> "Metric":
+        """With the tolerance and the decimals that suit scores like this one."""
+        if not (self.has_units and score > 0):
+            return self
+        decimals = max(_DIGITS - 1 - math.floor(math.log10(score)), 0)
+        return self._replace(tolerance=self.tolerance * score, decimals=decimals, has_units=False)
 
     def weighted(self, predictions: Predictions, weights: Array) -> Array:
         """A value for each row of `weights`, which says how often each row of data counts. NaN where undefined."""
@@ -154,6 +169,43 @@ def _log_loss(p: Predictions, weights: Array) -> Array:
     return weights @ by_row / weights.sum(axis=1)
 
 
+def _mean(values: Array, weights: Array) -> Array:
+    return weights @ values[:, 0] / weights.sum(axis=1)
+
+
+def _rmse(p: Predictions, weights: Array) -> Array:
+    return np.sqrt(_mean((p.truth - p.predicted) ** 2, weights))
+
+
+def _mae(p: Predictions, weights: Array) -> Array:
+    return _mean(np.abs(p.truth - p.predicted), weights)
+
+
+def _r2(p: Predictions, weights: Array) -> Array:
+    centred = p.truth - p.truth.mean()
+    mean_square = _mean(centred**2, weights)
+    variance = mean_square - _mean(centred, weights) ** 2
+    varies = variance > 1e-9 * mean_square  # rounding is no variance
+    return np.where(varies, 1 - _rmse(p, weights) ** 2 / variance, np.nan)
+
+
+def _centred_ranks(values: Array, weights: Array) -> Array:
+    """Weightings × rows. Ties share the mean of their ranks."""
+    order = np.argsort(values)
+    is_new = np.diff(values[order], prepend=-np.inf) > 0
+    sizes = np.add.reduceat(weights[:, order], np.flatnonzero(is_new), axis=1)
+    ranks = sizes.cumsum(axis=1) - (sizes + sizes.sum(axis=1, keepdims=True)) / 2
+    return ranks[:, (is_new.cumsum() - 1)[order.argsort()]]
+
+
+def _spearman(p: Predictions, weights: Array) -> Array:
+    true, predicted = (_centred_ranks(values[:, 0], weights) for values in (p.truth, p.predicted))
+    covariance, variance, its_variance = (
+        (weights * one * other).sum(axis=1) for one, other in ((true, predicted), (true, true), (predicted, predicted))
+    )
+    return covariance / np.sqrt(variance * np.where(its_variance > 0, its_variance, 1))
+
+
 # The first metric of a task is the one that its tables show by default.
 METRICS = (
     Metric("error", "test error, %", SINGLE_LABEL, True, 0.5, 2, _error, has_threshold=True, bounds=(0, 100)),
@@ -172,13 +224,28 @@ METRICS = (
     Metric("auc", "label-averaged AUC", MULTI_LABEL, False, 0.005, 3, _auc, compares_rows=True),
     Metric("micro-auc", "micro-averaged AUC", MULTI_LABEL, False, 0.005, 3, _micro_auc),
     Metric("ndcg@3", "nDCG@3", MULTI_LABEL, False, 0.005, 3, _ndcg_at_3),
-    Metric("sensitivity", "sensitivity", ANY_TASK, False, 0.01, 3, _sensitivity, has_threshold=True),
-    Metric("specificity", "specificity", ANY_TASK, False, 0.01, 3, _specificity, has_threshold=True),
-    Metric("mcc", "Matthews correlation", ANY_TASK, False, 0.01, 3, _matthews, has_threshold=True, bounds=(-1, 1)),
-    Metric("macro-f1", "macro-averaged F1", ANY_TASK, False, 0.005, 3, _macro_f1, has_threshold=True),
-    Metric("average-precision", "average precision", ANY_TASK, False, 0.005, 3, _average_precision, compares_rows=True),
-    Metric("log-loss", "log loss", ANY_TASK, True, 0.01, 3, _log_loss, bounds=(0, np.inf)),
+    Metric("sensitivity", "sensitivity", CLASSIFICATION, False, 0.01, 3, _sensitivity, has_threshold=True),
+    Metric("specificity", "specificity", CLASSIFICATION, False, 0.01, 3, _specificity, has_threshold=True),
+    Metric(
+        "mcc", "Matthews correlation", CLASSIFICATION, False, 0.01, 3, _matthews, has_threshold=True, bounds=(-1, 1)
+    ),
+    Metric("macro-f1", "macro-averaged F1", CLASSIFICATION, False, 0.005, 3, _macro_f1, has_threshold=True),
+    Metric(
+        "average-precision",
+        "average precision",
+        CLASSIFICATION,
+        False,
+        0.005,
+        3,
+        _average_precision,
+        compares_rows=True,
+    ),
+    Metric("log-loss", "log loss", CLASSIFICATION, True, 0.01, 3, _log_loss, bounds=(0, np.inf)),
     Metric("hamming", "Hamming loss", MULTI_LABEL, True, 0.005, 3, _hamming, has_threshold=True),
+    Metric("rmse", "root mean squared error", REGRESSION, True, 0.01, 3, _rmse, bounds=(0, np.inf), has_units=True),
+    Metric("mae", "mean absolute error", REGRESSION, True, 0.01, 3, _mae, bounds=(0, np.inf), has_units=True),
+    Metric("r2", "R²", REGRESSION, False, 0.005, 3, _r2, bounds=(-np.inf, 1)),
+    Metric("spearman", "rank correlation", REGRESSION, False, 0.01, 3, _spearman, bounds=(-1, 1)),
 )
 
 

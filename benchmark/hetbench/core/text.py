@@ -71,3 +71,9 @@ def csv_rows(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
 
 def csv_text(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> str:
     return csv_rows(columns, (map(record.get, columns) for record in records))
+
+
+def rounded(value: float, scale: float) -> str:
+    """To the place of the third digit of `scale`."""
+    decimals = 2 - math.floor(math.log10(abs(scale))) if scale else 0
+    return f"{value:z,.{max(decimals, 0)}f}" if decimals < 8 else f"{value:.3g}"

@@ -36,8 +36,9 @@ class Dataset:
         return np.arange(len(self.y)) if self.groups is None else codes(self.groups)
 
     @property
-    def indicators(self) -> Array:
-        return self.task.indicators(self.y)
+    def targets(self) -> Array:
+        """As the task's matrix."""
+        return self.task.matrix(self.y)
 
     @property
     def n_pool(self) -> int:

@@ -106,7 +106,7 @@ def _read_like_training(source: TableSource, options: DataOptions, as_text: list
 def _fit(tables: list[Table], roles: Roles, options: DataOptions) -> _Fit:
     for other in tables[1:]:
         other.require(roles.needed_to_test, tables[0].path.name, tables[0].columns)
-    target, tables = target_kind(roles.targets).fit(tables, roles.targets, options.spellings)
+    target, tables = target_kind(tables[0], roles.targets, options).fit(tables, roles.targets, options)
     train, *others = tables
     schema = Schema.fit(train, roles, target, options)
     for other in others:

@@ -14,6 +14,7 @@ _DECIMAL_NAMES = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 
 class DataOptions(Spec):
     target: Names = ()
+    task: Literal["classification", "regression"] | None = None
     drop: Names = ()
     group: str | None = None
     id: str | None = None

@@ -10,15 +10,13 @@ from hetbench.data.columns.category import CategoryColumn
 from hetbench.data.columns.column import Column
 from hetbench.data.columns.date import DateColumn
 from hetbench.data.columns.notation import Notation
-from hetbench.data.columns.number import NumberColumn, settle_notation
+from hetbench.data.columns.number import LARGEST, NumberColumn, settle_notation
 from hetbench.data.columns.spellings import Spellings, listed_families
 from hetbench.data.formats.cells import Numbers
 from hetbench.data.options import DataOptions
 from hetbench.data.roles import Roles
 from hetbench.data.table import Table
 from hetbench.data.targets import Target
-
-_LARGEST = float(np.finfo(np.float32).max)  # trees and the boosters compute in single precision
 
 
 @dataclass(frozen=True)
@@ -131,10 +129,10 @@ class Schema:
         return X
 
     def _check_range(self, table: Table, X: Numbers) -> None:
-        is_huge = (X > _LARGEST) | (X < -_LARGEST)
+        is_huge = (X > LARGEST) | (X < -LARGEST)
         if is_huge.any():
             row, at = np.argwhere(is_huge)[0].tolist()
-            problem = "the value is infinite" if np.isinf(X[row, at]) else f"{X[row, at]:g} is beyond ±{_LARGEST:.1e}"
+            problem = "the value is infinite" if np.isinf(X[row, at]) else f"{X[row, at]:g} is beyond ±{LARGEST:.1e}"
             remedy = "Correct it, leave it empty, or rescale the column."
             raise table.error(f"{problem}, which the methods cannot compute with. {remedy}", self.columns[at].name, row)
 

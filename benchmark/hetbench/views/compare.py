@@ -76,7 +76,7 @@ def _change_record(change: Change) -> Record:
 
 
 def _number(change: Change, value: float, sign: str = "") -> str:
-    return "" if math.isnan(value) else f"{value:{sign}.{change.metric.decimals}f}"
+    return "" if math.isnan(value) else f"{value:{sign}.{change.at_size.decimals}f}"
 
 
 def _in_words(change: Change) -> str:

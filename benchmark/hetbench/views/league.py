@@ -36,15 +36,15 @@ def _score(cell: Cell, decimals: int, is_best: bool, with_sd: bool) -> Styled:
 def league_table(board: Scoreboard, for_a_paper: bool = False) -> Table:
     """A paper gets labels and each sd, for which a terminal has no room."""
     run, metric, methods, ranked = board.run, board.metric, board.methods, ranking(board)
-    decimals = brief_decimals(metric)
     rows: list[list[str | Styled]] = []
     for scenario in board.scenarios:
-        winners = board.winners(scenario)
+        winners, decimals = board.winners(scenario), brief_decimals(board.metric_on(scenario))
         scores = [_score(board.cell(m, scenario), decimals, m.id in winners, with_sd=for_a_paper) for m in methods]
         rows.append([row_name(board, scenario), *scores])
 
     ranks = {m.id: rank for m, rank in zip(ranked.methods, ranked.average, strict=True)} if ranked else {}
-    standing = [["Mean", *(_number(board.mean(method, board.scenarios), decimals) for method in methods)]]
+    means = [_number(board.mean(method, board.scenarios), brief_decimals(metric)) for method in methods]
+    standing = [["Mean ratio" if board.mixes_units(board.scenarios) else "Mean", *means]]
     if len(board.competitors) > 1:
         wins = board.wins()
         standing.append(["Mean rank", *(_number(ranks.get(method.id, math.nan), 1) for method in methods)])
@@ -77,6 +77,8 @@ def _notes(board: Scoreboard, ranked: list[str], names: dict[str, str], for_a_pa
         of_times += ", and was not measured on one machine"
     notes = [board.run.suite.note, *variant_notes(board.methods, names if for_a_paper else None)]
     notes += ["Bold: a row's best." if for_a_paper and has_rivals else "", f"{of_ranks}{of_times}."]
+    if board.mixes_units(board.scenarios):
+        notes.append("Each row has its own units. The mean ratio is the geometric mean of the score over a row's best.")
     notes.append(time_caution(board.run))
     unranked = [names[method.id] for method in board.competitors if method.id not in ranked]
     if unranked and has_rivals:

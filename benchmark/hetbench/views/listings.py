@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hetbench.core.metrics import ANY_TASK, METRICS, TaskName
+from hetbench.core.metrics import CLASSIFICATION, METRICS, TaskName
 from hetbench.data import builtin
 from hetbench.data.builtin.declarations import registry
 from hetbench.data.builtin.download import is_cached
@@ -41,7 +41,9 @@ def metrics() -> Table:
 
 
 def _tasks(tasks: Sequence[TaskName]) -> str:
-    return "any" if set(tasks) == set(ANY_TASK) else ", ".join(tasks)
+    if set(tasks) >= set(CLASSIFICATION):
+        return "any" if "regression" in tasks else "classes or labels"
+    return ", ".join(tasks)
 
 
 def suites() -> Table:

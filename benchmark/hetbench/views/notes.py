@@ -67,7 +67,7 @@ def cautions(board: Scoreboard, cells: Sequence[Cell], marks_gaps: bool = True) 
         notes.append("not recorded: this run is older than that metric. Run it again to get it.")
     if any(cell.status == "ok" and len(cell.by_rep) < len(cell.rows) for cell in cells):
         where = "(k of n): the metric is undefined on the other" if marks_gaps else "Means leave out some"
-        notes.append(f"{where} splits, whose test rows have one class.")
+        notes.append(f"{where} splits, whose test rows have one class, or one value.")
     of_designs = dict.fromkeys(board.run.design(scenario).caution for scenario in board.scenarios)
     return notes + [caution for caution in of_designs if caution]
 

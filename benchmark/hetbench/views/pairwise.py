@@ -2,7 +2,7 @@
 
 import math
 
-from hetbench.analysis.pairwise import AgainstBest, against_rivals
+from hetbench.analysis.pairwise import AgainstBest, HeadToHead, against_rivals
 from hetbench.analysis.ranking import Ranking
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA
@@ -18,11 +18,17 @@ def _significance(p: float) -> Styled:
     return Styled(p_text(p), "bold" if p < ALPHA else None)
 
 
+def mean_difference(board: Scoreboard, pair: HeadToHead) -> str:
+    if board.metric.has_units:
+        return f"{signed(pair.mean_difference, 1)}%"
+    return signed(pair.mean_difference, board.metric.decimals)
+
+
 def focus_table(board: Scoreboard, focus: MethodSpec, for_a_paper: bool = False) -> Table:
     pairs, names = against_rivals(board, focus), printed_names(board) if for_a_paper else marked_ids(board)
     rows: list[list[str | Styled]] = []
     for pair in pairs:
-        difference = signed(pair.mean_difference, board.metric.decimals)
+        difference = mean_difference(board, pair)
         p_values: list[str | Styled] = [p_text(pair.p), _significance(pair.adjusted_p)]
         rows.append([names[pair.rival.id], *map(str, pair.tally), difference, *p_values])
     notes = [
@@ -30,6 +36,8 @@ def focus_table(board: Scoreboard, focus: MethodSpec, for_a_paper: bool = False)
         "other's. p is from Wilcoxon's two-sided signed-rank test across data sets, and Holm's correction allows for "
         f"the {count(len(pairs), 'comparison')}. A large p does not show that two methods are equal."
     ]
+    if board.metric.has_units:
+        notes.append("Each data set has its own units, so the difference and the test are of the ratios of the scores.")
     if any(sum(pair.tally) < _FEWEST_FOR_A_TEST for pair in pairs):
         notes.append(f"With fewer than {_FEWEST_FOR_A_TEST} data sets, p cannot fall below {ALPHA}.")
     header = ["Against", "Wins", "Ties", "Losses", "Mean difference", "p", "p (Holm)"]
@@ -47,7 +55,7 @@ def focus_records(board: Scoreboard, focus: MethodSpec) -> list[Record]:
 
 
 def against_best_table(board: Scoreboard, comparison: AgainstBest) -> Table:
-    names, decimals = method_names(board), board.metric.decimals
+    names, decimals = method_names(board), board.metric_on(comparison.scenario).decimals
     rows: list[list[str | Styled]] = []
     for id, other in sorted(comparison.others.items(), key=lambda item: abs(item[1].mean)):
         low, high = other.interval

@@ -44,10 +44,10 @@ def emphases(cells: Sequence[Cell], metric: Metric) -> list[Emphasis]:
 
 def _scores(board: Scoreboard, scenario: Scenario) -> list[Styled]:
     """A cell for each method. One that ignores the features is no competitor, so it is never marked."""
-    competitors = board.competitors
-    marks = emphases([board.cell(method, scenario) for method in competitors], board.metric)
+    competitors, metric = board.competitors, board.metric_on(scenario)
+    marks = emphases([board.cell(method, scenario) for method in competitors], metric)
     by_id = {method.id: mark for method, mark in zip(competitors, marks, strict=True)}
-    return [Styled(cell_text(board.cell(m, scenario), board.metric), by_id.get(m.id)) for m in board.methods]
+    return [Styled(cell_text(board.cell(m, scenario), metric), by_id.get(m.id)) for m in board.methods]
 
 
 def _laid_out(
@@ -113,6 +113,8 @@ def main_metrics_table(board: Scoreboard) -> Table:
     headings = [*(metric.name + (", %" if "%" in metric.title else "") for metric in metrics), "fit, s"]
     lower = [metric.name for metric in metrics if metric.lower_is_better]
     notes = [f"Lower is better for {' and '.join(lower)}, and higher for the other scores."]
+    if with_units := [metric.name for metric in metrics if metric.has_units]:
+        notes[0] += f" {' and '.join(with_units)} are in the target's units."
     notes += [*filter(None, [time_caution(run)]), *positive_classes(board, metrics)]
     notes += cautions(board, [run.cell(m.id, scenario, metric.name) for m in board.methods for metric in metrics])
     return _laid_out(board, title, headings, shown, notes)

@@ -7,9 +7,9 @@ from typing import Any
 
 from hetbench.analysis.resampling import Interval
 from hetbench.analysis.statistics import ALPHA
-from hetbench.analysis.verdict import CHANCE_AUC, FEWEST_SHUFFLES, QUICK_LEVEL, NoVerdict, Signal, Verdict
+from hetbench.analysis.verdict import FEWEST_SHUFFLES, QUICK_LEVEL, NoVerdict, Signal, Verdict, pools_splits
 from hetbench.core.metrics import Metric
-from hetbench.core.text import count, listed, one_line, quoted
+from hetbench.core.text import count, listed, one_line, quoted, rounded
 from hetbench.data.designs.repeated import FEW_GROUPS
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.views.formats import Table, render
@@ -18,6 +18,7 @@ from hetbench.views.words import heading, method_name, p_clause, signed, trainin
 
 _MUCH_MORE = 0.25  # of the rows of a class
 _POOR_LOSS, _LEAST_LOSS = 1.15, 0.03  # times another method's log loss, and more
+_FAR = 4  # tolerances
 _WIDE = 0.15  # of the metric's range
 FEWEST_FOR_A_SHARE = 5  # rows
 _FIELDS = ("metric", "method", "estimate", "low", "high", "chance", "beats_chance", "as_good", "permutation_p")
@@ -27,9 +28,13 @@ def metric_name(metric: Metric) -> str:
     return metric.title.removesuffix(", %")
 
 
+def short_name(metric: Metric) -> str:
+    return metric_name(metric).removeprefix("label-averaged ")
+
+
 def number(value: float, metric: Metric) -> str:
     """With a digit less than in tables: an estimate is never that sharp."""
-    return f"{value:.{metric.decimals - 1}f}{'%' if '%' in metric.title else ''}"
+    return f"{value:z.{max(metric.decimals - 1, 0)}f}{'%' if '%' in metric.title else ''}"
 
 
 def with_interval(score: Interval, metric: Metric) -> str:
@@ -46,9 +51,8 @@ def sentences(run: Run, verdict: Verdict | NoVerdict, quote_warnings: bool = Tru
     """A short paragraph for each question."""
     if isinstance(verdict, NoVerdict):
         return [f"No verdict. {verdict.reason}"]
-    paragraphs = [
-        answer(run, verdict) for answer in (_signal, _batch, _gain, _choice, _probabilities, _expectation, _threshold)
-    ]
+    answers = _signal, _batch, _gain, _choice, _probabilities, _expectation, _in_units, _threshold
+    paragraphs = [answer(run, verdict) for answer in answers]
     if warnings := run.info(verdict.scenario).warnings:
         caution = (
             "A leak of the target, a batch, or related rows on both sides of a split make scores too good to be true."
@@ -68,7 +72,7 @@ def _signal(run: Run, verdict: Verdict) -> str:
             "can settle that."
         )
     where = f" within the values of {quoted(column)}" if column else ""
-    judged_auc = verdict.batch.within if verdict.batch else verdict.auc
+    task, judged = run.task(verdict.scenario), verdict.batch.within if verdict.batch else verdict.signal_score
     if not signal.is_shown:
         text = f"No method is shown to beat chance{where}. "
         name, n_tested = _least_tested(verdict)
@@ -76,12 +80,13 @@ def _signal(run: Run, verdict: Verdict) -> str:
             text += f"With {count(n_tested, design.unit)} of {quoted(name)} tested, even a strong signal may not show."
         else:
             text += "A weak signal may still be there, and need more data to show."
-    elif judged_auc and judged_auc.low > CHANCE_AUC:
+    elif judged and judged.low > task.chance:
         text = f"There is signal{where}: the best method beats chance."
     else:
         text = f"There is signal{where}, but how well these methods can use it is not settled."
-    if verdict.metric.name != "auc":
-        text += f" The best AUC is {with_interval(verdict.auc, verdict.auc_metric)}, where chance gives {CHANCE_AUC}."
+    if verdict.metric.name != task.signal_metric:
+        best = with_interval(verdict.signal_score, verdict.signal_metric)
+        text += f" The best {short_name(verdict.signal_metric)} is {best}, where chance gives {task.chance}."
     if not math.isnan(signal.quick_p):
         kind = "An exact" if design.has_exact_shuffles else "An approximate"
         text += f" {kind} test on shuffled targets gives p = {signal.quick_p:.3f}"
@@ -106,14 +111,16 @@ def _reruns(signal: Signal) -> str:
 
 
 def _batch(run: Run, verdict: Verdict) -> str:
-    effect, info, auc = verdict.batch, run.info(verdict.scenario), verdict.auc_metric
+    effect, info, metric = verdict.batch, run.info(verdict.scenario), verdict.signal_metric
     if effect is None:
         return ""
-    text = f"Knowing only a row's {quoted(run.spec(verdict.scenario).batch or '')} gives an AUC of "
-    text += f"{number(effect.alone, auc)}."
+    name = short_name(metric)
+    text = f"Knowing only a row's {quoted(run.spec(verdict.scenario).batch or '')} gives "
+    text += f"{'an' if name.startswith('A') else 'a'} {name} of {number(effect.alone, metric)}."
     if effect.within:
-        text += f" Among rows of one batch the best AUC, that of {named(run, effect.method)}, is "
-        text += f"{with_interval(effect.within, auc)}; among all rows it is {number(verdict.auc.value, auc)}."
+        text += f" Among rows of one batch the best {name}, that of {named(run, effect.method)}, is "
+        text += f"{with_interval(effect.within, metric)}; "
+        text += f"among all rows it is {number(verdict.signal_score.value, metric)}."
     elif effect.n_mixed_rows:
         text += " Too few unlike rows of one batch were tested together for a score within batches."
     if 0 < effect.n_mixed_rows < info.rows / 2:
@@ -136,7 +143,7 @@ def _gain(run: Run, verdict: Verdict) -> str:
 
 
 def _change(value: float, metric: Metric) -> str:
-    return signed(value, metric.decimals - 1) + (" points" if "%" in metric.title else "")
+    return signed(value, max(metric.decimals - 1, 0)) + (" points" if "%" in metric.title else "")
 
 
 def _choice(run: Run, verdict: Verdict) -> str:
@@ -184,26 +191,50 @@ def _expectation(run: Run, verdict: Verdict) -> str:
     text += f"Ignoring the features gives {number(verdict.chance, metric)}"
     is_in_doubt = verdict.beats_chance and score.low <= verdict.chance <= score.high
     text += ", which lies within that interval." if is_in_doubt else "."
-    mean = run.cell(verdict.method, verdict.scenario, metric.name).mean
-    if number(mean, metric) != number(score.value, metric):
-        text += f" Its mean over the splits, {number(mean, metric)}, is flattered by its being chosen on them."
+    text += _against_the_table(run, verdict)
     if verdict.batch:
         text += " That holds only for rows of these same batches, mixed as they are here."
     return text + _why_wide(run, verdict)
 
 
+def _against_the_table(run: Run, verdict: Verdict) -> str:
+    metric, estimate = verdict.metric, verdict.score.value
+    mean = run.cell(verdict.method, verdict.scenario, metric.name).mean
+    text = f" Its mean over the splits, {number(mean, metric)},"
+    if pools_splits(run, verdict.scenario):
+        is_far = abs(mean - estimate) > _FAR * metric.tolerance
+        return f"{text} scores each split's few rows apart, and does not allow for its being chosen on them." * is_far
+    return f"{text} is flattered by its being chosen on them." * (number(mean, metric) != number(estimate, metric))
+
+
+def _in_units(run: Run, verdict: Verdict) -> str:
+    """R² does not say how far off a prediction is, nor why it may be negative."""
+    if verdict.metric.name != "r2":
+        return ""
+    mean, sd = run.cell(verdict.method, verdict.scenario, "mae").mean, run.info(verdict.scenario).target_sd or 0
+    text = f"Its predictions were off by {rounded(mean, mean)} on average, where the target's sd is {rounded(sd, sd)}."
+    if verdict.score.value < 0 and verdict.beats_chance and run.design(verdict.scenario).has_distinct_splits:
+        text += (
+            " R² is negative because each test set is judged against its own mean, which no model is told. So it may "
+            "put new rows in order, and still miss their level."
+        )
+    return text
+
+
 def _why_wide(run: Run, verdict: Verdict) -> str:
     scenario, (least, most) = verdict.scenario, verdict.metric.bounds
     design, n_splits = run.design(scenario), len(run.cell(verdict.method, scenario, verdict.metric.name).by_rep)
+    n_splits = n_splits or len(run.splits(scenario))
     if n_splits == 1 and design.has_new_test_rows:
         return " This rests on one split, so the interval is rough: more splits would help."
-    span = verdict.chance if math.isinf(most) else most - least
+    span = verdict.chance if math.isinf(most) else most - (0 if math.isinf(least) else least)
     if verdict.score.high - verdict.score.low < _WIDE * span:
         return ""
     if design.has_distinct_splits:
         return f" The interval is wide because it rests on only {design.spread(n_splits)}, and the next may differ."
     name, n_tested = _least_tested(verdict)
-    text = f" The interval is wide because only {count(n_tested, design.unit)} with {quoted(name)} were ever tested."
+    which = f" with {quoted(name)}" if len(verdict.n_tested) > 1 else ""
+    text = f" The interval is wide because only {count(n_tested, design.unit)}{which} were ever tested."
     if 0 < run.info(scenario).groups <= FEW_GROUPS:
         text += " If the groups are sites or studies, --hold-out scores each."
     return text
@@ -249,7 +280,7 @@ def sites_table(run: Run, verdict: Verdict) -> Table:
     for site, score, interval in verdict.sites:
         ends = f"{number(interval.low, metric)} to {number(interval.high, metric)}" if interval else "–"
         shown = "–" if math.isnan(score) else number(score, metric)
-        rows.append([site.name, f"{site.rows:,}", task.prevalence(site.target_sizes, site.rows), shown, ends])
+        rows.append([site.name, f"{site.rows:,}", task.in_brief(site.profile), shown, ends])
         if math.isnan(score):
             unscored.append(quoted(site.name))
     notes = ["Each interval is for that value alone, and for the model that was fitted on the others."]
@@ -258,7 +289,7 @@ def sites_table(run: Run, verdict: Verdict) -> Table:
             f"Left out of the mean, as one {task.noun} alone gives no {metric_name(metric)}: {listed(unscored)}."
         )
     column = run.spec(verdict.scenario).hold_out or ""
-    header = [column, "Rows", "Prevalence", metric_name(metric), "95% interval"]
+    header = [column, "Rows", task.profile_heading, metric_name(metric), "95% interval"]
     return Table(f"{named(run, verdict.method)} on each value of {quoted(column)}", header, [rows], notes)
 
 

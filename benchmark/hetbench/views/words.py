@@ -13,7 +13,7 @@ from hetbench.experiment.store.run import Cell, Run, Scenario
 
 
 def signed(value: float, decimals: int) -> str:
-    return f"{value if abs(value) > TIE else 0:+.{decimals}f}".replace("-", "−")
+    return f"{value if abs(value) * 10**decimals > TIE else 0:+.{decimals}f}".replace("-", "−")
 
 
 def p_text(p: float) -> str:

@@ -3,38 +3,55 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
-
-import numpy as np
+from typing import Any, ClassVar, NamedTuple, Self
 
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric, Predictions, TaskName, metric_named, metrics_of
-from hetbench.core.text import count, listed
 
 Columns = dict[str, Array]  # of a table, by name
+ColumnReader = Callable[[str], Array]
 
 
-_MOST_THRESHOLDS = 100
+class Profile(NamedTuple):
+    """What a run keeps of the targets of some rows."""
+
+    rows: int
+    sizes: Sequence[int]  # the rows of each class or label; for a number, all of them
+    mean: float | None = None  # these two are of a number
+    sd: float | None = None
+
+    @property
+    def totals(self) -> Sequence[float]:
+        """The sum of each column of the targets' matrix."""
+        return self.sizes if self.mean is None else [self.rows * self.mean]
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.sd) or any(0 < size < self.rows for size in self.sizes)
 
 
 @dataclass(frozen=True)
 class Task(ABC):
-    names: tuple[Any, ...]  # of the classes or the labels, in the order of their codes
+    names: tuple[Any, ...]  # of the classes or the labels, in the order of their codes; or of the one number
     positive: int | None = None  # the class that is looked for
 
     name: ClassVar[TaskName]
     family: ClassVar[str]  # tasks of one family have the same metrics, and so share a table
     noun: ClassVar[str]
     plural: ClassVar[str]
+    profile_heading: ClassVar[str]  # over a column of `in_brief`
     default_methods: ClassVar[tuple[str, ...]]
     main_metrics: ClassVar[tuple[str, ...]]  # shown side by side for one data set
     tuning_metric: ClassVar[str]  # unless --optimise names another
     tuning_goal: ClassVar[str]  # that metric in words
-    metric_for_rare: ClassVar[str]  # for --optimise, where some classes or labels are rare
+    verdict_metric: ClassVar[str]  # likewise
+    signal_metric: ClassVar[str]  # it asks only whether rows are put in order, so that chance always scores the same
+    chance: ClassVar[float]  # by that metric
+    pools_splits: ClassVar[bool]  # a verdict scores the test rows of all the splits together, and not split by split
+    metric_for_rare: ClassVar[str] = ""  # for --optimise, where some classes or labels are rare
     is_headed_by_size: ClassVar[bool] = True  # a built-in set in a table, even at one training size
-    needs_every_stratum: ClassVar[bool]  # on both sides of a split
-    score_sources: ClassVar[tuple[str, ...]] = ("predict_proba", "decision_function", "predict")  # the best first
-    may_get_pairwise_scores: ClassVar[bool] = False  # from a decision function, as of an SVM
+    needs_every_stratum: ClassVar[bool] = False  # on both sides of a split
+    score_sources: ClassVar[tuple[str, ...]]  # an estimator's methods, the best first
 
     def __str__(self) -> str:
         return self.name
@@ -60,31 +77,31 @@ class Task(ABC):
         return len(self.names)
 
     def measure(self, predictions: Predictions) -> dict[str, float]:
-        """Every metric, and how many classes or labels had to be left out of the AUC."""
-        values = {metric.name: metric.of(predictions) for metric in self.metrics}
-        is_constant = predictions.truth.all(axis=0) | ~predictions.truth.any(axis=0)
-        return values | {"labels_without_auc": int(is_constant.sum())}
-
-    def guessed(self, truth: Array, probabilities: Array) -> Predictions:
-        """Of a model that gives these probabilities: the same to every row, or a row of them to each."""
-        probabilities = np.broadcast_to(probabilities, truth.shape)
-        return Predictions(truth, probabilities, self.decide(probabilities - 0.5), probabilities, self.positive)
-
-    def by_name(self, prefix: str, matrix: Array) -> Columns:
-        return {f"{prefix}:{name}": column for name, column in zip(self.names, matrix.T, strict=True)}
-
-    # Words. `sizes` has the number of rows of each class or label.
-
-    def described(self, sizes: dict[str, int]) -> str:
-        counts = listed(f"{size:,} '{name}'" for name, size in sizes.items())
-        return f"{count(len(self.names), self.noun, self.plural)} ({counts})"
-
-    def prevalence(self, sizes: Sequence[int], n_rows: int) -> str:
-        return listed((f"{name} {share_text(size, n_rows)}" for name, size in zip(self.names, sizes, strict=True)), 4)
+        return {metric.name: metric.of(predictions) for metric in self.metrics}
 
     @abstractmethod
+    def guessed(self, truth: Array, means: Array) -> Predictions:
+        """Of a model that expects these of the targets' matrix: the same of every row, or a row of them of each."""
+
+    @abstractmethod
+    def unlike_pairs(self, truth: Array, weights: Array) -> Array:
+        """For each weighting of the rows, how many ordered pairs of them differ in their target."""
+
+    # Words
+
+    @abstractmethod
+    def profile(self, y: Array) -> Profile: ...
+
+    @abstractmethod
+    def described(self, profile: Profile) -> str:
+        """To follow "The data had"."""
+
+    @abstractmethod
+    def in_brief(self, profile: Profile) -> str: ...
+
     def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
         """To follow a data set's name. Empty where nothing is rare."""
+        return ""
 
     # The target
 
@@ -93,36 +110,37 @@ class Task(ABC):
         """Looking for the class that --positive names, or else for the rarest in `y`."""
 
     @abstractmethod
-    def classes_in(self, values: Array) -> tuple[Array, Array]:
-        """What scikit-learn calls `classes_` after a fit on these values, and the column of each among the scores."""
+    def matrix(self, y: Array) -> Array: ...
 
     @abstractmethod
-    def knows(self, values: Array) -> bool:
-        """Whether they are of this task's classes or labels."""
+    def values(self, matrix: Array) -> Array: ...
 
     @abstractmethod
-    def codes(self, values: Array) -> Array: ...
-
-    @abstractmethod
-    def indicators(self, y: Array) -> Array: ...
-
-    @abstractmethod
-    def values(self, indicators: Array) -> Array: ...
+    def ranked(self, y: Array) -> Array:
+        """The matrix on a scale from 0 to 1, on which no few rows outweigh the rest."""
 
     @abstractmethod
     def outcomes(self, y: Array) -> Array:
-        """A number for each row, equal where the targets are."""
+        """A code for each row, equal where the targets are."""
+
+    def kinds(self, y: Array) -> Array:
+        """A code for each row, equal where the targets are much the same."""
+        return self.outcomes(y)
 
     @abstractmethod
     def strata(self, y: Array) -> Array:
-        """A number for each row. A split gives each of its sides a fair share of every one."""
+        """A code for each row. A split gives each of its sides a fair share of every one."""
+
+    def inner_strata(self, y: Array) -> Array:
+        """What inner folds are stratified by. They leave a matrix of labels unstratified."""
+        return y
 
     # Models
 
     @staticmethod
     @abstractmethod
     def suits(tags: Any) -> bool:
-        """Whether a classifier with these scikit-learn tags can do the task."""
+        """Whether an estimator with these scikit-learn tags can do the task."""
 
     @staticmethod
     @abstractmethod
@@ -133,69 +151,18 @@ class Task(ABC):
     def can_be_fitted(self, y: Array) -> bool: ...
 
     @abstractmethod
-    def as_matrix(self, returned: Array, source: str, seen: Array | None) -> Array:
-        """Rows × classes or labels, from what an estimator's method `source` returned. `seen` is its `classes_`."""
+    def as_scores(self, returned: Array, source: str, seen: Array | None) -> Array:
+        """A column for each name, from what an estimator's method `source` returned. `seen` is its `classes_`."""
 
     @abstractmethod
-    def decide(self, margins: Array) -> Array:
-        """Indicators, from how far each score is above its threshold."""
+    def as_predicted(self, scores: Array) -> Array:
+        """A matrix like the targets', from the scores that stand for what `predict` returned."""
+
+    # The table of held-out predictions
 
     @abstractmethod
-    def as_choices(self, present: Array, absent: Array) -> Array:
-        """Choices × rows × outcomes, of which each row has exactly one: its class, or whether it has a label.
-
-        Both are rows × classes or labels, with the value that stands for each one's presence and for its absence.
-        """
+    def held_out_columns(self, predictions: Predictions, score_kind: str) -> Columns: ...
 
     @abstractmethod
-    def from_choices(self, choices: Array) -> Array:
-        """The `present` of `as_choices`."""
-
-    def decides_by_logs(self, are_probabilities: bool) -> bool:
-        """Whether thresholds apply to the logarithms of the scores."""
-        return False
-
-    @abstractmethod
-    def threshold_choices(self, held_out: Predictions) -> list[tuple[Predictions, list[Array]]]:
-        """The parts of these predictions that can be tuned apart, each with the thresholds that are worth trying."""
-
-    def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
-        """For a reader, from one for each class or label."""
-        return thresholds
-
-    @abstractmethod
-    def decision_in_words(self, stated: Any) -> str:
-        """How these stated thresholds turn probabilities into predictions."""
-
-    # Tables of predictions. Each pair is the columns that stand before the scores, and those that stand after them.
-
-    @abstractmethod
-    def held_out_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]: ...
-
-    @abstractmethod
-    def new_row_columns(self, predicted: Array) -> tuple[Columns, Columns]: ...
-
-    @abstractmethod
-    def read_indicators(self, prefix: str, column: Callable[[str], Array]) -> Array:
-        """The "true" or the "predicted" ones, from a table that has `held_out_columns`."""
-
-
-def share_text(size: int, n_rows: int) -> str:
-    return f"{size / n_rows:.0%}" if n_rows >= 5 else f"{size} of {n_rows}"
-
-
-def rarest_first(sizes: dict[str, int]) -> str:
-    return listed(f"'{name}' {sizes[name]:,}" for name in sorted(sizes, key=sizes.__getitem__))
-
-
-def beside_names(names: Sequence[Any], values: Sequence[float]) -> str:
-    return ", ".join(f"'{name}' {value:.4g}" for name, value in zip(names, values, strict=True))
-
-
-def cuts_among(scores: Array) -> Array:
-    """Thresholds between neighbouring scores, and beyond both ends."""
-    distinct = np.unique(scores)
-    cuts = np.concatenate([distinct[:1] - 1, (distinct[1:] + distinct[:-1]) / 2, distinct[-1:] + 1])
-    # Closer together towards the ends, where the threshold for a rare class lies.
-    shares = (1 - np.cos(np.linspace(0, np.pi, _MOST_THRESHOLDS))) / 2
-    return cuts if len(cuts) <= _MOST_THRESHOLDS else np.unique(np.quantile(cuts, shares, method="nearest"))
+    def read_predictions(self, column: ColumnReader) -> Predictions:
+        """From a table that has `held_out_columns`."""

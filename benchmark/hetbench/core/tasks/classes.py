@@ -1,6 +1,5 @@
 """A row has one of two classes, or of several."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -9,13 +8,14 @@ import numpy as np
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError, unknown
 from hetbench.core.metrics import Predictions
-from hetbench.core.tasks.base import Columns, Task, beside_names, cuts_among, rarest_first, share_text
+from hetbench.core.tasks.base import ColumnReader, Columns, Profile
+from hetbench.core.tasks.choices import Classification, beside_names, cuts_among, rarest_first, share_text
 
 _PEERS = ("svm", "extra-trees", "hist-gradient-boosting", "logistic-regression", "dummy")
 _UNBALANCED = 2  # times as many rows in the largest class as in the smallest
 
 
-class Classes(Task):
+class Classes(Classification):
     """Each row has one. Its code is the class's position among the names."""
 
     family, noun, plural = "single-label", "class", "classes"
@@ -28,7 +28,7 @@ class Classes(Task):
 
     def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
         if typed is None:
-            sizes = self.indicators(y).sum(axis=0)
+            sizes = self.matrix(y).sum(axis=0)
             return replace(self, positive=int(np.flatnonzero(sizes == sizes.min())[-1]))
         for spelling in str, str.casefold, _as_number:
             matching = [code for code, name in enumerate(self.names) if spelling(name) == spelling(typed)]
@@ -53,11 +53,11 @@ class Classes(Task):
             raise ValueError(f"y has the class {strangers.pop()!r}, which is not among {list(code_of)}.")
         return np.array([code_of[name] for name in values.tolist()])
 
-    def indicators(self, y: Array) -> Array:
+    def matrix(self, y: Array) -> Array:
         return y.reshape(-1, 1) == np.arange(len(self.names))
 
-    def values(self, indicators: Array) -> Array:
-        return self.classes[indicators.argmax(axis=1)]
+    def values(self, matrix: Array) -> Array:
+        return self.classes[matrix.argmax(axis=1)]
 
     def outcomes(self, y: Array) -> Array:
         return y
@@ -67,12 +67,12 @@ class Classes(Task):
     def can_be_fitted(self, y: Array) -> bool:
         return bool(np.ptp(y) > 0)
 
-    def as_matrix(self, returned: Array, source: str, seen: Array | None) -> Array:
+    def as_scores(self, returned: Array, source: str, seen: Array | None) -> Array:
         every = np.arange(len(self.names))
         if source == "predict":
             if not np.isin(returned, every).all():
                 raise ValueError("predict must return one of the training classes for each row")
-            return self.indicators(returned).astype(float)
+            return self.matrix(returned).astype(float)
         seen = every if seen is None else seen
         is_second_class_only = returned.size == len(returned) and len(seen) == 2
         if is_second_class_only:
@@ -85,7 +85,7 @@ class Classes(Task):
         return matrix
 
     def decide(self, margins: Array) -> Array:
-        return self.indicators(margins.argmax(axis=1))
+        return self.matrix(margins.argmax(axis=1))
 
     def as_choices(self, present: Array, absent: Array) -> Array:
         return present[None]
@@ -93,14 +93,14 @@ class Classes(Task):
     def from_choices(self, choices: Array) -> Array:
         return choices[0]
 
-    def held_out_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]:
+    def answer_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]:
         return {"true": self.values(truth), "predicted": self.values(predicted)}, {}
 
     def new_row_columns(self, predicted: Array) -> tuple[Columns, Columns]:
         return {"predicted": self.values(predicted)}, {}
 
-    def read_indicators(self, prefix: str, column: Callable[[str], Array]) -> Array:
-        return self.indicators(self.codes(column(prefix)))
+    def read_indicators(self, prefix: str, column: ColumnReader) -> Array:
+        return self.matrix(self.codes(column(prefix)))
 
 
 class Binary(Classes):
@@ -114,15 +114,15 @@ class Binary(Classes):
     def n_scores(self) -> int:
         return 1
 
-    def prevalence(self, sizes: Sequence[int], n_rows: int) -> str:
-        return f"{self.positive_name} {share_text(sizes[self.positive or 0], n_rows)}"
+    def in_brief(self, profile: Profile) -> str:
+        return f"{self.positive_name} {share_text(profile.sizes[self.positive or 0], profile.rows)}"
 
-    def described(self, sizes: dict[str, int]) -> str:
-        return f"{super().described(sizes)}, with '{self.positive_name}' as the positive class"
+    def described(self, profile: Profile) -> str:
+        return f"{super().described(profile)}, with '{self.positive_name}' as the positive class"
 
     @staticmethod
     def suits(tags: Any) -> bool:
-        return tags.target_tags.single_output
+        return tags.classifier_tags is not None and tags.target_tags.single_output
 
     @staticmethod
     def example_target(X: Array) -> Array:
@@ -148,7 +148,7 @@ class MultiClass(Classes):
 
     @staticmethod
     def suits(tags: Any) -> bool:
-        return tags.target_tags.single_output and tags.classifier_tags.multi_class
+        return Binary.suits(tags) and tags.classifier_tags.multi_class
 
     @staticmethod
     def example_target(X: Array) -> Array:

@@ -1,6 +1,5 @@
 """A row has any number of labels."""
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -8,12 +7,13 @@ import numpy as np
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Predictions
-from hetbench.core.tasks.base import Columns, Task, beside_names, cuts_among, rarest_first
+from hetbench.core.tasks.base import ColumnReader, Columns
+from hetbench.core.tasks.choices import Classification, beside_names, cuts_among, rarest_first
 
 _RARE_LABEL = 0.1  # of the rows
 
 
-class MultiLabel(Task):
+class MultiLabel(Classification):
     """Each row has any of them. The codes are a matrix of 0 and 1."""
 
     name = "multi-label"
@@ -22,7 +22,6 @@ class MultiLabel(Task):
     main_metrics = ("auc", "micro-auc", "ndcg@3", "macro-f1", "hamming")
     tuning_metric, tuning_goal, metric_for_rare = "auc", "label-averaged AUC", "macro-f1"
     is_headed_by_size = False  # as in the paper's Table 4
-    needs_every_stratum = False
 
     def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
         rare = {name: size for name, size in sizes.items() if size < _RARE_LABEL * n_rows}
@@ -44,11 +43,11 @@ class MultiLabel(Task):
     def codes(self, values: Array) -> Array:
         return values.astype(np.int64)
 
-    def indicators(self, y: Array) -> Array:
+    def matrix(self, y: Array) -> Array:
         return y >= 0.5
 
-    def values(self, indicators: Array) -> Array:
-        return indicators.astype(np.int64)
+    def values(self, matrix: Array) -> Array:
+        return matrix.astype(np.int64)
 
     def outcomes(self, y: Array) -> Array:
         return np.unique(y, axis=0, return_inverse=True)[1].ravel()
@@ -58,7 +57,8 @@ class MultiLabel(Task):
 
     @staticmethod
     def suits(tags: Any) -> bool:
-        return tags.classifier_tags.multi_label or tags.target_tags.multi_output
+        classifier = tags.classifier_tags
+        return classifier is not None and (classifier.multi_label or tags.target_tags.multi_output)
 
     @staticmethod
     def example_target(X: Array) -> Array:
@@ -67,7 +67,7 @@ class MultiLabel(Task):
     def can_be_fitted(self, y: Array) -> bool:
         return True
 
-    def as_matrix(self, returned: Array, source: str, seen: Array | None) -> Array:
+    def as_scores(self, returned: Array, source: str, seen: Array | None) -> Array:
         return returned
 
     def decide(self, margins: Array) -> Array:
@@ -93,14 +93,14 @@ class MultiLabel(Task):
     def decision_in_words(self, stated: Any) -> str:
         return f"a row gets each label whose probability is above its threshold ({beside_names(self.names, stated)})"
 
-    def held_out_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]:
+    def answer_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]:
         return self.by_name("true", self.values(truth)), self.by_name("predicted", self.values(predicted))
 
     def new_row_columns(self, predicted: Array) -> tuple[Columns, Columns]:
         joined = np.array(["; ".join(np.array(self.names)[row]) for row in predicted])
         return {"predicted": joined}, self.by_name("predicted", self.values(predicted))
 
-    def read_indicators(self, prefix: str, column: Callable[[str], Array]) -> Array:
+    def read_indicators(self, prefix: str, column: ColumnReader) -> Array:
         return np.column_stack([column(f"{prefix}:{name}").astype(float) == 1 for name in self.names])
 
 

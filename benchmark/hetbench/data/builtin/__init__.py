@@ -92,11 +92,16 @@ def _labelled(dataset: Dataset, classes_of_label: dict[str, tuple[str, ...]]) ->
     return replace(dataset, y=labels.astype(np.int64), task=MultiLabel(tuple(classes_of_label)))
 
 
-def _from_arff(declared: Declaration, paths: list[Path]) -> Dataset:
+def _from_table(declared: Declaration, paths: list[Path]) -> Dataset:
     """As a user's own file is read."""
     from hetbench.data.loading import read_dataset  # brings pandas, which the paper's data does not need
 
-    return read_dataset(paths[0], DataOptions(target=(declared.target,) if declared.target else ())).dataset
+    target = (declared.target,) if declared.target else ()
+    task = "regression" if declared.task == "regression" else None
+    options = DataOptions.model_validate(
+        {"target": target, "task": task, "sheet": declared.sheet, "drop": declared.drop}
+    )
+    return read_dataset(paths[0], options).dataset
 
 
 def _from_mat(declared: Declaration, paths: list[Path]) -> Dataset:
@@ -129,7 +134,7 @@ def _from_scikit_learn(declared: Declaration, _: list[Path]) -> Dataset:
 
 
 _READERS: dict[Loader, Callable[[Declaration, list[Path]], Dataset]] = {
-    "arff": _from_arff,
+    "table": _from_table,
     "mat": _from_mat,
     "mulan": _from_mulan,
     "scikit-learn": _from_scikit_learn,

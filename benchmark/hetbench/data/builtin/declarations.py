@@ -10,10 +10,10 @@ from hetbench.core.metrics import TaskName
 from hetbench.core.paths import shipped
 from hetbench.core.specs import Spec, read_yaml
 
-Loader = Literal["arff", "mat", "mulan", "scikit-learn"]
+Loader = Literal["table", "mat", "mulan", "scikit-learn"]
 
 _NEEDED_KEYS: dict[Loader, tuple[str, ...]] = {
-    "arff": ("data",),
+    "table": ("data",),
     "mat": ("data", "matrix", "target"),
     "mulan": ("data",),
     "scikit-learn": ("loader",),
@@ -41,9 +41,11 @@ class Declaration(Spec):
     # Where its rows come from: a reader, or another set
     reader: Loader | None = None
     rows_of: str | None = None  # the two then count as one set in ranks; its splits are not inherited
-    data: tuple[RemoteFile, ...] = ()  # arff, mat: one file. mulan: ARFF files to stack, then the XML file of labels
+    data: tuple[RemoteFile, ...] = ()  # table, mat: one file. mulan: ARFF files to stack, then the XML of labels
     matrix: str = ""  # mat: the variable that holds the features
-    target: str = ""  # mat: the variable that holds the classes or the labels. arff: an attribute, if not the last
+    target: str = ""  # mat: the variable that holds the classes or the labels. table: as --target
+    sheet: str | None = None  # table: as --sheet
+    drop: tuple[str, ...] = ()  # table: as --drop
     loader: str = ""  # scikit-learn: a function of sklearn.datasets
     fetched_by_default: bool = False  # by `hetbench fetch` with no name
 

@@ -93,7 +93,7 @@ def repeated_rows(inspection: Inspection) -> Iterator[Finding]:
 
 
 def identifiers(inspection: Inspection) -> Iterator[Finding]:
-    outcomes = inspection.dataset.task.outcomes(inspection.y)
+    outcomes = inspection.dataset.task.kinds(inspection.y)
     revealing = [at for at in inspection.seldom_repeating if _follows_outcome(inspection.X[:, at], outcomes)]
     if names := inspection.names(sorted(inspection.identifiers - set(revealing))):
         verb = "looks like an identifier" if len(names) == 1 else "look like identifiers"
@@ -115,6 +115,7 @@ def copies_of_target(inspection: Inspection) -> Iterator[Finding]:
     copies = [
         at for at in candidates if at not in inspection.identifiers and _gives_target(inspection, at, rows_a_value)
     ]
+    copies += inspection.target.in_other_units(inspection.X, inspection.y)
     if names := inspection.names(copies):
         remedy = "If that is a leak, use --drop; if it names a subject, use --group."
         yield Finding.of("copy-of-target", f"The target can be read off {listed(map(quoted, names))}. {remedy}", names)

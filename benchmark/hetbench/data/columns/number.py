@@ -17,6 +17,8 @@ from hetbench.data.columns.notation import CellError
 from hetbench.data.formats.cells import NumberCells, Numbers
 from hetbench.data.table import Table
 
+LARGEST = float(np.finfo(np.float32).max)  # trees and the boosters compute in single precision
+
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?(\D+)")
 _FEW_LEVELS = 10
 
@@ -31,7 +33,7 @@ class NumberColumn:
     @classmethod
     def fit(cls, table: Table, name: str) -> Self | None:
         """Numbers with a stray word among them are an error, since as categories they would mislead."""
-        values = _values(table, name)
+        values = column_values(table, name)
         if values is None:
             _check_words(table, name)
             return None
@@ -40,7 +42,7 @@ class NumberColumn:
         return cls(name, is_empty, table.is_percent(name), is_flag)
 
     def transform(self, table: Table) -> Coded:
-        values = _values(table, self.name)
+        values = column_values(table, self.name)
         if values is None:
             raise _stray_word(table, self.name)
         return Coded(table.notation.without_numeric_gaps(values))
@@ -58,7 +60,7 @@ def settle_notation(table: Table, names: list[str]) -> None:
         table.report("decimal-comma", "Read commas in numbers as decimal commas.")
 
 
-def _values(table: Table, name: str) -> Numbers | None:
+def column_values(table: Table, name: str) -> Numbers | None:
     """None if the column has a word in it. The table keeps the values, so that no cell is parsed twice."""
     cells = table.columns[name]
     if isinstance(cells, NumberCells):

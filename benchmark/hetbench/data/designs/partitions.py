@@ -51,11 +51,16 @@ class Partition(Design, ABC):
 
     def findings(self, dataset: "Dataset", n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
         lopsided = [split.name for split in splits if not dataset.task.can_be_fitted(dataset.y[split.test])]
+        metric = dataset.task.metric(dataset.task.verdict_metric).title.removeprefix("label-averaged ")
         if len(lopsided) == len(splits):
-            yield Finding.of("one-class-tested", f"Each split tests only one {dataset.task.noun}, so there is no AUC.")
+            yield Finding.of(
+                "one-class-tested", f"Each split tests only one {dataset.task.noun}, so there is no {metric}."
+            )
         elif lopsided:
             problem = f"Only one {dataset.task.noun} is tested in {listed(lopsided)}."
-            yield Finding.of("one-class-tested", f"{problem} The AUC is undefined there, and its mean is of the rest.")
+            yield Finding.of(
+                "one-class-tested", f"{problem} The {metric} is undefined there, and its mean is of the rest."
+            )
 
     @property
     def has_exact_size(self) -> bool:

@@ -29,7 +29,9 @@ def datasets_of(plan: Plan) -> Datasets:
 
 def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
     """In the order of the run folder; then those on shuffled targets."""
-    suite, codes = plan.suite, {id: fingerprint(method) for id, method in plan.methods.items()}
+    suite, tasks = plan.suite, {loaded.dataset.task.name for loaded in plan.data.values()}
+    forms = {(id, task): method.for_task(task) for id, method in plan.methods.items() for task in tasks}
+    codes = {key: fingerprint(form) for key, form in forms.items()}
     for shuffle in range(suite.permutations + 1):
         splits = [
             (spec, n_train, rep, _split(spec.name, datasets[spec.name, shuffle], n_train, rep))
@@ -45,9 +47,10 @@ def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
                 # A file's name is left out, so that saving the table under another name changes no result.
                 seed = seed_of(suite.seed, unswept, "" if spec.file else spec.name, n_train, rep)
                 dataset = datasets[spec.name, shuffle]
-                fit = method.spec.settings, suite.optimise, seed, type(dataset.design).__name__
-                key = codes[id] and digest(codes[id], fit, dataset.checksum, dataset.task.positive, split.checksum)
-                yield Trial(method, spec.name, n_train, rep, shuffle, seed, split, suite.optimise, key)
+                form, code = forms[id, dataset.task.name], codes[id, dataset.task.name]
+                fit = form.spec.settings, suite.optimise, seed, type(dataset.design).__name__
+                key = code and digest(code, fit, dataset.checksum, dataset.task.positive, split.checksum)
+                yield Trial(form, spec.name, n_train, rep, shuffle, seed, split, suite.optimise, key)
 
 
 def _split(name: str, dataset: Dataset, n_train: int, rep: int) -> Split:

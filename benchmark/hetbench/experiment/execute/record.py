@@ -49,11 +49,11 @@ def describe(request: Request, plan: Plan, trials: Sequence[Trial]) -> Descripti
 
 def finished_run(description: Description, plan: Plan, outcomes: Mapping[Trial, Outcome]) -> Run:
     real = {trial: outcome for trial, outcome in outcomes.items() if not trial.shuffle}
-    best_aucs = _best_shuffled_aucs(outcomes)
+    best_scores = _best_shuffled_scores(plan, outcomes)
     data, predictions = {}, {}
     for name, info in description.data.items():
         p = signal_p(plan.data[name].dataset) if name in plan.files else None
-        data[name] = info.model_copy(update={"shuffled_aucs": best_aucs.get(name, {}), "signal_p": p})
+        data[name] = info.model_copy(update={"shuffled_aucs": best_scores.get(name, {}), "signal_p": p})
         outputs = {trial: outcome.output for trial, outcome in real.items() if trial.dataset == name and outcome.output}
         if outputs:
             predictions[name] = predictions_text(plan.data[name].dataset, outputs)
@@ -94,6 +94,7 @@ def _as_typed(key: str, value: Any) -> list[str]:
 
 
 def data_info(dataset: Dataset, splits: range, warnings: Sequence[str] = ()) -> DataInfo:
+    profile = dataset.task.profile(dataset.y)
     return DataInfo(
         checksum=dataset.checksum,
         task=dataset.task.name,
@@ -102,7 +103,9 @@ def data_info(dataset: Dataset, splits: range, warnings: Sequence[str] = ()) -> 
         outputs=len(dataset.task.names),
         groups=0 if dataset.groups is None else len(set(dataset.groups.tolist())),
         fixed_test_rows=len(dataset.y) - dataset.n_pool,
-        target_sizes=dict(zip(dataset.task.names, dataset.indicators.sum(axis=0).tolist(), strict=True)),
+        target_sizes=dict(zip(dataset.task.names, profile.sizes, strict=True)),
+        target_mean=profile.mean,
+        target_sd=profile.sd,
         positive=dataset.task.positive_name,
         batches=tuple(_batch(dataset, code) for code in range(len(dataset.batch_names))),
         covariates=tuple(dataset.feature_names[column] for column in dataset.covariates),
@@ -113,8 +116,8 @@ def data_info(dataset: Dataset, splits: range, warnings: Sequence[str] = ()) -> 
 
 
 def _batch(dataset: Dataset, code: int) -> Batch:
-    indicators = dataset.indicators[dataset.batches == code]
-    return Batch(name=dataset.batch_names[code], rows=len(indicators), target_sizes=indicators.sum(axis=0).tolist())
+    rows, sizes, mean, sd = dataset.task.profile(dataset.y[dataset.batches == code])
+    return Batch(name=dataset.batch_names[code], rows=rows, target_sizes=tuple(sizes), target_mean=mean, target_sd=sd)
 
 
 def _shareable(value: Any) -> Any:
@@ -141,16 +144,17 @@ def _processors(outcomes: Mapping[Trial, Outcome]) -> str:
     return next(iter(used), processor())
 
 
-def _best_shuffled_aucs(outcomes: Mapping[Trial, Outcome]) -> dict[str, dict[int, list[float]]]:
-    """By data set and training size: for each shuffle, the highest mean AUC of any method.
+def _best_shuffled_scores(plan: Plan, outcomes: Mapping[Trial, Outcome]) -> dict[str, dict[int, list[float]]]:
+    """By data set and training size: for each shuffle, the highest mean of any method, by the task's signal metric.
 
     A method that failed on some splits counts with the others, which can only make the test more cautious.
     """
-    aucs: dict[tuple[str, int, int], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    scores: dict[tuple[str, int, int], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for trial, outcome in outcomes.items():
-        if trial.shuffle and not math.isnan(auc := outcome.values.get("auc", math.nan)):
-            aucs[trial.dataset, trial.n_train, trial.shuffle][trial.method.spec.id].append(auc)
+        score = outcome.values.get(plan.data[trial.dataset].dataset.task.signal_metric, math.nan)
+        if trial.shuffle and not math.isnan(score):
+            scores[trial.dataset, trial.n_train, trial.shuffle][trial.method.spec.id].append(score)
     best: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for (name, n_train, _), by_method in sorted(aucs.items()):
+    for (name, n_train, _), by_method in sorted(scores.items()):
         best[name][n_train].append(max(map(fmean, by_method.values())))
     return {name: dict(by_size) for name, by_size in best.items()}

@@ -78,8 +78,10 @@ class Study:
         by_method: dict[str, float] = defaultdict(float)
         unknown: dict[str, None] = {}
         for (id, name, n_train), n_trials in Counter(trial.cell for trial in trials).items():
-            size = Size.of(self.plan.data[name].dataset, n_train)
-            seconds = trial_seconds(self.plan.methods[id], size, self.plan.suite.optimise)
+            dataset = self.plan.data[name].dataset
+            seconds = trial_seconds(
+                self.plan.methods[id].for_task(dataset.task.name), Size.of(dataset, n_train), self.plan.suite.optimise
+            )
             if seconds is None:
                 unknown[id] = None
             else:

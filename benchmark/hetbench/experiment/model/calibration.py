@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from hetbench.core.arrays import Array
-from hetbench.core.tasks import Task
+from hetbench.core.tasks import Classification
 from hetbench.experiment.model.outputs import score_source, scores_of
 from hetbench.experiment.model.tuning import GridPoint, InnerFolds
 
@@ -47,11 +47,11 @@ class Scorer(NamedTuple):
     """A fitted estimator, whose scores are measured against those that it gives its own training rows."""
 
     estimator: Any
-    task: Task
+    task: Classification
     scales: list[Scale]  # one for each choice
 
     @classmethod
-    def of(cls, estimator: Any, task: Task, X: Array, truth: Array) -> "Scorer":
+    def of(cls, estimator: Any, task: Classification, X: Array, truth: Array) -> "Scorer":
         return cls(estimator, task, list(map(Scale.of, _log_odds(estimator, task, X), truth)))
 
     def scores(self, X: Array) -> Array:
@@ -59,7 +59,7 @@ class Scorer(NamedTuple):
         return np.array(list(map(Scale.apply, self.scales, _log_odds(self.estimator, self.task, X))))
 
 
-def _log_odds(estimator: Any, task: Task, X: Array) -> Array:
+def _log_odds(estimator: Any, task: Classification, X: Array) -> Array:
     """Up to a factor and an offset."""
     scores = scores_of(estimator, X, task)
     if score_source(estimator, task) == "predict_proba":
@@ -122,17 +122,20 @@ def _best_intercepts(logits: Array, truth: Array, worth: float) -> tuple[Array, 
 def _design_effect(scores: Array, truth: Array, groups: Array) -> float:
     """Moulton's factor: how many rows tell as much of the slope as one independent row would."""
     sizes = np.unique(groups, return_counts=True)[1]
-    n_pairs = sizes @ (sizes - 1)
-    if not n_pairs:
-        return 1
-
-    def alike_in_groups(values: Array) -> float:
-        centred = values - values.mean(axis=0)
-        squares, of_sums = (centred**2).sum(), sum((np.bincount(groups, column) ** 2).sum() for column in centred.T)
-        return float(np.clip((of_sums - squares) / n_pairs / max(squares / len(values), 1e-12), 0, 1))
-
     within_rows = scores - scores.mean(axis=1, keepdims=True)
-    return float(1 + n_pairs / len(groups) * alike_in_groups(within_rows) * alike_in_groups(truth))
+    likeness = likeness_in_groups(within_rows, groups) * likeness_in_groups(truth, groups)
+    return float(1 + sizes @ (sizes - 1) / max(len(groups), 1) * likeness)
+
+
+def likeness_in_groups(values: Array, groups: Array) -> float:
+    """The correlation between two rows of one group. `values` is rows × columns."""
+    sizes = np.bincount(groups)
+    n_pairs = sizes @ (sizes - 1)
+    if not n_pairs or (values == values[0]).all():
+        return 0
+    centred = values - values.mean(axis=0)
+    squares, of_sums = (centred**2).sum(), sum((np.bincount(groups, column) ** 2).sum() for column in centred.T)
+    return float(np.clip((of_sums - squares) / n_pairs / (squares / len(values)), 0, 1))
 
 
 class Calibration(NamedTuple):
@@ -147,10 +150,11 @@ class Calibration(NamedTuple):
         return self.scorer.task.from_choices(np.array(list(map(Curve.probabilities, self.curves, scores))))
 
 
-def calibrated(estimator: Any, folds: InnerFolds, point: GridPoint) -> tuple[Calibration, Array, Array]:
+def calibrated(
+    estimator: Any, task: Classification, folds: InnerFolds, point: GridPoint
+) -> tuple[Calibration, Array, Array]:
     """Of `estimator`, which has seen all the rows. Then the rows that were held out, and their probabilities."""
-    task, X = folds.task, folds.X
-    indicators = task.indicators(folds.y)
+    X, indicators = folds.X, task.matrix(folds.y)
     truth = task.as_choices(indicators, ~indicators)
     scores, was_learnt = np.zeros(truth.shape), np.zeros_like(truth)
     if hasattr(estimator, "etas") and hasattr(estimator, "eta_"):

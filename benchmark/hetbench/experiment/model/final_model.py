@@ -8,7 +8,7 @@ from sklearn.pipeline import Pipeline
 from hetbench.core.errors import InputError
 from hetbench.core.seeds import seed_of
 from hetbench.experiment.model.new_rows import RawColumns
-from hetbench.experiment.model.pipeline import FinalClassifier, fit_on_rows, new_model
+from hetbench.experiment.model.pipeline import fit_on_rows, new_model
 from hetbench.experiment.plan.inputs import LoadedData
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.suite import Suite
@@ -17,10 +17,9 @@ from hetbench.experiment.plan.suite import Suite
 def final_model(method: Method, loaded: LoadedData, suite: Suite) -> Pipeline:
     dataset, id = loaded.dataset, method.spec.id
     seed = seed_of(suite.seed, id)
-    model = new_model(method, dataset, seed, suite.optimise)
     task = dataset.task if loaded.schema is None else replace(dataset.task, names=loaded.schema.classes)
-    classifier = FinalClassifier(method, task, seed, suite.optimise, dataset.design.is_in_time_order)
-    model.set_params(encoder__names=dataset.feature_names, classifier=classifier)
+    model = new_model(method, dataset, seed, suite.optimise, final=task)
+    model.set_params(encoder__names=dataset.feature_names)
     try:
         fit_on_rows(model, dataset, np.random.default_rng(seed).permutation(len(dataset.y)), seed)
     except Exception as error:

@@ -22,7 +22,6 @@ from hetbench.data.layout.frames import as_frame, as_pandas, column_names
 from hetbench.data.new_rows import NewRows, judged, read_new_rows
 from hetbench.data.new_rows.doubts import Usual
 from hetbench.data.schema import Schema
-from hetbench.experiment.model.pipeline import model_output
 from hetbench.experiment.plan.inputs import LoadedData
 
 _PIPELINE = Caller((), is_python=True)  # its methods have none of the options
@@ -109,10 +108,7 @@ def _plain(rows: Any) -> Array:
 
 
 def predicted_table(model: Pipeline, rows: NewRows, dataset: Dataset) -> pd.DataFrame:
-    output = model_output(model[1:], rows.X)
-    before, after = model[-1].task.new_row_columns(output.predicted)
-    probabilities = dataset.task.by_name("probability", output.probabilities_or_gaps)
-    answers = {**before, **probabilities, **after, "warning": rows.warnings}
+    answers = model[-1].answers(model[1:-1].transform(rows.X), dataset.task) | {"warning": rows.warnings}
     if rows.ids is None:
         ids: dict[str, Any] = {"row": np.arange(1, len(rows.X) + 1)}
     else:

@@ -4,29 +4,25 @@ import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import issparse
 
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Predictions
-from hetbench.core.tasks import Task
+from hetbench.core.tasks import Classification, Task
+from hetbench.core.text import count
 
 SCORE_KINDS = {"decision_function": "decision value", "predict_proba": "probability", "predict": "prediction"}
 
 
 class Output(NamedTuple):
-    """Each array is rows × classes or labels."""
+    """Each array is rows × classes or labels, or one number."""
 
     scores: Array  # higher for likelier
-    predicted: NDArray[np.bool_]
+    predicted: Array
     probabilities: Array | None
     score_kind: str  # a value of `SCORE_KINDS`
 
-    @property
-    def probabilities_or_gaps(self) -> Array:
-        return np.full(self.scores.shape, np.nan) if self.probabilities is None else self.probabilities
-
-    def beside(self, truth: NDArray[np.bool_], positive: int | None) -> Predictions:
+    def beside(self, truth: Array, positive: int | None) -> Predictions:
         return Predictions(truth, self.scores, self.predicted, self.probabilities, positive)
 
 
@@ -44,8 +40,9 @@ def output_of(estimator: Any, X: Array, task: Task) -> Output:
     source = score_source(estimator, task)
     wanted = dict.fromkeys(name for name in (source, "predict", "predict_proba") if hasattr(estimator, name))
     matrices = {name: scores_of(estimator, X, task, name) for name in wanted}
-    output = Output(matrices[source], matrices["predict"] >= 0.5, matrices.get("predict_proba"), SCORE_KINDS[source])
-    if source == "decision_function" and task.may_get_pairwise_scores:
+    predicted = task.as_predicted(matrices["predict"])
+    output = Output(matrices[source], predicted, matrices.get("predict_proba"), SCORE_KINDS[source])
+    if source == "decision_function" and isinstance(task, Classification) and task.may_get_pairwise_scores:
         agrees = (output.predicted & task.decide(output.scores)).any(axis=1)
         if agrees.mean() < 0.5:
             problem = "decision_function and predict disagree on most rows. Unless it has one column for each class"
@@ -61,7 +58,9 @@ def as_matrix(returned: Any, source: str, classes: Any, n_rows: int, task: Task)
     values = np.asarray(returned.toarray() if issparse(returned) else returned, float)
     if not np.isfinite(values).all():
         raise ValueError(f"{source} returned NaN or infinite values")
-    values = task.as_matrix(values, source, classes)
+    values = task.as_scores(values, source, classes)
     if values.shape != (n_rows, len(task.names)):
-        raise ValueError(f"{source} returned shape {values.shape} for {n_rows} rows and {len(task.names)} labels")
+        raise ValueError(
+            f"{source} returned shape {values.shape} for {n_rows} rows and {count(len(task.names), 'output')}"
+        )
     return values

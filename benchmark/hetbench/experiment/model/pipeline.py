@@ -1,94 +1,50 @@
 """A model is a Pipeline: gaps and categories, then the tuned estimator. A trial scores one; `predict` uses one."""
 
-import time
-from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import config_context
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
-from sklearn.model_selection import ParameterGrid
+from sklearn.base import ClassifierMixin
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
 from sklearn.pipeline import Pipeline
-from sklearn.utils import Tags, check_consistent_length, column_or_1d
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
 
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric
-from hetbench.core.tasks import Task, task_of_values
+from hetbench.core.tasks import Classification, Task, task_of_values
+from hetbench.core.tasks.base import Columns
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.model.calibration import Calibration, calibrated
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, output_of, scores_of
-from hetbench.experiment.model.tuning import GridPoint, InnerFolds, best_rule, decided_by, fit_estimator
+from hetbench.experiment.model.regressors import FinalRegressor, TunedRegressor
+from hetbench.experiment.model.tuned import Tuned, usual_settings
+from hetbench.experiment.model.tuning import GridPoint, InnerFolds, best_rule, fit_estimator
 from hetbench.experiment.plan.method import Method
 from hetbench.kernels.encoding import Encoder
 
-THRESHOLD = "decision_threshold"  # its key in `chosen_`
+_FORESTS = RandomForestClassifier, ExtraTreesClassifier, RandomForestRegressor, ExtraTreesRegressor
 
 # It weighs its learners on the same held-out rows that then calibrate it, so with few rows or groups it is too sure.
 _CALIBRATES_ITSELF, _ENOUGH_FOR_ITS_OWN = "hetbench.AutoHetBoostClassifier", 500
 
 
-def _usual_settings() -> AbstractContextManager[None]:
-    """A method works as in a worker process, whatever the caller has told scikit-learn about its own estimators."""
-    return config_context(enable_metadata_routing=False, transform_output="default")
+class TunedClassifier(ClassifierMixin, Tuned[Classification]):
+    """It takes and gives the user's own values, and the method's estimator sees their codes.
 
-
-class TunedClassifier(ClassifierMixin, BaseEstimator):
-    """A method, tuned on inner folds of the rows that it is then fitted on.
-
-    It takes and gives the user's own values, and the method's estimator sees their codes. `output` has a column for
-    each code, while `predict_proba` follows `classes_`, which is in NumPy's order.
+    `output` has a column for each code, while `predict_proba` follows `classes_`, which is in NumPy's order.
     """
 
-    __metadata_request__fit: ClassVar = {"groups": True}
+    step_name = "classifier"
 
-    def __init__(
-        self, method: Method, task: Task, seed: int = 0, optimise: str | None = None, in_time_order: bool = False
-    ) -> None:
-        self.method = method
-        self.task = task
-        self.seed = seed
-        self.optimise = optimise
-        self.in_time_order = in_time_order
-
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        started, features, values = time.perf_counter(), np.asarray(X), np.asarray(y)
-        check_consistent_length(features, values, groups)
-        values = column_or_1d(values, warn=True) if values.shape[1:] == (1,) else values
+    def _codes(self, values: Array) -> Array:
         # `cross_val_predict`, for one, numbers the classes anew.
         self.task_ = self.task if self.task.knows(values) else task_of_values(values)
         if self.task_ is not self.task:
             check_classification_targets(values)
         self.classes_, self._columns = self.task_.classes_in(values)
-        self.n_features_in_ = features.shape[1]
-
-        units = None if groups is None else np.asarray(groups)
-        build = partial(self.method.build, self.seed)
-        folds = InnerFolds(build, features, self.task_.codes(values), units, self.task_, self.seed, self.in_time_order)
-        metric = self.task_.metric(self.optimise) if self.optimise and not self.method.spec.is_floor else None
-        with _usual_settings():
-            point = self._fit(folds, list(ParameterGrid(self.method.spec.grid)), metric)
-        self.chosen_ = point if self.rule_ is None else point | {THRESHOLD: self.rule_.on_scores}
-        self.fit_seconds_ = time.perf_counter() - started
-        return self
-
-    def _fit(self, folds: InnerFolds, points: list[GridPoint], metric: Metric | None) -> GridPoint:
-        point, self.rule_ = folds.choose(points, metric)
-        self.estimator_ = fit_estimator(folds.build(**point), folds.X, folds.y, folds.groups)
-        return point
-
-    def output(self, X: ArrayLike) -> Output:
-        check_is_fitted(self, "fit_seconds_")
-        with _usual_settings():
-            return decided_by(self.rule_, self._before_threshold(np.asarray(X)))
-
-    def _before_threshold(self, X: Array) -> Output:
-        return output_of(self.estimator_, X, self.task_)
+        return self.task_.codes(values)
 
     def predict(self, X: ArrayLike) -> Array:
         predicted = self.output(X).predicted
@@ -118,12 +74,12 @@ class FinalClassifier(TunedClassifier):
         self.calibration_: Calibration | None = None
         self.rule_ = None
         if self._needs_calibration(folds):
-            self.calibration_, rows, held_out = calibrated(self.estimator_, folds, point)
+            self.calibration_, rows, held_out = calibrated(self.estimator_, self.task_, folds, point)
         if metric is not None and metric.has_threshold:
             if self.calibration_ is None:
-                rows, held_out = folds.probabilities(point)
+                rows, held_out = folds.held_out_scores(point, "predict_proba")
             if len(rows):
-                predictions = self.task_.guessed(self.task_.indicators(folds.y[rows]), held_out)
+                predictions = self.task_.guessed(self.task_.matrix(folds.y[rows]), held_out)
                 _, self.rule_ = best_rule(self.task_, predictions, SCORE_KINDS["predict_proba"], metric)
         return point
 
@@ -144,22 +100,39 @@ class FinalClassifier(TunedClassifier):
             predicted = output_of(self.estimator_, X, self.task_).predicted
         return Output(probabilities, predicted, probabilities, SCORE_KINDS["predict_proba"])
 
+    def answers(self, X: ArrayLike, named: Classification) -> Columns:
+        """For a table of new rows. `named` has the names that its probabilities go under."""
+        output = self.output(X)
+        before, after = self.task.new_row_columns(output.predicted)
+        return before | named.by_name("probability", output.scores) | after
+
     @property
-    def threshold_in_words(self) -> str:
-        """Empty if none was tuned."""
+    def answers_in_words(self) -> str:
+        """Empty unless a threshold was tuned."""
         if self.rule_ is None:
             return ""
         return f"As tuned by --optimise {self.optimise}, {self.task_.decision_in_words(self.rule_.on_scores)}."
 
 
-def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None) -> Pipeline:
-    """For rows like those of `dataset.X`, and the codes of `dataset.y`."""
-    numbered = replace(dataset.task, names=tuple(range(len(dataset.task.names))))
-    classifier = TunedClassifier(method, numbered, seed, optimise, in_time_order=dataset.design.is_in_time_order)
+_MODELS: dict[str, tuple[type[Tuned[Any]], type[Tuned[Any]]]] = {  # by the family of the task
+    "single-label": (TunedClassifier, FinalClassifier),
+    "multi-label": (TunedClassifier, FinalClassifier),
+    "regression": (TunedRegressor, FinalRegressor),
+}
+
+
+def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None, final: Task | None = None) -> Pipeline:
+    """For rows like those of `dataset.X`, and the codes of `dataset.y`. A `final` model has that task's values."""
+    task, method = dataset.task, method.for_task(dataset.task.name)
+    for_trials, for_users = _MODELS[task.family]
+    numbered = replace(task, names=tuple(range(len(task.names))))
+    last = (for_users if final else for_trials)(
+        method, final or numbered, seed, optimise, dataset.design.is_in_time_order
+    )
     # These count a constant column among those that a node has tried, so many of them leave it no choice.
-    is_forest = method.factory() in (RandomForestClassifier, ExtraTreesClassifier)
+    is_forest = method.factory() in _FORESTS
     only = dataset.covariates if method.spec.covariates_only else None
-    return Pipeline([("encoder", Encoder(dataset.categorical, is_forest, only=only)), ("classifier", classifier)])
+    return Pipeline([("encoder", Encoder(dataset.categorical, is_forest, only=only)), (last.step_name, last)])
 
 
 def fit_on_rows(model: Pipeline, dataset: Dataset, rows: Array, seed: int) -> Pipeline:
@@ -167,9 +140,9 @@ def fit_on_rows(model: Pipeline, dataset: Dataset, rows: Array, seed: int) -> Pi
     if share := model[-1].method.spec.subsample:
         rows = np.random.default_rng(seed).permutation(rows)[: round(share * len(rows))]
     groups = dataset.design.inner_groups(dataset, rows)
-    y = model[-1].task.values(dataset.indicators[rows])
-    with _usual_settings():
-        return model.fit(dataset.X[rows], y, classifier__groups=groups)
+    y = model[-1].task.values(dataset.targets[rows])
+    with usual_settings():
+        return model.fit(dataset.X[rows], y, **{f"{model[-1].step_name}__groups": groups})
 
 
 def model_output(model: Pipeline, X: Any) -> Output:

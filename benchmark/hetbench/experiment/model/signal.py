@@ -32,7 +32,7 @@ def signal_p(dataset: Dataset) -> float:
     dataset = dataset.take(_sample(dataset, rng), keeps_design=True) if len(dataset.y) > MOST_ROWS else dataset
     design, X = dataset.design, _numbers(dataset)
     sources = np.vstack([np.arange(len(X)), design.exchange(dataset).sources(N_SHUFFLES, rng)])
-    targets = _directions(dataset.indicators)[sources.T]  # rows × versions × outputs
+    targets = _directions(dataset.task.ranked(dataset.y))[sources.T]  # rows × versions × outputs
 
     centrings = [design.strata(dataset)]
     if dataset.groups is not None and _share_in_mixed_groups(dataset) > _MANY_MIXED:
@@ -79,9 +79,9 @@ def _numbers(dataset: Dataset) -> Array:
     return (X / np.where(largest > 0, largest, 1)).astype(np.float32)
 
 
-def _directions(indicators: Array) -> Array:
+def _directions(targets: Array) -> Array:
     """The target along its main directions: one for two classes. They do not depend on the order of the rows."""
-    left, lengths, _ = np.linalg.svd(indicators - indicators.mean(axis=0), full_matrices=False)
+    left, lengths, _ = np.linalg.svd(targets - targets.mean(axis=0), full_matrices=False)
     n_kept = np.clip(np.count_nonzero(lengths > 1e-6 * lengths[0]), 1, _MOST_OUTPUTS)
     return (left * lengths)[:, :n_kept].astype(np.float32)
 

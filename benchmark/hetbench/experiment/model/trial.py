@@ -95,10 +95,10 @@ def _run(trial: Trial, dataset: Dataset) -> Outcome:
         model = fit_on_rows(new_model(trial.method, dataset, trial.seed, trial.optimise), dataset, train, trial.seed)
         output = model_output(model, dataset.X[test])
 
-    classifier = model[-1]
-    values = dataset.task.measure(output.beside(dataset.indicators[test], dataset.task.positive))
-    values["seconds"] = round(classifier.fit_seconds_, 3)
-    if isinstance(eta := getattr(classifier.estimator_, "eta_", None), float):
+    tuned = model[-1]
+    values = dataset.task.measure(output.beside(dataset.targets[test], dataset.task.positive))
+    values["seconds"] = round(tuned.fit_seconds_, 3)
+    if isinstance(eta := getattr(tuned.estimator_, "eta_", None), float):
         values["eta"] = eta
     warning = _brief(caught[0].message) if caught else ""
-    return Outcome("ok", values, classifier.chosen_, warning=warning, processor=processor(), output=output)
+    return Outcome("ok", values, tuned.chosen_, warning=warning, processor=processor(), output=output)

@@ -8,23 +8,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric, Predictions, metric_named
-from hetbench.core.tasks import Task
+from hetbench.core.tasks import Classification, Task
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, as_matrix, output_of, scores_of
 from hetbench.kernels.folds import N_FOLDS, Folds, shuffled_folds
 
 GridPoint = dict[str, Any]
 Merit = tuple[float, float]
 
+_BinnedTrees = HistGradientBoostingClassifier | HistGradientBoostingRegressor
+
 
 def fit_estimator(estimator: Any, X: Array, y: Array, groups: Array | None) -> Any:
-    if isinstance(estimator, HistGradientBoostingClassifier) and 2 <= len(X) < estimator.max_bins:
+    if isinstance(estimator, _BinnedTrees) and 2 <= len(X) < estimator.max_bins:
         # No feature has more values than there are rows, so the model is the same. On wide data it is twice as fast.
         estimator.set_params(max_bins=len(X))
     name = None if groups is None else _groups_parameter(estimator)
@@ -42,7 +44,7 @@ def _groups_parameter(estimator: Any) -> str | None:
 
 
 class DecisionRule(NamedTuple):
-    task: Task
+    task: Classification
     thresholds: Array  # one for each class or label
     are_probabilities: bool  # the scores that it takes
 
@@ -84,12 +86,12 @@ class InnerFolds:
             periods = self.groups
             folds = [(np.flatnonzero(periods < now), np.flatnonzero(periods == now)) for now in np.unique(periods)[1:]]
         else:
-            folds = shuffled_folds(N_FOLDS, self.y, self.groups, self.seed)
+            folds = shuffled_folds(N_FOLDS, self.task.inner_strata(self.y), self.groups, self.seed)
         # On one class no point can be fitted, so none is favoured.
         return [(train, held_out) for train, held_out in folds if self.task.can_be_fitted(self.y[train])]
 
     def choose(self, points: Sequence[GridPoint], metric: Metric | None) -> tuple[GridPoint, DecisionRule | None]:
-        """With no metric: by accuracy, or label-averaged AUC, and with no rule.
+        """With no metric: by the task's usual one, and with no rule.
 
         Of the points that the metric cannot tell from its best, the one with the lowest log loss. For an estimator that
         gives no probabilities, the first of the best.
@@ -101,7 +103,7 @@ class InnerFolds:
         needs_scores = metric is not None or not usual.has_threshold
         by_point = self._outputs(points, needs_scores or hasattr(self.build(**points[0]), "predict_proba"))
         metric = metric or usual
-        if tunes_threshold:
+        if tunes_threshold and isinstance(self.task, Classification):
             merits, rules = zip(*(best_rule(self.task, *self._pooled(row), metric) for row in by_point), strict=True)
             decided = [tuple(decided_by(rule, o) for o in row) for rule, row in zip(rules, by_point, strict=True)]
             gains, best = self._gains(decided, metric), merits.index(max(merits))
@@ -120,7 +122,7 @@ class InnerFolds:
         for train, held_out in self._folds:
             groups = None if self.groups is None else self.groups[train]
             estimator = self.build(**point)
-            if isinstance(estimator, HistGradientBoostingClassifier):
+            if isinstance(estimator, _BinnedTrees):
                 # Its leaves have 20 rows. Unless they shrink with the fold, 40 rows get a model and their folds none.
                 estimator.set_params(min_samples_leaf=max(1, estimator.min_samples_leaf * len(train) // len(self.y)))
             try:
@@ -129,13 +131,13 @@ class InnerFolds:
                 continue
             yield estimator, train, held_out
 
-    def probabilities(self, point: GridPoint) -> tuple[Array, Array]:
-        """The rows that were held out, and the estimator's own probabilities for them."""
-        probabilities = np.full((len(self.y), len(self.task.names)), np.nan)
+    def held_out_scores(self, point: GridPoint, source: str) -> tuple[Array, Array]:
+        """The rows that were held out, and what the estimator's method `source` said of them."""
+        scores = np.full((len(self.y), len(self.task.names)), np.nan)
         for estimator, _, held_out in self.fits(point):
-            probabilities[held_out] = scores_of(estimator, self.X[held_out], self.task, "predict_proba")
-        rows = np.flatnonzero(~np.isnan(probabilities[:, 0]))
-        return rows, probabilities[rows]
+            scores[held_out] = scores_of(estimator, self.X[held_out], self.task, source)
+        rows = np.flatnonzero(~np.isnan(scores[:, 0]))
+        return rows, scores[rows]
 
     def _outputs(self, points: Sequence[GridPoint], needs_scores: bool) -> list[tuple[Output, ...]]:
         """Points × folds."""
@@ -149,27 +151,29 @@ class InnerFolds:
 
         first = self.build(**points[0])
         if hasattr(first, "grid_predictions"):  # the estimator shares its work among the points
-            source = "decision_function" if hasattr(first, "decision_function") else "predict_proba"
+            source = next(name for name in SCORE_KINDS if hasattr(first, name))
             outputs = []
             for predicted, returned in first.grid_predictions(list(points), X, y, new):
                 scores = matrix(returned, source)
                 probabilities = scores if source == "predict_proba" else None
-                outputs.append(Output(scores, matrix(predicted, "predict") > 0, probabilities, SCORE_KINDS[source]))
+                answers = self.task.as_predicted(matrix(predicted, "predict"))
+                outputs.append(Output(scores, answers, probabilities, SCORE_KINDS[source]))
             return outputs
         groups = None if self.groups is None else self.groups[train]
         fitted = (fit_estimator(self.build(**point), X, y, groups) for point in points)
         if needs_scores:
             return [output_of(estimator, new, self.task) for estimator in fitted]
-        answers = (matrix(estimator.predict(new), "predict") for estimator in fitted)
-        return [Output(predicted, predicted > 0, None, SCORE_KINDS["predict"]) for predicted in answers]
+        said = (matrix(estimator.predict(new), "predict") for estimator in fitted)
+        return [Output(scores, self.task.as_predicted(scores), None, SCORE_KINDS["predict"]) for scores in said]
 
     def _gains(self, by_point: list[tuple[Output, ...]], metric: Metric) -> Array:
         """Points × folds."""
-        truths = [self.task.indicators(self.y[held_out]) for _, held_out in self._folds]
+        truths = [self.task.matrix(self.y[held_out]) for _, held_out in self._folds]
+        unit = self.y.std() if metric.has_units else 1  # so that a target in tiny units makes no ties
         return np.array(
             [
                 [
-                    _gain(metric, output.beside(truth, self.task.positive))
+                    _gain(metric, output.beside(truth, self.task.positive)) / unit
                     for output, truth in zip(row, truths, strict=True)
                 ]
                 for row in by_point
@@ -177,7 +181,7 @@ class InnerFolds:
         )
 
     def _pooled(self, outputs: Sequence[Output]) -> tuple[Predictions, str]:
-        truth = self.task.indicators(self.y[np.concatenate([held_out for _, held_out in self._folds])])
+        truth = self.task.matrix(self.y[np.concatenate([held_out for _, held_out in self._folds])])
         scores, predicted = np.vstack([o.scores for o in outputs]), np.vstack([o.predicted for o in outputs])
         return Predictions(truth, scores, predicted, None, self.task.positive), outputs[0].score_kind
 
@@ -208,7 +212,9 @@ def _merit(metric: Metric, p: Predictions) -> Merit:
     return round(float(np.nan_to_num(_gain(metric, p), nan=-np.inf)), 9), round(float(np.nansum(list(balance))), 9)
 
 
-def best_rule(task: Task, p: Predictions, score_kind: str, metric: Metric) -> tuple[Merit, DecisionRule | None]:
+def best_rule(
+    task: Classification, p: Predictions, score_kind: str, metric: Metric
+) -> tuple[Merit, DecisionRule | None]:
     """With its merit. None where the estimator gives no scores to set a threshold on."""
     if score_kind == SCORE_KINDS["predict"]:
         return _merit(metric, p), None

@@ -28,9 +28,9 @@ def completed(method: MethodSpec) -> MethodSpec:
         given = {"label": method.id, "group": base.group if method.label else ""} | given
     if method.estimator not in ("", base.estimator):  # the old estimator's settings would not fit the new one
         return method.model_copy(update={"group": base.group, "label": base.label} | given)
-    params = {key: value for key, value in base.params.items() if key not in method.grid} | method.params
-    grid = {key: values for key, values in base.grid.items() if key not in method.params} | method.grid
-    return base.model_copy(update=given | {"base": base.id, "params": params, "grid": grid})
+    changed = base.with_settings(method.params, method.grid)
+    kept = {key: value for key, value in given.items() if key not in ("params", "grid")}
+    return changed.model_copy(update=kept | {"base": base.id})
 
 
 def suite_files() -> dict[str, Path]:

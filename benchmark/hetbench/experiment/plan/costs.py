@@ -17,8 +17,9 @@ from hetbench.kernels.folds import N_FOLDS
 
 FORMULAS = Path(__file__).with_name("costs.yaml")
 
-_BOOSTERS = ("HetBoostClassifier", "HetBoostClassifierCV")
-_STOP_EARLY = ("LightGBM", "XGBoost")  # their rounds depend on the data, so the formula is of a whole fit
+_BOOSTERS = ("HetBoostClassifier", "HetBoostClassifierCV", "HetBoostRegressor", "HetBoostRegressorCV")
+# Their rounds depend on the data, so the formula is of a whole fit.
+_STOP_EARLY = ("LightGBM", "XGBoost", "LightGBMRegressor", "XGBoostRegressor")
 _LOCK_STEP = 0.45  # a fit on an inner fold costs this share of a whole one, as it has fewer rows and shares its draws
 _SECONDS_A_TRIAL, _SECONDS_A_CELL = 0.02, 1e-7  # for encoding and scoring
 
@@ -62,7 +63,7 @@ def formula_and_repeats(method: Method, optimise: str | None = None) -> tuple[st
         return f"booster-{settings['projection']}", fits * (rounds + _LOCK_STEP * inner)
     if name in _STOP_EARLY:
         return name, fits
-    is_boosted_trees = name == "HistGradientBoostingClassifier"
+    is_boosted_trees = name.startswith("HistGradientBoosting")
     return name, fits * settings.get("max_iter" if is_boosted_trees else "n_estimators", settings.get("n_blocks", 1))
 
 

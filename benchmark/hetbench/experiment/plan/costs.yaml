@@ -23,3 +23,17 @@ RPEnsembleKNN: {'1': 0.00075, d: 5.9e-06, n^2: 2.5e-08, n d: 1.3e-08}
 COCOA: {q: 0.028, n q: 0.0, d q: 7.3e-05, n d q: 6.1e-07}
 ECC: {q: 0.0016, n d: 1.3e-07, n d m: 9.2e-10}
 FRAkEL: {q: 0.0019, n d q: 1.9e-08, n d m q: 1.3e-10}
+AutoHetBoostRegressor: {'1': 0.029, n: 0.00037, n^0.5 d^0.5: 0.00035, d: 0.0, n d: 2.9e-07}
+RadialSVR: {'1': 0.003, n d: 2.0e-09, n^2: 1.0e-07, n^2 d: 0.0}
+Ridge: {'1': 0.0, n d: 0.0, n d m: 0.0}
+ElasticNetClassifier: {'1': 0.0, q: 0.0, n d: 0.0, n m q: 0.0}
+ElasticNetRegressor: {'1': 0.0, n d: 0.0, n m: 0.0}
+PLSClassifier: {'1': 0.0, n d: 0.0, n d m: 0.0, n m q: 0.0}
+PLSRegressor: {'1': 0.0, n d: 0.0, n d m: 0.0, n m: 0.0}
+ExtraTreesRegressor: {'1': 0.0015, n^1.1: 1.6e-07, n^1.1 d: 3.0e-08}
+RandomForestRegressor: {'1': 0.0026, n^1.2: 1.0e-07, n^1.2 d: 1.0e-07}
+HistGradientBoostingRegressor: {'1': 0.00033, n: 0.0, d m^0.5: 5.4e-07, n d: 4.9e-08}
+LightGBMRegressor: {'1': 0.011, n: 0.0, d: 0.00041, n d^0.5: 6.0e-05}
+XGBoostRegressor: {'1': 0.073, n: 0.0, d: 0.0005, n d: 6.0e-05}
+CatBoostRegressor: {'1': 0.0003, n: 0.0, d: 4.0e-05, d n^0.5: 4.3e-06}
+DummyRegressor: {'1': 0.0028}

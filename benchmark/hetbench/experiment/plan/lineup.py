@@ -13,8 +13,9 @@ from typing import Any
 from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import AdaBoostClassifier
 
-from hetbench import HetBoostClassifier, HetBoostClassifierCV
+from hetbench import HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor, HetBoostRegressorCV
 from hetbench.core.errors import InputError, unknown
+from hetbench.core.metrics import TaskName
 from hetbench.core.specs import validated
 from hetbench.core.tasks import Task
 from hetbench.core.text import duration, one_line, without_folders
@@ -25,21 +26,25 @@ from hetbench.experiment.plan.request import Request, chosen
 from hetbench.experiment.plan.suite import MAX_SWEPT_ROWS, MethodSpec, Sweeps, Swept
 
 _COVARIATES = "covariates"
-_HAVE_ROUNDS = (HetBoostClassifier, HetBoostClassifierCV, AdaBoostClassifier)
+_HAVE_ROUNDS = (HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor, HetBoostRegressorCV, AdaBoostClassifier)
 
 # In seconds, for a default method. The first of them is worth a longer wait, which on ten splits is two hours.
 _LONGEST_FIT, _LONGEST_FIRST_FIT = 60, 720
 
 
-def lineup(offered: Sequence[MethodSpec], sweeps: Sweeps, request: Request, folder: Path) -> list[Method]:
-    """The methods of a suite, as the request chooses, adds to and changes them. Each is known to build."""
+def asked_for(offered: Sequence[MethodSpec], request: Request, folder: Path) -> list[Method]:
+    """The methods of a suite, as the request chooses and adds to them. Each is known to import."""
     ids, objects = _ids_and_objects(request.methods)
     entries = [(spec.id, spec) for spec in offered if spec.id not in objects]
     specs = chosen("method", entries, ids, [*catalogue.methods(), *objects], lambda id: MethodSpec(id=id))
     with redirect_stdout(sys.stderr):  # what a module prints on import is not a result
-        methods = {
-            spec.id: objects.get(spec.id) or Method.imported(catalogue.completed(spec), folder) for spec in specs
-        }
+        return [objects.get(spec.id) or Method.imported(catalogue.completed(spec), folder) for spec in specs]
+
+
+def lineup(asked: Sequence[Method], sweeps: Sweeps, request: Request, tasks: Sequence[TaskName]) -> list[Method]:
+    """In their forms for data of these tasks, as the request changes them. Each is known to build."""
+    methods = {method.spec.id: replace(method, spec=method.spec.for_tasks(tasks)) for method in asked}
+    with redirect_stdout(sys.stderr):
         for id, method in methods.items():
             factory = method.factory()
             if request.rounds and isinstance(factory, type) and issubclass(factory, _HAVE_ROUNDS):
@@ -57,7 +62,7 @@ def lineup(offered: Sequence[MethodSpec], sweeps: Sweeps, request: Request, fold
                 continue  # the command line overrides the suite
             id, parameter = _method_and_parameter("--sweep", name, methods)
             swept[id][parameter] = values
-        return [row.checked() for id, method in methods.items() for row in _rows(method, swept[id])]
+        return [row.checked(tasks) for id, method in methods.items() for row in _rows(method, swept[id])]
 
 
 def _method_and_parameter(option: str, name: str, methods: Collection[str]) -> tuple[str, str]:
@@ -89,9 +94,7 @@ def _rows(method: Method, values_by_parameter: Sweeps) -> list[Method]:
 
 
 def _with_parameter(method: Method, name: str, value: Any) -> Method:
-    spec = method.spec
-    changes = {"params": spec.params | {name: value}, "grid": {key: v for key, v in spec.grid.items() if key != name}}
-    return replace(method, spec=validated(MethodSpec, dict(spec) | changes, "--set"))
+    return replace(method, spec=validated(MethodSpec, dict(method.spec.with_settings({name: value}, {})), "--set"))
 
 
 def _ids_and_objects(given: Sequence[Any]) -> tuple[list[str], dict[str, Method]]:
@@ -133,22 +136,23 @@ def default_methods(tasks: Iterable[Task]) -> list[MethodSpec]:
     return [MethodSpec(id=id, group="", label=labels[id]) for id in ids]
 
 
-def with_covariates_alone(methods: list[Method]) -> list[Method]:
+def with_covariates_alone(methods: list[Method], tasks: Sequence[TaskName]) -> list[Method]:
     """Adds the model that the features must beat. It has to find curves, or those would count as their gain."""
     if any(method.spec.covariates_only for method in methods):
         return methods
     if any(method.spec.id == _COVARIATES for method in methods):
         raise InputError(f"--covariates adds a row with the id '{_COVARIATES}'. Give your method another.")
     spec = MethodSpec(id=_COVARIATES, base="hetboost-auto", label="Covariates alone", covariates_only=True)
-    return [*methods, Method(catalogue.completed(spec)).checked()]
+    return [*methods, Method(catalogue.completed(spec).for_tasks(tasks)).checked(tasks)]
 
 
-def affordable(defaults: list[Method], largest: Size, request: Request) -> tuple[list[Method], str]:
+def affordable(defaults: list[Method], largest: Size, task: TaskName, request: Request) -> tuple[list[Method], str]:
     """The default methods that suit the size of the data, and a note on the others.
 
     The quickest that learns always stays, as does one whose settings were changed.
     """
-    seconds = {method.spec.id: trial_seconds(method, largest) or 0 for method in defaults if not method.spec.is_floor}
+    learners = [method.for_task(task) for method in defaults if not method.spec.is_floor]
+    seconds = {method.spec.id: trial_seconds(method, largest) or 0 for method in learners}
     wanted = {min(seconds, key=seconds.__getitem__), *(name.rpartition(".")[0] for name in request.set)}
     wanted |= {method.spec.id for method in defaults if method.spec.swept}
     limits = dict.fromkeys(seconds, _LONGEST_FIT) | {defaults[0].spec.id: _LONGEST_FIRST_FIT}

@@ -5,6 +5,7 @@ import inspect
 import pkgutil
 import sys
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -15,7 +16,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
 from sklearn.utils import get_tags
 
 from hetbench.core.errors import InputError, unknown
-from hetbench.core.metrics import TaskName
+from hetbench.core.metrics import CLASSIFICATION, REGRESSION, TaskName
 from hetbench.core.seeds import digest
 from hetbench.core.tasks import TASKS
 from hetbench.core.text import one_line
@@ -51,6 +52,9 @@ class Method:
                 remedy = "On Python 3.15 that extra leaves it out. Use an older Python, or drop it with --methods."
             raise InputError(f"{spec.id} needs the extra `peers` ({one_line(str(error))}). {remedy}") from None
         return method
+
+    def for_task(self, task: TaskName) -> "Method":
+        return replace(self, spec=self.spec.for_task(task))
 
     @property
     def peer_library(self) -> str | None:
@@ -97,9 +101,11 @@ class Method:
     def example(self) -> Any:
         return self.build(0, **{name: values[0] for name, values in self.spec.grid.items()})
 
-    def checked(self) -> "Method":
-        """Refuses a method that cannot be built, and fills in the tasks that it can do."""
+    def checked(self, tasks: Sequence[TaskName] = CLASSIFICATION) -> "Method":
+        """Refuses a method that cannot be built, and fills in the tasks that it can do. `tasks` are the data's."""
         spec = self.spec
+        if spec.for_numbers and "regression" in tasks:
+            self.for_task("regression").checked(REGRESSION)
         try:
             accepted = inspect.signature(self.factory()).parameters
             if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in accepted.values()):
@@ -111,16 +117,18 @@ class Method:
                 getattr(estimator, "_validate_params", lambda: None)()  # private, so it may go
         except (Exception, SystemExit) as error:
             raise InputError(f"{spec.id}: {error}") from None
-        predicts = hasattr(estimator, "fit") and hasattr(estimator, "predict")
-        if not predicts or (isinstance(estimator, BaseEstimator) and is_regressor(estimator)):
-            raise InputError(f"{spec.id}: {spec.estimator} is not a classifier with fit and predict.")
-        return replace(self, spec=spec.model_copy(update={"tasks": spec.tasks or _tasks(estimator)}))
+        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+            raise InputError(f"{spec.id}: {spec.estimator} is not a classifier or a regressor, with fit and predict.")
+        own = spec.tasks or _tasks(estimator)
+        if not spec.base and not spec.tasks:
+            _check_kind(spec, own, tasks)
+        return replace(self, spec=spec.model_copy(update={"tasks": own}))
 
     def rehearse(self, task: TaskName) -> None:
         """A tiny fit of one of hetbench's estimators, which compiles its kernels and shows a bad setting at once."""
         if self.spec.module.partition(".")[0] != "hetbench":
             return
-        estimator = self.example()
+        estimator = self.for_task(task).example()
         for name, value in estimator.get_params().items():
             if name in ("n_estimators", "n_blocks") and isinstance(value, int) and value > 2:
                 estimator.set_params(**{name: 2})
@@ -138,9 +146,22 @@ def _with_integer_keys(value: Any) -> Any:
 
 def _tasks(estimator: Any) -> tuple[TaskName, ...]:
     tags = get_tags(estimator) if isinstance(estimator, BaseEstimator) else None
-    if tags is None or tags.classifier_tags is None:
-        tags = get_tags(_PlainClassifier())
-    return tuple(name for name, task in TASKS.items() if task.suits(tags))
+    says_what_it_is = tags is not None and (tags.classifier_tags is not None or is_regressor(estimator))
+    own = tuple(
+        name for name, task in TASKS.items() if task.suits(tags if says_what_it_is else get_tags(_PlainClassifier()))
+    )
+    scores_classes = hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
+    return own if says_what_it_is or scores_classes else own + REGRESSION
+
+
+def _check_kind(spec: MethodSpec, own: Sequence[TaskName], of_data: Sequence[TaskName]) -> None:
+    """A user's estimator of the wrong kind is a slip, or a sign that the target was not read as they meant."""
+    if tuple(own) == REGRESSION and "regression" not in of_data:
+        remedy = "Give a classifier, or --task regression if the target is a number."
+        raise InputError(f"{spec.id}: {spec.estimator} is not a classifier, and the target has classes. {remedy}")
+    if tuple(of_data) == REGRESSION and "regression" not in own:
+        remedy = "Give a regressor, or --task classification if its numbers are classes."
+        raise InputError(f"{spec.id}: {spec.estimator} is not a regressor, and the target is a number. {remedy}")
 
 
 class _PlainClassifier(ClassifierMixin, BaseEstimator):

@@ -1,4 +1,5 @@
 # The built-in methods. Each entry has the keys of a method in a suite file, and `about` for `hetbench list`.
+# One that keeps its id for a numeric target gives its regressor under `for_numbers`.
 
 - id: exp-s
   about: The paper's booster, exponential loss, random subspaces
@@ -91,7 +92,11 @@
   label: Random Forest
   estimator: sklearn.ensemble.RandomForestClassifier
   params: {n_estimators: 500}
-  tasks: [binary, multi-class, multi-label]
+  tasks: [binary, multi-class, multi-label, regression]
+  for_numbers:
+    about: 500 trees, a third of the features a split
+    estimator: sklearn.ensemble.RandomForestRegressor
+    params: {n_estimators: 500, max_features: 0.333}
 
 - id: pal-s-1
   about: The paper's booster, pick-all-labels loss, random subspaces, ε = 1
@@ -141,6 +146,30 @@
   params: {loss: pick_all_labels, projection: none, learning_rate: 0.1, cv_rounds: 100}
   tasks: [binary, multi-class, multi-label]
 
+- id: sq-s
+  about: The paper's booster, squared loss, random subspaces
+  group: Sq
+  label: s reg
+  estimator: hetbench.HetBoostRegressorCV
+  params: {projection: subspace}
+  tasks: [regression]
+
+- id: sq-g
+  about: The paper's booster, squared loss, Gaussian projections
+  group: Sq
+  label: g reg
+  estimator: hetbench.HetBoostRegressorCV
+  params: {projection: gaussian}
+  tasks: [regression]
+
+- id: sq-hd
+  about: The paper's booster, squared loss, all features
+  group: Sq
+  label: HD reg
+  estimator: hetbench.HetBoostRegressorCV
+  params: {projection: none}
+  tasks: [regression]
+
 - id: cocoa
   about: Cross-coupling aggregation
   label: COCOA
@@ -163,28 +192,39 @@
   about: hetbench's own booster, with nothing to tune
   label: HetBoost auto
   estimator: hetbench.AutoHetBoostClassifier
-  tasks: [binary, multi-class, multi-label]
+  tasks: [binary, multi-class, multi-label, regression]
+  for_numbers:
+    estimator: hetbench.AutoHetBoostRegressor
 
 - id: svm
   about: RBF support vector machine, C and γ cross-validated
   label: SVM
   estimator: hetbench.baselines.svm.RadialSVM
   grid: {C: [1, 10, 100, 1000], gamma: [0.01, 0.1, 0.3, 1, 3]}
-  tasks: [binary, multi-class]
+  tasks: [binary, multi-class, regression]
+  for_numbers:
+    estimator: hetbench.baselines.svm.RadialSVR
+    grid: {C: [0.3, 3, 30, 300], gamma: [0.003, 0.03, 0.1, 0.3, 1]}
 
 - id: extra-trees
   about: 300 extremely randomised trees
   label: Extra Trees
   estimator: sklearn.ensemble.ExtraTreesClassifier
   params: {n_estimators: 300}
-  tasks: [binary, multi-class, multi-label]
+  tasks: [binary, multi-class, multi-label, regression]
+  for_numbers:
+    estimator: sklearn.ensemble.ExtraTreesRegressor
+    params: {n_estimators: 300}
 
 - id: hist-gradient-boosting
   about: scikit-learn's gradient-boosted trees, as they come
   label: Gradient boosting
   estimator: sklearn.ensemble.HistGradientBoostingClassifier
   params: {early_stopping: false}  # its validation rows would cut through groups
-  tasks: [binary, multi-class]
+  tasks: [binary, multi-class, regression]
+  for_numbers:
+    estimator: sklearn.ensemble.HistGradientBoostingRegressor
+    params: {early_stopping: false}
 
 - id: logistic-regression
   about: L2-penalised, C cross-validated
@@ -192,6 +232,33 @@
   estimator: hetbench.baselines.logistic.StandardisedLogistic
   grid: {C: [0.001, 0.01, 0.1, 1, 10]}
   tasks: [binary, multi-class, multi-label]
+
+- id: ridge
+  about: L2-penalised least squares, α cross-validated
+  label: Ridge
+  estimator: hetbench.baselines.linear.Ridge
+  grid: {alpha: [100000, 10000, 3000, 1000, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 0.01, 0.001, 0.0001, 0.00001]}
+  tasks: [regression]
+
+- id: elastic-net
+  about: Half lasso and half ridge, the penalty cross-validated
+  label: Elastic net
+  estimator: hetbench.baselines.linear.ElasticNetClassifier
+  grid: {penalty: [0.7, 0.4, 0.2, 0.1, 0.05, 0.02, 0.01, 0.003, 0.001]}
+  tasks: [binary, multi-class, regression]
+  for_numbers:
+    estimator: hetbench.baselines.linear.ElasticNetRegressor
+    grid: {penalty: [1, 0.7, 0.4, 0.2, 0.1, 0.05, 0.02, 0.01, 0.003, 0.001, 0.0001, 0.00001]}
+
+- id: pls
+  about: Partial least squares, its number of components cross-validated
+  label: PLS
+  estimator: hetbench.baselines.linear.PLSClassifier
+  grid: {n_components: [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30]}
+  tasks: [binary, multi-class, regression]
+  for_numbers:
+    estimator: hetbench.baselines.linear.PLSRegressor
+    grid: {n_components: [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30]}
 
 - id: adaboost-stumps
   about: Classical AdaBoost, 1000 stumps
@@ -204,22 +271,30 @@
   about: LightGBM, its number of trees cross-validated (extra `peers`)
   label: LightGBM
   estimator: hetbench.baselines.peers.LightGBM
-  tasks: [binary, multi-class]
+  tasks: [binary, multi-class, regression]
+  for_numbers:
+    estimator: hetbench.baselines.peers.LightGBMRegressor
 
 - id: xgboost
   about: XGBoost, its number of trees cross-validated (extra `peers`)
   label: XGBoost
   estimator: hetbench.baselines.peers.XGBoost
-  tasks: [binary, multi-class]
+  tasks: [binary, multi-class, regression]
+  for_numbers:
+    estimator: hetbench.baselines.peers.XGBoostRegressor
 
 - id: catboost
   about: CatBoost, as it comes (extra `peers`)
   label: CatBoost
   estimator: hetbench.baselines.peers.CatBoost
-  tasks: [binary, multi-class]
+  tasks: [binary, multi-class, regression]
+  for_numbers:
+    estimator: hetbench.baselines.peers.CatBoostRegressor
 
 - id: dummy
   about: Ignores the features, and so shows what chance scores
   label: Ignores features
   estimator: sklearn.dummy.DummyClassifier
-  tasks: [binary, multi-class, multi-label]
+  tasks: [binary, multi-class, multi-label, regression]
+  for_numbers:
+    estimator: sklearn.dummy.DummyRegressor

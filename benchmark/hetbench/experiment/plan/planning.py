@@ -13,7 +13,7 @@ from hetbench.data.dataset import Dataset
 from hetbench.data.designs import USUAL_TRAIN_FRACTION
 from hetbench.experiment.plan.costs import Size
 from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_design
-from hetbench.experiment.plan.lineup import affordable, default_methods, lineup, with_covariates_alone
+from hetbench.experiment.plan.lineup import affordable, asked_for, default_methods, lineup, with_covariates_alone
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.request import Request
 from hetbench.experiment.plan.suite import DataSpec, Suite
@@ -36,7 +36,7 @@ class Plan:
 def make_plan(request: Request, progress: OnProgress) -> Plan:
     suite, folder = request.as_suite()
     # Where the data does not decide the methods, a misspelt one is caught before any download.
-    methods = lineup(suite.methods, suite.sweep, request, folder) if suite.methods or request.methods else None
+    asked = asked_for(suite.methods, request, folder) if suite.methods or request.methods else None
     files = {spec.name: files_of(spec, folder) for spec in suite.datasets if spec.file}
     for spec in suite.datasets:
         if not spec.file:
@@ -59,9 +59,11 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
     for name in task_names:
         check_metric(suite.optimise, [name])
     specs = tuple(_resolved(spec, data[spec.name].dataset) for spec in suite.datasets)
-    if methods is None:
-        largest = max((Size.of(data[spec.name].dataset, max(spec.train_sizes)) for spec in specs), key=math.prod)
-        methods, left_out = affordable(lineup(default_methods(tasks), suite.sweep, request, folder), largest, request)
+    methods = lineup(asked or asked_for(default_methods(tasks), request, folder), suite.sweep, request, task_names)
+    if asked is None:
+        sizes = [Size.of(data[spec.name].dataset, max(spec.train_sizes)) for spec in specs]
+        largest, task = max(zip(sizes, tasks, strict=True), key=lambda pair: math.prod(pair[0]))
+        methods, left_out = affordable(methods, largest, task.name, request)
         if left_out:
             progress(Progress("note", left_out))
             suite = suite.model_copy(update={"note": f"{suite.note} {left_out}".strip()})
@@ -69,7 +71,7 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
         kinds = " or ".join(task_names)
         raise InputError(f"None of these methods applies to {kinds} data. `hetbench list methods` shows which do.")
     if any(loaded.dataset.covariates for loaded in data.values()):
-        methods = with_covariates_alone(methods)
+        methods = with_covariates_alone(methods, task_names)
     suite = suite.model_copy(update={"datasets": specs, "methods": tuple(m.spec for m in methods), "sweep": {}})
     return Plan(suite, folder, files, data, {method.spec.id: method for method in methods}, splits)
 

@@ -1,6 +1,6 @@
 """What a suite file may say. A run stores its suite in the same form, with every default filled in."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -23,6 +23,7 @@ Name = Annotated[str, Field(min_length=1, max_length=200)]
 Fraction = Annotated[float, Field(gt=0, lt=1)]
 FoldCount = Annotated[int, Field(ge=2, le=MAX_FOLDS)]
 Sweeps = dict[str, Annotated[list[JsonValue], Field(min_length=1, max_length=MAX_SWEPT)]]  # by METHOD.PARAMETER
+Grid = dict[str, Annotated[list[JsonValue], Field(min_length=1)]]
 ClassName = Annotated[str, BeforeValidator(str)]  # a class may be given as a number or a truth value
 
 
@@ -35,6 +36,15 @@ class Swept(Spec):
     label: str = ""  # of the method
 
 
+class Form(Spec):
+    """What a method is for a numeric target, where it has one id for classes and for numbers."""
+
+    about: str = ""
+    estimator: str
+    params: dict[str, JsonValue] = Field(default_factory=dict)
+    grid: Grid = Field(default_factory=dict)
+
+
 class MethodSpec(Spec):
     id: Name
     base: str | None = None  # the built-in method that this one varies; `id` itself if that is built in
@@ -43,7 +53,8 @@ class MethodSpec(Spec):
     label: str = ""
     estimator: str = ""
     params: dict[str, JsonValue] = Field(default_factory=dict)
-    grid: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
+    grid: Grid = Field(default_factory=dict)
+    for_numbers: Form | None = None
     subsample: Fraction | None = None  # fit on this share of the training rows
     tasks: Annotated[tuple[TaskName, ...], BeforeValidator(as_list)] = ()
     is_object: bool = False  # given from Python, so that `estimator` and `params` cannot build it again
@@ -54,6 +65,32 @@ class MethodSpec(Spec):
     @classmethod
     def _from_name(cls, value: Any) -> Any:
         return {"id": value} if isinstance(value, str) else value
+
+    def for_task(self, task: TaskName) -> Self:
+        return self.for_tasks([task])
+
+    def for_tasks(self, tasks: Collection[TaskName]) -> Self:
+        """Without a form that data of these tasks would not use."""
+        if self.for_numbers is None or ("regression" in tasks and len(set(tasks)) > 1):
+            return self
+        if "regression" in tasks:
+            form = dict(self.for_numbers) | {"about": self.for_numbers.about or self.about}
+            own = tuple(task for task in self.tasks if task == "regression") or self.tasks
+            return self.model_copy(update=form | {"for_numbers": None, "tasks": own})
+        own = tuple(task for task in self.tasks if task != "regression") or self.tasks
+        return self.model_copy(update={"for_numbers": None, "tasks": own})
+
+    def with_settings(self, params: dict[str, Any], grid: Grid) -> Self:
+        """In both its forms. A parameter that is set is no longer tuned, and the other way round."""
+
+        def changes(form: "MethodSpec | Form") -> dict[str, Any]:
+            return {
+                "params": {key: value for key, value in form.params.items() if key not in grid} | params,
+                "grid": {key: values for key, values in form.grid.items() if key not in params} | grid,
+            }
+
+        for_numbers = self.for_numbers and self.for_numbers.model_copy(update=changes(self.for_numbers))
+        return self.model_copy(update=changes(self) | {"for_numbers": for_numbers})
 
     @property
     def module(self) -> str:
@@ -71,7 +108,7 @@ class MethodSpec(Spec):
     @property
     def is_floor(self) -> bool:
         """It ignores the features, so it shows what chance scores and is no competitor."""
-        return self.estimator.replace(":", ".") == "sklearn.dummy.DummyClassifier"
+        return self.estimator.replace(":", ".") in ("sklearn.dummy.DummyClassifier", "sklearn.dummy.DummyRegressor")
 
     @property
     def competes(self) -> bool:
@@ -82,6 +119,8 @@ class MethodSpec(Spec):
     def settings(self) -> dict[str, Any]:
         """All that decides the method's results."""
         settings = self.model_dump(mode="json", include={"estimator", "params", "grid", "subsample"})
+        if self.for_numbers:
+            settings["for_numbers"] = self.for_numbers.model_dump(mode="json", exclude={"about"})
         return settings | {"covariates_only": True} if self.covariates_only else settings
 
 

@@ -8,10 +8,11 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from hetbench.core.errors import InputError
+from hetbench.core.metrics import REGRESSION
 from hetbench.core.seeds import digest
 from hetbench.core.text import count, listed, shareable_path, unescaped
 from hetbench.experiment.plan import catalogue
-from hetbench.experiment.plan.suite import DataSpec, MethodSpec
+from hetbench.experiment.plan.suite import DataSpec, Form, MethodSpec
 from hetbench.experiment.store.run import DataInfo, Description, Part, Row, Run, Scenario
 
 Warn = Callable[[str], None]
@@ -112,16 +113,31 @@ def _methods(runs: Sequence[NamedRun]) -> tuple[MethodSpec, ...]:
     for name, run in runs:
         for method in run.suite.methods:
             first_in, known = found.setdefault(method.id, (name, method))
-            if known.settings != method.settings or (method.is_object and known.about != method.about):
+            joined = _joined(known, method)
+            if not (_covers(joined, known) and _covers(joined, method)):
                 raise _clash(method.id, first_in, name, "settings")
-            tasks = tuple(dict.fromkeys(known.tasks + method.tasks))  # a suite may keep a method to some of its own
-            found[method.id] = first_in, known.model_copy(update={"tasks": tasks})
+            found[method.id] = first_in, joined
     return tuple(method for _, method in found.values())
+
+
+def _joined(one: MethodSpec, other: MethodSpec) -> MethodSpec:
+    """For the tasks of both. A run keeps only the form of a method that its data needs, for classes or for numbers."""
+    tasks = tuple(dict.fromkeys(one.tasks + other.tasks))  # a suite may keep a method to some of its own
+    main = next((method for method in (one, other) if method.tasks != REGRESSION), one)
+    numeric = next((method.for_task("regression") for method in (one, other) if "regression" in method.tasks), main)
+    form = Form(**{field: getattr(numeric, field) for field in Form.model_fields})
+    has_one_form = numeric.settings == main.for_task("binary").settings
+    return main.model_copy(update={"tasks": tasks, "for_numbers": None if has_one_form else form})
+
+
+def _covers(joined: MethodSpec, method: MethodSpec) -> bool:
+    are_equal = all(joined.for_task(task).settings == method.for_task(task).settings for task in method.tasks)
+    return are_equal and not (method.is_object and joined.about != method.about)
 
 
 def _warn_of_own_code(methods: Sequence[MethodSpec], parts: Sequence[Part], warn: Warn) -> None:
     """A run does not keep a user's code, and only shared trials can show that it has changed."""
-    built_in = {spec.estimator for spec in catalogue.methods().values()}
+    built_in = {spec.for_task(task).estimator for spec in catalogue.methods().values() for task in spec.tasks}
     own = [m.id for m in methods if m.estimator not in built_in and sum(m.id in part.methods for part in parts) > 1]
     if own:
         warn(

@@ -120,15 +120,16 @@ class Origin:
             raise InputError(unknown("method of this run", id, specs))
         if (task := self.run.description.data[data.name].task) not in specs[id].tasks:
             raise InputError(f"{id} does not apply to {task} data. Choose another --method.")
+        specs[id] = specs[id].for_task(task)
         if id in self.methods:
             return self.methods[id]
         if specs[id].is_object:
             raise InputError(f"{id} was a Python object, which a run folder does not keep. Choose another --method.")
-        is_built_in = any(specs[id].estimator == spec.estimator for spec in catalogue.methods().values())
+        is_built_in = any(specs[id].estimator == spec.for_task(task).estimator for spec in catalogue.methods().values())
         if not (is_built_in or is_asked_for or id in self.folders):
             problem = f"The run was made elsewhere, and fitting {id} would run the code {specs[id].estimator}."
             raise InputError(f"{problem} If you trust that, ask for it with --method {id}.")
-        method = Method.imported(specs[id], self.folders.get(id, Path())).checked()
+        method = Method.imported(specs[id], self.folders.get(id, Path())).checked([task])
         recorded = [part.versions for part in self.run.parts if id in part.methods]
         if any(versions.get(name, code) != code for name, code in method.own_code.items() for versions in recorded):
             problem = f"The code of {id}, {specs[id].estimator}, has changed since the run."

@@ -33,10 +33,9 @@ def predictions_text(dataset: Dataset, outputs: Mapping["Trial", Output]) -> str
 def _columns(dataset: Dataset, trial: "Trial", output: Output) -> dict[str, list[Any]]:
     task, test = dataset.task, trial.split.test
     numbers = test + 1 if dataset.row_numbers is None else dataset.row_numbers[test]
-    before, after = task.held_out_columns(dataset.indicators[test], output.predicted)
+    predictions = output.beside(task.matrix(dataset.y[test]), task.positive)
     columns: dict[str, Any] = {"method": trial.method.spec.id, "n_train": trial.n_train, "rep": trial.rep}
-    columns |= {"row": numbers, **before, **task.by_name("score", output.scores), "score_kind": output.score_kind}
-    columns |= after | task.by_name("probability", output.probabilities_or_gaps)
+    columns |= {"row": numbers, **task.held_out_columns(predictions, output.score_kind)}
     if dataset.ids is not None:
         columns["id"] = [dataset.ids[row] for row in test]
     if dataset.groups is not None:
@@ -105,14 +104,10 @@ def held_out(run: Run, scenario: Scenario) -> HeldOut:
 def _splits(table: "pd.DataFrame", task: Task, has_groups: bool) -> dict[int, HeldOutSplit]:
     """The table becomes arrays first: slicing a DataFrame for each of thousands of trials takes far longer."""
 
-    def matrix(prefix: str) -> Array:
-        return table[[f"{prefix}:{name}" for name in task.names]].to_numpy(float)
-
     def column(name: str) -> Array:
         return (table[name].map(unescaped) if name in _TEXT_COLUMNS else table[name]).to_numpy()
 
-    truth, predicted = task.read_indicators("true", column), task.read_indicators("predicted", column)
-    scores, probabilities, rows = matrix("score"), matrix("probability"), table["row"].to_numpy(int)
+    every, rows = task.read_predictions(column), table["row"].to_numpy(int)
     ids = column("id") if "id" in table else None
     groups = table["group"].to_numpy(int) if has_groups else None
     batches = table["batch"].to_numpy(int) - 1 if "batch" in table else None
@@ -124,6 +119,7 @@ def _splits(table: "pd.DataFrame", task: Task, has_groups: bool) -> dict[int, He
         split = splits.setdefault(int(rep), new)
         if not np.array_equal(split.rows, new.rows):
             raise ValueError("its methods have different rows")
-        chances = None if np.isnan(probabilities[at]).any() else probabilities[at]
-        split.by_method[unescaped(method)] = Predictions(truth[at], scores[at], predicted[at], chances, task.positive)
+        own = every.of_rows(at)
+        lacks_probabilities = own.probabilities is None or np.isnan(own.probabilities).any()
+        split.by_method[unescaped(method)] = own._replace(probabilities=None) if lacks_probabilities else own
     return splits

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from hetbench.core.metrics import TaskName, metric_names
 from hetbench.core.specs import Spec
-from hetbench.core.tasks import TASKS, Task
+from hetbench.core.tasks import TASKS, Profile, Task
 from hetbench.data.designs import BuiltInSplits, Design, design_of
 from hetbench.experiment.plan.suite import DataSpec, Suite
 
@@ -24,12 +24,13 @@ FORMAT_1_METRICS = ("error", "balanced-error", "auc", "micro-auc", "ndcg@3")
 class Batch(Spec):
     name: str
     rows: int
-    target_sizes: tuple[int, ...]  # its rows of each class or label
+    target_sizes: tuple[int, ...]  # these three as in `Profile`
+    target_mean: float | None = None
+    target_sd: float | None = None
 
     @property
-    def is_mixed(self) -> bool:
-        """Its rows differ in their target."""
-        return any(0 < size < self.rows for size in self.target_sizes)
+    def profile(self) -> Profile:
+        return Profile(self.rows, self.target_sizes, self.target_mean, self.target_sd)
 
 
 class DataInfo(Spec):
@@ -40,10 +41,12 @@ class DataInfo(Spec):
     outputs: int  # classes or labels
     groups: int = 0
     fixed_test_rows: int = 0
-    target_sizes: dict[str, int] = Field(default_factory=dict)  # the rows of each class or label
+    target_sizes: dict[str, int] = Field(default_factory=dict)  # by name; these three as in `Profile`
+    target_mean: float | None = None
+    target_sd: float | None = None
     positive: str | None = None  # the class that is looked for
     warnings: tuple[str, ...] = ()  # from reading it
-    shuffled_aucs: dict[int, list[float]] = Field(default_factory=dict)  # by training size: each shuffle's best mean
+    shuffled_aucs: dict[int, list[float]] = Field(default_factory=dict)  # by training size: each shuffle's best
     signal_p: float | None = None  # of the quick exact test, on a user's own data
     batches: tuple[Batch, ...] = ()  # of --batch, or the sites of --hold-out
     covariates: tuple[str, ...] = ()
@@ -51,9 +54,13 @@ class DataInfo(Spec):
     n_splits: int = 0
 
     @property
+    def profile(self) -> Profile:
+        return Profile(self.rows, list(self.target_sizes.values()), self.target_mean, self.target_sd)
+
+    @property
     def is_confounded(self) -> bool:
         """The batch gives the target away, so that nothing can be learnt within one."""
-        return bool(self.batches) and not any(batch.is_mixed for batch in self.batches)
+        return bool(self.batches) and not any(batch.profile.varies for batch in self.batches)
 
 
 class Part(Spec):
@@ -90,10 +97,10 @@ class Description(Spec):
         """The same methods, data and protocol, whatever they are called in a table."""
 
         def study(description: Description) -> object:
-            suite = description.suite
+            suite, tasks = description.suite, {info.task for info in description.data.values()}
             return (
                 suite.model_dump(mode="json", exclude={"metric", "title", "note", "methods"}),
-                [(m.id, m.settings, m.tasks, m.is_object and m.about) for m in suite.methods],
+                [(m.id, m.settings, tasks & set(m.tasks), m.is_object and m.about) for m in suite.methods],
                 {name: (info.checksum, info.fixed_test_rows) for name, info in description.data.items()},
             )
 

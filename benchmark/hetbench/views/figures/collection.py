@@ -70,7 +70,9 @@ def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
     methods, labels = board.competitors, id_labels(board)
     gaps = np.ma.masked_invalid([board.gaps_to_best(scenario) for scenario in board.scenarios])
     width = NARROW_WIDTH if narrow else min(3.4 + 0.55 * len(methods), 10.5)
-    title = f"How far behind the best, in {board.metric.title}"
+    title, decimals = f"How far behind the best, in {board.metric.title}", brief_decimals(board.metric)
+    if board.metric.has_units:
+        title, gaps, decimals = f"{title}, as a percentage of the best", 100 * gaps, 0
     figure = titled_figure(title, width, ROW_HEIGHT * len(gaps) + 2)
     axes = figure.add_subplot()
     darkest = max(float(np.quantile(gaps.compressed(), _DARKEST_AT)), board.metric.tolerance)
@@ -79,7 +81,7 @@ def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
     figure.colorbar(
         mesh, location="bottom", extend="max", shrink=0.6, aspect=25, pad=0.01, fraction=0.3 / len(gaps) + 0.01
     )
-    decimals, has_room = brief_decimals(board.metric), (width - 2) / len(methods) > 0.42
+    has_room = (width - 2) / len(methods) > 0.42
     for (row, place), gap in np.ndenumerate(gaps.filled(np.nan)):
         text = f"{gap:.{decimals}f}" if has_room else ""
         if math.isnan(gap):

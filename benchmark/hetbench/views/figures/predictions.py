@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from hetbench.analysis.calibration import Calibration
-from hetbench.analysis.predictions import GRID, Curves
+from hetbench.analysis.predictions import GRID, Curves, MeanPredictions
 from hetbench.analysis.verdict import Verdict
 from hetbench.core.arrays import Array
 from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, remark, shortened, titled_figure
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 MOST_COLOURS = 7
 _MOST_NUMBERED, _MOST_NAMED = 10, 30  # classes in a confusion matrix
+_MOST_POINTS = 2000  # more are drawn as a picture, which keeps the page small
 _CHANCE: Style = {"color": GREY, "linestyle": ":", "linewidth": 1.2}
 _FAINT: Style = {"color": "#BBBBBB", "linewidth": 0.7}
 _PALE, _BAND = "#B8C4CC", "#E3E3E3"
@@ -116,6 +117,41 @@ def calibration_figure(title: str, found: Calibration, narrow: bool) -> Figure:
         legend_key("perfect calibration", _CHANCE),
     ]
     figure.legend(handles=keys, loc="outside lower center")
+    return figure
+
+
+def _scatter(axes: Axes, across: Array, up: Array, x_label: str, y_label: str) -> None:
+    is_crowded = len(across) > _MOST_POINTS
+    size, alpha = (4, 0.25) if is_crowded else (16, 0.6)
+    axes.scatter(across, up, s=size, alpha=alpha, color=PALETTE[0], linewidths=0, rasterized=is_crowded)
+    axes.set_xlabel(x_label, fontsize=9)
+    axes.set_ylabel(y_label, fontsize=9)
+    axes.tick_params(labelsize=9)
+    axes.locator_params(nbins=5)
+
+
+def predicted_figure(title: str, rows: MeanPredictions, narrow: bool) -> Figure:
+    width = NARROW_WIDTH if narrow else 5.5
+    figure = titled_figure(title, width, width)
+    axes = figure.add_subplot()
+    ends = [extreme(np.concatenate([rows.true, rows.predicted])) for extreme in (np.min, np.max)]
+    axes.plot(ends, ends, **_CHANCE)
+    _scatter(axes, rows.true, rows.predicted, "true value", "predicted value")
+    figure.legend(handles=[legend_key("a right prediction", _CHANCE)], loc="outside lower center")
+    return figure
+
+
+def residuals_figure(title: str, rows: MeanPredictions, narrow: bool) -> Figure:
+    figure = titled_figure(title, NARROW_WIDTH if narrow else 7.5, 3.8)
+    points, counts = figure.subplots(1, 2, sharey=True, width_ratios=[4, 1])
+    _scatter(points, rows.predicted, rows.residuals, "predicted value", "true less predicted value")
+    n_bins = int(np.clip(math.sqrt(len(rows.true)), 5, 40))
+    counts.hist(rows.residuals, n_bins, orientation="horizontal", color=_PALE)
+    counts.set_xlabel("rows", fontsize=9)
+    counts.tick_params(labelsize=9)
+    counts.tick_params(axis="y", length=0)
+    for axes in points, counts:
+        axes.axhline(0, **_CHANCE)
     return figure
 
 

@@ -15,6 +15,7 @@ from hetbench.analysis.paper import published_cells
 from hetbench.analysis.ranking import Ranking
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA, Friedman, indistinct
+from hetbench.core.metrics import Metric
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Scenario
 from hetbench.views.figures.panels import (
@@ -83,13 +84,13 @@ def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
         legend=legend,
     )
     for axes, scenario in zip(all_axes, board.scenarios, strict=True):
-        far = off_scale(board, scenario)
+        far, decimals = off_scale(board, scenario), board.metric_on(scenario).decimals
         for row, method in enumerate(board.methods):
             cell = board.cell(method, scenario)
             if cell.status != "ok":
                 remark(axes, row, cell_text(cell, board.metric))
             elif method is far:
-                _point_off_scale(axes, board, row, f"mean {cell.mean:.{board.metric.decimals}f}")
+                _point_off_scale(axes, board, row, f"mean {cell.mean:.{decimals}f}")
             else:
                 offsets = np.linspace(-0.3, 0.3, len(cell.by_rep) + 2)[1:-1]  # so that equal scores stay countable
                 axes.plot(list(cell.by_rep.values()), row + offsets, **SPLIT)
@@ -118,7 +119,7 @@ def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow
     )
     for axes, comparison in zip(all_axes, comparisons, strict=True):
         axes.axvline(0, color=GREY, linewidth=1)
-        far = off_scale(board, comparison.scenario)
+        far, decimals = off_scale(board, comparison.scenario), board.metric_on(comparison.scenario).decimals
         for row, method in enumerate(methods):
             other = comparison.others.get(method.id)
             if method is comparison.best:
@@ -126,7 +127,7 @@ def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow
             elif other is None:
                 remark(axes, row, board.cell(method, comparison.scenario).status.replace("ok", "n/a"))
             elif method is far:
-                _point_off_scale(axes, board, row, signed(other.mean, board.metric.decimals))
+                _point_off_scale(axes, board, row, signed(other.mean, decimals))
             else:
                 axes.plot(other.interval, [row, row], PALETTE[0])
                 axes.plot(other.mean, row, **_DIFFERENCE)
@@ -152,7 +153,7 @@ def time_figure(board: Scoreboard, narrow: bool) -> Figure:
         for id, time in shown.items():
             mean = board.run.cell(id, scenario, board.metric.name).mean
             if far and id == far.id:
-                _mark_at_edge(axes, board, time, mean, styles[id])
+                _mark_at_edge(axes, board.metric_on(scenario), time, mean, styles[id])
             else:
                 axes.plot(time, mean, alpha=0.85, **styles[id])
         axes.margins(y=0.25 if far else 0.1)
@@ -161,11 +162,11 @@ def time_figure(board: Scoreboard, narrow: bool) -> Figure:
     return figure
 
 
-def _mark_at_edge(axes: Axes, board: Scoreboard, time: float, mean: float, style: Style) -> None:
-    y, arrow = (0.95, "↑") if board.metric.lower_is_better else (0.05, "↓")
+def _mark_at_edge(axes: Axes, metric: Metric, time: float, mean: float, style: Style) -> None:
+    y, arrow = (0.95, "↑") if metric.lower_is_better else (0.05, "↓")
     where, is_left = axes.get_xaxis_transform(), time**2 < np.prod(axes.get_xlim())
     axes.plot(time, y, transform=where, **style)
-    text = f"{arrow} {mean:.{board.metric.decimals}f}, off scale"
+    text = f"{arrow} {mean:.{metric.decimals}f}, off scale"
     offset, side = ((7, -3), "left") if is_left else ((-7, -3), "right")
     axes.annotate(text, (time, y), offset, xycoords=where, textcoords="offset points", ha=side, color=GREY, fontsize=8)
 

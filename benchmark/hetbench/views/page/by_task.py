@@ -1,8 +1,10 @@
 """A close look at the chosen method's held-out predictions. `SECTIONS` says what is shown for each task."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+
+import numpy as np
 
 from hetbench.analysis import predictions
 from hetbench.analysis.calibration import Calibration, calibration
@@ -11,7 +13,7 @@ from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.analysis.verdict import Verdict
 from hetbench.core.metrics import Predictions, TaskName
 from hetbench.core.tasks import Task
-from hetbench.core.text import listed
+from hetbench.core.text import listed, rounded
 from hetbench.experiment.store.predictions import HeldOut
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.views.figures import predictions as figures
@@ -21,7 +23,7 @@ from hetbench.views.page.sections import Chart, Section
 from hetbench.views.verdict import FEWEST_FOR_A_SHARE, named
 from hetbench.views.words import signed
 
-_MOST_SUSPECTS = 50
+_MOST_SUSPECTS, _MOST_MISSES = 50, 10
 _COUNTED = "What {} predicted for held-out rows. A row counts once for each split that held it out."
 
 
@@ -207,26 +209,74 @@ def _suspects(chosen: Chosen, header: list[str], detail: Callable[[Suspect], str
 
 
 def _suspects_table(chosen: Chosen, found: list[Suspect], header: list[str], detail: Callable[[Suspect], str]) -> Table:
-    spec, names, has_ids = chosen.run.spec(chosen.scenario), chosen.task.names, found[0].id is not None
-    rows = []
-    for suspect in found[:_MOST_SUSPECTS]:
-        times = f"{suspect.wrong:,} of {suspect.predictions:,}"
-        row = [str(suspect.row), names[suspect.target], detail(suspect), times]
-        rows.append([str(suspect.id), *row] if has_ids else row)
-    header = ["Row", *header, "Wrong"]
-    if has_ids:
-        header.insert(0, spec.id or "Id")
+    shown, names = found[:_MOST_SUSPECTS], chosen.task.names
+    cells = [[names[one.target], detail(one), f"{one.wrong:,} of {one.predictions:,}"] for one in shown]
+    ids = None if found[0].id is None else [one.id for one in shown]
+    more = f"{len(found) - len(shown):,} more are not shown. The run's folder has every prediction."
+    title, numbers = "The most surely wrong first", [one.row for one in shown]
+    table = _table_of_rows(chosen, title, [*header, "Wrong"], numbers, ids, cells, more * (len(found) > len(shown)))
+    return replace(table, label_columns=len(table.header) - 1)
+
+
+def _table_of_rows(
+    chosen: Chosen,
+    title: str,
+    header: list[str],
+    numbers: Iterable[int],
+    ids: Sequence[object] | None,
+    cells: list[list[str]],
+    note: str = "",
+) -> Table:
+    """Each row's cells, after what the user knows it by."""
+    spec = chosen.run.spec(chosen.scenario)
+    rows, labels = [[str(number), *own] for number, own in zip(numbers, cells, strict=True)], ["Row"]
+    if ids is not None:
+        rows, labels = [[str(id), *row] for id, row in zip(ids, rows, strict=True)], [spec.id or "Id", "Row"]
     source = chosen.run.design(chosen.scenario).tested_file(spec.file, spec.test) or spec.name
     notes = [f"Rows count from 1 among the {'samples' if spec.transpose else 'data rows'} of {source}."]
-    if not has_ids and spec.file:
+    if ids is None and spec.file:
         notes.append("With --id COLUMN they are named.")
-    if len(found) > _MOST_SUSPECTS:
-        notes.append(f"{len(found) - _MOST_SUSPECTS:,} more are not shown. The run's folder has every prediction.")
-    return Table("The most surely wrong first", header, [rows], [" ".join(notes)], label_columns=len(header) - 1)
+    return Table(title, [*labels, *header], [rows], [" ".join([*notes, note]).strip()], label_columns=len(labels))
+
+
+def _predicted_and_true(chosen: Chosen) -> Section:
+    rows, name = predictions.mean_predictions(chosen.held_out, chosen.verdict.method), shortened(chosen.task.names[0])
+    text = (
+        f"What {chosen.name()} predicted for each held-out row, averaged over the splits that held it out. Right "
+        "predictions lie on the diagonal. A good model draws a weak signal towards the mean, so the points may well "
+        "lie flatter than it."
+    )
+    alt = f"Scatter plot of predicted against true values of '{name}', for {len(rows.true):,} rows."
+    draw = partial(figures.predicted_figure, chosen.title(f"Predicted against true '{name}'"), rows)
+    return Section("Predicted against true values", [text], Chart("predicted", alt, draw))
+
+
+def _residuals(chosen: Chosen) -> Section:
+    rows = predictions.mean_predictions(chosen.held_out, chosen.verdict.method)
+    low, high = (rounded(end, rows.residuals.std()) for end in np.quantile(rows.residuals, [0.05, 0.95]))
+    text = (
+        f"The true value less the predicted one. Nine in ten lie between {low} and {high}. They should scatter evenly "
+        "about zero: a bend means that the model misses a curve, and a funnel that its errors grow with the target, "
+        "whose logarithm may then be easier to predict."
+    )
+    alt = f"Residuals against predictions, and their histogram. Nine in ten lie between {low} and {high}."
+    draw = partial(figures.residuals_figure, chosen.title(f"Residuals of {chosen.name()}"), rows)
+    return Section("Residuals", [text], Chart("residuals", alt, draw))
+
+
+def _largest_misses(chosen: Chosen) -> Section:
+    rows = predictions.mean_predictions(chosen.held_out, chosen.verdict.method)
+    worst, scale = np.argsort(-np.abs(rows.residuals), kind="stable")[:_MOST_MISSES], rows.residuals.std()
+    cells = [[rounded(values[at], scale) for values in (rows.true, rows.predicted, rows.residuals)] for at in worst]
+    ids = None if rows.ids is None else rows.ids[worst].tolist()
+    table = _table_of_rows(chosen, "The largest first", ["True", "Predicted", "Residual"], rows.rows[worst], ids, cells)
+    text = "Check these against your records. Do not drop them for being hard: that would flatter every score."
+    return Section("Rows that are missed by most", [text], tables=[table])
 
 
 SECTIONS: dict[TaskName, list[Callable[[Chosen], Section]]] = {
     "binary": [_curves_of_methods, _class_confusions, _calibration_of_positive, _suspect_classes],
     "multi-class": [_curves_of_targets, _class_confusions, _calibration_of_targets, _suspect_classes],
     "multi-label": [_curves_of_targets, _label_confusions, _calibration_of_targets, _suspect_labels],
+    "regression": [_predicted_and_true, _residuals, _largest_misses],
 }

@@ -54,7 +54,8 @@ def sweep_figure(board: Scoreboard, swept: Swept, methods: list[MethodSpec], nar
     """
     is_pooled = board.has_many_datasets
     shown = [board.scenarios] if is_pooled else [[scenario] for scenario in board.scenarios]
-    titles = [f"Mean of {len(board.scenarios)} data sets"] if is_pooled else headings(board.run, board.scenarios)
+    mean = "Mean ratio to the best on" if board.mixes_units(board.scenarios) else "Mean of"
+    titles = [f"{mean} {len(board.scenarios)} data sets"] if is_pooled else headings(board.run, board.scenarios)
     values = list(dict.fromkeys(_value(method, swept.parameter) for method in methods))
     lines: dict[str, dict[int, MethodSpec]] = defaultdict(dict)  # by name, and by place on the axis
     for method in methods:

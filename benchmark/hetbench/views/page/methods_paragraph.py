@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from hetbench.analysis.verdict import FEWEST_SHUFFLES, Verdict, deciding_metric
+from hetbench.analysis.verdict import FEWEST_SHUFFLES, Verdict, deciding_metric, pools_splits
 from hetbench.core.text import count, quoted
 from hetbench.experiment.model.signal import MOST_ROWS, N_SHUFFLES
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run
-from hetbench.views.verdict import metric_name, named, with_interval
+from hetbench.views.verdict import metric_name, named, short_name, with_interval
 from hetbench.views.words import p_clause, signed, training_rows
 
 _REFERENCES = (
@@ -42,7 +42,7 @@ def _joined(items: Sequence[str]) -> str:
 def _data(run: Run, verdict: Verdict) -> str:
     info, task, design = run.info(verdict.scenario), run.task(verdict.scenario), run.design(verdict.scenario)
     samples, features = design.samples(info.rows, info.groups), count(info.features, "feature")
-    return f"The data had {samples}, {features} and {task.described(info.target_sizes)}."
+    return f"The data had {samples}, {features} and {task.described(info.profile)}."
 
 
 def _splits(run: Run, verdict: Verdict) -> str:
@@ -63,19 +63,22 @@ def _described(method: MethodSpec) -> str:
     if _is_from_the_paper(method):
         return f"{method.id} (the booster of Reeve et al. 2022{settings})"
     built_in = catalogue.methods().get(method.base or "")
-    if built_in and built_in.settings == method.settings:
-        return f"{method.id} ({built_in.about})"
+    if built_in and (usual := built_in.for_task(method.tasks[0])).settings == method.settings:
+        return f"{method.id} ({usual.about})"
     return f"{method.id} ({method.about if method.is_object else method.estimator}{settings})"
 
 
 def _applied(run: Run, verdict: Verdict) -> list[MethodSpec]:
-    return [method for method in run.suite.methods if run.info(verdict.scenario).task in method.tasks]
+    task = run.info(verdict.scenario).task
+    return [method.for_task(task) for method in run.suite.methods if task in method.tasks]
 
 
 def _methods(run: Run, verdict: Verdict) -> str:
     methods = _applied(run, verdict)
     text = f"We {'compared' if len(methods) > 1 else 'used'} {_joined([_described(method) for method in methods])}."
-    if failed := [method.id for method in methods if run.cell(method.id, verdict.scenario, "auc").failures]:
+    if failed := [
+        method.id for method in methods if run.cell(method.id, verdict.scenario, verdict.metric.name).failures
+    ]:
         text += f" We left out {_joined(failed)}, which failed on at least one split."
     return text
 
@@ -98,22 +101,22 @@ def _tuning(run: Run, verdict: Verdict) -> str:
 
 def _estimate(run: Run, verdict: Verdict) -> str:
     units = run.design(verdict.scenario).unit.replace("row", "sample") + "s"
-    metric = metric_name(verdict.metric)
+    metric, is_pooled = metric_name(verdict.metric), pools_splits(run, verdict.scenario)
     text = (
-        f"The method with the best mean {metric} was {named(run, verdict.method)}. We estimated its expected {metric} "
-        f"as {with_interval(verdict.score, verdict.metric)}, correcting for its selection by bootstrapping the "
+        f"The method with the best {'pooled' if is_pooled else 'mean'} {metric} was {named(run, verdict.method)}. "
+        f"We estimated its expected {metric} as {with_interval(verdict.score, verdict.metric)}, "
+        "correcting for its selection by bootstrapping the "
         f"held-out predictions over {units} (Tsamardinos et al. 2018), with the variance enlarged to allow for "
         "shared training data."
     )
     if (design := run.design(verdict.scenario)).has_distinct_splits:
         text += f" The interval also allows for the spread over the {design.spread(len(run.splits(verdict.scenario)))}."
     if verdict.batch and verdict.batch.within:
-        within = with_interval(verdict.batch.within, verdict.auc_metric)
-        text += (
-            f" Among samples of one batch, the best AUC was {within}; the batch alone gave {verdict.batch.alone:.2f}."
-        )
+        within = with_interval(verdict.batch.within, verdict.signal_metric)
+        text += f" Among samples of one batch, the best {short_name(verdict.signal_metric)} was {within}; "
+        text += f"the batch alone gave {verdict.batch.alone:.2f}."
     if gain := verdict.gain:
-        value, low, high = (signed(end, verdict.metric.decimals - 1) for end in gain)
+        value, low, high = (signed(end, max(verdict.metric.decimals - 1, 0)) for end in gain)
         covariates = _joined(list(map(quoted, run.info(verdict.scenario).covariates)))
         text += f" Its paired difference from the model of {covariates} was {value} (95% interval {low} to {high})."
     return text
@@ -131,8 +134,8 @@ def _signal(run: Run, verdict: Verdict) -> str:
         )
     if signal.n_reruns >= FEWEST_SHUFFLES:
         tests.append(
-            f"A permutation test of the best mean AUC, which repeated the whole comparison on {signal.n_reruns:,} "
-            f"shuffles of the targets, gave {p_clause(signal.reruns_p)}."
+            f"A permutation test of the best mean {short_name(verdict.signal_metric)}, which repeated the whole "
+            f"comparison on {signal.n_reruns:,} shuffles of the targets, gave {p_clause(signal.reruns_p)}."
         )
     return " ".join(tests)
 

@@ -99,7 +99,7 @@ def _dataset_row(run: Run, spec: DataSpec) -> list[str]:
     info, task, design = run.info(scenario), run.task(scenario), run.design(scenario)
     return [
         f"{spec.name} ({spec.file})" if spec.file else spec.name,
-        f"{task.name}, {info.outputs} {task.plural}",
+        f"{task.name}, {info.outputs} {task.plural}" if info.outputs > 1 else task.name,
         f"{info.rows:,} rows × {info.features:,} features",
         ("" if design.has_exact_size else "about ") + " or ".join(f"{n:,}" for n in spec.train_sizes),
         design.test_rows(info.groups, spec.test),
