@@ -63,7 +63,7 @@ class _Linear(BaseEstimator):
 
     def _tuned_value(self) -> Any:
         value = getattr(self, self._tuned)
-        if not (isinstance(value, Real) and value > 0):
+        if not (isinstance(value, Real) and float(value) > 0):
             raise ValueError(f"{self._tuned} must be a number above 0, not {value!r}.")
         return value
 

@@ -40,7 +40,7 @@ def test_codes_of_classes_are_not_taken_for_a_score(read, table, n_classes):
 
 def test_several_numeric_targets_are_refused_by_name(read, table):
     path = table(x=range(30), fat=np.linspace(1, 9, 30).round(2), water=np.linspace(70, 40, 30).round(2))
-    with pytest.raises(InputError, match="'fat', 'water'.*Give one --target"):
+    with pytest.raises(InputError, match=r"'fat', 'water'.*Give one --target"):
         read(path, ["fat", "water"])
 
 
