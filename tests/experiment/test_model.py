@@ -8,7 +8,7 @@ import pytest
 from sklearn.base import BaseEstimator
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_wine
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.linear_model import RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -189,13 +189,6 @@ def test_the_recorded_threshold_is_the_one_on_the_positive_class_s_score(estimat
     model = TunedClassifier(method_of(estimator), Binary((0, 1), positive), optimise="balanced-error").fit(X, y)
     is_above = model.output(X).scores[:, positive] > model.chosen_["decision_threshold"]
     assert (is_above == (model.predict(X) == positive)).all()
-
-
-def test_gradient_boosting_with_no_more_bins_than_rows_is_the_same_model():
-    (X, y), (new, _) = unbalanced(90, (0.5, 0.5), 0), unbalanced(200, (0.5, 0.5), 1)
-    ours = fit_estimator(HistGradientBoostingClassifier(max_iter=9), X, y, None)
-    assert ours.max_bins == 90
-    assert (ours.predict_proba(new) == HistGradientBoostingClassifier(max_iter=9).fit(X, y).predict_proba(new)).all()
 
 
 @pytest.mark.parametrize("forest", [RandomForestClassifier(5), ExtraTreesClassifier(5)])

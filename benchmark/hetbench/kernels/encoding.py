@@ -52,7 +52,8 @@ class Encoder(TransformerMixin, BaseEstimator):
         one_hot = OneHotEncoder(categories=list(levels.values()), handle_unknown="ignore", sparse_output=False)
         imputer = SimpleImputer(strategy="median", keep_empty_features=True)
         parts = [("numbers", imputer, numeric), ("categories", one_hot, list(levels))]
-        self.columns_ = ColumnTransformer(parts).set_output(transform="default").fit(X)
+        # On this one row, as the imputer's own medians take longer than some fits on wide data.
+        self.columns_ = ColumnTransformer(parts).set_output(transform="default").fit(_medians(X)[None])
         self.varying_ = VaryingColumns.of(self._numbers(X)) if self.drop_constant else None
         self.sources_ = np.array([*numeric, *(column for column, seen in levels.items() for _ in seen)], int)
         self._codes = np.concatenate([np.full(len(numeric), np.nan), *levels.values()])
@@ -76,6 +77,13 @@ class Encoder(TransformerMixin, BaseEstimator):
         if self.only is None and not self.categorical_ and not np.isnan(X).any():
             return np.array(X, order="C")  # on wide data the imputer takes longer than some fits
         return np.ascontiguousarray(self.columns_.transform(X))
+
+
+def _medians(X: Matrix) -> Matrix:
+    """Of what each column has, or a gap if it has nothing."""
+    ordered, counts = np.sort(X, axis=0), np.count_nonzero(~np.isnan(X), axis=0)  # gaps sort last
+    columns = np.arange(X.shape[1])
+    return ordered[(counts - 1) // 2, columns] / 2 + ordered[counts // 2, columns] / 2
 
 
 def _commonest(codes: Matrix) -> Matrix:

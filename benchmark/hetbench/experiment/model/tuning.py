@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
@@ -16,21 +15,18 @@ from sklearn.utils.validation import has_fit_parameter
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric, Predictions, metric_named
 from hetbench.core.tasks import Classification, Task
+from hetbench.experiment.model.binning import BinnedTrees, quick_bins
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, as_matrix, output_of, scores_of
 from hetbench.kernels.folds import N_FOLDS, Folds, shuffled_folds
 
 GridPoint = dict[str, Any]
 Merit = tuple[float, float]
 
-_BinnedTrees = HistGradientBoostingClassifier | HistGradientBoostingRegressor
-
 
 def fit_estimator(estimator: Any, X: Array, y: Array, groups: Array | None) -> Any:
-    if isinstance(estimator, _BinnedTrees) and 2 <= len(X) < estimator.max_bins:
-        # No feature has more values than there are rows, so the model is the same. On wide data it is twice as fast.
-        estimator.set_params(max_bins=len(X))
     name = None if groups is None else _groups_parameter(estimator)
-    estimator.fit(X, y, **({name: groups} if name else {}))
+    with quick_bins(estimator, X):
+        estimator.fit(X, y, **({name: groups} if name else {}))
     return estimator
 
 
@@ -122,7 +118,7 @@ class InnerFolds:
         for train, held_out in self._folds:
             groups = None if self.groups is None else self.groups[train]
             estimator = self.build(**point)
-            if isinstance(estimator, _BinnedTrees):
+            if isinstance(estimator, BinnedTrees):
                 # Its leaves have 20 rows. Unless they shrink with the fold, 40 rows get a model and their folds none.
                 estimator.set_params(min_samples_leaf=max(1, estimator.min_samples_leaf * len(train) // len(self.y)))
             try:
