@@ -10,7 +10,6 @@ from hypothesis import settings
 from hetbench.core.paths import downloads
 from hetbench.data import builtin
 from hetbench.experiment.execute.worker import Worker
-from hetbench.experiment.model.trial import run_trial
 
 pytest.register_assert_rewrite("support")
 
@@ -33,9 +32,9 @@ def trials_in_this_process(request, monkeypatch):
     """A worker takes seconds to start, so only the tests marked `workers` get real ones."""
     one_at_a_time = threading.Lock()
 
-    def run(_, trial, dataset, timeout):
+    def run(_, work, trial, dataset, timeout):
         with one_at_a_time:
-            return run_trial(pickle.loads(pickle.dumps(trial)), dataset)
+            return work(pickle.loads(pickle.dumps(trial)), dataset)
 
     if not request.node.get_closest_marker("workers"):
         monkeypatch.setattr(Worker, "run", run)

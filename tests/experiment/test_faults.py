@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+import sys
 from pathlib import Path
 
 import psutil
@@ -101,3 +102,35 @@ def test_two_runs_share_one_cache(faulty_suite):
     assert [(process.communicate(), process.returncode)[1] for process in processes] == [0, 0]
     assert trials("a") == trials("b")
     assert len(list(cached_trials().iterdir())) == 30
+
+
+ENDLESS = "run --suite held-out --datasets wine --reps 1 --set extra-trees.n_estimators=100000 --jobs 2"
+forks = pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
+
+
+@forks
+def test_a_forked_worker_is_stopped_at_the_time_limit_and_the_other_gives_the_usual_numbers(in_tmp):
+    process = start(f"{ENDLESS} --methods extra-trees,dummy --timeout 1 --out forked")
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode == 3, errors
+    hetbench("run --suite held-out --datasets wine --reps 1 --methods dummy --no-cache --out plain")
+    stopped, finished = trials("forked")
+    assert stopped["cause"] == "passed the time limit of 1 s"
+    assert [finished] == trials("plain")
+
+
+@forks
+@pytest.mark.slow
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_forked_workers_end_with_their_command(in_tmp, how):
+    command = f"{ENDLESS} --methods extra-trees --reps 2"
+    process = start(command, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    parent = psutil.Process(process.pid)
+    try:
+        wait_until(lambda: len(parent.children(recursive=True)) == 4)  # each has a watchdog
+        children = parent.children(recursive=True)
+        assert [child.cmdline() for child in children] == [parent.cmdline()] * 4
+    finally:
+        os.killpg(process.pid, getattr(signal, how))
+    assert "Traceback" not in process.communicate(timeout=15)[1]
+    wait_until(lambda: not any(map(is_running, children)), 10)

@@ -8,6 +8,7 @@ import click
 
 from hetbench.cli.common import TRIAL_FAILED, Narrator, echo, format_option, metric_option, mirror_option, note
 from hetbench.core.files import check_writable
+from hetbench.core.processes import prepare_for_workers
 
 
 def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -128,6 +129,7 @@ def run(out: Path | None, dry_run: bool, format: str, **options: Any) -> None:
     if unexpected := [word for word in strays if not (options["data"] and Path(word).is_file())]:
         raise click.UsageError(f"Got unexpected extra argument ({unexpected[0]})")
     options["data"] += tuple(strays)
+    prepare_for_workers()
     from hetbench.api.running import PreparedRun
 
     with Narrator() as narrate:

@@ -12,7 +12,6 @@ from scipy.io import loadmat
 from hetbench.core.errors import InputError, unknown
 from hetbench.core.tasks import MultiLabel, task_of
 from hetbench.data.builtin.declarations import Declaration, Loader, RemoteFile, registry
-from hetbench.data.builtin.download import fetch
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import BuiltInSplits, CappedGroups, Design, PublishedSplits
 from hetbench.data.options import DataOptions
@@ -49,7 +48,13 @@ def usual_train_sizes(name: str) -> tuple[int, ...]:
     return registry()[name].train_sizes if name in registry() else ()
 
 
-def load(name: str, get: Get = fetch) -> Dataset:
+def _fetched(file: RemoteFile) -> Path:
+    from hetbench.data.builtin.download import fetch  # slow to import, and a user's own data has no use for it
+
+    return fetch(file)
+
+
+def load(name: str, get: Get = _fetched) -> Dataset:
     check_name(name)
     declared = registry()[name]
     dataset = _read(declared, get)

@@ -12,7 +12,7 @@ from hetbench.core.errors import InputError
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.execute.fingerprint import versions
 from hetbench.experiment.execute.worker import Worker
-from hetbench.experiment.model.trial import Outcome, Trial
+from hetbench.experiment.model.trial import Outcome, Trial, run_trial
 
 CONNECT_SECONDS = 5
 WAIT_FOR_WORKERS_SECONDS = 15
@@ -31,7 +31,7 @@ def _run_on_worker(trial: Trial, dataset: Dataset, timeout: float | None, expect
         raise InputError(f"A worker {problem}. Install the same versions on every worker.")
     if not hasattr(_own, "worker"):
         _own.worker = Worker()
-    return _own.worker.run(trial, dataset, timeout)
+    return _own.worker.run(run_trial, trial, dataset, timeout)
 
 
 def _unchanged(dataset: Dataset) -> Dataset:

@@ -106,7 +106,7 @@ class Study:
         if request.scheduler:
             executor = ClusterExecutor(request.scheduler, request.timeout)
         else:
-            executor = LocalExecutor(request.jobs, request.timeout)
+            executor = LocalExecutor(request.jobs, request.timeout, self.pending)
         self._rehearse()
 
         outcomes: dict[Trial, Outcome] = {}
@@ -135,6 +135,10 @@ class Study:
 
     def _rehearse(self) -> None:
         """Compiles what the trials need, once and before the workers start, and refuses bad settings."""
+        forms = {(t.method.spec.id, self._datasets[t.data_key].task.name): t.method for t in self.pending}
+        needed = [key for key, form in forms.items() if form.is_rehearsed]
+        if not needed:
+            return
         from numba.core import event
 
         note = self._note
@@ -150,7 +154,6 @@ class Study:
             def on_end(self, _: Any) -> None:
                 pass
 
-        needed = dict.fromkeys((t.method.spec.id, self._datasets[t.data_key].task.name) for t in self.pending)
         with event.install_listener("numba:compile", Announcer()):
             for id, task in needed:
                 try:

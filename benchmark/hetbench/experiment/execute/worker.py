@@ -12,15 +12,19 @@ import signal
 import subprocess
 import sys
 import threading
-from typing import IO, TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import IO, TYPE_CHECKING, Any, TypeVar
+
+from hetbench.core.processes import ONE_THREAD
+from hetbench.experiment.execute.forking import Fork
 
 if TYPE_CHECKING:
     from hetbench.data.dataset import Dataset
     from hetbench.experiment.model.trial import Outcome, Trial
 
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+Result = TypeVar("Result")
+Work = Callable[["Trial", "Dataset"], Result]  # such as `run_trial`; it travels by its name
+_Process = subprocess.Popen[bytes] | Fork
 
 
 def _send(pipe: IO[bytes], message: Any) -> None:
@@ -29,14 +33,15 @@ def _send(pipe: IO[bytes], message: Any) -> None:
 
 
 class Worker:
-    """Starts its process when needed, and again after it has died. `close` may be called from any thread."""
+    """Starts a process when it has none, or that has died. `close` may be called from any thread."""
 
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+    def __init__(self, process: Fork | None = None) -> None:
+        self._process: _Process | None = process
         self._holds = ""  # the checksum of the data set that the process has
         self._closed, self._lock = False, threading.Lock()
 
-    def run(self, trial: "Trial", dataset: "Dataset", timeout: float | None) -> "Outcome":
+    def run(self, work: Work[Result], trial: "Trial", dataset: "Dataset", timeout: float | None) -> "Result | Outcome":
+        """A failed outcome if the process dies, or passes the time limit."""
         from hetbench.experiment.model.trial import Outcome
 
         process, expired = self._started(), threading.Event()
@@ -48,7 +53,7 @@ class Worker:
 
         timer = threading.Timer(timeout or threading.TIMEOUT_MAX, expire)
         try:
-            _send(process.stdin, (trial, None if self._holds == dataset.checksum else dataset))
+            _send(process.stdin, (work, trial, None if self._holds == dataset.checksum else dataset))
             self._holds = dataset.checksum
             pickle.load(process.stdout)  # start-up is over, and does not count against the time limit
             timer.start()
@@ -62,10 +67,10 @@ class Worker:
             cause = (
                 f"passed the time limit of {timeout:g} s" if expired.is_set() else f"its process died ({_ending(code)})"
             )
-            return outcome or Outcome("failed", cause=cause)
+            return Outcome("failed", cause=cause) if outcome is None else outcome
         return outcome
 
-    def _started(self) -> "subprocess.Popen[bytes]":
+    def _started(self) -> _Process:
         with self._lock:
             if self._closed:
                 raise InterruptedError
@@ -76,7 +81,7 @@ class Worker:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     # With this process's path, it can import what an estimator object was made from.
-                    env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                    env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
                     # Ctrl-C is the parent's to handle. POSIX heeds the first of these, and Windows the second.
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -91,7 +96,18 @@ class Worker:
                 _reap(self._process)
 
 
-def _reap(process: "subprocess.Popen[bytes]") -> int:
+def forked_workers(number: int) -> list[Worker]:
+    """They have this process's imports and kernels, and so are ready at once."""
+    forks: list[Fork] = []
+    with contextlib.suppress(
+        OSError
+    ):  # a system that refuses to promise that much memory may still start a new process
+        while len(forks) < number:
+            forks.append(Fork(_serve, forks))
+    return [*(Worker() for _ in range(number - len(forks))), *map(Worker, forks)]
+
+
+def _reap(process: _Process) -> int:
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(2)
     process.kill()
@@ -131,21 +147,20 @@ def _serve() -> None:
 
     import numpy as np
 
-    from hetbench.experiment.model.trial import run_trial
     from hetbench.kernels.encoding import Encoder
 
     Encoder().fit(np.ones((1, 1)))  # its first use imports pandas, which must not count against a time limit
     rehearsed = set()
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
-            trial, new_dataset = pickle.load(requests)
+            work, trial, new_dataset = pickle.load(requests)
             if new_dataset is not None:
                 dataset = new_dataset
             if (trial.method.spec.estimator, dataset.task.name) not in rehearsed:
                 rehearsed.add((trial.method.spec.estimator, dataset.task.name))
                 trial.method.rehearse(dataset.task.name)  # loads the compiled kernels before the clock starts
             _send(replies, "ready")
-            _send(replies, run_trial(trial, dataset))
+            _send(replies, work(trial, dataset))
 
 
 if __name__ == "__main__":

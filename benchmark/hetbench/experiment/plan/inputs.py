@@ -9,7 +9,6 @@ from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding, messages
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.data import builtin
-from hetbench.data.builtin import download
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.plan.suite import IN_MEMORY, DataSpec
 
@@ -24,7 +23,9 @@ class LoadedData(NamedTuple):
 
 
 def load_built_in(spec: DataSpec, mirror: str | None, progress: OnProgress) -> LoadedData:
-    dataset = builtin.load(spec.name, lambda file: download.fetch_and_tell(file, mirror, progress))
+    from hetbench.data.builtin.download import fetch_and_tell  # slow to import
+
+    dataset = builtin.load(spec.name, lambda file: fetch_and_tell(file, mirror, progress))
     return LoadedData(_with_positive(dataset, spec))
 
 

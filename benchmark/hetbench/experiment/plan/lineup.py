@@ -13,7 +13,6 @@ from typing import Any
 from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import AdaBoostClassifier
 
-from hetbench import HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor, HetBoostRegressorCV
 from hetbench.core.errors import InputError, unknown
 from hetbench.core.metrics import TaskName
 from hetbench.core.specs import validated
@@ -26,7 +25,6 @@ from hetbench.experiment.plan.request import Request, chosen
 from hetbench.experiment.plan.suite import MAX_SWEPT_ROWS, MethodSpec, Sweeps, Swept
 
 _COVARIATES = "covariates"
-_HAVE_ROUNDS = (HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor, HetBoostRegressorCV, AdaBoostClassifier)
 
 # In seconds, for a default method. The first of them is worth a longer wait, which on ten splits is two hours.
 _LONGEST_FIT, _LONGEST_FIRST_FIT = 60, 720
@@ -46,8 +44,7 @@ def lineup(asked: Sequence[Method], sweeps: Sweeps, request: Request, tasks: Seq
     methods = {method.spec.id: replace(method, spec=method.spec.for_tasks(tasks)) for method in asked}
     with redirect_stdout(sys.stderr):
         for id, method in methods.items():
-            factory = method.factory()
-            if request.rounds and isinstance(factory, type) and issubclass(factory, _HAVE_ROUNDS):
+            if request.rounds and _has_rounds(method.factory()):
                 methods[id] = _with_parameter(method, "n_estimators", request.rounds)
         for name, value in request.set.items():
             id, parameter = _method_and_parameter("--set", name, methods)
@@ -63,6 +60,14 @@ def lineup(asked: Sequence[Method], sweeps: Sweeps, request: Request, tasks: Seq
             id, parameter = _method_and_parameter("--sweep", name, methods)
             swept[id][parameter] = values
         return [row.checked(tasks) for id, method in methods.items() for row in _rows(method, swept[id])]
+
+
+def _has_rounds(factory: Any) -> bool:
+    # Imported here, as they bring Numba, which many runs have no use for.
+    from hetbench import HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor, HetBoostRegressorCV
+
+    boosters = HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor, HetBoostRegressorCV, AdaBoostClassifier
+    return isinstance(factory, type) and issubclass(factory, boosters)
 
 
 def _method_and_parameter(option: str, name: str, methods: Collection[str]) -> tuple[str, str]:

@@ -124,9 +124,13 @@ class Method:
             _check_kind(spec, own, tasks)
         return replace(self, spec=spec.model_copy(update={"tasks": own}))
 
+    @property
+    def is_rehearsed(self) -> bool:
+        return self.spec.module.partition(".")[0] == "hetbench"
+
     def rehearse(self, task: TaskName) -> None:
         """A tiny fit of one of hetbench's estimators, which compiles its kernels and shows a bad setting at once."""
-        if self.spec.module.partition(".")[0] != "hetbench":
+        if not self.is_rehearsed:
             return
         estimator = self.for_task(task).example()
         for name, value in estimator.get_params().items():
