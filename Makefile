@@ -3,13 +3,13 @@ BIN := .venv/bin
 HETBENCH := $(BIN)/hetbench
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 PAPER_SUITES := table3 table4 table4-published
-SUITES ?= $(PAPER_SUITES) extended-binary extended-multilabel held-out shrinkage wide small
+SUITES ?= $(PAPER_SUITES) extended-binary extended-multilabel held-out shrinkage wide small numeric
 
 ifneq ($(wildcard ../shared/datasets),)
 export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)
 endif
 
-.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features measure-new-rows measure-calibration measure-ablation measure-theory
+.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features measure-new-rows measure-calibration measure-intervals measure-ablation measure-theory
 .NOTPARALLEL:
 
 help:  ## List these targets
@@ -24,7 +24,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-peers: pyproject.toml | $(BIN)/python
-	$(INSTALL) --editable '.[peers]'
+	$(INSTALL) --editable '.[formats,peers]'
 	@touch .venv/installed $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
@@ -61,10 +61,14 @@ lint: .venv/installed-dev  ## Run ruff and mypy
 check: .venv/installed-peers  ## Rerun a slice of every method and gate it against results/
 	@$(BIN)/python -m studies.check $(if $(FORMAT),--format $(FORMAT))
 
-update-results: .venv/installed-peers  ## Store new runs in results/ and refresh the docs (SUITES=... for some)
+update-results: .venv/installed-peers  ## Store new runs in results/ and refresh the docs (SUITES=... or METHODS=a,b for some)
+ifdef METHODS
+	for suite in $(SUITES); do $(BIN)/python -m studies.refit $$suite $(METHODS) || exit; done
+else
 	@rm -rf runs/update
 	for suite in $(SUITES); do $(HETBENCH) run --suite $$suite --out runs/update/$$suite || exit; done
 	cp -R runs/update/. results/
+endif
 	$(BIN)/python -m studies.docs
 
 docs: install  ## Refresh the tables in the README and docs/ from results/
@@ -80,6 +84,7 @@ measure-gate: install  ## Measure the regression gate's false alarms and detecti
 
 measure-verdict: install  ## Measure the verdict's false claims and intervals on simulated data
 	$(BIN)/python -m studies.verdict
+	$(BIN)/python -m studies.verdict --numbers
 
 measure-costs: .venv/installed-peers  ## Time the built-in methods, for the estimates that a run starts with
 	@$(HETBENCH) fetch >/dev/null
@@ -90,6 +95,9 @@ measure-features: install  ## Measure how often `hetbench features` is right on 
 
 measure-calibration: install  ## Measure the final model's probabilities on simulated data
 	$(BIN)/python -m studies.calibration
+
+measure-intervals: .venv/installed-peers  ## Measure how often a predicted number's interval holds the truth
+	$(BIN)/python -m studies.intervals
 
 measure-new-rows: install  ## Measure predict's warnings on the wide collection, or on the folder TABLES=...
 	$(BIN)/python -m studies.new_rows $(TABLES)

@@ -79,7 +79,7 @@ jobs:
         if: runner.os == 'macOS'
         run: brew install libomp
       - run: python -m pip install --editable '.[dev]'
-      - run: hetbench fetch && hetbench fetch wide small
+      - run: hetbench fetch && hetbench fetch wide small numeric
       - if: runner.os == 'Linux'
         run: mypy
       - run: pytest --quiet --numprocesses auto --dist worksteal

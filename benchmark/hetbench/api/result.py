@@ -160,7 +160,7 @@ class RunResult(ShownRun):
         DataFrame
             A row for each `dataset` and `n_train`: the `method` with the best mean `metric`; the `estimate` of its
             expected score, allowing for that choice, with a 95% interval from `low` to `high`; the score of `chance`;
-            `beats_chance`, judged by AUC; `as_good`, a list of the other methods that cannot be told from it;
+            `beats_chance`, whether signal is shown; `as_good`, a list of the other methods that cannot be told from it;
             `permutation_p`, if the run had `permutations`; `signal_p`, of the exact test; and with covariates, the
             `gain` over them, from `gain_low` to `gain_high`. A row with no verdict has gaps and a `reason`.
 
@@ -233,7 +233,7 @@ class RunResult(ShownRun):
         decimal: str | None = None,
         encoding: str | None = None,
     ) -> "pd.DataFrame":
-        """Classes and probabilities for new rows, as from `hetbench predict`.
+        """Classes and probabilities, or numbers and intervals, for new rows, as from `hetbench predict`.
 
         Parameters
         ----------
@@ -257,7 +257,8 @@ class RunResult(ShownRun):
         -------
         DataFrame
             A row for each new one, with the index of `new` if it has one: its identifier or `row`, `predicted`,
-            `probability:CLASS` for each class, and `warning`, which is empty for a sound row.
+            `probability:CLASS` for each class or a 90% interval from `low` to `high` for a number, and `warning`,
+            which is empty for a sound row.
         """
         from hetbench.experiment.model.final_model import final_model
         from hetbench.experiment.model.new_rows import RawColumns, predicted_table

@@ -21,7 +21,8 @@ EXIT_CODES = {"Passed": 0, "Failed": COMPARISON_FAILED, "Cannot judge": BAD_INPU
     "--tolerance",
     type=float,
     metavar="T",
-    help="A smaller change always passes. In the metric's units: by default 0.5 points of error, or 0.005 of AUC.",
+    help="A smaller change always passes. In the metric's units: by default 0.5 points of error, 0.005 of AUC, "
+    "or 1% of the baseline's RMSE.",
 )
 @click.option("--allow-stale", is_flag=True, help="Compare RUN even if the same command has since made a later run.")
 @format_option
