@@ -116,7 +116,7 @@ def headings(run: Run, scenarios: Iterable[Scenario]) -> list[str]:
 
 
 def mean_and_sd(mean: float, sd: float, decimals: int) -> str:
-    return f"{mean:.{decimals}f}" + ("" if math.isnan(sd) else f" ± {sd:.{decimals}f}")
+    return f"{mean:z.{decimals}f}" + ("" if math.isnan(sd) else f" ± {sd:.{decimals}f}")
 
 
 def cell_text(cell: Cell, metric: Metric) -> str:

@@ -90,7 +90,7 @@ def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
             if cell.status != "ok":
                 remark(axes, row, cell_text(cell, board.metric))
             elif method is far:
-                _point_off_scale(axes, board, row, f"mean {cell.mean:.{decimals}f}")
+                _point_off_scale(axes, board, row, f"mean {cell.mean:z.{decimals}f}")
             else:
                 offsets = np.linspace(-0.3, 0.3, len(cell.by_rep) + 2)[1:-1]  # so that equal scores stay countable
                 axes.plot(list(cell.by_rep.values()), row + offsets, **SPLIT)
@@ -166,7 +166,7 @@ def _mark_at_edge(axes: Axes, metric: Metric, time: float, mean: float, style: S
     y, arrow = (0.95, "↑") if metric.lower_is_better else (0.05, "↓")
     where, is_left = axes.get_xaxis_transform(), time**2 < np.prod(axes.get_xlim())
     axes.plot(time, y, transform=where, **style)
-    text = f"{arrow} {mean:.{metric.decimals}f}, off scale"
+    text = f"{arrow} {mean:z.{metric.decimals}f}, off scale"
     offset, side = ((7, -3), "left") if is_left else ((-7, -3), "right")
     axes.annotate(text, (time, y), offset, xycoords=where, textcoords="offset points", ha=side, color=GREY, fontsize=8)
 
