@@ -15,6 +15,8 @@ methods:
   - hetboost-auto
   - svm
   - logistic-regression
+  - elastic-net
+  - pls
   - extra-trees
   - random-forest
   - lightgbm
