@@ -8,8 +8,8 @@ from lightgbm import LGBMClassifier
 from hetbench import HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor
 from hetbench.baselines.lanes import WIDTH
 from hetbench.baselines.neighbours import SCRATCH_ROWS, smallest_distances
-from hetbench.boosting.driver import PROJECTIONS
-from hetbench.boosting.products import add_combinations, inner_products
+from hetbench.boosting.compiled.driver import PROJECTIONS
+from hetbench.boosting.compiled.products import add_combinations, inner_products
 from hetbench.core.tasks import task_of
 from hetbench.experiment.model.pipeline import TunedClassifier
 from hetbench.experiment.plan import catalogue

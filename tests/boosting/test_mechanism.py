@@ -4,8 +4,8 @@ from scipy import stats
 from sklearn.datasets import load_breast_cancer
 
 from hetbench import HetBoostClassifier
-from hetbench.boosting.driver import PROJECTIONS, draw_sizes, draw_subspaces
-from hetbench.boosting.rounds import new_projection, project
+from hetbench.boosting.compiled.driver import PROJECTIONS, draw_sizes, draw_subspaces
+from hetbench.boosting.compiled.rounds import new_projection, project
 from hetbench.kernels.layout import Scaling, padded
 from hetbench.kernels.row_space import rank
 from speed import reference

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from hetbench.boosting import lbfgs
-from hetbench.boosting.lbfgs import CURVATURE, SUFFICIENT_DECREASE, LinePoint, cubic_minimum, wolfe_step
-from hetbench.boosting.learner import fit_learners, new_optimiser
-from hetbench.boosting.objective import LOSSES, evaluate, new_sample_state
+from hetbench.boosting.compiled import lbfgs
+from hetbench.boosting.compiled.lbfgs import CURVATURE, SUFFICIENT_DECREASE, LinePoint, cubic_minimum, wolfe_step
+from hetbench.boosting.compiled.learner import fit_learners, new_optimiser
+from hetbench.boosting.compiled.objective import LOSSES, evaluate, new_sample_state
 from hetbench.kernels.layout import padded
 from speed import reference
 

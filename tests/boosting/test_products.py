@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hetbench.boosting.products import add_combinations, inner_products
+from hetbench.boosting.compiled.products import add_combinations, inner_products
 from hetbench.kernels.layout import padded
 
 

@@ -5,7 +5,7 @@ from sklearn.datasets import make_friedman1
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from hetbench import HetBoostRegressor, HetBoostRegressorCV
-from hetbench.boosting.driver import PROJECTIONS
+from hetbench.boosting.compiled.driver import PROJECTIONS
 from hetbench.kernels.folds import quantile_strata
 from speed import reference
 

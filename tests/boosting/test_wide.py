@@ -9,8 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from hetbench import HetBoostClassifier, HetBoostClassifierCV, theory
-from hetbench.boosting import booster, wide
-from hetbench.boosting.learner import GRADIENT_TOLERANCE, UNROTATED, gradient_norms
+from hetbench.boosting import booster
+from hetbench.boosting.compiled import wide
+from hetbench.boosting.compiled.learner import GRADIENT_TOLERANCE, UNROTATED, gradient_norms
 from hetbench.kernels.row_space import RowSpace
 
 N, D = 24, 150

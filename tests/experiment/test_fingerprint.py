@@ -24,7 +24,7 @@ def built_in_fingerprints():
         ("data/dataset.py", ["log-s", "ecc", "cocoa", "dummy"]),
         ("kernels/encoding.py", ["log-s", "ecc", "cocoa", "dummy"]),
         ("baselines/multilabel.py", ["ecc", "cocoa"]),
-        ("boosting/objective.py", ["log-s"]),
+        ("boosting/compiled/objective.py", ["log-s"]),
         ("views/tables.py", []),
     ],
 )

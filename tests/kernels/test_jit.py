@@ -8,9 +8,12 @@ from hetbench.kernels.jit import files_behind
 
 
 def test_a_kernels_cache_follows_every_file_that_it_calls_into():
-    assert {"boosting/products.py", "boosting/objective.py", "kernels/elementary.py", "kernels/jit.py"} <= files_behind(
-        "hetbench.boosting.rounds"
-    )
+    assert {
+        "boosting/compiled/products.py",
+        "boosting/compiled/objective.py",
+        "kernels/elementary.py",
+        "kernels/jit.py",
+    } <= files_behind("hetbench.boosting.compiled.rounds")
     assert "kernels/elementary.py" in files_behind("hetbench.auto.radial")
     assert "baselines/lanes.py" in files_behind("hetbench.baselines.neighbours")
 

@@ -1,1 +1,1 @@
-"""The boosters: estimators validate, the driver loops, kernels compute."""
+"""The paper's boosters. Estimators validate; `compiled` runs Algorithm 1 quickly, and `plain` with any base learner."""

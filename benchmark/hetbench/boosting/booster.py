@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from hetbench.boosting.driver import PROJECTIONS, Recipe, boost
-from hetbench.boosting.ensemble import TanhSum
-from hetbench.boosting.learner import UNROTATED
-from hetbench.boosting.wide import RowSpaceSum, norm_ratios
+from hetbench.boosting.compiled.driver import PROJECTIONS, Recipe, boost
+from hetbench.boosting.compiled.ensemble import TanhSum
+from hetbench.boosting.compiled.learner import UNROTATED
+from hetbench.boosting.compiled.wide import RowSpaceSum, norm_ratios
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.kernels.layout import Scaling, VaryingColumns, padded
 from hetbench.kernels.row_space import RowSpace, is_wide, rank

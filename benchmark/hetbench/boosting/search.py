@@ -18,9 +18,9 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import check_array, check_consistent_length, check_scalar
 
 from hetbench.boosting.booster import PaperBooster, check_not_negative
-from hetbench.boosting.driver import boost
-from hetbench.boosting.ensemble import TanhSum
-from hetbench.boosting.wide import RowSpaceSum
+from hetbench.boosting.compiled.driver import boost
+from hetbench.boosting.compiled.ensemble import TanhSum
+from hetbench.boosting.compiled.wide import RowSpaceSum
 from hetbench.core.arrays import Array, Doubles, Floats, Indices
 from hetbench.core.seeds import generator
 from hetbench.kernels.classifiers import all_or_nothing, warns_of_weights

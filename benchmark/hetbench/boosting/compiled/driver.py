@@ -6,10 +6,10 @@ from threading import Event
 
 import numpy as np
 
-from hetbench.boosting.ensemble import TanhSum
-from hetbench.boosting.learner import NormRatios, new_optimiser
-from hetbench.boosting.objective import LOSSES, new_sample_state
-from hetbench.boosting.rounds import boost_rounds, new_projection
+from hetbench.boosting.compiled.ensemble import TanhSum
+from hetbench.boosting.compiled.learner import NormRatios, new_optimiser
+from hetbench.boosting.compiled.objective import LOSSES, new_sample_state
+from hetbench.boosting.compiled.rounds import boost_rounds, new_projection
 from hetbench.core.arrays import Doubles, Floats, Indices
 from hetbench.kernels.jit import kernel
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hetbench.boosting.ensemble import TanhSum, shared_by_weight
-from hetbench.boosting.learner import NormRatios
+from hetbench.boosting.compiled.ensemble import TanhSum, shared_by_weight
+from hetbench.boosting.compiled.learner import NormRatios
 from hetbench.core.arrays import Doubles, Floats, Indices
 from hetbench.kernels.layout import blocks
 from hetbench.kernels.row_space import RowSpace

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hetbench.boosting.products import add_combinations
+from hetbench.boosting.compiled.products import add_combinations
 from hetbench.core.arrays import Doubles, Floats, Indices
 from hetbench.kernels.elementary import tanh
 from hetbench.kernels.jit import kernel

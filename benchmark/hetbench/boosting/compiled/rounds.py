@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hetbench.boosting.ensemble import TanhSum
-from hetbench.boosting.learner import Optimiser, fit_learners
-from hetbench.boosting.objective import A, B, SampleState, V, W
-from hetbench.boosting.products import add_combinations
+from hetbench.boosting.compiled.ensemble import TanhSum
+from hetbench.boosting.compiled.learner import Optimiser, fit_learners
+from hetbench.boosting.compiled.objective import A, B, SampleState, V, W
+from hetbench.boosting.compiled.products import add_combinations
 from hetbench.core.arrays import Doubles, Floats, Indices
 from hetbench.kernels.elementary import tanh
 from hetbench.kernels.jit import allocating_kernel, kernel

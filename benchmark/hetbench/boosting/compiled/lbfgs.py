@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hetbench.boosting.objective import SampleState, evaluate
+from hetbench.boosting.compiled.objective import SampleState, evaluate
 from hetbench.core.arrays import Doubles, Indices
 from hetbench.kernels.jit import inlined
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
-from hetbench.boosting.lbfgs import (
+from hetbench.boosting.compiled.lbfgs import (
     MIN_PROGRESS,
     History,
     LinePoint,
@@ -19,8 +19,8 @@ from hetbench.boosting.lbfgs import (
     remember,
     wolfe_step,
 )
-from hetbench.boosting.objective import SampleState, V, W, evaluate
-from hetbench.boosting.products import add_combinations, inner_products
+from hetbench.boosting.compiled.objective import SampleState, V, W, evaluate
+from hetbench.boosting.compiled.products import add_combinations, inner_products
 from hetbench.core.arrays import Doubles, Floats, Indices
 from hetbench.kernels.jit import inlined, kernel
 from hetbench.kernels.layout import zero_rows
