@@ -8,8 +8,9 @@ from lightgbm import LGBMClassifier
 from hetbench import HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor
 from hetbench.baselines.lanes import WIDTH
 from hetbench.baselines.neighbours import SCRATCH_ROWS, smallest_distances
-from hetbench.boosting.compiled.driver import PROJECTIONS
 from hetbench.boosting.compiled.products import add_combinations, inner_products
+from hetbench.boosting.losses import logistic, pick_all_labels
+from hetbench.boosting.recipe import PROJECTIONS
 from hetbench.core.tasks import task_of
 from hetbench.experiment.model.pipeline import TunedClassifier
 from hetbench.experiment.plan import catalogue
@@ -18,7 +19,7 @@ from hetbench.kernels.folds import shuffled_folds
 from hetbench.kernels.layout import padded, zero_rows
 from hetbench.views.formats import Table
 from speed import reference
-from speed.timing import seconds, shown, training_rows
+from speed.timing import in_turn, seconds, shown, training_rows
 
 MICE, MUSK, EMOTIONS, SCENE = ("mice", 200), ("musk", 1000), ("emotions", 474), ("scene", 1925)
 
@@ -41,7 +42,7 @@ def ratios() -> Table:
     rows = []
     for work, data, projection, is_cv in _CASES:
         X, y = training_rows(*data)
-        Y, loss = (2.0 * y[:, None] - 1, reference.logistic) if y.ndim == 1 else (1.0 * y, reference.pick_all_labels)
+        Y, loss = (2.0 * y[:, None] - 1, logistic) if y.ndim == 1 else (1.0 * y, pick_all_labels)
         plain = seconds(partial(reference.fit, X, Y, projection, loss), 1)
         if is_cv:  # the folds cost alike, so one stands for all
             folds = shuffled_folds(5, y, None, 0)
@@ -57,10 +58,11 @@ def losses() -> Table:
     X, y = training_rows(*MUSK)
     rows = []
     for projection in PROJECTIONS:
-        # With so large an η that neither fits its rows exactly, after which rounds would stop at once.
+        # η is large so that neither fits its rows exactly, after which its rounds would stop at once.
         models = (cls(projection, eta=0.1, random_state=0) for cls in (HetBoostClassifier, HetBoostRegressor))
-        logistic, squared = (seconds(partial(model.fit, X, y), 1) for model in models)
-        rows.append([projection, shown(logistic), shown(squared), f"{squared / logistic:.2f}"])
+        classify, regress = (partial(seconds, partial(model.fit, X, y), 0) for model in models)
+        classes, numbers, ratio = in_turn(classify, regress)
+        rows.append([projection, shown(classes), shown(numbers), f"{ratio:.2f}"])
     title = "1000 rounds on Musk 1000 at η = 0.1, with its classes taken as numbers for the squared loss"
     return Table(title, ["Projection", "Logistic", "Squared", "Ratio"], [rows])
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hetbench import HetBoostClassifier
-from hetbench.boosting.compiled.driver import PROJECTIONS
+from hetbench.boosting.recipe import PROJECTIONS
 from hetbench.core.tasks import task_of
 from hetbench.experiment.model.pipeline import TunedClassifier
 from hetbench.experiment.plan import catalogue

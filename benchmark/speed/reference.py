@@ -9,30 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import expit
+
+from hetbench.boosting.losses import Loss
 
 Array = NDArray[Any]
-Loss = Callable[[Array, Array], tuple[float, Array]]  # the sum of L, and ∂L/∂F; both arguments are n × Q
-
-
-def exponential(F: Array, Y: Array) -> tuple[float, Array]:
-    losses = np.exp(np.minimum(-Y * F, 60))
-    return losses.sum(), -Y * losses
-
-
-def logistic(F: Array, Y: Array) -> tuple[float, Array]:
-    return np.logaddexp(0, -Y * F).sum(), -Y * expit(-Y * F)
-
-
-def pick_all_labels(F: Array, Y: Array) -> tuple[float, Array]:
-    shifted = F - F.max(axis=1, keepdims=True)
-    weights = np.exp(shifted)
-    partition, n_labels = weights.sum(axis=1, keepdims=True), Y.sum(axis=1, keepdims=True)
-    return (Y * (np.log(partition) - shifted)).sum(), n_labels * weights / partition - Y
-
-
-def squared(F: Array, Y: Array) -> tuple[float, Array]:
-    return ((F - Y) ** 2).sum(), 2 * (F - Y)
 
 
 def objective(theta: Array, X: Array, Y: Array, F: Array, loss: Loss, penalty: float) -> tuple[float, Array]:

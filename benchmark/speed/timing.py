@@ -3,6 +3,7 @@
 import time
 import tracemalloc
 from collections.abc import Callable
+from statistics import median
 from typing import Any
 
 from hetbench.data import builtin
@@ -17,6 +18,15 @@ def seconds(work: Callable[[], Any], budget: float, clock: Callable[[], float] =
         work()
         times.append(clock() - started)
     return min(times)
+
+
+def in_turn(one: Callable[[], float], other: Callable[[], float], turns: int = 7) -> tuple[float, float, float]:
+    """The median of the seconds that each returns, and of the second's ratio to the first.
+
+    They take turns, so that a busy machine slows both alike. The first turn compiles, and does not count.
+    """
+    times = [(one(), other()) for _ in range(1 + turns)][1:]
+    return median(a for a, _ in times), median(b for _, b in times), median(b / a for a, b in times)
 
 
 def peak_megabytes(work: Callable[[], Any]) -> float:

@@ -14,7 +14,7 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from hetbench import HetBoostClassifier, HetBoostClassifierCV
-from hetbench.boosting.compiled.driver import PROJECTIONS
+from hetbench.boosting.recipe import PROJECTIONS
 from hetbench.kernels.folds import shuffled_folds
 
 X, y = make_classification(120, 8, n_informative=2, n_redundant=0, shuffle=False, random_state=0)
@@ -183,7 +183,7 @@ from numba.core.caching import _CacheLocator
 def refuse(self): raise PermissionError
 _CacheLocator.ensure_cache_path = refuse
 import numpy as np
-from hetbench.boosting.compiled.driver import draw_subspaces
-print(sorted(draw_subspaces(np.random.default_rng(0), np.array([3]), 3).tolist()))
+from hetbench.boosting.draws import uniform_subspaces
+print(sorted(uniform_subspaces(np.random.default_rng(0), np.array([3]), 3).tolist()))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[0, 1, 2]\n"

@@ -4,8 +4,10 @@ from scipy import stats
 from sklearn.datasets import load_breast_cancer
 
 from hetbench import HetBoostClassifier
-from hetbench.boosting.compiled.driver import PROJECTIONS, draw_sizes, draw_subspaces
+from hetbench.boosting import losses
 from hetbench.boosting.compiled.rounds import new_projection, project
+from hetbench.boosting.draws import exponential_sizes, uniform_subspaces
+from hetbench.boosting.recipe import PROJECTIONS
 from hetbench.kernels.layout import Scaling, padded
 from hetbench.kernels.row_space import rank
 from speed import reference
@@ -26,15 +28,15 @@ def test_a_subspace_learner_uses_exactly_its_k_features():
 
 
 def test_sizes_are_exponential_between_one_and_half_the_rank():
-    sizes = draw_sizes(np.random.default_rng(0), 15_000, 20_000)
+    sizes = exponential_sizes(np.random.default_rng(0), 15_000, 20_000)
     assert sizes.max() == 10_000
     assert stats.kstest((sizes - 1) / (sizes - 1).mean(), "expon").pvalue > 1e-6
     for tiny_rank in 0, 1, 2:
-        assert set(draw_sizes(np.random.default_rng(0), 100, tiny_rank)) == {1}
+        assert set(exponential_sizes(np.random.default_rng(0), 100, tiny_rank)) == {1}
 
 
 def test_subspaces_are_uniform_sets_of_distinct_features():
-    subspaces = np.sort(draw_subspaces(np.random.default_rng(0), np.full(12_000, 3), 6).reshape(-1, 3))
+    subspaces = np.sort(uniform_subspaces(np.random.default_rng(0), np.full(12_000, 3), 6).reshape(-1, 3))
     assert (np.diff(subspaces) > 0).all()
     counts = np.unique(subspaces, axis=0, return_counts=True)[1]
     assert len(counts) == 20
@@ -107,7 +109,7 @@ def test_agrees_in_distribution_with_the_plain_version(projection, loss):
     targets = np.eye(2)[y] if loss == "pick_all_labels" else 2.0 * y[:, None] - 1
     plain, compiled = [], []
     for seed in range(3):
-        F = reference.fit(X[train], targets[train], projection, getattr(reference, loss), 0.01, 40, seed)(X[test])
+        F = reference.fit(X[train], targets[train], projection, getattr(losses, loss), 0.01, 40, seed)(X[test])
         plain.append(F[:, 0] if F.shape[1] == 1 else F[:, 1] - F[:, 0])
         model = HetBoostClassifier(projection, loss, 0.01, n_estimators=40, random_state=seed)
         compiled.append(model.fit(X[train], y[train]).decision_function(X[test]))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
+from hetbench.boosting import losses
 from hetbench.boosting.compiled import lbfgs
 from hetbench.boosting.compiled.lbfgs import CURVATURE, SUFFICIENT_DECREASE, LinePoint, cubic_minimum, wolfe_step
 from hetbench.boosting.compiled.learner import fit_learners, new_optimiser
@@ -17,7 +18,7 @@ PENALTY = 0.03
 class Problem:
     def __init__(self, loss, seed, n=600, k=5, n_boosters=1):
         self.rng = rng = np.random.default_rng(seed)
-        self.Q, self.n, self.loss = 4 if loss == "pick_all_labels" else 1, n, getattr(reference, loss)
+        self.Q, self.n, self.loss = 4 if loss == "pick_all_labels" else 1, n, getattr(losses, loss)
         self.X, self.F = rng.normal(size=(n, k)), rng.normal(size=(n, self.Q))
         is_on = self.X[:, : self.Q] + rng.normal(size=(n, self.Q)) > 0.5
         self.Y = is_on * 1.0 if self.Q > 1 else is_on * 2.0 - 1

@@ -5,7 +5,8 @@ from sklearn.datasets import make_friedman1
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from hetbench import HetBoostRegressor, HetBoostRegressorCV
-from hetbench.boosting.compiled.driver import PROJECTIONS
+from hetbench.boosting import losses
+from hetbench.boosting.recipe import PROJECTIONS
 from hetbench.kernels.folds import quantile_strata
 from speed import reference
 
@@ -23,7 +24,7 @@ def test_scikit_learn_checks(estimator, check):
 def test_agrees_in_distribution_with_the_plain_version(projection):
     plain, compiled, standardised = [], [], (y[:, None] - y.mean()) / y.std()
     for seed in range(4):
-        F = reference.fit(X, standardised, projection, reference.squared, 1.0, 60, seed)
+        F = reference.fit(X, standardised, projection, losses.squared, 1.0, 60, seed)
         plain.append(y.std() * F(X_new)[:, 0])
         model = HetBoostRegressor(projection, 1.0, n_estimators=60, random_state=seed).fit(X, y)
         compiled.append(model.predict(X_new) - y.mean())

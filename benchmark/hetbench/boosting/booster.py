@@ -2,8 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from numbers import Integral, Real
+from threading import Event
 from typing import Any, Self
 
 import numpy as np
@@ -11,13 +12,20 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from hetbench.boosting.compiled.driver import PROJECTIONS, Recipe, boost
+from hetbench.boosting.base_learners import base_learners
+from hetbench.boosting.compiled.driver import boost
 from hetbench.boosting.compiled.ensemble import TanhSum
 from hetbench.boosting.compiled.learner import UNROTATED
 from hetbench.boosting.compiled.wide import RowSpaceSum, norm_ratios
+from hetbench.boosting.draws import Sizes, check_sizes
+from hetbench.boosting.plain import boost_regressors
+from hetbench.boosting.recipe import PROJECTIONS, SAMPLINGS, Recipe
+from hetbench.boosting.regressor_sum import RegressorSum
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.kernels.layout import Scaling, VaryingColumns, padded
 from hetbench.kernels.row_space import RowSpace, is_wide, rank
+
+_LARGEST_EXPONENT = 10  # far beyond any use, and short of overflow
 
 
 def check_not_negative(value: Any, name: str) -> float:
@@ -42,10 +50,14 @@ class PaperBooster(ABC):
     n_estimators: int
     max_iter: int
     random_state: Any
+    sizes: Sizes
+    size_exponent: float
+    sampling: str
+    base_learner: Any
     loss_: str
     _scaling: Scaling
     _space: RowSpace | None
-    _ensemble: TanhSum | RowSpaceSum
+    _ensemble: TanhSum | RowSpaceSum | RegressorSum
 
     # From the base of the classifiers, or of the regressors.
     _training_data: Callable[..., tuple[Array, Array]]
@@ -66,6 +78,20 @@ class PaperBooster(ABC):
             raise ValueError(f"learning_rate must be a finite number above 0, not {self.learning_rate!r}.")
         check_scalar(self.n_estimators, "n_estimators", Integral, min_val=1)
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
+        check_sizes(self.sizes)
+        if self.projection == "none" and self.sizes != "exponential":
+            raise ValueError(
+                "With projection='none' a learner sees every feature. Leave out sizes, or choose a projection."
+            )
+        if check_not_negative(self.size_exponent, "size_exponent") > _LARGEST_EXPONENT:
+            raise ValueError(
+                f"size_exponent must be at most {_LARGEST_EXPONENT}, not {self.size_exponent!r}. The paper's is 0.5."
+            )
+        check_choice(self.sampling, "sampling", SAMPLINGS)
+        if self.sampling == "guided" and self.projection != "subspace":
+            raise ValueError(
+                f"sampling='guided' chooses features, so it needs projection='subspace', not {self.projection!r}."
+            )
 
     def _prepare(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Array, Recipe]:
         """The inputs × samples to boost on, the truth, and the checked settings.
@@ -73,13 +99,15 @@ class PaperBooster(ABC):
         The inputs are the standardised features or, if `_space` is set, their coordinates in it.
         """
         self._check_settings()
+        regressors = base_learners(self.base_learner)
         features, truth = self._training_data(X, y)
         self._settle_coding(truth)
         self._scaling = Scaling.of(features)
         standardised = self._scaling.apply(features)
         inputs, (n, d) = standardised, features.shape
         self._space = None
-        if self.projection != "subspace" and is_wide(n, d):  # subspaces are tied to the features' own axes
+        is_tied_to_axes = self.projection == "subspace" or bool(regressors)  # a rotation would change a tree, for one
+        if is_wide(n, d) and not is_tied_to_axes:
             self._space = RowSpace.of(standardised[:, :n])
             inputs = padded(self._space.coordinates)
         recipe = Recipe(
@@ -92,12 +120,34 @@ class PaperBooster(ABC):
             max_iter=int(self.max_iter),
             in_row_space=self._space is not None,
             norm_ratios=norm_ratios(standardised[:, :n]) if self._space and self.projection == "none" else UNROTATED,
+            sizes=self.sizes,
+            size_exponent=float(self.size_exponent),
+            sampling=self.sampling,
+            base_learners=regressors,
         )
         return inputs, truth, recipe
 
+    def _ensembles(
+        self,
+        X: Floats,
+        truth: Array,
+        recipe: Recipe,
+        etas: Sequence[float],
+        rng: np.random.Generator,
+        cancelled: Event | None = None,
+    ) -> Sequence[TanhSum | RegressorSum]:
+        """One for each η, all from the same random draws."""
+        targets, n = self._targets(truth), len(truth)
+        if not recipe.base_learners:
+            return boost(X, targets, n, recipe, etas, rng, cancelled)
+        seed, data = rng.integers(2**63), (X[:, :n], targets[:, :n].T)
+        return [boost_regressors(*data, recipe, eta, np.random.default_rng(seed), cancelled) for eta in etas]
+
     def _boost(self, X: Floats, truth: Array, recipe: Recipe, eta: float, rng: np.random.Generator) -> Self:
-        (learners,) = boost(X, self._targets(truth), len(truth), recipe, [eta], rng)
-        self._ensemble = RowSpaceSum.of(learners, self._space, rng) if self._space else learners
+        (learners,) = self._ensembles(X, truth, recipe, [eta], rng)
+        self._ensemble = learners
+        if self._space and isinstance(learners, TanhSum):
+            self._ensemble = RowSpaceSum.of(learners, self._space, rng)
         self.n_iter_ = recipe.n_rounds
         return self
 

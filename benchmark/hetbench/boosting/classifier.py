@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags
 
 from hetbench.boosting.booster import PaperBooster, check_choice, check_not_negative
+from hetbench.boosting.draws import Sizes
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.seeds import generator
 from hetbench.kernels.classifiers import BoosterBase, all_or_nothing, probabilities
@@ -118,7 +119,7 @@ class HetBoostClassifier(PaperClassifier):
     ----------
     projection : {"subspace", "gaussian", "none"}, default="subspace"
         What a learner sees: k distinct features, a Gaussian projection to k dimensions, or all features (the paper's
-        HD). k is drawn anew each round, between 1 and half the rank of the data.
+        HD). By default k is drawn anew each round, between 1 and half the rank of the data.
     loss : {"auto", "logistic", "exponential", "pick_all_labels"}, default="auto"
         "auto" is logistic for two classes and pick-all-labels otherwise. Logistic and exponential need two classes.
     eta : float, default=1e-5
@@ -131,6 +132,16 @@ class HetBoostClassifier(PaperClassifier):
         L-BFGS iterations a round. Stopping early is part of the method.
     random_state : int, Generator, RandomState or None, default=None
         Seeds every random draw. Give an int for the same model at each fit.
+    sizes : {"exponential", "mean", "largest"}, int or callable, default="exponential"
+        The k of each round: the paper's draws; their mean or their largest in every round; one given k; or a function
+        (rng, rounds, rank) that returns them all. A k above the number of features is cut to it.
+    size_exponent : float, default=0.5
+        The penalty grows with k to this power. At 0, learners of every size pay alike.
+    sampling : {"uniform", "guided"}, default="uniform"
+        How a subspace's features are drawn. "guided" favours those that are related to y on the rows being fitted.
+    base_learner : regressor, list of regressors or None, default=None
+        None is the tanh unit. A scikit-learn regressor g is fitted to the negative gradient, for the learner a·g + b.
+        From a list, one is drawn each round. This runs in Python, and is far slower.
 
     Attributes
     ----------
@@ -178,6 +189,11 @@ class HetBoostClassifier(PaperClassifier):
         n_estimators: int = 1000,
         max_iter: int = 10,
         random_state: Any = None,
+        *,
+        sizes: Sizes = "exponential",
+        size_exponent: float = 0.5,
+        sampling: str = "uniform",
+        base_learner: Any = None,
     ) -> None:
         self.projection = projection
         self.loss = loss
@@ -186,6 +202,10 @@ class HetBoostClassifier(PaperClassifier):
         self.n_estimators = n_estimators
         self.max_iter = max_iter
         self.random_state = random_state
+        self.sizes = sizes
+        self.size_exponent = size_exponent
+        self.sampling = sampling
+        self.base_learner = base_learner
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hetbench.boosting.classifier import PaperClassifier
+from hetbench.boosting.draws import Sizes
 from hetbench.boosting.regressor import PaperRegressor
 from hetbench.boosting.search import EtaSearch
 from hetbench.core.arrays import Array, Doubles
@@ -31,7 +32,7 @@ class HetBoostClassifierCV(PaperClassifier, EtaSearch):
         A scikit-learn scorer. None is accuracy, or label-averaged AUC for a multi-label y.
     projection : {"subspace", "gaussian", "none"}, default="subspace"
         What a learner sees: k distinct features, a Gaussian projection to k dimensions, or all features (the paper's
-        HD). k is drawn anew each round, between 1 and half the rank of the data.
+        HD). By default k is drawn anew each round, between 1 and half the rank of the data.
     loss : {"auto", "logistic", "exponential", "pick_all_labels"}, default="auto"
         "auto" is logistic for two classes and pick-all-labels otherwise. Logistic and exponential need two classes.
     learning_rate : float, default=0.1
@@ -44,6 +45,16 @@ class HetBoostClassifierCV(PaperClassifier, EtaSearch):
         Seeds every random draw. Give an int for the same model at each fit.
     n_jobs : int or None, default=None
         Folds fitted at once, in threads. None is one, and -1 is all cores. The result does not depend on it.
+    sizes : {"exponential", "mean", "largest"}, int or callable, default="exponential"
+        The k of each round: the paper's draws; their mean or their largest in every round; one given k; or a function
+        (rng, rounds, rank) that returns them all. A k above the number of features is cut to it.
+    size_exponent : float, default=0.5
+        The penalty grows with k to this power. At 0, learners of every size pay alike.
+    sampling : {"uniform", "guided"}, default="uniform"
+        How a subspace's features are drawn. "guided" favours those that are related to y on the rows being fitted.
+    base_learner : regressor, list of regressors or None, default=None
+        None is the tanh unit. A scikit-learn regressor g is fitted to the negative gradient, for the learner a·g + b.
+        From a list, one is drawn each round. This runs in Python, and is far slower.
 
     Attributes
     ----------
@@ -90,6 +101,11 @@ class HetBoostClassifierCV(PaperClassifier, EtaSearch):
         max_iter: int = 10,
         random_state: Any = None,
         n_jobs: int | None = None,
+        *,
+        sizes: Sizes = "exponential",
+        size_exponent: float = 0.5,
+        sampling: str = "uniform",
+        base_learner: Any = None,
     ) -> None:
         self.etas = etas
         self.cv = cv
@@ -102,6 +118,10 @@ class HetBoostClassifierCV(PaperClassifier, EtaSearch):
         self.max_iter = max_iter
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.sizes = sizes
+        self.size_exponent = size_exponent
+        self.sampling = sampling
+        self.base_learner = base_learner
 
     def _values(self, truth: Array) -> Array:
         return truth.astype(int) if self._is_multilabel else self.classes_[truth.argmax(axis=1)]
@@ -131,7 +151,7 @@ class HetBoostRegressorCV(PaperRegressor, EtaSearch):
         A scikit-learn scorer. None is R², against the variance of all the training rows.
     projection : {"subspace", "gaussian", "none"}, default="subspace"
         What a learner sees: k distinct features, a Gaussian projection to k dimensions, or all features (the paper's
-        HD). k is drawn anew each round, between 1 and half the rank of the data.
+        HD). By default k is drawn anew each round, between 1 and half the rank of the data.
     learning_rate : float, default=0.1
         The shrinkage ε, by which each learner is multiplied.
     n_estimators : int, default=1000
@@ -142,6 +162,16 @@ class HetBoostRegressorCV(PaperRegressor, EtaSearch):
         Seeds every random draw. Give an int for the same model at each fit.
     n_jobs : int or None, default=None
         Folds fitted at once, in threads. None is one, and -1 is all cores. The result does not depend on it.
+    sizes : {"exponential", "mean", "largest"}, int or callable, default="exponential"
+        The k of each round: the paper's draws; their mean or their largest in every round; one given k; or a function
+        (rng, rounds, rank) that returns them all. A k above the number of features is cut to it.
+    size_exponent : float, default=0.5
+        The penalty grows with k to this power. At 0, learners of every size pay alike.
+    sampling : {"uniform", "guided"}, default="uniform"
+        How a subspace's features are drawn. "guided" favours those that are related to y on the rows being fitted.
+    base_learner : regressor, list of regressors or None, default=None
+        None is the tanh unit. A scikit-learn regressor g is fitted to the negative gradient, for the learner a·g + b.
+        From a list, one is drawn each round. This runs in Python, and is far slower.
 
     Attributes
     ----------
@@ -185,6 +215,11 @@ class HetBoostRegressorCV(PaperRegressor, EtaSearch):
         max_iter: int = 10,
         random_state: Any = None,
         n_jobs: int | None = None,
+        *,
+        sizes: Sizes = "exponential",
+        size_exponent: float = 0.5,
+        sampling: str = "uniform",
+        base_learner: Any = None,
     ) -> None:
         self.etas = etas
         self.cv = cv
@@ -196,6 +231,10 @@ class HetBoostRegressorCV(PaperRegressor, EtaSearch):
         self.max_iter = max_iter
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.sizes = sizes
+        self.size_exponent = size_exponent
+        self.sampling = sampling
+        self.base_learner = base_learner
 
     def _values(self, truth: Array) -> Array:
         return truth

@@ -1,10 +1,11 @@
 """Choosing η by cross-validation, for any kind of target."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from threading import Event
 from typing import Any, Self
@@ -18,9 +19,10 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import check_array, check_consistent_length, check_scalar
 
 from hetbench.boosting.booster import PaperBooster, check_not_negative
-from hetbench.boosting.compiled.driver import boost
 from hetbench.boosting.compiled.ensemble import TanhSum
 from hetbench.boosting.compiled.wide import RowSpaceSum
+from hetbench.boosting.recipe import Recipe
+from hetbench.boosting.regressor_sum import RegressorSum
 from hetbench.core.arrays import Array, Doubles, Floats, Indices
 from hetbench.core.seeds import generator
 from hetbench.kernels.classifiers import all_or_nothing, warns_of_weights
@@ -86,26 +88,33 @@ class EtaSearch(PaperBooster):
         values = self._values(truth)
         rng = generator(self.random_state)
         folds = self._folds(values, groups, rng)
-        shortened = replace(recipe, n_rounds=min(int(self.cv_rounds or recipe.n_rounds), recipe.n_rounds))
-        cancelled = Event()
+        seeds = rng.integers(2**63, size=len(folds))
+        n_rounds, cancelled = min(int(self.cv_rounds or recipe.n_rounds), recipe.n_rounds), Event()
 
-        def score_fold(fold: tuple[Indices, Indices], seed: int) -> list[float]:
+        def score_fold(shortened: Recipe, fold: tuple[Indices, Indices], seed: int) -> list[float]:
             train, validation = fold
-            data = _columns(inputs, train), self._targets(truth[train]), len(train)
-            ensembles = boost(*data, shortened, etas, np.random.default_rng(seed), cancelled)
+            data = _columns(inputs, train), truth[train]
+            ensembles = self._ensembles(*data, shortened, etas, np.random.default_rng(seed), cancelled)
             if self.scoring is not None:
                 rows = check_array(X)[validation]
                 return [self._score_with_scorer(ensemble, rows, values[validation]) for ensemble in ensembles]
             held_out = _columns(inputs, validation)
             return [self._merit(truth[validation], each.scores(held_out, len(validation))) for each in ensembles]
 
+        def fold_scores(candidate: Recipe) -> Doubles:
+            return np.array(list(pool.map(partial(score_fold, replace(candidate, n_rounds=n_rounds)), folds, seeds)))
+
         with ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as pool:
             try:
-                scores = np.array(list(pool.map(score_fold, folds, rng.integers(2**63, size=len(folds)))))
+                recipe, scores = self._search(recipe, fold_scores)
             finally:
                 cancelled.set()  # on Ctrl-C, the threads must not run to their end
         self._choose(np.array(etas), scores)
         return self._boost(inputs, truth, recipe, self.eta_, rng)
+
+    def _search(self, recipe: Recipe, fold_scores: Callable[[Recipe], Doubles]) -> tuple[Recipe, Doubles]:
+        """The recipe to fit, and its folds × etas scores. A subclass may try several, all on the same folds."""
+        return recipe, fold_scores(recipe)
 
     def _folds(self, values: Array, groups: ArrayLike | None, rng: np.random.Generator) -> Folds:
         check_consistent_length(values, groups)
@@ -120,10 +129,12 @@ class EtaSearch(PaperBooster):
         every_row = np.arange(len(values))
         return [(every_row[train], every_row[validation]) for train, validation in folds]
 
-    def _score_with_scorer(self, ensemble: TanhSum, X: Array, y: Array) -> float:
+    def _score_with_scorer(self, ensemble: TanhSum | RegressorSum, X: Array, y: Array) -> float:
         model = copy(self)
-        # Validation rows lie in the row space, so the weights outside it do not touch them.
-        model._ensemble = RowSpaceSum.within(ensemble, self._space) if self._space else ensemble
+        model._ensemble = ensemble
+        if self._space and isinstance(ensemble, TanhSum):
+            # Validation rows lie in the row space, so the weights outside it do not touch them.
+            model._ensemble = RowSpaceSum.within(ensemble, self._space)
         model.__dict__.pop("feature_names_in_", None)  # the rows are a plain array by now
         return float(check_scoring(model, self.scoring)(model, X, y))
 

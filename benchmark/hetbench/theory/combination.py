@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from hetbench.boosting.classifier import PaperClassifier
+from hetbench.boosting.compiled.ensemble import TanhSum
+from hetbench.boosting.compiled.wide import RowSpaceSum
 from hetbench.core.arrays import Doubles
 from hetbench.theory.widths import WidthEstimate, check_count, estimate_of, random_signs
 
@@ -65,15 +67,21 @@ def learner_width_estimate(X: Doubles, draws: int, rng: np.random.Generator) -> 
     return estimate_of((signs * np.tanh(_STEEPNESS * fitted)).mean(axis=0))
 
 
-def learner_ranges(booster: Any) -> Doubles:
-    """ε(|a| + |b|) for each round; with several outputs, the largest."""
+def _tanh_learners(booster: Any) -> TanhSum | RowSpaceSum:
     if not isinstance(booster, PaperClassifier):
         raise ValueError(
             f"Expected a HetBoostClassifier or HetBoostClassifierCV, not {type(booster).__name__}: "
-            "the theory is worked out only for the paper's tanh learners."
+            "the theory is worked out only for the paper's tanh learners, on classes and labels."
         )
     check_is_fitted(booster)
-    ensemble = booster._ensemble
+    if not isinstance(booster._ensemble, TanhSum | RowSpaceSum):
+        raise ValueError("The theory is worked out only for the paper's tanh learners. Fit with base_learner=None.")
+    return booster._ensemble
+
+
+def learner_ranges(booster: Any) -> Doubles:
+    """ε(|a| + |b|) for each round; with several outputs, the largest."""
+    ensemble = _tanh_learners(booster)
     return (np.abs(ensemble.a, dtype=float) + np.abs(ensemble.b, dtype=float)).max(axis=0)
 
 
@@ -131,6 +139,10 @@ class ConvexCombination:
             Its learners' weights and sizes.
         """
         ranges = learner_ranges(booster)
+        if booster.sampling == "guided":
+            raise ValueError(
+                "The bounds need subspaces that are drawn without looking at y. Fit with sampling='uniform'."
+            )
         if not ranges.any():
             raise ValueError("Every learner of this booster is zero, so it cannot be normalised.")
         return cls(

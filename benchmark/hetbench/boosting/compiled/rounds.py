@@ -37,7 +37,7 @@ def project(rng: np.random.Generator, X: Floats, k: int, every_row: Indices, pro
             projection.matrix[row, j] = projection.scale * rng.standard_normal()
         for i in range(X.shape[1]):
             projection.image[row, i] = 0
-    add_combinations(projection.matrix, every_row[:k], X, every_row, projection.image)
+    add_combinations(projection.matrix, every_row[:k], X, every_row[: len(X)], projection.image)
 
 
 @kernel

@@ -58,6 +58,8 @@ def formula_and_repeats(method: Method, optimise: str | None = None) -> tuple[st
         return "", fits
     settings: Mapping[str, Any] = method.example().get_params(deep=False)
     if name in _BOOSTERS:
+        if settings["base_learner"] is not None or settings["sizes"] not in ("exponential", "mean"):
+            return "", fits  # the formulas are for tanh units of the paper's mean size
         rounds = settings["n_estimators"]
         inner = N_FOLDS * len(settings.get("etas", ())) * min(settings.get("cv_rounds") or rounds, rounds)
         return f"booster-{settings['projection']}", fits * (rounds + _LOCK_STEP * inner)

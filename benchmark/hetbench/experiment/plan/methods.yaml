@@ -146,6 +146,17 @@
   params: {loss: pick_all_labels, projection: none, learning_rate: 0.1, cv_rounds: 100}
   tasks: [binary, multi-class, multi-label]
 
+- id: guided-s
+  about: pal-s-0.1, drawing more often the features that are related to the target
+  label: Guided s reg
+  estimator: hetbench.HetBoostClassifierCV
+  params: {loss: pick_all_labels, projection: subspace, learning_rate: 0.1, cv_rounds: 100, sampling: guided}
+  tasks: [binary, multi-class, multi-label, regression]
+  for_numbers:
+    about: sq-s, drawing more often the features that are related to the target
+    estimator: hetbench.HetBoostRegressorCV
+    params: {projection: subspace, sampling: guided}
+
 - id: sq-s
   about: The paper's booster, squared loss, random subspaces
   group: Sq

@@ -1,0 +1,29 @@
+"""The strongest rival to mixed sizes: learners of one size, which is chosen together with η."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from hetbench.boosting.cross_validated import HetBoostClassifierCV
+from hetbench.boosting.recipe import Recipe
+from hetbench.core.arrays import Doubles
+
+N_SIZES = 4
+
+
+class OneSizeClassifierCV(HetBoostClassifierCV):
+    """Tries k in equal ratios from 1 to half the rank, the range of the paper's draws. The best is `size_`.
+
+    A suite's grid could not follow the rank, and would repeat the search for η inside each of its own folds.
+    """
+
+    def _search(self, recipe: Recipe, fold_scores: Callable[[Recipe], Doubles]) -> tuple[Recipe, Doubles]:
+        if self.sizes != "exponential" or self.projection == "none":
+            raise ValueError("This booster chooses its own k. Leave out sizes, and give it a projection.")
+        sizes = np.unique(np.geomspace(1, max(recipe.rank / 2, 1), N_SIZES).round().astype(int)).tolist()
+        scores = [fold_scores(replace(recipe, sizes=size)) for size in sizes]
+        merits = [np.ma.masked_invalid(each).mean(axis=0).filled(-np.inf).max() for each in scores]
+        best = int(np.round(merits, 12).argmax())  # a tie goes to the smaller
+        self.size_ = sizes[best]
+        return replace(recipe, sizes=self.size_), scores[best]
