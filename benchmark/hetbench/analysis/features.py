@@ -5,21 +5,24 @@ another shows nothing alone. So each is judged both ways, as a share of the targ
 """
 
 import warnings
+from collections.abc import Generator
+from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesRegressor
+from joblib import parallel_config
 
-from hetbench.analysis import association
-from hetbench.analysis.association import Background, centred_ranks
+from hetbench.analysis import association, reliance
 from hetbench.analysis.statistics import corrected_p_of_gain
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs.shuffles import Exchange
-from hetbench.data.designs.splits import Split
-from hetbench.experiment.model.pipeline import fit_on_rows, model_scores, new_model
+from hetbench.experiment.execute.local import LocalExecutor
+from hetbench.experiment.model.pipeline import fit_on_rows, new_model
+from hetbench.experiment.model.trial import Outcome, Trial
+from hetbench.experiment.plan.costs import Size, trial_seconds
 from hetbench.experiment.plan.method import Method
 
 N_SPLITS = 10
@@ -27,12 +30,24 @@ LEVEL = 0.01  # for each of the two tests: the chance that it calls any feature 
 LEAST_STABILITY = 0.5
 
 _MOST_ROWS = 5000  # more would sharpen little, and cost much
-_SHORTLIST = 25  # the features that a split shuffles under the method
-_SHUFFLED_ROWS = 256  # for each of them
+_WORTH_WORKERS = 2  # seconds of fitting
+
+
+class OnSplit(NamedTuple):
+    """Each feature's shares."""
+
+    alone: Array  # on the training rows
+    in_model: Array  # on the test rows
 
 
 def feature_table(
-    dataset: Dataset, n_train: int, method: Method, optimise: str | None, seed: int, progress: OnProgress
+    dataset: Dataset,
+    n_train: int,
+    method: Method,
+    optimise: str | None,
+    seed: int,
+    progress: OnProgress,
+    jobs: int | None = None,
 ) -> pd.DataFrame:
     """A row a feature, the most important first."""
     fraction = dataset.design.train_fraction(n_train, len(dataset.y))
@@ -42,15 +57,13 @@ def feature_table(
     splits = [dataset.split(size, rep) for rep in dataset.design.splits(1, N_SPLITS)]
 
     alone, chance = association.alone(dataset, np.arange(n_rows)), association.chance(dataset, rng)
-    in_model = np.zeros((len(splits), n_features))
-    stands_out = np.zeros((len(splits), n_features), bool)
-    for number, rows in enumerate(splits):
-        message = f"Fitting {method.spec.id} on split {number + 1} of {len(splits)}"
-        progress(Progress("trials", message, number, len(splits)))
-        in_model[number] = _in_model(dataset, rows, method, optimise, rng)
-        # Scaled down, as luck reaches further on fewer rows.
-        on_training_rows = association.alone(dataset, rows.train) * len(rows.train) / n_rows
-        stands_out[number] = np.maximum(on_training_rows, in_model[number]) > chance.usual_best
+    form, seeds = method.for_task(dataset.task.name), rng.integers(2**31, size=len(splits)).tolist()
+    trials = [Trial(form, "", size, rep, 0, seeds[rep], rows, optimise, None) for rep, rows in enumerate(splits)]
+    on_splits = _on_splits(trials, dataset, jobs, progress)
+    in_model = np.array([shares.in_model for shares in on_splits])
+    # Scaled down, as luck reaches further on fewer rows.
+    on_training_rows = [shares.alone * len(rows.train) / n_rows for shares, rows in zip(on_splits, splits, strict=True)]
+    stands_out = np.maximum(on_training_rows, in_model) > chance.usual_best
 
     p = chance.p
     # Few groups give the same test set again, which is no new evidence.
@@ -78,39 +91,39 @@ def _working_rows(dataset: Dataset) -> Dataset:
     return dataset.take(rows, keeps_design=dataset.design.is_in_time_order)
 
 
-def _in_model(dataset: Dataset, rows: Split, method: Method, optimise: str | None, rng: np.random.Generator) -> Array:
-    """The share that the method's scores on the test rows lose when a feature is shuffled. Zero off the shortlist."""
-    seed = int(rng.integers(2**31))
-    test = np.resize(rng.permutation(rows.test), _SHUFFLED_ROWS)
-    X, truth = dataset.X[test], dataset.task.ranked(dataset.y[test])
-    losses, background = np.zeros(X.shape[1]), Background.of(dataset, test)
+def _on_splits(trials: list[Trial], dataset: Dataset, jobs: int | None, progress: OnProgress) -> list[OnSplit]:
+    id, found = trials[0].method.spec.id, dict[Trial, OnSplit]()
+
+    def tell() -> None:
+        progress(Progress("trials", f"Fitting {id}: {len(found)} of {len(trials)} splits", len(found), len(trials)))
+
+    tell()
+    with closing(_finished(trials, dataset, jobs)) as finished:
+        for trial, result in finished:
+            if isinstance(result, Outcome):
+                raise InputError(f"{id} failed ({result.cause}). Choose another --method.")
+            found[trial] = result
+            tell()
+    return [found[trial] for trial in trials]
+
+
+def _finished(
+    trials: list[Trial], dataset: Dataset, jobs: int | None
+) -> Generator[tuple[Trial, OnSplit | Outcome], None, None]:
+    first, executor = trials[0], LocalExecutor(jobs, None, trials)
+    seconds = trial_seconds(first.method, Size.of(dataset, first.n_train), first.optimise)
+    if executor.width > 1 and (seconds is None or seconds * len(trials) > _WORTH_WORKERS):
+        return executor.results(_on_split, iter(trials), {first.data_key: dataset})
+    return ((trial, _on_split(trial, dataset)) for trial in trials)
+
+
+def _on_split(trial: Trial, dataset: Dataset) -> OnSplit | Outcome:
     try:
-        with warnings.catch_warnings(action="ignore"):  # the run gave them
-            model = fit_on_rows(new_model(method, dataset, seed, optimise), dataset, rows.train, seed)
-            whole = _share_explained(model_scores(model, X), truth, background)
-            for column in _shortlist(dataset, rows.train, seed):
-                kept = X[:, column].copy()
-                (sources,) = Exchange(np.arange(len(test)), background.alike(kept)).sources(1, rng)
-                X[:, column] = kept[sources]
-                losses[column] = whole - _share_explained(model_scores(model, X), truth, background)
-                X[:, column] = kept
+        # The run gave the warnings, and the cores are shared out among splits.
+        with warnings.catch_warnings(action="ignore"), parallel_config(backend="sequential"):
+            model = new_model(trial.method, dataset, trial.seed, trial.optimise)
+            fit_on_rows(model, dataset, trial.split.train, trial.seed)
+            in_model = reliance.losses(model, dataset, trial.split, trial.seed)
     except Exception as error:
-        raise InputError(f"{method.spec.id} failed ({error}). Choose another --method.") from error
-    return losses
-
-
-def _shortlist(dataset: Dataset, train: Array, seed: int) -> Array:
-    """What trees use most on the training rows, which includes features that only matter together."""
-    if dataset.X.shape[1] <= _SHORTLIST:
-        return np.arange(dataset.X.shape[1])
-    trees = ExtraTreesRegressor(100, max_features="sqrt", min_samples_leaf=3, random_state=seed)
-    trees.fit(dataset.X[train], dataset.task.ranked(dataset.y[train]).astype(float))
-    return np.argsort(-trees.feature_importances_, kind="stable")[:_SHORTLIST]
-
-
-def _share_explained(scores: Array, truth: Array, background: Background) -> float:
-    """Of the targets' variance, by the ranks of each one's own score. A score that runs backwards counts against."""
-    ranks, targets = background.residuals(centred_ranks(scores)), background.residuals(truth.astype(float))
-    products = (ranks * targets).sum(axis=0)
-    explained = products * np.abs(products) / np.maximum((ranks**2).sum(axis=0), 1e-9)
-    return float(explained.sum() / max(truth.var(axis=0).sum() * len(truth), 1e-9))
+        return Outcome("failed", cause=str(error))
+    return OnSplit(association.alone(dataset, trial.split.train), in_model)

@@ -72,12 +72,14 @@ def features(
     top: int | None,
     data: Path | None,
     dataset: str | None,
+    jobs: int | None,
     format: str,
     progress: OnProgress,
 ) -> Printout:
     from hetbench.views.features import render_features
 
-    table = load_run(name, progress=progress).features(method, dataset=dataset, data=data, progress=progress)
+    run = load_run(name, progress=progress)
+    table = run.features(method, dataset=dataset, data=data, progress=progress, jobs=jobs)
     return Printout(render_features(table.to_dict("records"), table.attrs, top, format))
 
 
@@ -136,6 +138,7 @@ def report(
     out: Path,
     figures: Path | None,
     ranks_features: bool,
+    jobs: int | None,
     metric: str | None,
     progress: OnProgress,
 ) -> int:
@@ -143,7 +146,7 @@ def report(
     from hetbench.api.reporting import write_report
 
     def find_features(run: Run, dataset: str) -> "pd.DataFrame":
-        return RunResult(run).features(dataset=dataset, progress=progress)
+        return RunResult(run).features(dataset=dataset, progress=progress, jobs=jobs)
 
     runs = _opened(names, choice, progress)
     return write_report(runs, out, figures, metric, choice.focus, find_features if ranks_features else None)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from numbers import Integral
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -288,6 +289,7 @@ class RunResult(ShownRun):
         dataset: str | None = None,
         data: Any = None,
         progress: OnProgress | None = None,
+        jobs: int | None = None,
     ) -> "pd.DataFrame":
         """Rank the columns by their association with the target, as `hetbench features` does. It is not cause.
 
@@ -299,7 +301,7 @@ class RunResult(ShownRun):
             How many features to keep; by default all.
         dataset, data : default=None
             As in `fit`.
-        progress : callable, default=None
+        progress, jobs : default=None
             As in `run`.
 
         Returns
@@ -311,10 +313,14 @@ class RunResult(ShownRun):
         """
         from hetbench.analysis.features import feature_table
 
-        spec, suite = self._origin.data_spec(dataset), self._run.suite
-        chosen, loaded = self._method(method, spec, progress or warn_only), self._origin.data(spec, data)
+        if jobs is not None and not (isinstance(jobs, Integral) and jobs >= 1):
+            raise InputError(
+                f"jobs={jobs!r} is not a number of workers. Give 1 or more, or leave it out for all cores."
+            )
+        spec, suite, tell = self._origin.data_spec(dataset), self._run.suite, progress or warn_only
+        chosen, loaded = self._method(method, spec, tell), self._origin.data(spec, data)
         n_train = max(spec.train_sizes)
-        table = feature_table(loaded.dataset, n_train, chosen, suite.optimise, suite.seed, progress or warn_only)[:top]
+        table = feature_table(loaded.dataset, n_train, chosen, suite.optimise, suite.seed, tell, jobs)[:top]
         info, batch = self._run.description.data[spec.name], spec.batch or spec.hold_out
         table.attrs = {
             "method": chosen.spec.id,

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from hetbench.cli.common import Narrator, echo, format_option, note, tell
+from hetbench.cli.common import Narrator, echo, format_option, jobs_option, note, tell
 from hetbench.core.errors import InputError
 from hetbench.core.files import check_writable, write_atomically
+from hetbench.core.processes import prepare_for_workers
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _NOT_CSV = (
@@ -41,18 +42,20 @@ def verdict(run: str, format: str) -> None:
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="How many to list: 20, or all in csv and json.")
 @data_option
 @dataset_option
+@jobs_option
 @format_option
 def features(
-    run: str, method: str | None, top: int | None, data: Path | None, dataset: str | None, format: str
+    run: str, method: str | None, top: int | None, data: Path | None, dataset: str | None, jobs: int | None, format: str
 ) -> None:
     """Rank the features of RUN's data, and say which are reliable.
 
     They are ranked by how much they tell of the target.
     """
+    prepare_for_workers()
     from hetbench.api import commands
 
     with Narrator() as narrate:
-        table = commands.features(run, method, top, data, dataset, format, narrate)
+        table = commands.features(run, method, top, data, dataset, jobs, format, narrate)
     echo(table)
 
 

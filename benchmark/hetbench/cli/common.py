@@ -29,6 +29,9 @@ datasets_option = click.option("--datasets", multiple=True, metavar="A,B", help=
 focus_option = click.option(
     "--focus", metavar="METHOD", help="Keep the data sets that it ran on, and test it against each other method."
 )
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Fits at once; by default one for each core."
+)
 mirror_option = click.option(
     "--mirror",
     metavar="DIR_OR_URL",

@@ -4,7 +4,16 @@ from pathlib import Path
 
 import click
 
-from hetbench.cli.common import Narrator, datasets_option, focus_option, methods_option, metric_option, note
+from hetbench.cli.common import (
+    Narrator,
+    datasets_option,
+    focus_option,
+    jobs_option,
+    methods_option,
+    metric_option,
+    note,
+)
+from hetbench.core.processes import prepare_for_workers
 from hetbench.core.text import count
 
 
@@ -25,6 +34,7 @@ from hetbench.core.text import count
     help="Also save each figure here, as PDF and PNG.",
 )
 @click.option("--no-features", is_flag=True, help="Leave out the ranking of your features, which fits a method again.")
+@jobs_option
 @methods_option
 @datasets_option
 @focus_option
@@ -34,6 +44,7 @@ def report(
     out: Path,
     figures: Path | None,
     no_features: bool,
+    jobs: int | None,
     methods: tuple[str, ...],
     datasets: tuple[str, ...],
     focus: str | None,
@@ -43,11 +54,12 @@ def report(
 
     It has a chapter for each RUN, and opens offline.
     """
+    prepare_for_workers()
     from hetbench.api import commands
 
     choice = commands.Choice(methods, datasets, focus)
     with Narrator() as narrate:
-        n_figures = commands.report(runs, choice, out, figures, not no_features, metric, narrate)
+        n_figures = commands.report(runs, choice, out, figures, not no_features, jobs, metric, narrate)
     if figures:
         note(f"Saved {count(n_figures, 'figure')} in {figures}, as PDF and PNG.")
     note(f"Wrote {out}.")

@@ -6,7 +6,16 @@ from typing import Any
 
 import click
 
-from hetbench.cli.common import TRIAL_FAILED, Narrator, echo, format_option, metric_option, mirror_option, note
+from hetbench.cli.common import (
+    TRIAL_FAILED,
+    Narrator,
+    echo,
+    format_option,
+    jobs_option,
+    metric_option,
+    mirror_option,
+    note,
+)
 from hetbench.core.files import check_writable
 from hetbench.core.processes import prepare_for_workers
 
@@ -105,7 +114,7 @@ class _SectionedCommand(click.Command):
 @click.option("--rounds", type=click.IntRange(1, 10**6), metavar="T", help="Of the paper's boosters and AdaBoost.")
 @click.option("--set", multiple=True, metavar="METHOD.PARAMETER=VALUE", help="Change a setting, such as svm.C=10.")
 @click.option("--sweep", multiple=True, metavar="METHOD.PARAMETER=LIST", help="A row for each value: svm.C=1,10,100.")
-@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Fits at once; by default one for each core.")
+@jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster, such as tcp://host:8786.")
 @click.option("--timeout", type=_SECONDS, callback=_finite, metavar="SECONDS", help="Fail a trial that takes longer.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where to save; runs/<name> by default.")
