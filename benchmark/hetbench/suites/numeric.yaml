@@ -12,6 +12,7 @@ methods:
     label: s, η = 0
     estimator: hetbench.HetBoostRegressor
     params: {projection: subspace, eta: 0}
+  - guided-s
   - hetboost-auto
   - ridge
   - elastic-net

@@ -12,6 +12,7 @@ methods:
     label: s, η = 0
     estimator: hetbench.HetBoostClassifier
     params: {loss: pick_all_labels, projection: subspace, learning_rate: 0.1, eta: 0}
+  - guided-s
   - hetboost-auto
   - svm
   - logistic-regression
