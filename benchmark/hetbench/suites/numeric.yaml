@@ -20,5 +20,4 @@ methods:
   - svm
   - extra-trees
   - lightgbm
-  - catboost
   - dummy

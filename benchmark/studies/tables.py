@@ -1,0 +1,111 @@
+"""`make measure-tables TABLES=…`: `hetboost-auto` against default CatBoost, on a folder's tables of 1,000 rows or more.
+
+CatBoost gets the categories and the gaps as they are. Its scores are kept, as they take most of the time.
+"""
+
+import argparse
+import time
+from pathlib import Path
+from statistics import median
+
+import catboost
+import numpy as np
+import pandas as pd
+from joblib import Memory
+from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import StratifiedKFold
+from threadpoolctl import threadpool_limits
+
+from hetbench import AutoHetBoostClassifier
+from hetbench.core.arrays import Array
+from hetbench.core.paths import cached_trials
+from hetbench.data.dataset import Dataset
+from hetbench.data.loading import read_dataset
+from hetbench.data.options import DataOptions
+from hetbench.views.formats import Table
+from hetbench.views.words import signed
+from studies.evidence import record
+
+LEAST_ROWS = 1000
+FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
+SET_ASIDE = (  # until the design was fixed
+    "abalone-3class",
+    "cardiotocography-10class",
+    "credit_data",
+    "flare",
+    "ringnorm",
+    "steel-plates-faults",
+    "taxi",
+    "turkiye-student",
+    "wine-quality-white-5class",
+)
+
+Fitted = tuple[Array, float]  # the test rows' probabilities, and the fit's seconds of processor time
+
+
+def as_frame(dataset: Dataset) -> pd.DataFrame:
+    frame = pd.DataFrame(dataset.X).rename(columns=str)
+    for at in dataset.categorical:
+        frame.isetitem(at, [f"level {code:g}" for code in dataset.X[:, at].tolist()])  # a gap is a level too
+    return frame
+
+
+def fitted(model: object, X: pd.DataFrame, y: Array, new: pd.DataFrame) -> Fitted:
+    started = time.process_time()
+    model.fit(X, y)  # type: ignore[attr-defined]
+    seconds = time.process_time() - started
+    return model.predict_proba(new), seconds  # type: ignore[attr-defined]
+
+
+def by_catboost(X: pd.DataFrame, y: Array, new: pd.DataFrame, version: str) -> Fitted:
+    categories = [name for name in X if X[name].dtype != float]
+    model = catboost.CatBoostClassifier(cat_features=categories, thread_count=1, silent=True, allow_writing_files=False)
+    return fitted(model, X, y, new)
+
+
+def loss(y: Array, probabilities: Array) -> float:
+    if probabilities.shape[1] == 2:
+        return 1 - roc_auc_score(y, probabilities[:, 1])
+    return log_loss(y, probabilities, labels=range(probabilities.shape[1]))
+
+
+def measured(dataset: Dataset) -> Array:
+    """Ours and CatBoost's × loss and seconds, as means over the folds."""
+    X, y, found = as_frame(dataset), dataset.y, []
+    kept = Memory(cached_trials() / "catboost", verbose=0).cache(by_catboost)
+    for train, test in FOLDS.split(X, y):
+        data = X.iloc[train], y[train], X.iloc[test]
+        both = fitted(AutoHetBoostClassifier(0), *data), kept(*data, catboost.__version__)
+        found.append([(loss(y[test], probabilities), seconds) for probabilities, seconds in both])
+    return np.mean(found, axis=0)
+
+
+def read_tables(folder: Path) -> dict[str, Dataset]:
+    def read(path: Path) -> Dataset:
+        return read_dataset(path, DataOptions(target=("target",) if ".csv" in path.suffixes else ())).dataset
+
+    return {path.name.split(".")[0]: read(path) for path in sorted(folder.iterdir())}
+
+
+def table(datasets: dict[str, Dataset]) -> Table:
+    AutoHetBoostClassifier(0).fit(np.eye(20), np.arange(20) % 2)  # compiles
+    groups = []
+    for title, is_set_aside in ("developed on", False), ("set aside", True):
+        rows, changes = [], []
+        for name, dataset in datasets.items():
+            if len(dataset.y) >= LEAST_ROWS and (name in SET_ASIDE) == is_set_aside:
+                (ours, our_time), (theirs, their_time) = measured(dataset)
+                changes.append(100 * ((ours + 1e-9) / (theirs + 1e-9) - 1))
+                figures = f"{ours:.4f}", f"{theirs:.4f}", signed(changes[-1], 1), f"{our_time:.1f}", f"{their_time:.1f}"
+                rows.append([name, str(len(dataset.y)), str(len(dataset.task.names)), *figures])
+        if rows:
+            groups.append([*rows, [f"Median, {title}", "", "", "", "", signed(median(changes), 1), "", ""]])
+    header = ["Table", "Rows", "Classes", "Loss", "CatBoost's", "Change, %", "Fit, s", "CatBoost's"]
+    return Table("1 − AUC for two classes, log loss for more (mean of 3 folds; lower is better)", header, groups)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="of tables; a CSV file's target is `target`")
+    with threadpool_limits(1):
+        record("tables", table(read_tables(parser.parse_args().folder)), f"CatBoost {catboost.__version__}")
