@@ -15,8 +15,8 @@ from hetbench.auto.learners import Candidate
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.metrics import mean_auc
 from hetbench.data import builtin
+from hetbench.experiment.model.framing import Framer
 from hetbench.experiment.plan.data_entries import collection
-from hetbench.kernels.encoding import Encoder
 from hetbench.views.formats import Table
 from studies.evidence import record
 
@@ -35,8 +35,8 @@ WHOLE = "The whole method"
 def real(name: str, size: int | None, rep: int) -> Problem:
     data = builtin.load(name)
     train, test, _ = data.split(size or data.train_size(), rep)
-    encoder, test = Encoder(data.categorical).fit(data.X[train]), test[:ENOUGH_TEST_ROWS]
-    return encoder.transform(data.X[train]), data.y[train], encoder.transform(data.X[test]), data.y[test]
+    X, test = Framer(data.categorical, ()).fit(data.X[train]).transform(data.X), test[:ENOUGH_TEST_ROWS]
+    return X.iloc[train], data.y[train], X.iloc[test], data.y[test]
 
 
 def synthetic(name: str, rep: int) -> Problem:

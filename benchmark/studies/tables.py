@@ -7,6 +7,7 @@ import argparse
 import time
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import catboost
 import numpy as np
@@ -27,7 +28,7 @@ from hetbench.views.words import signed
 from studies.evidence import record
 
 LEAST_ROWS = 1000
-FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
+THIRDS = StratifiedKFold(3, shuffle=True, random_state=0)  # only the first is tested, as CatBoost can take minutes
 SET_ASIDE = (  # until the design was fixed
     "abalone-3class",
     "cardiotocography-10class",
@@ -50,11 +51,11 @@ def as_frame(dataset: Dataset) -> pd.DataFrame:
     return frame
 
 
-def fitted(model: object, X: pd.DataFrame, y: Array, new: pd.DataFrame) -> Fitted:
+def fitted(model: Any, X: pd.DataFrame, y: Array, new: pd.DataFrame) -> Fitted:
     started = time.process_time()
-    model.fit(X, y)  # type: ignore[attr-defined]
+    model.fit(X, y)
     seconds = time.process_time() - started
-    return model.predict_proba(new), seconds  # type: ignore[attr-defined]
+    return model.predict_proba(new), seconds
 
 
 def by_catboost(X: pd.DataFrame, y: Array, new: pd.DataFrame, version: str) -> Fitted:
@@ -70,14 +71,13 @@ def loss(y: Array, probabilities: Array) -> float:
 
 
 def measured(dataset: Dataset) -> Array:
-    """Ours and CatBoost's × loss and seconds, as means over the folds."""
-    X, y, found = as_frame(dataset), dataset.y, []
+    """Ours and CatBoost's × loss and seconds."""
+    X, y = as_frame(dataset), dataset.y
     kept = Memory(cached_trials() / "catboost", verbose=0).cache(by_catboost)
-    for train, test in FOLDS.split(X, y):
-        data = X.iloc[train], y[train], X.iloc[test]
-        both = fitted(AutoHetBoostClassifier(0), *data), kept(*data, catboost.__version__)
-        found.append([(loss(y[test], probabilities), seconds) for probabilities, seconds in both])
-    return np.mean(found, axis=0)
+    train, test = next(THIRDS.split(X, y))
+    data = X.iloc[train], y[train], X.iloc[test]
+    both = fitted(AutoHetBoostClassifier(0), *data), kept(*data, catboost.__version__)
+    return np.array([(loss(y[test], probabilities), seconds) for probabilities, seconds in both])
 
 
 def read_tables(folder: Path) -> dict[str, Dataset]:
@@ -101,7 +101,9 @@ def table(datasets: dict[str, Dataset]) -> Table:
         if rows:
             groups.append([*rows, [f"Median, {title}", "", "", "", "", signed(median(changes), 1), "", ""]])
     header = ["Table", "Rows", "Classes", "Loss", "CatBoost's", "Change, %", "Fit, s", "CatBoost's"]
-    return Table("1 − AUC for two classes, log loss for more (mean of 3 folds; lower is better)", header, groups)
+    return Table(
+        "1 − AUC for two classes, log loss for more (one split, a third tested; lower is better)", header, groups
+    )
 
 
 if __name__ == "__main__":

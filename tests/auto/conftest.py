@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hetbench.auto import learners, trees
+from hetbench.auto import greedy, learners, trees
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def rng():
 @pytest.fixture
 def few_rounds(monkeypatch):
     monkeypatch.setattr(learners, "RANDOM_ROUNDS", 6)
-    monkeypatch.setattr(learners, "GREEDY_ROUNDS", 2)
+    monkeypatch.setattr(greedy, "ROUNDS", 4)
     monkeypatch.setattr(trees, "_FOREST_TREES", 3)
 
 

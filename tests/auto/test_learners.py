@@ -7,9 +7,10 @@ from scipy.spatial.distance import cdist
 from scipy.stats import rankdata, zscore
 
 from hetbench.auto import learners, radial
-from hetbench.auto.radial import Shape, fit_radials, gaussian_of_products, n_centres
+from hetbench.auto.losses import Squared
+from hetbench.auto.radial import Shape, bumps_of_products, n_centres, problems
 from hetbench.auto.rows import TrainingRows
-from hetbench.auto.trees import GREEDY, LEAF, RANDOM, Growth, Nodes, fit_tree, grow_tree
+from hetbench.auto.trees import LEAF, Growth, Nodes, fit_tree, grow_tree
 from hetbench.auto.views import STANDARD, Damping, MidRanks, Subspace, Viewer, count_ranks, interpolate, profiles
 
 N, D = 90, 12
@@ -18,7 +19,7 @@ N, D = 90, 12
 @pytest.fixture
 def views(rng):
     X = rng.standard_normal((N, D))
-    return Viewer.of(X, rng).apply(X)
+    return Viewer.of(X, np.ones(D), rng).apply(X)
 
 
 @pytest.fixture
@@ -28,25 +29,38 @@ def residuals(rng):
 
 @pytest.fixture
 def rows(views, residuals):
-    return TrainingRows(views, residuals, np.ones(N), has_groups=False)
+    return TrainingRows(views, residuals.astype(float), residuals, np.ones(N), has_groups=False)
 
 
-def test_bumps_are_gaussians_of_the_distance(views):
+def bumps(X, centres, gamma, is_peaked):
+    squares = gamma * cdist(X, centres, "sqeuclidean")
+    return np.exp(-np.sqrt(squares + 1e-4) if is_peaked else -squares)
+
+
+def solved(rows, is_peaked, rng):
+    """The learner of sharpness 2 and penalty 0.3, its held-out scores, and its γ."""
+    held_out, learner = next(problems(Subspace(STANDARD), [Shape(2, is_peaked)], rows, FOLDS, rng))(0.3)
+    return learner(), held_out, (4 if is_peaked else 2) / (2 * D)
+
+
+@pytest.mark.parametrize("is_peaked", [False, True])
+def test_bumps_fall_with_the_distance(views, is_peaked):
     X, result = views[0], np.empty((7, N), np.float32)
     norms = (X * X).sum(axis=0)
-    gaussian_of_products(X.T[:7] @ X, norms[:7], norms, np.float32(0.2), result)
-    assert_allclose(result, np.exp(-0.2 * cdist(X.T[:7], X.T, "sqeuclidean")), atol=1e-5)
+    bumps_of_products(X.T[:7] @ X, norms[:7], norms, np.float32(0.2), is_peaked, result)
+    assert_allclose(result, bumps(X.T[:7], X.T, 0.2, is_peaked), atol=5e-4)
 
 
 FOLDS = [np.arange(0, N, 3), np.arange(1, N, 3)]
 
 
 @pytest.mark.parametrize("has_groups", [False, True])
-def test_a_radial_learner_is_kernel_ridge_and_its_held_out_scores_are_refits(rows, has_groups, rng):
+@pytest.mark.parametrize("is_peaked", [False, True])
+def test_a_radial_learner_is_kernel_ridge_and_its_held_out_scores_are_refits(rows, has_groups, is_peaked, rng):
     rows = rows._replace(weights=rng.uniform(0.5, 1.5, N), has_groups=has_groups)
-    ((learner, held_out),) = fit_radials(Subspace(STANDARD), [Shape(2, 0.3)], rows, FOLDS, rng)
+    learner, held_out, gamma = solved(rows, is_peaked, rng)
     X, centring = rows.views[STANDARD].T, np.eye(N) - 1 / N
-    K = centring @ np.exp(-2 / (2 * D) * cdist(X, X, "sqeuclidean")) @ centring
+    K = centring @ bumps(X, X, gamma, is_peaked) @ centring
     scale = K.diagonal().mean()
 
     def fitted(without):
@@ -59,17 +73,18 @@ def test_a_radial_learner_is_kernel_ridge_and_its_held_out_scores_are_refits(row
     assert_allclose(held_out, np.vstack([fitted(some)[some] for some in left_out]), atol=2e-3)
 
 
-def test_on_landmarks_it_solves_the_same_problem_over_fewer_bumps(rows, rng, monkeypatch):
+@pytest.mark.parametrize("is_peaked", [False, True])
+def test_on_landmarks_it_solves_the_same_problem_over_fewer_bumps(rows, is_peaked, rng, monkeypatch):
     monkeypatch.setattr(radial, "n_centres", lambda *_: 25)
     rows = rows._replace(weights=rng.uniform(0.5, 1.5, N))
-    ((learner, held_out),) = fit_radials(Subspace(STANDARD), [Shape(2, 0.3)], rows, FOLDS, rng)
+    learner, held_out, gamma = solved(rows, is_peaked, rng)
     X = rows.views[STANDARD].T
-    bumps = np.exp(-2 / (2 * D) * cdist(X, X[learner.centres], "sqeuclidean"))
-    basis, norm = np.column_stack([bumps, np.ones(N)]), np.pad(bumps[learner.centres], (0, 1))
+    K = bumps(X, X[learner.centres], gamma, is_peaked)
+    basis, norm = np.column_stack([K, np.ones(N)]), np.pad(K[learner.centres], (0, 1))
 
     def fitted(without):
         weighted = basis.T * np.where(np.isin(np.arange(N), without), 0, rows.weights)
-        penalty = 0.3 * (1 - bumps[learner.centres].mean())
+        penalty = 0.3 * (norm[0, 0] - K[learner.centres].mean())
         return basis @ np.linalg.solve(weighted @ basis + penalty * norm, weighted @ rows.targets)
 
     assert_allclose(learner.predict(rows.views, rows.views), fitted([]), atol=5e-3)  # the twin has no least ridge
@@ -77,8 +92,8 @@ def test_on_landmarks_it_solves_the_same_problem_over_fewer_bumps(rows, rng, mon
 
 
 def test_the_cost_of_a_radial_learner_is_at_most_linear_in_many_rows():
-    assert n_centres(1500, 20) == 1500
-    assert n_centres(5000, 20) > n_centres(50_000, 20) == n_centres(5_000_000, 20)
+    assert n_centres(1000, 20, 1) == 1000
+    assert n_centres(5000, 200, 1) > n_centres(5000, 20, 1) == n_centres(5_000_000, 20, 1) > n_centres(5000, 20, 5)
 
 
 def plain_tree(X, residuals, features, tries, smallest_split, deepest, penalty, uniforms):
@@ -134,9 +149,8 @@ def test_the_tree_kernel_matches_its_plain_twin(views, residuals, deepest, rng):
     assert_allclose(growth.gains, gains, atol=1e-3)
 
 
-@pytest.mark.parametrize("kind", [RANDOM, GREEDY], ids=["random", "greedy"])
-def test_a_tree_gives_each_row_the_shrunken_mean_of_its_leaf(kind, rows, views, residuals, rng):
-    tree = fit_tree(kind, rows, residuals, np.arange(D), rng)
+def test_a_tree_gives_each_row_the_shrunken_mean_of_its_leaf(rows, views, residuals, rng):
+    tree = fit_tree(10, rows, residuals, np.arange(D), rng)
     fitted = tree.predict(views, views)
     feature, threshold, link = tree.nodes
 
@@ -145,15 +159,14 @@ def test_a_tree_gives_each_row_the_shrunken_mean_of_its_leaf(kind, rows, views, 
 
     leaves = np.array([leaf(x) for x in views[tree.view].T])
     together = leaves[:, None] == leaves
-    penalty = kind.penalty * np.sqrt(len(tree.features) / D)
+    penalty = 10 * np.sqrt(len(tree.features) / D)
     assert set(feature) - {LEAF} <= set(tree.features)
     assert_allclose(fitted, together @ residuals / (together.sum(axis=1, keepdims=True) + penalty), atol=1e-5)
 
 
 def test_a_larger_penalty_grows_a_smaller_tree(rows):
     def leaves(penalty):
-        kind = RANDOM._replace(penalty=penalty)
-        return len(fit_tree(kind, rows, rows.targets, np.arange(D), np.random.default_rng(1)).values)
+        return len(fit_tree(penalty, rows, rows.targets, np.arange(D), np.random.default_rng(1)).values)
 
     assert leaves(0) == N > leaves(3) > leaves(100)
 
@@ -195,7 +208,7 @@ def test_the_ranking_kernels_match_numpy(rng):
 def test_with_plenty_of_rows_a_view_gets_only_its_sharpest_shape(least, a_feature, is_plenty, rows, rng, monkeypatch):
     monkeypatch.setattr(learners, "_PLENTY", least)
     monkeypatch.setattr(learners, "_PLENTY_A_FEATURE", a_feature)
-    found, _ = learners.candidates(rows, [np.arange(30)], rng)
+    found, _ = learners.candidates(rows, Squared(), [np.arange(30)], rng)
     for kind, (_, shapes) in learners.BLIND.items():
         assert sum(candidate.kind == kind for candidate in found) == (1 if is_plenty else len(shapes))
         assert shapes[-1].sharpness == max(shape.sharpness for shape in shapes)

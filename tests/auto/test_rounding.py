@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from hetbench.auto import radial
 from hetbench.auto.combining import candidate_weights
-from hetbench.auto.learners import SHARP, SMOOTH
+from hetbench.auto.learners import LINEAR, PEAKED, PENALTIES, SHARP, SMOOTH
 from hetbench.auto.rows import TrainingRows
 from hetbench.auto.views import PROFILE, STANDARD, Subspace, Viewer
 
@@ -37,19 +37,22 @@ def rows(request, rng):
     """Their only view is the awkward one."""
     X, view = request.param(rng)
     targets = np.where(X[:, :1] > 0, 0.5, -0.5).astype(np.float32)
-    return TrainingRows((Viewer.of(X, rng).apply(X)[view],), targets, np.ones(N), has_groups=False)
+    return TrainingRows(
+        (Viewer.of(X, np.ones(X.shape[1]), rng).apply(X)[view],), targets, targets, np.ones(N), has_groups=False
+    )
 
 
 def test_on_landmarks_the_fit_matches_its_plain_twin(rows, rng, monkeypatch):
     monkeypatch.setattr(radial, "n_centres", lambda *_: 500)
     X, is_seen = rows.views[0].T, ~np.isin(np.arange(N), FOLDS[0])
-    ((learner, held_out),) = radial.fit_radials(Subspace(0), [SMOOTH], rows, FOLDS[:1], rng)
+    solution = next(radial.problems(Subspace(0), [SMOOTH], rows, FOLDS[:1], rng))(0.03)
+    learner, held_out = solution.learner(), solution.held_out
 
-    bumps = np.exp(-learner.gamma * cdist(X, X[learner.centres], "sqeuclidean"))
+    bumps = np.exp(-learner.bump.gamma * cdist(X, X[learner.centres], "sqeuclidean"))
     among_centres = bumps[learner.centres]
     basis = np.column_stack([bumps - among_centres.mean(axis=0), np.ones(N)])
-    penalty = SMOOTH.penalty * max(1 - among_centres.mean(), 1e-3) * np.pad(among_centres, (0, 1))
-    least_ridge = 1e-5 * np.mean((basis**2).sum(axis=0)[:-1] + penalty.diagonal()[:-1]) + 1e-4
+    penalty = 0.03 * (1 - among_centres.mean()) * np.pad(among_centres, (0, 1))
+    least_ridge = 1e-7 * np.mean((basis**2).sum(axis=0)[:-1])
     equations = basis[is_seen].T @ basis[is_seen] + penalty + least_ridge * np.eye(len(penalty))
     expected = basis[FOLDS[0]] @ np.linalg.solve(equations, basis[is_seen].T @ rows.targets[is_seen])
     assert_allclose(held_out, expected, atol=2e-3)
@@ -59,17 +62,26 @@ def test_on_landmarks_the_fit_matches_its_plain_twin(rows, rng, monkeypatch):
 def test_on_every_row_a_held_out_score_is_a_refit_however_uneven_the_weights(rows, has_groups, rng):
     weights = rng.choice([1e-6, 0.1, 100], N, p=[0.2, 0.79, 0.01])
     rows = rows._replace(weights=weights, has_groups=has_groups)
-    ((learner, held_out),) = radial.fit_radials(Subspace(0), [SHARP], rows, FOLDS, rng)
+    solution = next(radial.problems(Subspace(0), [SHARP], rows, FOLDS, rng))(0.3)
+    learner, held_out = solution.learner(), solution.held_out
 
     X = rows.views[0].T
-    K = np.exp(-learner.gamma * cdist(X, X, "sqeuclidean"))
-    scale = max(1 - K.mean(), 1e-3)
+    K = np.exp(-learner.bump.gamma * cdist(X, X, "sqeuclidean"))
+    scale = 1 - K.mean()
     K = K - K.mean(axis=0) - K.mean(axis=1, keepdims=True) + K.mean() + 0.1 * scale
-    penalised = K + np.diag(SHARP.penalty * scale / weights + 1e-6 * N * scale)
+    penalised = K + np.diag(0.3 * scale / weights + 1e-9 * N * scale)
     left_out = FOLDS[0] if has_groups else FOLDS[0][:1]
     seen = np.setdiff1d(np.arange(N), left_out)
     expected = K[np.ix_(left_out, seen)] @ np.linalg.solve(penalised[np.ix_(seen, seen)], rows.targets[seen])
     assert_allclose(held_out[: len(left_out)], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("n_centres", [300, N])
+def test_the_least_penalty_can_be_solved_for(rows, n_centres, rng, monkeypatch):
+    monkeypatch.setattr(radial, "n_centres", lambda *_: n_centres)
+    rows = rows._replace(weights=rng.choice([1e-6, 0.1, 100], N, p=[0.2, 0.79, 0.01]))
+    for problem in radial.problems(Subspace(0), [LINEAR, SHARP, PEAKED], rows, FOLDS[:1], rng):
+        assert np.isfinite(problem(PENALTIES[0]).held_out).all()
 
 
 def test_wild_candidates_that_are_alike_get_no_weight(rng):

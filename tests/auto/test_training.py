@@ -5,10 +5,12 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
 
-from hetbench.auto.combining import LogOdds, candidate_weights
+from hetbench.auto import greedy, learners
+from hetbench.auto.combining import LogOdds, Scores, candidate_weights, robust_weights
 from hetbench.auto.learners import candidates, explained_variance
-from hetbench.auto.rows import TrainingRows, held_out_folds, rows_to_fit
-from hetbench.auto.trees import GREEDY, RANDOM, boosted_trees
+from hetbench.auto.losses import Logistic, Softmax, Squared
+from hetbench.auto.rows import TrainingRows, held_out_folds, inner_folds, rows_to_fit
+from hetbench.auto.trees import boosted_trees
 from hetbench.auto.views import STANDARD, Viewer
 
 N, D = 100, 30
@@ -17,25 +19,30 @@ N, D = 100, 30
 @pytest.fixture
 def rows(rng):
     X = rng.standard_normal((N, D))
-    targets = np.column_stack([X[:, 0] > 0, X[:, 1] * X[:, 2] > 0]).astype(np.float32) - 0.5
-    return TrainingRows(Viewer.of(X, rng).apply(X), targets, np.ones(N), has_groups=False)
+    targets = np.column_stack([X[:, 0] > 0, X[:, 1] * X[:, 2] > 0]).astype(float)
+    return TrainingRows.of(Viewer.of(X, np.ones(D), rng).apply(X), targets, np.ones(N), has_groups=False)
 
 
-@pytest.mark.parametrize("kind", [RANDOM, GREEDY], ids=["random", "greedy"])
-def test_each_tree_lowers_the_loss_and_their_sum_is_the_score(kind, rows, rng):
-    trees, scores = zip(*boosted_trees(kind, rows, np.arange(D), 20, rng), strict=True)
-    assert (np.diff(np.mean((rows.targets - scores) ** 2, axis=(1, 2))) < 0).all()
-    assert_allclose(sum(tree.predict(rows.views, rows.views) for tree in trees), scores[-1], atol=1e-5)
+def test_each_tree_lowers_the_loss_and_their_sum_is_the_score(rows, rng):
+    trees, scores = boosted_trees(rows, 20, rng)
+    stages = np.cumsum([tree.predict(rows.views, rows.views) for tree in trees], axis=0)
+    assert (np.diff(np.mean((rows.targets - stages) ** 2, axis=(1, 2))) < 0).all()
+    assert_allclose(stages[-1], scores, atol=1e-5)
 
 
 @pytest.mark.parametrize("has_groups", [False, True])
-def test_a_held_out_score_owes_nothing_to_the_label_of_its_row_or_its_group(rows, has_groups):
-    folds = held_out_folds(rows.targets > 0, None, 0)
-    unseen, flipped = len(folds[0]) if has_groups else 1, rows.targets.copy()
-    flipped[folds[0][:unseen]] *= -1
+def test_a_held_out_score_owes_nothing_to_the_label_of_its_row_or_its_group(rows, has_groups, few_rounds, monkeypatch):
+    # The held-out scores do choose a penalty, and the number of greedy rounds.
+    monkeypatch.setattr(learners, "_LEAST_PROGRESS", 1)
+    assert greedy.ROUNDS < 5
+    folds = held_out_folds(inner_folds(rows.truth, None, 0), has_groups)
+    unseen, changes = len(folds[0]) if has_groups else 1, np.zeros_like(rows.targets)
+    changes[folds[0][:unseen]] = 1 - 2 * rows.truth[folds[0][:unseen]]
+    rows = rows._replace(has_groups=has_groups)
+    flipped = rows._replace(truth=rows.truth + changes, targets=rows.targets + changes)
     before, after = (
-        np.array([found.held_out for found in candidates(changed, folds, np.random.default_rng(1))[0]])
-        for changed in (rows._replace(targets=y, has_groups=has_groups) for y in (rows.targets, flipped))
+        np.array([found.held_out for found in candidates(own, Logistic(), folds, np.random.default_rng(1))[0]])
+        for own in (rows, flipped)
     )
     assert_allclose(before[:, :unseen], after[:, :unseen], atol=1e-4)
     assert (np.abs(before - after)[:, -20:].max(axis=(1, 2)) > 1e-3).all()
@@ -55,7 +62,7 @@ def test_equal_rows_become_one_with_their_total_weight():
 
 @pytest.mark.parametrize(("n", "n_folds", "held_out"), [(100, 5, 100), (7500, 2, 3000), (60_000, 1, 3000)])
 def test_long_data_holds_out_only_enough_rows(n, n_folds, held_out):
-    folds = held_out_folds(np.arange(n) % 2, None, 0)
+    folds = held_out_folds(inner_folds(np.arange(n) % 2, None, 0), has_groups=False)
     assert (len(folds), len(set(np.concatenate(folds)))) == (n_folds, held_out)
 
 
@@ -65,14 +72,42 @@ def test_weights_go_to_the_candidate_that_predicts_and_are_never_negative(rng):
     assert_allclose(candidate_weights(held_out, target, np.ones(5000)), [0, 0, 0.8, 0], atol=0.03)
 
 
-def test_calibration_finds_each_labels_slope_and_intercept(rng):
-    scores = rng.normal(0, 0.3, (30_000, 2))
-    truth = rng.random(scores.shape) < expit(scores * [2, 9] + [1, -2])
-    assert_allclose(LogOdds.of(scores, truth, np.ones(30_000), exclusive=False), [[2, 9], [1, -2]], rtol=0.12)
+def test_one_wild_target_does_not_decide_the_weights(rng):
+    good, bad = rng.standard_normal((2, 100, 1))
+    target = good + rng.normal(0, 0.1, good.shape)
+    target[0], bad[0] = 40, 2
+    held_out, ones = np.array([good, bad]), np.ones(100)
+    assert candidate_weights(held_out, target, ones)[1] > 0.4
+    assert robust_weights(held_out, target, ones)[1] < 0.2
 
 
-def test_calibration_finds_the_temperature_of_exclusive_classes(rng):
-    scores = rng.normal(0, 0.3, (20_000, 3))
-    chances = softmax(7 * scores + [1, 0, -1], axis=1)
-    calibration = LogOdds.of(scores, rng.multinomial(1, chances).astype(bool), np.ones(20_000), exclusive=True)
-    assert_allclose(softmax(calibration.apply(scores), axis=1), chances, atol=0.05)
+@pytest.mark.parametrize(("noise", "smooth"), [(0.001, False), (5, True)])
+def test_the_penalty_follows_the_noise(noise, smooth, few_rounds, rng):
+    X = rng.standard_normal((N, D))
+    signal = X @ rng.standard_normal((D, 1)) / D**0.5
+    views = Viewer.of(X, np.ones(D), rng).apply(X)
+    rows = TrainingRows.of(views, signal + rng.normal(0, noise, (N, 1)), np.ones(N), has_groups=False)
+    folds = held_out_folds(inner_folds(np.zeros(N), None, 0), has_groups=False)
+    (linear,) = (found for found in candidates(rows, Squared(), folds, rng)[0] if found.kind == "linear")
+    error = np.std(linear.held_out - signal[np.concatenate(folds)])
+    assert error < (2 if smooth else 0.01)  # least squares alone would be out by 3.3 in the noise
+
+
+@pytest.mark.parametrize("loss", [Logistic(), Softmax()], ids=["labels", "classes"])
+def test_calibration_finds_the_chances_behind_the_scores(loss, rng):
+    scores = Scores(rng.normal(0, 0.1, (10_000, 3)), rng.normal(size=(10_000, 3)))
+    z = 7 * scores.blend + 0.5 * scores.log_odds + [1, 0, -1]
+    if isinstance(loss, Softmax):
+        truth = rng.multinomial(1, chances := softmax(z, axis=1))
+    else:
+        truth = rng.random(z.shape) < (chances := expit(z))
+    calibration = LogOdds.of(scores, truth.astype(float), np.ones(10_000), loss)
+    assert np.abs(loss.expected(calibration.apply(scores)) - chances).mean() < 0.02
+
+
+def test_a_blend_that_is_already_right_keeps_its_small_chances(rng):
+    chances = rng.dirichlet([3, 0.3, 0.3], 10_000)
+    truth = rng.multinomial(1, chances).astype(float)
+    scores = Scores(chances - truth.mean(axis=0), np.zeros_like(chances))
+    found = softmax(LogOdds.of(scores, truth, np.ones(10_000), Softmax()).apply(scores), axis=1)
+    assert np.abs(found - chances).mean() < 0.012

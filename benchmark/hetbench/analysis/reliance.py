@@ -1,4 +1,4 @@
-"""How much a fitted method relies on each feature: what its scores on a split's test rows lose when that is shuffled."""
+"""How much a fitted method relies on each feature: what its scores on test rows lose when that is shuffled."""
 
 from typing import NamedTuple
 

@@ -31,7 +31,7 @@ def original(method: MethodSpec) -> MethodSpec | None:
 
 def flat_settings(method: MethodSpec) -> dict[str, Any]:
     grids = {f"grid of {name}": values for name, values in method.grid.items()}
-    return {"estimator": method.estimator, "subsample": method.subsample} | method.params | grids
+    return method.model_dump(include={"estimator", "subsample", "raw_columns"}) | method.params | grids
 
 
 def changes(method: MethodSpec) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """What the automatic classifier and regressor share: from a user's table to a weighted sum of learners."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,25 +9,28 @@ from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.auto.columns import Categories
-from hetbench.auto.combining import LearnerSum, candidate_weights
-from hetbench.auto.learners import Candidate, candidates
-from hetbench.auto.rows import TrainingRows, held_out_folds, rows_to_fit
+from hetbench.auto.combining import LearnerSum, Scores, candidate_weights
+from hetbench.auto.inputs import Inputs
+from hetbench.auto.learners import candidates
+from hetbench.auto.losses import Loss
+from hetbench.auto.rows import TrainingRows, held_out_folds, inner_folds, rows_to_fit
 from hetbench.auto.views import Viewer
 from hetbench.core.arrays import Array, Doubles, Indices
 from hetbench.core.seeds import generator
 from hetbench.kernels.classifiers import one_blas_thread
-from hetbench.kernels.encoding import Encoder
 
 _GAPS_ALLOWED = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
 class HeldOut(NamedTuple):
     rows: Indices
-    scores: Doubles  # rows × outputs, from learners that had not seen those rows' targets
+    scores: Scores  # from learners that had not seen those rows' targets
 
 
 class AutoBase(BaseEstimator):
-    """A subclass turns y into centred targets for least squares, and the scores back into predictions."""
+    """A subclass turns y into a matrix with a loss, and the scores back into predictions."""
+
+    raw_columns = True  # in a run, it takes the gaps and the categories as they are
 
     def __init__(self, random_state: Any = None) -> None:
         self.random_state = random_state
@@ -47,54 +49,53 @@ class AutoBase(BaseEstimator):
         kept, row_weights = rows_to_fit(described, truth, _checked_weights(sample_weight, coded))
         if len(kept) < 2:
             raise ValueError(self._ONE_ROW)
-        encoder = Encoder(tuple(self._categories.levels), drop_constant=True)
-        self._encoder = encoder.set_output(transform="default").fit(coded[kept])
-
         # The products are small: waking the threads of NumPy's and SciPy's BLAS in turn costs more than they save.
         with one_blas_thread():
-            features = self._encoder.transform(coded[kept])
-            self._train(features, truth[kept], row_weights, None if units is None else units[kept])
+            self._train(coded[kept], truth[kept], row_weights, None if units is None else units[kept])
 
     _ONE_ROW = "Only one sample has any weight, not counting its copies. Give at least two different rows."
 
-    def _train(self, features: Array, truth: Array, row_weights: Doubles, groups: Array | None) -> None:
+    def _train(self, coded: Doubles, truth: Array, row_weights: Doubles, groups: Array | None) -> None:
         """Calls `_fit_learners`."""
         raise NotImplementedError
 
     def _fit_learners(
-        self, features: Array, targets: Array, strata: Array, row_weights: Doubles, groups: Array | None
+        self, coded: Doubles, truth: Doubles, loss: Loss, strata: Array, row_weights: Doubles, groups: Array | None
     ) -> HeldOut:
         rng = generator(self.random_state)
-        folds = held_out_folds(strata, groups, int(rng.integers(2**31)))
-        viewer = Viewer.of(features, rng)
-        targets = np.ascontiguousarray(targets, np.float32)
-        rows = TrainingRows(viewer.apply(features), targets, row_weights, groups is not None)
+        all_folds = inner_folds(strata, groups, int(rng.integers(2**31)))
+        n_levels = {at: len(levels) for at, levels in self._categories.levels.items()}
+        self._inputs = Inputs.of(coded, n_levels, truth, row_weights)
+        inputs = self._inputs.of_training_rows(coded, truth, row_weights, all_folds)
+        viewer = Viewer.of(inputs, self._inputs.sizes(inputs), rng)
+        rows = TrainingRows.of(viewer.apply(inputs), truth, row_weights, groups is not None)
 
-        found, gains = self._candidates(rows, folds, rng)
-        held_out, at = np.array([candidate.held_out for candidate in found]), np.concatenate(folds)
-        weights = self._weigh(held_out, targets[at], row_weights[at])
-        learners = [learner.scaled(w) for c, w in zip(found, weights, strict=True) if w > 0 for learner in c.learners]
-        self._ensemble = LearnerSum(viewer, rows.views, learners, targets.shape[1])
+        folds = held_out_folds(all_folds, rows.has_groups)
+        found, gains = self._candidates(rows, loss, folds, rng)
         shares = gains / gains.sum() if gains.any() else gains
-        self.feature_importances_ = np.bincount(self._encoder.sources_, shares, self.n_features_in_)
-        return HeldOut(at, np.tensordot(weights, held_out, 1))
+        self.feature_importances_ = np.bincount(self._inputs.sources, shares, self.n_features_in_)
+
+        blended, apart = [c for c in found if not c.gives_log_odds], [c for c in found if c.gives_log_odds]
+        held_out, at = np.array([candidate.held_out for candidate in blended]), np.concatenate(folds)
+        weights = self._weigh(held_out, rows.targets[at], row_weights[at])
+        in_blend = [learner.scaled(w) for c, w in zip(blended, weights, strict=True) if w > 0 for learner in c.learners]
+        in_log_odds = [learner for candidate in apart for learner in candidate.learners]
+        self._ensemble = LearnerSum(viewer, rows.views, in_blend, in_log_odds, truth.shape[1])
+        log_odds = sum((candidate.held_out for candidate in apart), np.zeros_like(held_out[0]))
+        return HeldOut(at, Scores(np.tensordot(weights, held_out, 1), log_odds))
 
     # The ablation replaces these two steps.
-    def _candidates(
-        self, rows: TrainingRows, folds: Sequence[Indices], rng: np.random.Generator
-    ) -> tuple[list[Candidate], Doubles]:
-        return candidates(rows, folds, rng)
-
+    _candidates = staticmethod(candidates)
     _weigh = staticmethod(candidate_weights)
 
-    def _scores(self, X: ArrayLike) -> Doubles:
+    def _scores(self, X: ArrayLike) -> Scores:
         check_is_fitted(self)
         if self._categories.levels or hasattr(X, "columns"):  # columns are coded by position, so check them first
             if np.ndim(X) != 2:
                 raise ValueError("X must be a table. Reshape your data: one row of a DataFrame is frame.iloc[[0]].")
             validate_data(self, X, reset=False, skip_check_array=True)
         coded = validate_data(self, self._categories.coded(X), reset=False, **_GAPS_ALLOWED)
-        return self._ensemble.scores(self._encoder.transform(coded))
+        return self._ensemble.scores(self._inputs.of_new_rows(coded))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -2,12 +2,12 @@
 
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, softmax
 
 from hetbench.auto.base import AutoBase
 from hetbench.auto.combining import LogOdds
+from hetbench.auto.losses import Logistic, Softmax
 from hetbench.core.arrays import Array, Doubles
 from hetbench.kernels.classifiers import BoosterBase, all_or_nothing, probabilities, warns_of_weights
 
@@ -60,7 +60,7 @@ class AutoHetBoostClassifier(BoosterBase, AutoBase):
         Parameters
         ----------
         X : array-like or DataFrame of shape (n_samples, n_features)
-            Numbers, text or categories. A missing number becomes the median, and a category becomes 0/1 columns.
+            Numbers, text or categories, with or without gaps.
         y : array-like of shape (n_samples,) or (n_samples, n_labels)
             Classes, or a 0/1 matrix of labels.
         groups : array-like of shape (n_samples,), default=None
@@ -77,13 +77,12 @@ class AutoHetBoostClassifier(BoosterBase, AutoBase):
         self._fit(coded, self._indicators(target), groups, sample_weight)
         return self
 
-    def _train(self, features: Array, indicators: Array, row_weights: Doubles, groups: Array | None) -> None:
+    def _train(self, coded: Doubles, indicators: Array, row_weights: Doubles, groups: Array | None) -> None:
         strata = indicators if self._is_multilabel else indicators.argmax(axis=1)
-        truth = indicators[:, 1:] if self._is_binary else indicators
-        targets = truth - np.average(truth, axis=0, weights=row_weights)
-        at, scores = self._fit_learners(features, targets, strata, row_weights, groups)
-        exclusive = not (self._is_binary or self._is_multilabel)
-        self._calibration = LogOdds.of(scores, truth[at], row_weights[at], exclusive)
+        truth = (indicators[:, 1:] if self._is_binary else indicators).astype(float)
+        loss = Logistic() if self._is_binary or self._is_multilabel else Softmax()
+        at, scores = self._fit_learners(coded, truth, loss, strata, row_weights, groups)
+        self._calibration = LogOdds.of(scores, truth[at], row_weights[at], loss)
 
     @property
     def _is_binary(self) -> bool:

@@ -9,10 +9,15 @@ from hetbench.core.text import listed, quoted
 from hetbench.kernels.encoding import MAX_CATEGORIES
 
 
+def _is_plain(frame: Any) -> Any:
+    """For each column, whether NumPy holds it as numbers. Those are never read one by one, as there may be many."""
+    return np.array([isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in frame.dtypes], bool)
+
+
 def _as_frame(X: Any) -> Any:
     """None where there can be no text. pandas is imported only then, as it is slow to load."""
     if hasattr(X, "iloc") and X.ndim == 2:
-        return None if all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in X.dtypes) else X
+        return None if _is_plain(X).all() else X
     array = np.array(X, object) if isinstance(X, list | tuple) else X
     if not (isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind in "OU"):
         return None
@@ -76,7 +81,8 @@ class Categories(NamedTuple):
     @classmethod
     def of(cls, X: Any) -> "Categories":
         frame = _as_frame(X)
-        columns = enumerate(() if frame is None else (column for _, column in frame.items()))
+        others = [] if frame is None else np.flatnonzero(~_is_plain(frame) | frame.isna().all().to_numpy()).tolist()
+        columns = ((at, frame.iloc[:, at]) for at in others)
         return cls({at: sorted(set(map(_spelt, column.dropna()))) for at, column in columns if _is_categorical(column)})
 
     def coded(self, X: Any) -> Any:
@@ -87,13 +93,16 @@ class Categories(NamedTuple):
         import pandas as pd
 
         frame = pd.DataFrame(X) if frame is None else frame
-        coded = np.empty(frame.shape)
-        for at, (name, column) in enumerate(frame.items()):
+        coded, is_ready = np.empty(frame.shape), _is_plain(frame)
+        is_ready[list(self.levels)] = False
+        coded[:, is_ready] = frame.iloc[:, is_ready].to_numpy(float)
+        for at in np.flatnonzero(~is_ready).tolist():
+            column = frame.iloc[:, at]
             if at in self.levels:
                 coded[:, at] = _codes(column, self.levels[at])
                 continue
             try:
                 coded[:, at] = _numbers(column)
             except ValueError as error:
-                raise ValueError(f"The column {quoted(str(name))} had numbers in training: {error}.") from None
+                raise ValueError(f"The column {quoted(str(column.name))} had numbers in training: {error}.") from None
         return pd.DataFrame(coded, columns=frame.columns) if hasattr(X, "iloc") else coded

@@ -1,4 +1,4 @@
-"""The learners that a fit tries, and what each says of rows whose labels it has not seen."""
+"""The learners that a fit tries, and what each says of rows whose targets it has not seen."""
 
 import math
 from collections.abc import Sequence
@@ -6,81 +6,109 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hetbench.auto.radial import Radial, Shape, fit_radials
+from hetbench.auto.greedy import GreedyTrees, greedy_trees
+from hetbench.auto.losses import Loss, Squared
+from hetbench.auto.radial import Problem, Radial, Shape, Solution, problems
 from hetbench.auto.rows import FOLDS, TrainingRows
-from hetbench.auto.trees import GREEDY, RANDOM, Tree, TreeKind, boosted_trees, feature_gains, forest
+from hetbench.auto.trees import Tree, boosted_trees, feature_gains, forest
 from hetbench.auto.views import DAMPED, PROFILE, RANKED, STANDARD, Subspace
 from hetbench.core.arrays import Doubles, Indices
 
-SMOOTH = Shape(sharpness=0.3, penalty=0.03)  # all but linear, on wide data
-CAUTIOUS = Shape(sharpness=0.5, penalty=1)  # for noisy labels
-MIDDLING = Shape(sharpness=1, penalty=0.3)
-SHARP = Shape(sharpness=3, penalty=0.3)
-BLIND = {  # these see a whole view, chosen with no look at the labels. The last shape is the sharpest.
-    "ranks": (RANKED, [SMOOTH, MIDDLING]),
-    "damped": (DAMPED, [SMOOTH, CAUTIOUS, SHARP]),
-    "profile": (PROFILE, [SMOOTH, SHARP]),
+LINEAR, SMOOTH, MIDDLING, SHARP = Shape(0.001), Shape(0.3), Shape(1), Shape(3)
+PEAKED = Shape(1, is_peaked=True)
+BLIND = {  # these see a whole view, chosen with no look at the targets. Plenty of rows need only the last shape.
+    "standard": (STANDARD, [PEAKED]),
+    "linear": (STANDARD, [LINEAR]),
+    "ranks": (RANKED, [SMOOTH]),
+    "damped": (DAMPED, [SMOOTH, SHARP]),
+    "profile": (PROFILE, [LINEAR, SHARP]),
 }
-RANDOM_ROUNDS, GREEDY_ROUNDS = 100, 30  # for each of five folds. Long data has fewer folds, and longer chains.
+RANDOM_ROUNDS = 100  # for each of five folds. Long data has fewer folds, and longer chains.
+PENALTIES = 4.0 ** np.arange(-11, 3)
 
-_PLENTY, _PLENTY_A_FEATURE = 10_000, 500  # of rows: a view's smoother shapes then add little to its sharpest
+_FIRST_PENALTY = PENALTIES.tolist().index(0.25)
+_LEAST_PROGRESS = 0.002  # of the held-out error, for the search to go on
+_PLENTY, _PLENTY_A_FEATURE = 1000, 20  # of rows
 _NARROWINGS, _KEPT_SHARE, _FEWEST_KEPT = 2, 0.2, 10
 _NEGLIGIBLE = 0.01  # of the sum of squared scales: the features that make up so little are left out
 
-Learner = Radial | Tree
+Learner = Radial | Tree | GreedyTrees
 
 
 class Candidate(NamedTuple):
     kind: str
     learners: list[Learner]  # its score is their sum
     held_out: Doubles  # for the rows of the folds, in their order
+    gives_log_odds: bool = False  # and not the centred targets
+
+
+class Guide(NamedTuple):
+    """What the targets outside one fold say of the features."""
+
+    trees: list[Tree]
+    held_out: Doubles
+    gains: Doubles  # of those trees
+    narrowed_gains: Doubles
 
 
 def candidates(
-    rows: TrainingRows, folds: Sequence[Indices], rng: np.random.Generator
+    rows: TrainingRows, loss: Loss, folds: Sequence[Indices], rng: np.random.Generator
 ) -> tuple[list[Candidate], Doubles]:
     """With what the random trees gained on each feature."""
     n_features, n_rows = rows.views[STANDARD].shape
-    needed = slice(-1, None) if n_rows >= max(_PLENTY, _PLENTY_A_FEATURE * n_features) else slice(None)
+    has_plenty = n_rows >= max(_PLENTY, _PLENTY_A_FEATURE * n_features)
     found = [
-        Candidate(kind, [learner], held_out)
+        _radial(kind, [problem], rows, folds)
         for kind, (view, shapes) in BLIND.items()
-        for learner, held_out in fit_radials(Subspace(view), shapes[needed], rows, folds, rng)
+        for problem in problems(Subspace(view), shapes[-1:] if has_plenty else shapes, rows, folds, rng)
     ]
-    by_fold, gains = zip(*(_guided_by_labels(rows, fold, len(folds), rng) for fold in folds), strict=True)
-    for versions in zip(*by_fold, strict=True):  # their mean is the model, so nothing is fitted once more
-        learners = [learner.scaled(1 / len(folds)) for version in versions for learner in version.learners]
-        found.append(Candidate(versions[0].kind, learners, np.vstack([version.held_out for version in versions])))
+
+    # The rest are made without each fold in turn. Their mean is the model, so nothing is fitted once more.
+    guides = [_guide(rows.without(fold), fold, len(folds), rng) for fold in folds]
+    gains = [guide.gains for guide in guides]
+    trees: list[Learner] = [tree.scaled(1 / len(folds)) for guide in guides for tree in guide.trees]
+    found.append(Candidate("random trees", trees, np.vstack([guide.held_out for guide in guides])))
+    greedy, held_out = greedy_trees(rows, loss, folds, gains, rng)
+    found.append(Candidate("greedy trees", [greedy], held_out, gives_log_odds=not isinstance(loss, Squared)))
+
+    def guided(kind: str, shape: Shape, scales: Sequence[Doubles]) -> Candidate:
+        pairs = zip(map(_subspace, scales), folds, strict=True)
+        posed = [next(problems(subspace, [shape], rows, [fold], rng, len(folds))) for subspace, fold in pairs]
+        return _radial(kind, posed, rows, folds)
+
+    found.append(guided("weighted", MIDDLING, [np.sqrt(own) for own in gains]))
+    if any(guide.narrowed_gains is not guide.gains for guide in guides):
+        found.append(guided("narrowed", SHARP, [np.sqrt(guide.narrowed_gains) for guide in guides]))
+    if not has_plenty:
+        found.append(guided("correlated", LINEAR, [explained_variance(rows.without(fold)) for fold in folds]))
     return found, np.sum(gains, axis=0)
 
 
-def _guided_by_labels(
-    rows: TrainingRows, fold: Indices, n_folds: int, rng: np.random.Generator
-) -> tuple[list[Candidate], Doubles]:
-    """Trees, and the choice of features for radial learners, see only the labels outside the fold."""
-    weights, n_features = rows.weights.copy(), len(rows.views[RANKED])
-    weights[fold] = 0
-    seen = rows._replace(weights=weights)
+def _radial(kind: str, posed: Sequence[Problem], rows: TrainingRows, folds: Sequence[Indices]) -> Candidate:
+    """The mean of the problems' solutions, at the penalty to which their held-out error leads down."""
+    at = np.concatenate(folds)
 
-    def chain(kind: TreeKind, among: Indices, rounds: int) -> tuple[list[Tree], list[Doubles]]:
-        steps = [(tree, scores[fold].astype(float)) for tree, scores in boosted_trees(kind, seen, among, rounds, rng)]
-        return [tree for tree, _ in steps], [held_out for _, held_out in steps]
+    def tried(index: int) -> tuple[float, list[Solution]]:
+        solutions = [problem(PENALTIES[index]) for problem in posed]
+        errors = np.vstack([solution.held_out for solution in solutions]) - rows.targets[at]
+        return rows.weights[at] @ (errors**2).sum(axis=1), solutions
 
-    def radial(name: str, view: int, scales: Doubles, shape: Shape) -> Candidate:
-        ((learner, held_out),) = fit_radials(_subspace(view, scales), [shape], rows, [fold], rng)
-        return Candidate(name, [learner], held_out)
+    least, best = first = tried(_FIRST_PENALTY)
+    for onwards in range(_FIRST_PENALTY - 1, -1, -1), range(_FIRST_PENALTY + 1, len(PENALTIES)):
+        for error, solutions in map(tried, onwards):
+            if error >= (1 - _LEAST_PROGRESS) * least:
+                break
+            least, best = error, solutions
+        if least < first[0]:
+            break
+    learners: list[Learner] = [solution.learner().scaled(1 / len(best)) for solution in best]
+    return Candidate(kind, learners, np.vstack([solution.held_out for solution in best]))
 
-    rounds = round(RANDOM_ROUNDS * math.sqrt(FOLDS / n_folds))
-    trees, held_out = chain(RANDOM, np.arange(n_features), rounds)
-    found = [Candidate("random trees", [*trees[:stop]], held_out[stop - 1]) for stop in (rounds // 2, rounds)]
-    gains = feature_gains(trees, n_features)
-    few, their_gains = narrowed(seen, gains, rng)
-    trees, held_out = chain(GREEDY, few, GREEDY_ROUNDS * FOLDS // n_folds)
-    found.append(Candidate("greedy trees", [*trees], held_out[-1]))
-    found.append(radial("correlated", STANDARD, explained_variance(seen), MIDDLING))
-    found.append(radial("narrowed", RANKED, np.sqrt(their_gains), CAUTIOUS))
-    found.append(radial("narrowed", STANDARD, np.sqrt(their_gains), SHARP))
-    return found, gains
+
+def _guide(seen: TrainingRows, fold: Indices, n_folds: int, rng: np.random.Generator) -> Guide:
+    trees, scores = boosted_trees(seen, round(RANDOM_ROUNDS * math.sqrt(FOLDS / n_folds)), rng)
+    gains = feature_gains(trees, len(seen.views[STANDARD]))
+    return Guide(trees, scores[fold].astype(float), gains, narrowed(seen, gains, rng))
 
 
 def explained_variance(rows: TrainingRows) -> Doubles:
@@ -92,23 +120,20 @@ def explained_variance(rows: TrainingRows) -> Doubles:
     return (covariances**2 / (shares @ centred**2 + 1 / len(shares))).sum(axis=1) / (variances + 1e-3).astype(float)
 
 
-def narrowed(rows: TrainingRows, gains: Doubles, rng: np.random.Generator) -> tuple[Indices, Doubles]:
-    """Forests on ever fewer of the features that gained most. As the noise thins out, they find interactions.
-
-    Returns the last of those sets, and what its forest gained on each of all the features.
-    """
-    kept, fewest = np.arange(len(gains)), max(_FEWEST_KEPT, math.isqrt(len(rows.weights)) // 4)
+def narrowed(rows: TrainingRows, gains: Doubles, rng: np.random.Generator) -> Doubles:
+    """The gains of forests on ever fewer of the best features. As the noise thins out, they find interactions."""
+    n_kept, fewest = len(gains), max(_FEWEST_KEPT, math.isqrt(len(rows.weights)) // 4)
     for _ in range(_NARROWINGS):
-        if len(kept) > fewest:
-            size = max(round(_KEPT_SHARE * len(kept)), fewest)
-            kept = np.sort(np.argsort(-gains, kind="stable")[:size])
+        if n_kept > 2 * fewest:
+            n_kept = max(round(_KEPT_SHARE * n_kept), fewest)
+            kept = np.sort(np.argsort(-gains, kind="stable")[:n_kept])
             gains = feature_gains(forest(rows, kept, rng), len(gains))
-    return kept, gains
+    return gains
 
 
-def _subspace(view: int, scales: Doubles) -> Subspace:
+def _subspace(scales: Doubles) -> Subspace:
     if not scales.any():
-        return Subspace(view)
+        return Subspace(STANDARD)
     order = np.argsort(scales, kind="stable")
     features = np.sort(order[np.cumsum(scales[order] ** 2) > _NEGLIGIBLE * (scales @ scales)])
-    return Subspace(view, features, (scales[features] / scales.max()).astype(np.float32))
+    return Subspace(STANDARD, features, (scales[features] / scales.max()).astype(np.float32))

@@ -1,17 +1,17 @@
-"""Radial learners: kernel ridge regression with a Gaussian kernel, on a weighted subspace of one view.
+"""Radial learners: kernel ridge regression on a weighted subspace of one view.
 
-Each minimises Σ w·‖y − h‖² + penalty·‖h‖², the norm being its kernel's own.
+Each minimises Σ w·‖y − h‖² + penalty·‖h‖², the norm being its kernel's own. The costly part of that does not depend on
+the penalty, so a problem is posed once and solved for several.
 
 Every matrix that is factorised is built in float64, as a positive semi-definite one plus a ridge far above its
 rounding. In float32 no harmless ridge would do: rows that are alike round alike, so their errors add up.
 """
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, cholesky, get_lapack_funcs
+from scipy.linalg import cho_solve, cholesky, get_lapack_funcs
 
 from hetbench.auto.rows import TrainingRows
 from hetbench.auto.views import Subspace, Views
@@ -22,20 +22,52 @@ from hetbench.kernels.layout import blocks
 
 _FARTHEST = np.float32(-20)  # products of two bumps then stay clear of the slow subnormal numbers
 _FARTHEST_IN_DOUBLES = -40.0  # likewise, and the bump there is smaller than the rounding of 1
+_BLUNT = np.float32(1e-4)  # under the root, whose infinite slope at 0 would magnify the rounding of a distance
 _OFFSET_VARIANCE = 0.1  # a constant added to the kernel, which leaves the intercept all but free
-_LANDMARKS = 700, 2000  # for long data: the least, and the most that many features can ask for
-_AFFORDABLE = 1700**3  # rows × centres², which is the cost of a fit
+_LANDMARKS, _LANDMARKS_A_FEATURE, _POOLED_LANDMARKS = (400, 1000), 8, 240
+_LEAST_SCALE = 1e-4
 
 
 class Shape(NamedTuple):
-    sharpness: float  # the kernel's exponent at the mean squared distance between two rows
-    penalty: float  # in units of the centred kernel's mean diagonal
+    sharpness: float  # the kernel's exponent at the root mean squared distance between two rows
+    is_peaked: bool = False  # Laplace's exp(−distance), and not Gauss's exp(−distance²)
+
+
+class Bump(NamedTuple):
+    gamma: float  # multiplies a squared distance
+    is_peaked: bool
+
+    def at(self, squared_distances: Doubles) -> Doubles:
+        exponents = self.gamma * squared_distances
+        if self.is_peaked:
+            exponents += _BLUNT
+            np.sqrt(exponents, out=exponents)
+        np.negative(exponents, out=exponents)
+        return np.exp(exponents.clip(_FARTHEST_IN_DOUBLES, None, out=exponents), out=exponents)
+
+    def roughly(self, centres: Floats, X: Floats) -> Floats:
+        """Centres × rows. Quick, but too roughly rounded to be a kernel matrix."""
+        products = centres.T @ X
+        result = np.empty_like(products)
+        bumps_of_products(products, _norms(centres), _norms(X), np.float32(self.gamma), self.is_peaked, result)
+        return result
+
+
+@kernel
+def bumps_of_products(
+    products: Floats, row_norms: Floats, norms: Floats, gamma: np.float32, is_peaked: bool, result: Floats
+) -> None:
+    """From c·x to exp(−γ‖c − x‖²) or exp(−√γ‖c − x‖), given ‖c‖² for each row and ‖x‖² for each column."""
+    for j in range(len(products)):
+        for i in range(len(norms)):
+            square = max(gamma * (row_norms[j] + norms[i] - products[j, i] - products[j, i]), ZERO)
+            result[j, i] = exp(max(-(np.sqrt(square + _BLUNT) if is_peaked else square), _FARTHEST))
 
 
 class Radial(NamedTuple):
     subspace: Subspace
     centres: Indices  # training rows
-    gamma: float
+    bump: Bump
     values: Doubles  # centres × outputs
     offset: Doubles
 
@@ -45,122 +77,88 @@ class Radial(NamedTuple):
     def predict(self, views: Views, training: Views) -> Doubles:
         """In float64, so that a row's score does not depend on which others come with it."""
         centres, X = self.subspace.of(training, self.centres).astype(float), self.subspace.of(views).astype(float)
-        return np.exp(-self.gamma * _squared_distances(X, centres)) @ self.values + self.offset
+        return self.bump.at(_squared_distances(X, centres)) @ self.values + self.offset
 
 
-@kernel
-def gaussian_of_products(products: Floats, row_norms: Floats, norms: Floats, gamma: np.float32, result: Floats) -> None:
-    """From c·x to exp(−γ‖c − x‖²), given ‖c‖² for each row and ‖x‖² for each column."""
-    for j in range(len(products)):
-        for i in range(len(norms)):
-            exponent = gamma * (products[j, i] + products[j, i] - row_norms[j] - norms[i])
-            result[j, i] = exp(min(max(exponent, _FARTHEST), ZERO))
+class Solution(NamedTuple):
+    held_out: Doubles  # scores for the rows of the folds, which owe nothing to their targets
+    learner: Callable[[], Radial]  # fitted to all the rows, once it is wanted
 
 
-def _norms(X: Array) -> Array:
-    return np.einsum("ij,ij->j", X, X)
+Problem = Callable[[float], Solution]  # from a penalty, in units of the centred kernel's mean diagonal
 
 
-def _squared_distances(left: Doubles, right: Doubles) -> Doubles:
-    result = left.T @ right
-    result *= -2
-    result += _norms(left)[:, None]
-    result += _norms(right)
-    return result.clip(0, None, out=result)
+def n_centres(n_rows: int, n_features: int, n_pooled: int) -> int:
+    """Every row, while that is affordable. Beyond it the cost is linear in the rows."""
+    wanted = int(np.clip(_LANDMARKS_A_FEATURE * n_features, *_LANDMARKS)) if n_pooled == 1 else _POOLED_LANDMARKS
+    return n_rows if n_rows <= 2.5 * wanted else wanted  # a solve on all rows is as cheap as on that many
 
 
-def _kernel_matrix(squared_distances: Doubles, gamma: float) -> Doubles:
-    exponents = -gamma * squared_distances
-    return np.exp(exponents.clip(_FARTHEST_IN_DOUBLES, None, out=exponents), out=exponents)
-
-
-def _bumps(centres: Floats, X: Floats, gamma: float) -> Floats:
-    """Centres × rows. Quick, but too roughly rounded to be a kernel matrix."""
-    products = centres.T @ X
-    result = np.empty_like(products)
-    gaussian_of_products(products, _norms(centres), _norms(X), np.float32(gamma), result)
-    return result
-
-
-def n_centres(n_rows: int, n_features: int) -> int:
-    """Every row, while that is affordable. Beyond it the cost is at most linear in the rows."""
-    least = int(np.clip(n_features, *_LANDMARKS))
-    centres = max(math.isqrt(_AFFORDABLE // n_rows), least)
-    return n_rows if n_rows <= 1.5 * centres else centres  # a solve on all rows is cheaper than on most of them
-
-
-def fit_radials(
-    subspace: Subspace, shapes: Sequence[Shape], rows: TrainingRows, folds: Sequence[Indices], rng: np.random.Generator
-) -> Iterator[tuple[Radial, Doubles]]:
-    """For each shape, its fit to all the rows, and scores for the rows of `folds` that owe nothing to their labels."""
+def problems(
+    subspace: Subspace,
+    shapes: Sequence[Shape],
+    rows: TrainingRows,
+    folds: Sequence[Indices],
+    rng: np.random.Generator,
+    n_pooled: int = 1,
+) -> Iterator[Problem]:
+    """One for each shape. `n_pooled` is the number of such learners whose mean will be taken."""
     X = subspace.of(rows.views)
     spread = 2 * float(_norms(X).mean(dtype=float)) or 1.0  # the mean squared distance, as views are centred
-    n, size = X.shape[1], n_centres(X.shape[1], len(X))
-    if size == n:
-        order = np.concatenate([_outside(folds, n), *folds])
-        ordered = X.take(order, axis=1).astype(float)
-        distances = _squared_distances(ordered, ordered)
+    n, size = X.shape[1], n_centres(X.shape[1], len(X), n_pooled)
+    centres = np.concatenate([_outside(folds, n), *folds]) if size == n else np.sort(rng.choice(n, size, replace=False))
+    exact = X.take(centres, axis=1).astype(float)
+    distances = _squared_distances(exact, exact)
+    pose = _on_every_row if size == n else _on_landmarks
     for shape in shapes:
-        gamma = shape.sharpness / spread
-        if size == n:
-            centres = np.arange(n)
-            K = _kernel_matrix(distances, gamma)
-            values, offset, held_out = _on_every_row(K, order, shape.penalty, rows, folds)
-        else:
-            centres = np.sort(rng.choice(n, size, replace=False))
-            values, offset, held_out = _on_landmarks(X, centres, gamma, shape.penalty, rows, folds)
-        yield Radial(subspace, centres, gamma, values, offset), held_out
+        bump = Bump((shape.sharpness**2 if shape.is_peaked else shape.sharpness) / spread, shape.is_peaked)
+        yield pose(Radial(subspace, centres, bump, np.empty(0), np.empty(0)), bump.at(distances), rows, folds)
 
 
-def _outside(folds: Sequence[Indices], n_rows: int) -> Indices:
-    return np.setdiff1d(np.arange(n_rows), np.concatenate(folds))
-
-
-def _on_every_row(
-    K: Doubles, order: Indices, penalty: float, rows: TrainingRows, folds: Sequence[Indices]
-) -> tuple[Doubles, Doubles, Doubles]:
+def _on_every_row(unfitted: Radial, K: Doubles, rows: TrainingRows, folds: Sequence[Indices]) -> Problem:
     """With A the inverse of the penalised kernel matrix and α = Ay, leaving out the rows S leaves them the residuals
     (A_SS)⁻¹·α_S. S is one row at a time, unless rows come in groups: then it is a fold.
 
-    K has the rows in `order`, which ends with the folds. Their part of A then needs only the factor's last corner.
+    The centres end with the folds. Their part of A then needs only the factor's last corner.
     """
+    order = unfitted.centres
     targets, means = rows.targets[order], K.mean(axis=0)
-    scale = max(1 - means.mean(), 1e-3)
+    scale = _centred_diagonal(K)
     K -= means
     K -= (means - means.mean() - _OFFSET_VARIANCE * scale)[:, None]
-    least_ridge = 1e-6 * len(K) * scale  # however heavy a row is
-    K.flat[:: len(K) + 1] += penalty * scale / rows.weights[order] + least_ridge
-    factor = cholesky(K.T, lower=True, overwrite_a=True, check_finite=False)
-    alpha = cho_solve((factor, True), targets, check_finite=False)
-
+    least_ridge = 1e-9 * len(K)  # however heavy a row is
     ends = np.cumsum([len(fold) for fold in folds])
-    held = slice(len(K) - ends[-1], None)
-    invert_triangle = get_lapack_funcs("trtri", [factor])
-    root, _ = invert_triangle(factor[held, held], lower=True, overwrite_c=True)  # there, A = rootᵀ·root
-    if rows.has_groups:
-        by_fold = zip(np.hsplit(root, ends[:-1]), np.vsplit(alpha[held], ends[:-1]), strict=True)
-        residuals = np.vstack([np.linalg.solve(part.T @ part, its_alpha) for part, its_alpha in by_fold])
-    else:
-        residuals = alpha[held] / _norms(root)[:, None]
+    held, invert_triangle = slice(len(K) - ends[-1], None), get_lapack_funcs("trtri", [K])
 
-    values = alpha - alpha.mean(axis=0)  # these take the kernel as it was before centring
-    offset = _OFFSET_VARIANCE * scale * alpha.sum(axis=0) - means @ values
-    return values[np.argsort(order)], offset, targets[held] - residuals
+    def solve(penalty: float) -> Solution:
+        penalised = K.copy()
+        penalised.flat[:: len(K) + 1] += scale * (penalty / rows.weights[order] + least_ridge)
+        factor = _factor(penalised)
+        alpha = cho_solve((factor, True), targets, check_finite=False)
+        root, _ = invert_triangle(factor[held, held], lower=True, overwrite_c=True)  # there, A = rootᵀ·root
+        if rows.has_groups:
+            by_fold = zip(np.hsplit(root, ends[:-1]), np.vsplit(alpha[held], ends[:-1]), strict=True)
+            residuals = np.vstack([np.linalg.solve(part.T @ part, its_alpha) for part, its_alpha in by_fold])
+        else:
+            residuals = alpha[held] / _norms(root)[:, None]
+        values = alpha - alpha.mean(axis=0)  # these take the kernel as it was before centring
+        offset = _OFFSET_VARIANCE * scale * alpha.sum(axis=0) - means @ values
+        learner = unfitted._replace(centres=np.arange(len(K)), values=values[np.argsort(order)], offset=offset)
+        return Solution(targets[held] - residuals, lambda: learner)
+
+    return solve
 
 
-def _on_landmarks(
-    X: Floats, centres: Indices, gamma: float, penalty: float, rows: TrainingRows, folds: Sequence[Indices]
-) -> tuple[Doubles, Doubles, Doubles]:
+def _on_landmarks(unfitted: Radial, among_centres: Doubles, rows: TrainingRows, folds: Sequence[Indices]) -> Problem:
     """Nyström's method: bumps on some of the rows, fitted to all. A fold's sums are taken off to leave it out."""
-    C, m = X.take(centres, axis=1), len(centres)
-    exact = C.astype(float)
-    among_centres = _kernel_matrix(_squared_distances(exact, exact), gamma)
-    means = among_centres.mean(axis=1, keepdims=True)
+    X, m = unfitted.subspace.of(rows.views), len(among_centres)
+    centres, means = X.take(unfitted.centres, axis=1), among_centres.mean(axis=1, keepdims=True)
 
     def basis(at: Indices) -> Doubles:
         """The m bumps, centred, and the constant. However the bumps are rounded, their products form a Gram matrix."""
-        result = np.ones((m + 1, len(at)))
-        np.subtract(_bumps(C, X.take(at, axis=1), gamma), means, out=result[:m])
+        result = np.empty((m + 1, len(at)))
+        np.subtract(unfitted.bump.roughly(centres, X.take(at, axis=1)), means, out=result[:m])
+        result[m] = 1
         return result
 
     def sums(at: Indices) -> Doubles:
@@ -176,13 +174,47 @@ def _on_landmarks(
 
     by_fold = [sums(fold) for fold in folds]
     whole = sum(by_fold, sums(_outside(folds, X.shape[1])))
-    whole[:m, :m] += penalty * max(1 - means.mean(), 1e-3) * among_centres
-    least_ridge = 1e-5 * whole.diagonal()[:m].mean() + 1e-4  # centres may coincide
-    whole[range(m + 1), range(m + 1)] += least_ridge
+    without_folds = [(np.subtract(whole, own, out=own), basis(fold)) for own, fold in zip(by_fold, folds, strict=True)]
+    norm = np.pad(_centred_diagonal(among_centres) * among_centres, (0, 1))
+    least_ridge = 1e-7 * whole.diagonal()[:m].mean() + 1e-9  # centres may coincide
 
-    def solution(equations: Doubles) -> Doubles:
-        return cho_solve(cho_factor(equations[:, : m + 1], check_finite=False), equations[:, m + 1 :])
+    def coefficients(equations: Doubles, penalty: float) -> Doubles:
+        penalised = penalty * norm
+        penalised += equations[:, : m + 1]
+        penalised.flat[:: m + 2] += least_ridge
+        return cho_solve((_factor(penalised), True), equations[:, m + 1 :], check_finite=False)
 
-    held_out = [basis(fold).T @ solution(whole - own) for fold, own in zip(folds, by_fold, strict=True)]
-    values, constant = np.split(solution(whole), [m])
-    return values, (constant - means.T @ values)[0], np.vstack(held_out)
+    def solve(penalty: float) -> Solution:
+        def learner() -> Radial:
+            values, constant = np.split(coefficients(whole, penalty), [m])
+            return unfitted._replace(values=values, offset=(constant - means.T @ values)[0])
+
+        held_out = [bumps.T @ coefficients(equations, penalty) for equations, bumps in without_folds]
+        return Solution(np.vstack(held_out), learner)
+
+    return solve
+
+
+def _centred_diagonal(K: Doubles) -> float:
+    return max(float(K[0, 0] - K.mean()), _LEAST_SCALE)
+
+
+def _factor(symmetric: Doubles) -> Doubles:
+    """Cholesky's, in the matrix's own memory."""
+    return cholesky(symmetric.T, lower=True, overwrite_a=True, check_finite=False)
+
+
+def _norms(X: Array) -> Array:
+    return np.einsum("ij,ij->j", X, X)
+
+
+def _squared_distances(left: Doubles, right: Doubles) -> Doubles:
+    result = left.T @ right
+    result *= -2
+    result += _norms(left)[:, None]
+    result += _norms(right)
+    return result.clip(0, None, out=result)
+
+
+def _outside(folds: Sequence[Indices], n_rows: int) -> Indices:
+    return np.setdiff1d(np.arange(n_rows), np.concatenate(folds))

@@ -7,12 +7,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from hetbench.auto.base import AutoBase
-from hetbench.auto.rows import FOLDS
+from hetbench.auto.combining import robust_weights
+from hetbench.auto.losses import Squared
 from hetbench.core.arrays import Array, Doubles
 from hetbench.kernels.classifiers import all_or_nothing, warns_of_weights
+from hetbench.kernels.folds import quantile_strata
 from hetbench.kernels.regressors import TargetScale
 
-_MOST_STRATA = 10
+_FARTHEST_BEYOND = 0.25  # of the training targets' range: a linear learner follows one wild feature anywhere
 
 
 class AutoHetBoostRegressor(RegressorMixin, AutoBase):
@@ -59,7 +61,7 @@ class AutoHetBoostRegressor(RegressorMixin, AutoBase):
         Parameters
         ----------
         X : array-like or DataFrame of shape (n_samples, n_features)
-            Numbers, text or categories. A missing number becomes the median, and a category becomes 0/1 columns.
+            Numbers, text or categories, with or without gaps.
         y : array-like of shape (n_samples,)
             The numbers to predict.
         groups : array-like of shape (n_samples,), default=None
@@ -76,9 +78,14 @@ class AutoHetBoostRegressor(RegressorMixin, AutoBase):
         self._fit(coded, target.astype(float), groups, sample_weight)
         return self
 
-    def _train(self, features: Array, truth: Array, row_weights: Doubles, groups: Array | None) -> None:
+    _weigh = staticmethod(robust_weights)
+
+    def _train(self, coded: Doubles, truth: Array, row_weights: Doubles, groups: Array | None) -> None:
         self._scale = TargetScale.of(truth, row_weights)
-        self._fit_learners(features, self._scale.standardised(truth)[:, None], _quantiles(truth), row_weights, groups)
+        standardised = self._scale.standardised(truth)[:, None]
+        margin = _FARTHEST_BEYOND * np.ptp(standardised)
+        self._limits = standardised.min() - margin, standardised.max() + margin
+        self._fit_learners(coded, standardised, Squared(), quantile_strata(truth), row_weights, groups)
 
     def predict(self, X: ArrayLike) -> Doubles:
         """Predict the target.
@@ -94,10 +101,4 @@ class AutoHetBoostRegressor(RegressorMixin, AutoBase):
             The expected value, in the units of the training target.
         """
         scores = self._scores(X)  # first, since it says if the model is not fitted
-        return self._scale.restored(scores[:, 0])
-
-
-def _quantiles(target: Doubles) -> Array:
-    """Strata that give every fold its share of the low and the high values."""
-    n_strata = np.clip(len(target) // FOLDS, 1, _MOST_STRATA)
-    return np.argsort(np.argsort(target, kind="stable")) * n_strata // len(target)
+        return self._scale.restored(scores.blend[:, 0].clip(*self._limits))

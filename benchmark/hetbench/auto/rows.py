@@ -6,7 +6,7 @@ import numpy as np
 
 from hetbench.auto.views import Views
 from hetbench.core.arrays import Array, Doubles, Floats, Indices
-from hetbench.kernels.folds import shuffled_folds
+from hetbench.kernels.folds import Folds, shuffled_folds
 
 FOLDS = 5
 _ENOUGH_HELD_OUT = 3000  # rows, to weigh a dozen learners
@@ -16,9 +16,20 @@ _MOST_COPIES, _LIGHTEST = 10_000, 1e-6
 
 class TrainingRows(NamedTuple):
     views: Views
-    targets: Floats  # samples × outputs: centred indicators of the classes or labels
+    truth: Doubles  # samples × outputs: indicators of the classes or labels, or the standardised number
+    targets: Floats  # the same, centred
     weights: Doubles  # with a mean of 1
     has_groups: bool
+
+    @classmethod
+    def of(cls, views: Views, truth: Doubles, weights: Doubles, has_groups: bool) -> "TrainingRows":
+        targets = np.ascontiguousarray(truth - np.average(truth, axis=0, weights=weights), np.float32)
+        return cls(views, truth, targets, weights, has_groups)
+
+    def without(self, fold: Indices) -> "TrainingRows":
+        weights = self.weights.copy()
+        weights[fold] = 0
+        return self._replace(weights=weights)
 
 
 def rows_to_fit(features: Array, labels: Array, weights: Doubles) -> tuple[Indices, Doubles]:
@@ -57,10 +68,12 @@ def _codes(rows: Array) -> Indices:
     return np.unique(cells.view(np.dtype((np.void, cells.itemsize * cells.shape[1]))).ravel(), return_inverse=True)[1]
 
 
-def held_out_folds(strata: Array, groups: Array | None, seed: int) -> list[Indices]:
-    """The rows of each inner fold. Long data needs only some of the folds, and in the end one small one."""
-    n_folds = max(FOLDS, len(strata) // _ENOUGH_HELD_OUT)
-    if groups is not None:  # a few groups would not stand for them all
-        return [fold for _, fold in shuffled_folds(FOLDS, strata, groups, seed)]
-    folds = [fold for _, fold in shuffled_folds(n_folds, strata, None, seed)]
-    return folds[: max(round(_ENOUGH_HELD_OUT / len(folds[0])), 1)]
+def inner_folds(strata: Array, groups: Array | None, seed: int) -> Folds:
+    n_folds = max(FOLDS, len(strata) // _ENOUGH_HELD_OUT) if groups is None else FOLDS
+    return shuffled_folds(n_folds, strata, groups, seed)
+
+
+def held_out_folds(folds: Folds, has_groups: bool) -> list[Indices]:
+    """Long data needs only some of them, and in the end one small one. But a few groups would not stand for all."""
+    held_out = [fold for _, fold in folds]
+    return held_out if has_groups else held_out[: max(round(_ENOUGH_HELD_OUT / len(held_out[0])), 1)]

@@ -1,7 +1,7 @@
-"""Tree learners: extremely randomised regression trees with several outputs, boosted or as a forest."""
+"""Random trees: extremely randomised regression trees with several outputs, boosted or as a forest."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from hetbench.auto.rows import TrainingRows
 from hetbench.auto.views import RANKED, STANDARD, Views
 from hetbench.core.arrays import Doubles, Floats, Indices
-from hetbench.kernels.jit import inlined, kernel, summation
+from hetbench.kernels.jit import allocating_kernel, inlined, kernel, summation
 
 LEAF = -1
 
@@ -129,15 +129,28 @@ def grow_tree(
     return n_nodes, n_leaves
 
 
-@kernel
-def leaf_values(X: Floats, nodes: Nodes, values: Floats, result: Floats) -> None:
-    """Fills `result`, samples × outputs, with the value of each sample's leaf."""
-    for i in range(len(result)):
-        node = 0
-        while nodes.feature[node] != LEAF:
-            node = nodes.link[node] + (X[nodes.feature[node], i] > nodes.threshold[node])
-        for q in range(result.shape[1]):
-            result[i, q] = values[nodes.link[node], q]
+@allocating_kernel
+def leaf_values(X: Floats, nodes: Nodes, values: Floats) -> Floats:
+    """Samples × outputs. All samples go down a level together, so that the processor need not wait for any one."""
+    n = X.shape[1]
+    node_of, moving = np.zeros(n, np.uint32), np.empty(n, np.uint32)
+    for i in range(n):
+        moving[i] = i
+    n_moving = 0 if nodes.feature[0] == LEAF else n
+    while n_moving:
+        still_moving = 0
+        for at in range(n_moving):
+            i = moving[at]
+            node = node_of[i]
+            node_of[i] = nodes.link[node] + (X[np.uint32(nodes.feature[node]), i] > nodes.threshold[node])
+            moving[np.uint32(still_moving)] = i
+            still_moving += nodes.feature[node_of[i]] != LEAF
+        n_moving = still_moving
+    result = np.empty((n, values.shape[1]), np.float32)
+    for i in range(n):
+        for q in range(values.shape[1]):
+            result[i, q] = values[np.uint32(nodes.link[node_of[i]]), q]
+    return result
 
 
 _UNIFORMS = 4096
@@ -145,18 +158,9 @@ _MOST_ROWS = 100_000  # that a tree is grown on, which keeps the cost of a chain
 _MOST_FEATURES = 512  # bounds the cost of a tree on very wide data
 _DEEPEST = 16  # on sparse data a cut takes off a few rows, and a tree would go on for hundreds of levels
 _FOREST_TREES = 30
-
-
-class TreeKind(NamedTuple):
-    penalty: float
-    cuts: int  # that a node tries in each feature: with one a tree is smooth on average, with several it finds edges
-    finest: float  # a node with less than this share of the rows is not split
-    steps: tuple[float, float] = (1, 1)  # the shrinkage of a chain's first tree, and of its last
-
-
-RANDOM = TreeKind(penalty=10, cuts=1, finest=0.002, steps=(0.02, 0.4))
-GREEDY = TreeKind(penalty=10, cuts=4, finest=0.05, steps=(0.1, 0.4))
-IN_A_FOREST = TreeKind(penalty=1, cuts=1, finest=0.002)
+_FINEST = 0.002  # a node with less than this share of the rows is not split
+_STEPS = 0.02, 0.4  # the shrinkage of a chain's first tree, and of its last
+PENALTY_IN_A_CHAIN, _PENALTY_IN_A_FOREST = 10, 1
 
 
 class Tree(NamedTuple):
@@ -170,12 +174,10 @@ class Tree(NamedTuple):
         return self._replace(values=np.float32(weight) * self.values)
 
     def predict(self, views: Views, training: Views) -> Floats:
-        result = np.empty((views[self.view].shape[1], self.values.shape[1]), np.float32)
-        leaf_values(views[self.view], self.nodes, self.values, result)
-        return result
+        return leaf_values(views[self.view], self.nodes, self.values)
 
 
-def fit_tree(kind: TreeKind, rows: TrainingRows, residuals: Floats, among: Indices, rng: np.random.Generator) -> Tree:
+def fit_tree(penalty: float, rows: TrainingRows, residuals: Floats, among: Indices, rng: np.random.Generator) -> Tree:
     """Lowers Σ‖r − h‖² + penalty·√(k/d)·Σ‖leaf value‖², on k of the d features `among`.
 
     A row is drawn as often as its weight says, rounded at random.
@@ -192,9 +194,8 @@ def fit_tree(kind: TreeKind, rows: TrainingRows, residuals: Floats, among: Indic
     total, left = np.empty((2, n_outputs), np.float32)
     column, values = np.empty(n, np.float32), np.empty((n, n_outputs), np.float32)
     growth = Growth(drawn, start, stop, column, total, left, chosen, values, np.zeros(len(rows.views[view])))
-    offered, tries = np.tile(features, kind.cuts), kind.cuts * math.ceil(math.sqrt(d))
-    smallest_split = 2 + int(kind.finest * n)
-    penalty, uniforms = kind.penalty * math.sqrt(size / d), rng.random(_UNIFORMS, np.float32)
+    offered, tries, smallest_split = features.copy(), math.ceil(math.sqrt(d)), 2 + int(_FINEST * n)
+    penalty, uniforms = penalty * math.sqrt(size / d), rng.random(_UNIFORMS, np.float32)
     n_nodes, n_leaves = grow_tree(
         rows.views[view], residuals, offered, tries, smallest_split, _DEEPEST, penalty, uniforms, nodes, growth
     )
@@ -202,22 +203,20 @@ def fit_tree(kind: TreeKind, rows: TrainingRows, residuals: Floats, among: Indic
     return Tree(view, nodes, values[:n_leaves].copy(), features, growth.gains[features])
 
 
-def boosted_trees(
-    kind: TreeKind, rows: TrainingRows, among: Indices, rounds: int, rng: np.random.Generator
-) -> Iterator[tuple[Tree, Floats]]:
-    """Least-squares boosting: each tree, and every row's score once it is added.
+def boosted_trees(rows: TrainingRows, rounds: int, rng: np.random.Generator) -> tuple[list[Tree], Floats]:
+    """Least-squares boosting: the trees, and every row's score.
 
-    The steps grow, so that a chain stopped early still averages many trees.
+    The steps grow, so that the early trees, which take the most, are an average of many.
     """
-    scores = np.zeros_like(rows.targets)
-    for step in np.geomspace(*kind.steps, rounds):
-        tree = fit_tree(kind, rows, rows.targets - scores, among, rng).scaled(step)
-        scores = scores + tree.predict(rows.views, rows.views)
-        yield tree, scores
+    trees, scores, among = [], np.zeros_like(rows.targets), np.arange(len(rows.views[STANDARD]))
+    for step in np.geomspace(*_STEPS, rounds):
+        trees.append(fit_tree(PENALTY_IN_A_CHAIN, rows, rows.targets - scores, among, rng).scaled(step))
+        scores += trees[-1].predict(rows.views, rows.views)
+    return trees, scores
 
 
 def forest(rows: TrainingRows, among: Indices, rng: np.random.Generator) -> list[Tree]:
-    return [fit_tree(IN_A_FOREST, rows, rows.targets, among, rng) for _ in range(_FOREST_TREES)]
+    return [fit_tree(_PENALTY_IN_A_FOREST, rows, rows.targets, among, rng) for _ in range(_FOREST_TREES)]
 
 
 def feature_gains(trees: Iterable[Tree], n_features: int) -> Doubles:

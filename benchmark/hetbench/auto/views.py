@@ -134,21 +134,23 @@ class Viewer(NamedTuple):
     ranking: MidRanks
     damping: Damping
     profile_scaling: Scaling
+    sizes: Floats  # features × 1: their standard deviations
 
     @classmethod
-    def of(cls, X: NDArray[Any], rng: np.random.Generator) -> "Viewer":
-        scaling = Scaling.of(X)
-        return cls(scaling, MidRanks.of(X), Damping.of(_standardise(scaling, X), rng), Scaling.of(profiles(X)))
+    def of(cls, X: NDArray[Any], sizes: Doubles, rng: np.random.Generator) -> "Viewer":
+        scaling, column = Scaling.of(X), sizes.astype(np.float32)[:, None]
+        damping = Damping.of(_standardise(scaling, X, column), rng)
+        return cls(scaling, MidRanks.of(X), damping, Scaling.of(profiles(X)), column)
 
     def apply(self, X: NDArray[Any]) -> Views:
         """Samples × features in."""
-        standard = _standardise(self.scaling, X)
-        shapes = _standardise(self.profile_scaling, profiles(X))
-        return standard, self.ranking.apply(X), self.damping.apply(standard), shapes
+        standard = _standardise(self.scaling, X, self.sizes)
+        shapes = _standardise(self.profile_scaling, profiles(X), self.sizes)
+        return standard, self.ranking.apply(X) * self.sizes, self.damping.apply(standard), shapes
 
 
-def _standardise(scaling: Scaling, X: NDArray[Any]) -> Floats:
-    return np.ascontiguousarray(scaling.apply(X)[:, : len(X)])
+def _standardise(scaling: Scaling, X: NDArray[Any], sizes: Floats) -> Floats:
+    return np.multiply(scaling.apply(X)[:, : len(X)], sizes, order="C")
 
 
 class Subspace(NamedTuple):

@@ -23,7 +23,7 @@ _IS_TRIED = tuple(map(int, sklearn.__version__.split(".")[:2])) <= (1, 9)
 @contextmanager
 def quick_bins(estimator: Any, X: Array) -> Iterator[None]:
     """Around `estimator.fit(X, y)`. It does nothing for another kind of estimator."""
-    if not (isinstance(estimator, BinnedTrees) and 2 <= len(X) < estimator.max_bins):
+    if not (isinstance(estimator, BinnedTrees) and isinstance(X, np.ndarray) and 2 <= len(X) < estimator.max_bins):
         yield
         return
     usual_bins, estimator.max_bins = estimator.max_bins, len(X)  # no feature has more values

@@ -160,8 +160,8 @@ def calibrated(
     if hasattr(estimator, "etas") and hasattr(estimator, "eta_"):
         point = point | {"etas": [estimator.eta_]}  # left to choose, a fold may learn where the whole only memorised
     for fitted, train, held_out in folds.fits(point):
-        scorer = Scorer.of(fitted, task, X[train], truth[:, train])
-        scores[:, held_out] = scorer.scores(X[held_out])
+        scorer = Scorer.of(fitted, task, folds.rows(train), truth[:, train])
+        scores[:, held_out] = scorer.scores(folds.rows(held_out))
         # A fit that gives all its rows one score says nothing of what a difference in scores is worth.
         has_learnt = np.array([[scale.spread > _NO_SPREAD] for scale in scorer.scales])
         was_learnt[:, held_out] = (truth[:, train].any(axis=1) & has_learnt)[:, None]

@@ -17,6 +17,7 @@ from hetbench.core.tasks import Classification, Task, task_of_values
 from hetbench.core.tasks.base import Columns
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.model.calibration import Calibration, calibrated
+from hetbench.experiment.model.framing import Framer
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, output_of, scores_of
 from hetbench.experiment.model.regressors import FinalRegressor, TunedRegressor
 from hetbench.experiment.model.tuned import Tuned, usual_settings
@@ -132,7 +133,11 @@ def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None,
     # These count a constant column among those that a node has tried, so many of them leave it no choice.
     is_forest = method.factory() in _FORESTS
     only = dataset.covariates if method.spec.covariates_only else None
-    return Pipeline([("encoder", Encoder(dataset.categorical, is_forest, only=only)), (last.step_name, last)])
+    if method.takes_raw_columns:
+        first = Framer(dataset.categorical, dataset.feature_names, only)
+    else:
+        first = Encoder(dataset.categorical, is_forest, only=only)
+    return Pipeline([("encoder", first), (last.step_name, last)])
 
 
 def fit_on_rows(model: Pipeline, dataset: Dataset, rows: Array, seed: int) -> Pipeline:
@@ -150,4 +155,4 @@ def model_output(model: Pipeline, X: Any) -> Output:
 
 
 def model_scores(model: Pipeline, X: Array) -> Array:
-    return scores_of(model[-1].estimator_, np.asarray(model[:-1].transform(X)), model[-1].task)
+    return scores_of(model[-1].estimator_, model[-1].features(model[:-1].transform(X)), model[-1].task)

@@ -48,7 +48,7 @@ class Tuned(BaseEstimator, Generic[OwnTask]):
         self.in_time_order = in_time_order
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        started, features, values = time.perf_counter(), np.asarray(X), np.asarray(y)
+        started, features, values = time.perf_counter(), self.features(X), np.asarray(y)
         check_consistent_length(features, values, groups)
         codes = self._codes(column_or_1d(values, warn=True) if values.shape[1:] == (1,) else values)
         self.n_features_in_ = features.shape[1]
@@ -63,6 +63,10 @@ class Tuned(BaseEstimator, Generic[OwnTask]):
         self.fit_seconds_ = time.perf_counter() - started
         return self
 
+    def features(self, X: Any) -> Any:
+        """As the method's estimator gets them."""
+        return X if self.method.takes_raw_columns else np.asarray(X)
+
     def _codes(self, values: Array) -> Array:
         """What the method's estimator sees of the user's own values. Sets `task_`."""
         raise NotImplementedError
@@ -75,7 +79,7 @@ class Tuned(BaseEstimator, Generic[OwnTask]):
     def output(self, X: ArrayLike) -> Output:
         check_is_fitted(self, "fit_seconds_")
         with usual_settings():
-            return decided_by(self.rule_, self._before_threshold(np.asarray(X)))
+            return decided_by(self.rule_, self._before_threshold(self.features(X)))
 
     def _before_threshold(self, X: Array) -> Output:
         return output_of(self.estimator_, X, self.task_)

@@ -86,6 +86,9 @@ class InnerFolds:
         # On one class no point can be fitted, so none is favoured.
         return [(train, held_out) for train, held_out in folds if self.task.can_be_fitted(self.y[train])]
 
+    def rows(self, at: Array) -> Array:
+        return self.X.take(at, axis=0)  # which a DataFrame of raw columns can do too
+
     def choose(self, points: Sequence[GridPoint], metric: Metric | None) -> tuple[GridPoint, DecisionRule | None]:
         """With no metric: by the task's usual one, and with no rule.
 
@@ -122,7 +125,7 @@ class InnerFolds:
                 # Its leaves have 20 rows. Unless they shrink with the fold, 40 rows get a model and their folds none.
                 estimator.set_params(min_samples_leaf=max(1, estimator.min_samples_leaf * len(train) // len(self.y)))
             try:
-                fit_estimator(estimator, self.X[train], self.y[train], groups)
+                fit_estimator(estimator, self.rows(train), self.y[train], groups)
             except Exception:  # a method that fits all the rows may find a fold's too few
                 continue
             yield estimator, train, held_out
@@ -131,7 +134,7 @@ class InnerFolds:
         """The rows that were held out, and what the estimator's method `source` said of them."""
         scores = np.full((len(self.y), len(self.task.names)), np.nan)
         for estimator, _, held_out in self.fits(point):
-            scores[held_out] = scores_of(estimator, self.X[held_out], self.task, source)
+            scores[held_out] = scores_of(estimator, self.rows(held_out), self.task, source)
         rows = np.flatnonzero(~np.isnan(scores[:, 0]))
         return rows, scores[rows]
 
@@ -140,7 +143,7 @@ class InnerFolds:
         return list(zip(*(self._on_fold(points, *fold, needs_scores) for fold in self._folds), strict=True))
 
     def _on_fold(self, points: Sequence[GridPoint], train: Array, held_out: Array, needs_scores: bool) -> list[Output]:
-        X, y, new = self.X[train], self.y[train], self.X[held_out]
+        X, y, new = self.rows(train), self.y[train], self.rows(held_out)
 
         def matrix(returned: Any, source: str) -> Array:
             return as_matrix(returned, source, np.unique(y), len(new), self.task)

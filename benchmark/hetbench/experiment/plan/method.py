@@ -63,6 +63,12 @@ class Method:
         return factory._library if getattr(factory, "__module__", "") == "hetbench.baselines.peers" else None
 
     @property
+    def takes_raw_columns(self) -> bool:
+        """The suite may say so, or the estimator itself."""
+        estimator = self.packed.unpacked() if self.packed else self.factory()
+        return self.spec.raw_columns or getattr(estimator, "raw_columns", False) is True
+
+    @property
     def own_code(self) -> dict[str, str]:
         """A checksum of the user's own code for it, under the name that a run's versions give that."""
         texts = [source.text for _, source in sorted(self.sources.items())]

@@ -56,6 +56,7 @@ class MethodSpec(Spec):
     grid: Grid = Field(default_factory=dict)
     for_numbers: Form | None = None
     subsample: Fraction | None = None  # fit on this share of the training rows
+    raw_columns: bool = False  # it gets a DataFrame with the gaps and the categories as they are
     tasks: Annotated[tuple[TaskName, ...], BeforeValidator(as_list)] = ()
     is_object: bool = False  # given from Python, so that `estimator` and `params` cannot build it again
     swept: Swept | None = None
@@ -121,7 +122,7 @@ class MethodSpec(Spec):
         settings = self.model_dump(mode="json", include={"estimator", "params", "grid", "subsample"})
         if self.for_numbers:
             settings["for_numbers"] = self.for_numbers.model_dump(mode="json", exclude={"about"})
-        return settings | {"covariates_only": True} if self.covariates_only else settings
+        return settings | {key: True for key in ("covariates_only", "raw_columns") if getattr(self, key)}
 
 
 def flag(key: str) -> str:

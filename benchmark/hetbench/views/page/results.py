@@ -113,4 +113,5 @@ def _settings(method: MethodSpec) -> str:
 
     text = f"{method.estimator}({listed(method.params, '=')})"
     text += f"; tunes {listed(method.grid, ' over ')}" if method.grid else ""
+    text += "; takes the raw columns" if method.raw_columns else ""
     return text + (f"; fits on {method.subsample:.0%} of the training rows" if method.subsample else "")
