@@ -81,7 +81,7 @@ def test_ranks_tell_apart_rows_that_the_tolerance_cannot():
 @pytest.mark.parametrize("name", sorted(catalogue.suite_files().keys() - {"demo"}))
 def test_a_stored_run_is_its_suite_in_full(name):
     run, (suite, _) = read_run(stored_runs()[name]), catalogue.load_suite(name)
-    assert (run.suite.seed, run.suite.repetitions) == (0, range(1, 11))
+    assert (run.suite.seed, run.suite.repetitions) == (0, suite.repetitions)
     tasks = {info.task for info in run.description.data.values()}
     declared = [catalogue.completed(method).for_tasks(tasks) for method in suite.methods]
     assert [method.settings for method in run.suite.methods] == [method.settings for method in declared]

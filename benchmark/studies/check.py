@@ -41,8 +41,13 @@ SLICES = {
         "extended-multilabel", _FLAGS, 3, "hetboost-auto,extra-trees,logistic-regression,dummy"
     ),
     # One test row is five points of error here, so fewer splits could not be judged.
-    "wide": Slice("wide", "--datasets prostate", 10, "pal-s-0.1,pal-g-0.1,hetboost-auto,svm,logistic-regression"),
-    "small": Slice("small", "--datasets diabetes", 6, "pal-s-0.1,hetboost-auto,lightgbm,xgboost,catboost"),
+    "wide": Slice(
+        "wide", "--datasets prostate", 10, "pal-s-0.1,pal-g-0.1,guided-s,hetboost-auto,svm,logistic-regression"
+    ),
+    "small": Slice(
+        "small", "--datasets diabetes", 6, "pal-s-0.1,hetboost-auto,elastic-net,pls,lightgbm,xgboost,catboost"
+    ),
+    "numeric": Slice("numeric", "--datasets auto-mpg", 4, "sq-s,sq-g,sq-hd,hetboost-auto,ridge,elastic-net,pls"),
 }
 _STUCK_BY_CHANCE = 1e-4
 
