@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 HETBENCH := $(BIN)/hetbench
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+REVISION ?= 6374aab
 PAPER_SUITES := table3 table4 table4-published
 SUITES ?= $(PAPER_SUITES) extended-binary extended-multilabel held-out shrinkage wide small numeric numeric-catboost heterogeneity
 
@@ -74,9 +75,12 @@ endif
 docs: install  ## Refresh the tables in the README and docs/ from results/
 	$(BIN)/python -m studies.docs
 
-speed: .venv/installed-dev  ## Measure speed and growth (PARTS=... for some); keep the machine idle
+speed: .venv/installed-dev  ## Measure speed and growth (PARTS=... for some), and against REVISION; keep the machine idle
 	@$(HETBENCH) fetch >/dev/null
 	$(BIN)/python -m speed $(PARTS)
+ifndef PARTS
+	$(BIN)/python -m speed.revision $(REVISION)
+endif
 
 measure-gate: install  ## Measure the regression gate's false alarms and detections
 	$(BIN)/python -m studies.gate

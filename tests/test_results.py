@@ -9,6 +9,7 @@ import pytest
 
 from hetbench.core.findings import LEVEL_OF_CODE
 from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.data_entries import members_of
 from hetbench.experiment.store.folder import read_run, stored_runs
 from hetbench.views.formats import Table
 from studies import agreement, check, docs, evidence
@@ -85,7 +86,7 @@ def test_a_stored_run_is_its_suite_in_full(name):
     tasks = {info.task for info in run.description.data.values()}
     declared = [catalogue.completed(method).for_tasks(tasks) for method in suite.methods]
     assert [method.settings for method in run.suite.methods] == [method.settings for method in declared]
-    assert list(run.description.data) == [spec.name for spec in suite.datasets]
+    assert list(run.description.data) == [member for spec in suite.datasets for member in members_of(spec.name)]
     assert {row.status for row in run.rows} == {"ok"}
 
 

@@ -1,4 +1,4 @@
-"""`python -m speed.revision REVISION`: whether the paper's booster has slowed since that commit."""
+"""`python -m speed.revision REVISION [fits] [commands]`: times at an earlier commit and now, side by side."""
 
 import io
 import os
@@ -6,23 +6,28 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
+from sklearn.datasets import make_classification
+
 from hetbench.boosting.recipe import PROJECTIONS
+from hetbench.data import builtin
 from hetbench.views.formats import Table
 from speed.timing import in_turn, shown, training_rows
 from studies.evidence import record
 
 ROOT = Path(__file__).parents[2]
+
 _CASES = (
     ("HetBoostClassifier", "logistic", "musk", 1000),
-    ("HetBoostClassifier", "exponential", "mice", 200),
     ("HetBoostClassifier", "pick_all_labels", "emotions", 474),
-    ("HetBoostClassifierCV", "logistic", "mice", 200),
+    ("HetBoostClassifierCV", "exponential", "mice", 200),
 )
 _FITS_ON_REQUEST = """
 import pickle, sys, time, hetbench
@@ -32,13 +37,23 @@ while sys.stdin.buffer.peek():
     model.fit(X, y)
     print(time.process_time() - started, flush=True)
 """
+_WARM_UP = "run --data tiny.csv --target y --no-cache --reps 2 --out warm", "report warm --no-features"
+_COMMANDS = {
+    "The default run on prostate": "run --data prostate.csv --target y --no-cache --out prostate",
+    "features --method hetboost-auto, on that run": "features prostate --method hetboost-auto",
+    "report, on that run": "report prostate",
+    "A run of dummy on 40 rows": "run --data tiny.csv --target y --no-cache --methods dummy --out tiny",
+}
+
+
+def _using(checkout: Path) -> dict[str, str]:
+    return os.environ | {"PYTHONPATH": str(checkout / "benchmark")}
 
 
 @contextmanager
 def timer(checkout: Path) -> Iterator[Callable[..., float]]:
     """Times fits in a process that has this checkout's hetbench, and one thread."""
-    environment = os.environ | {"PYTHONPATH": str(checkout / "benchmark"), "OMP_NUM_THREADS": "1"}
-    command = [sys.executable, "-P", "-c", _FITS_ON_REQUEST]
+    command, environment = [sys.executable, "-P", "-c", _FITS_ON_REQUEST], _using(checkout) | {"OMP_NUM_THREADS": "1"}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as process:
 
         def seconds(*request: object) -> float:
@@ -50,26 +65,62 @@ def timer(checkout: Path) -> Iterator[Callable[..., float]]:
         yield seconds
 
 
-def against(revision: str) -> Table:
+def fits(earlier: Path, revision: str) -> Table:
+    requests = {
+        f"{loss}{', cross-validated' * name.endswith('CV')}, {projection}, {data.title()} {n_train}": (
+            name,
+            {"loss": loss, "projection": projection, "random_state": 0},
+            *training_rows(data, n_train),
+        )
+        for name, loss, data, n_train in _CASES
+        for projection in PROJECTIONS
+    }
+    table = make_classification(3000, 20, n_informative=10, random_state=0)
+    requests["hetboost-auto, 3,000 × 20"] = "AutoHetBoostClassifier", {"random_state": 0}, *table
+    rows = []
+    with timer(earlier) as then, timer(ROOT) as now:
+        for work, request in requests.items():
+            after, before, ratio = in_turn(partial(now, *request), partial(then, *request), turns=5)
+            rows.append([work, shown(before), shown(after), f"{ratio:.2f}×"])
+    return Table("One fit on one core: medians of five turns", ["Fit", revision, "Now", "Speed-up"], [rows])
+
+
+def commands(earlier: Path, revision: str) -> Table:
+    def seconds(checkout: Path, folder: str, command: str) -> float:
+        words, started = [sys.executable, "-P", "-m", "hetbench", *command.split()], time.perf_counter()
+        subprocess.run(words, cwd=folder, env=_using(checkout), capture_output=True, check=True)
+        return time.perf_counter() - started
+
+    prostate, rows = builtin.load("prostate"), []
+    tables = {"prostate.csv": (prostate.X, prostate.y), "tiny.csv": make_classification(40, 5, random_state=0)}
+    with tempfile.TemporaryDirectory() as old, tempfile.TemporaryDirectory() as new:
+        sides = (earlier, old), (ROOT, new)
+        for checkout, folder in sides:
+            for name, (X, y) in tables.items():
+                pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(Path(folder, name), index=False)
+            for command in _WARM_UP:
+                seconds(checkout, folder, command)
+        for work, command in _COMMANDS.items():
+            before, after = (seconds(*side, command) for side in sides)
+            rows.append([work, shown(before), shown(after), f"{before / after:.1f}×"])
+    title = f"Whole commands on {os.cpu_count()} cores, with kernels compiled: the time waited, in one turn"
+    return Table(title, ["Command", revision, "Now", "Speed-up"], [rows])
+
+
+PARTS = {"fits": fits, "commands": commands}
+
+
+def main(revision: str, *parts: str) -> None:
     archive = subprocess.run(["git", "archive", "--format=zip", revision], cwd=ROOT, stdout=subprocess.PIPE)
     if archive.returncode:
         sys.exit(f"Give a commit or tag of this repository, not {revision!r}.")
-    rows = []
     with tempfile.TemporaryDirectory() as folder:
         zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
-        with timer(Path(folder)) as then, timer(ROOT) as now:
-            for name, loss, data, n_train in _CASES:
-                for projection in PROJECTIONS:
-                    settings = {"loss": loss, "projection": projection, "random_state": 0}
-                    request = name, settings, *training_rows(data, n_train)
-                    before, after, ratio = in_turn(partial(then, *request), partial(now, *request))
-                    work = f"{loss}{', cross-validated' if name.endswith('CV') else ''}, {data.title()} {n_train}"
-                    rows.append([work, projection, shown(before), shown(after), f"{ratio:.2f}"])
-    header = ["Fit", "Projection", revision, "Now", "Ratio"]
-    return Table("1000 rounds, at an earlier commit and now", header, [rows], label_columns=2)
+        for part in parts or PARTS:
+            record(f"speed revision {part}", PARTS[part](Path(folder), revision))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2 or set(sys.argv[2:]) - set(PARTS):
         sys.exit(__doc__)
-    record("speed revision", against(sys.argv[1]))
+    main(*sys.argv[1:])

@@ -39,6 +39,8 @@ class AutoBase(BaseEstimator):
         """X with its categories as codes, and y."""
         self._categories = Categories.of(X)
         coded, target = validate_data(self, self._categories.coded(X), y, **checks_of_y, **_GAPS_ALLOWED)
+        if hasattr(X, "columns"):
+            validate_data(self, X, skip_check_array=True)  # notes their names
         if np.isnan(coded).all():
             raise ValueError("Every value of X is missing, so there is nothing to learn from.")
         return coded, target
@@ -94,7 +96,9 @@ class AutoBase(BaseEstimator):
             if np.ndim(X) != 2:
                 raise ValueError("X must be a table. Reshape your data: one row of a DataFrame is frame.iloc[[0]].")
             validate_data(self, X, reset=False, skip_check_array=True)
-        coded = validate_data(self, self._categories.coded(X), reset=False, **_GAPS_ALLOWED)
+            coded = check_array(self._categories.coded(X), input_name="X", estimator=self, **_GAPS_ALLOWED)
+        else:
+            coded = validate_data(self, self._categories.coded(X), reset=False, **_GAPS_ALLOWED)
         return self._ensemble.scores(self._inputs.of_new_rows(coded))
 
     def __sklearn_tags__(self) -> Tags:

@@ -11,7 +11,7 @@ from hetbench.kernels.encoding import MAX_CATEGORIES
 
 def _is_plain(frame: Any) -> Any:
     """For each column, whether NumPy holds it as numbers. Those are never read one by one, as there may be many."""
-    return np.array([isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in frame.dtypes], bool)
+    return np.array([isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in frame.dtypes.tolist()], bool)
 
 
 def _as_frame(X: Any) -> Any:
@@ -86,10 +86,13 @@ class Categories(NamedTuple):
         return cls({at: sorted(set(map(_spelt, column.dropna()))) for at, column in columns if _is_categorical(column)})
 
     def coded(self, X: Any) -> Any:
-        """A table like X, of numbers alone. A category that training did not see is a gap."""
+        """Numbers alone, in which a category that training did not see is a gap.
+
+        A DataFrame becomes an array, as scikit-learn checks a frame's columns one by one.
+        """
         frame = _as_frame(X)
         if frame is None and not self.levels:
-            return X
+            return X.to_numpy() if hasattr(X, "iloc") else X
         import pandas as pd
 
         frame = pd.DataFrame(X) if frame is None else frame
@@ -105,4 +108,4 @@ class Categories(NamedTuple):
                 coded[:, at] = _numbers(column)
             except ValueError as error:
                 raise ValueError(f"The column {quoted(str(column.name))} had numbers in training: {error}.") from None
-        return pd.DataFrame(coded, columns=frame.columns) if hasattr(X, "iloc") else coded
+        return coded
