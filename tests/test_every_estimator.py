@@ -20,7 +20,7 @@ from hetbench import (
     HetBoostRegressor,
     HetBoostRegressorCV,
 )
-from hetbench.auto import learners
+from hetbench.auto import greedy, learners
 from hetbench.baselines import COCOA, ECC, FRAkEL, RaSEKNN, RaSELDA, RPEnsembleKNN, RPEnsembleLDA
 from hetbench.baselines.linear import ElasticNetClassifier, ElasticNetRegressor, PLSClassifier, PLSRegressor, Ridge
 from hetbench.baselines.logistic import StandardisedLogistic
@@ -54,7 +54,7 @@ takes_groups = pytest.mark.parametrize(
 @pytest.fixture(autouse=True)
 def few_rounds(monkeypatch):
     monkeypatch.setattr(learners, "RANDOM_ROUNDS", 8)
-    monkeypatch.setattr(learners, "GREEDY_ROUNDS", 3)
+    monkeypatch.setattr(greedy, "ROUNDS", 4)
 
 
 def target_for(estimator):

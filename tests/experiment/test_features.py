@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hetbench.analysis import association, features
+from hetbench.analysis import association, features, reliance
 from hetbench.core.tasks import Binary
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import FixedTest
@@ -29,7 +29,7 @@ def two_classes(X, y, **more):
 
 
 def test_ten_real_features_are_found_among_two_thousand(monkeypatch):
-    monkeypatch.setattr(features, "_SHORTLIST", 2)
+    monkeypatch.setattr(reliance, "_SHORTLIST", 2)
     rng, y = np.random.default_rng(0), np.arange(130) % 2
     X = correlated(rng, 130, 2000)
     X[:, ::200] += 1.3 * y[:, None]

@@ -101,7 +101,9 @@ def test_stored_runs_merge_unless_they_give_one_id_to_two_methods():
             with pytest.raises(InputError, match="different settings"):
                 joined(*runs)
         else:
-            assert len(joined(*runs).rows) == len({(r.method, r.scenario, r.rep) for run in runs for r in run.rows})
+            reps = min(run.suite.reps for run in runs)
+            trials = {(row.method, row.scenario, row.rep) for run in runs for row in run.rows if row.rep <= reps}
+            assert len(joined(*runs).rows) == len(trials)
 
 
 def test_a_clash_of_settings_is_refused_and_nothing_is_written(in_tmp):

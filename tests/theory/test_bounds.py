@@ -65,7 +65,7 @@ def test_observed_losses_are_ordered_as_in_example_5():
     booster, train, test = fitted(load_breast_cancer)
     observed = study_binary(booster, train, test, rho=0.3, delta=0.05).observed
     assert observed["train_error"] < observed["train_loss"] < observed["train_margin_loss"]
-    assert observed["test_error"] == pytest.approx(1 - booster.score(test.X, test.targets[:, 1]))
+    assert observed["test_error"] == pytest.approx(1 - booster.score(test.X, test.indicators[:, 1]))
 
 
 def test_rows_needed_is_where_a_bound_stops_being_vacuous():

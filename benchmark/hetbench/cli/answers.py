@@ -80,7 +80,9 @@ def features(
 @click.option("--decimal", metavar="D", help="The decimal mark, '.' or ','.")
 @click.option("--encoding", metavar="E", help="Of a text file, such as cp1250.")
 def predict(run: str, new_file: Path, out: Path | None, missing: tuple[str, ...], **options: Any) -> None:
-    """Give each row of NEW_FILE its class and probabilities, or its number and a 90% interval.
+    """Predict the target for each row of NEW_FILE.
+
+    A class comes with probabilities, and a number with a 90% interval.
 
     The best method of RUN is fitted again, on all of the run's rows. NEW_FILE needs the same feature columns, and is
     read as the run's file was unless options say otherwise. The column `warning` says what is doubtful about a row.

@@ -57,6 +57,14 @@ def test_a_code_for_a_gap_is_warned_of(read, table):
     assert read(with_target(table, y), ["y"], missing=["-999"]).dataset.y.min() == 1
 
 
+@pytest.mark.parametrize("at", [0, 50])
+def test_a_row_of_totals_is_refused(read, table, at):
+    y = np.linspace(1, 9, 50).round(2)
+    with pytest.raises(InputError, match="250 is the sum of the other rows"):
+        read(with_target(table, np.insert(y, at, y.sum())), ["y"])
+    assert len(read(with_target(table, np.insert(y, at, 240)), ["y"]).dataset.y) == 51
+
+
 def test_each_side_of_a_split_gets_its_share_of_every_quantile(read, table):
     y = np.random.default_rng(0).lognormal(size=200).round(5)
     dataset = read(with_target(table, y), ["y"]).dataset

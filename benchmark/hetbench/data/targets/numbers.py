@@ -50,6 +50,7 @@ class NumberTarget(Target):
         if not np.ptp(parts[0]):
             raise tables[0].error(f"every row has the value {parts[0][0]:g}. Choose a --target that varies.", self.name)
         for table, y in zip(tables, parts, strict=True):
+            _refuse_total(table, self.name, y)
             _report_extremes(table, self.name, y)
         return np.concatenate(parts) + 0.0  # one zero, for the checksum
 
@@ -86,6 +87,16 @@ def _numbers(table: Table, name: str) -> Array:
         problem = f"the target is {values[row]:g}, which the methods cannot compute with."
         raise table.error(f"{problem} Correct it, leave it empty, or rescale the column.", name, row)
     return values
+
+
+def _refuse_total(table: Table, name: str, y: Array) -> None:
+    """A spreadsheet's row of sums. Among classes it has no target, and so is left out; here it would have one."""
+    for row in (0, len(y) - 1) if len(y) > 3 else ():
+        others = np.delete(y, row)
+        if abs(y[row]) > 2 * np.abs(others).max() and np.isclose(y[row], others.sum(), rtol=1e-3, atol=0):
+            raise table.error(
+                f"{y[row]:g} is the sum of the other rows, so this looks like a total. Delete the row.", name, row
+            )
 
 
 def _report_extremes(table: Table, name: str, y: Array) -> None:
