@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.datasets import make_classification
 
 from hetbench.auto.classifier import AutoHetBoostClassifier
-from hetbench.auto.learners import Candidate
+from hetbench.auto.learners import BLIND, Candidate
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.metrics import mean_auc
 from hetbench.data import builtin
@@ -30,6 +30,7 @@ SET_ASIDE = {
 FIRST_REP = 51  # the design was chosen on splits 11 to 50, and 1 to 10 are kept for the final figures
 MOST_REPS, ENOUGH_TEST_ROWS = 10, 600
 WHOLE = "The whole method"
+KINDS = *BLIND, "random trees", "greedy trees", "weighted", "narrowed", "correlated"  # some data does not get them all
 
 
 def real(name: str, size: int | None, rep: int) -> Problem:
@@ -88,8 +89,7 @@ def losses(problem: Problem, seed: int) -> Iterator[tuple[str, float]]:
     """Each variant's error in percent or, for labels, by how much its mean AUC is short of 100."""
     X, y, X_test, y_test = problem
     model = Ablated(seed).fit(X, y)
-    kinds = dict.fromkeys(candidate.kind for candidate in model._candidates()[0])
-    for model.variant in (WHOLE, *(f"No {kind}" for kind in kinds), "Equal weights", "The best learner alone"):
+    for model.variant in (WHOLE, *(f"No {kind}" for kind in KINDS), "Equal weights", "The best learner alone"):
         model.fit(X, y)
         right = model.score(X_test, y_test) if y.ndim == 1 else mean_auc(y_test == 1, model.predict_proba(X_test))
         yield model.variant, 100 * (1 - right)
