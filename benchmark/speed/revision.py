@@ -66,7 +66,7 @@ def timer(checkout: Path) -> Iterator[Callable[..., float]]:
 
 
 def fits(earlier: Path, revision: str) -> Table:
-    requests = {
+    requests: dict[str, tuple[object, ...]] = {
         f"{loss}{', cross-validated' * name.endswith('CV')}, {projection}, {data.title()} {n_train}": (
             name,
             {"loss": loss, "projection": projection, "random_state": 0},
