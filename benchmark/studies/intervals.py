@@ -9,7 +9,7 @@ from hetbench.core.arrays import Array
 from hetbench.data import builtin
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.model.pipeline import fit_on_rows, new_model
-from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.data_entries import collection
 from hetbench.views.formats import Table
 from studies.calibration import built_in
 from studies.evidence import record
@@ -31,7 +31,7 @@ def held(id: str, dataset: Dataset) -> tuple[Array, Array]:
 
 
 def table() -> Table:
-    datasets = {spec.name: builtin.load(spec.name) for spec in catalogue.load_suite("numeric")[0].datasets}
+    datasets = {spec.name: builtin.load(spec.name) for spec in collection("numeric")}
     found = {name: [held(id, dataset) for id in METHODS] for name, dataset in datasets.items()}
     rows = [
         [name, str(len(by_method[0][0])), *(f"{100 * is_held.mean():.0f}" for is_held, _ in by_method)]

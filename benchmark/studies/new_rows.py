@@ -77,9 +77,13 @@ def _names(rows: NewRows, at: int) -> bool:
     return any(f"X{at + 1}" in finding.columns for finding in rows.findings if finding.code in COLUMN_CODES)
 
 
+def read_table(path: Path) -> Dataset:
+    return read_dataset(path, DataOptions(target=("target",) if ".csv" in path.suffixes else ())).dataset
+
+
 def of_table(path: Path) -> Shares:
     """The training folds are read anew, so that a category which they lack is unseen."""
-    whole = read_dataset(path, DataOptions(target=("target",) if ".csv" in path.suffixes else ())).dataset
+    whole = read_table(path)
     shares: Shares = defaultdict(list)
     for train, test in FOLDS.split(whole.X):
         frame = _as_frame(whole.X[train], whole).assign(y=np.arange(len(train)) % 2)

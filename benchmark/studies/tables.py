@@ -21,11 +21,10 @@ from hetbench import AutoHetBoostClassifier
 from hetbench.core.arrays import Array
 from hetbench.core.paths import cached_trials
 from hetbench.data.dataset import Dataset
-from hetbench.data.loading import read_dataset
-from hetbench.data.options import DataOptions
 from hetbench.views.formats import Table
 from hetbench.views.words import signed
 from studies.evidence import record
+from studies.new_rows import read_table
 
 LEAST_ROWS = 1000
 THIRDS = StratifiedKFold(3, shuffle=True, random_state=0)  # only the first is tested, as CatBoost can take minutes
@@ -81,10 +80,7 @@ def measured(dataset: Dataset) -> Array:
 
 
 def read_tables(folder: Path) -> dict[str, Dataset]:
-    def read(path: Path) -> Dataset:
-        return read_dataset(path, DataOptions(target=("target",) if ".csv" in path.suffixes else ())).dataset
-
-    return {path.name.split(".")[0]: read(path) for path in sorted(folder.iterdir())}
+    return {path.name.split(".")[0]: read_table(path) for path in sorted(folder.iterdir())}
 
 
 def table(datasets: dict[str, Dataset]) -> Table:

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hetbench.core.arrays import Doubles, Indices
-from hetbench.kernels.encoding import Encoder
+from hetbench.kernels.encoding import MAX_CATEGORIES, Encoder
 from hetbench.kernels.folds import Folds
 
-MOST_INDICATORS = 100  # for one column. With more categories, it gets their means of the target.
 _PRIOR_ROWS = 5  # that a category is taken to have at the overall mean
 
 
@@ -34,7 +33,7 @@ class Inputs(NamedTuple):
 
     @classmethod
     def of(cls, coded: Doubles, n_levels: dict[int, int], targets: Doubles, weights: Doubles) -> "Inputs":
-        many = [at for at in n_levels if len(np.unique(coded[:, at])) > MOST_INDICATORS]
+        many = [at for at in n_levels if len(np.unique(coded[:, at])) > MAX_CATEGORIES]  # the encoder would lose some
         means = {at: category_means(coded[:, at], n_levels[at], targets, weights) for at in many}
         # Not both: a category's indicator beside its mean in the other folds would give away its own fold's targets.
         others = [at for at in range(coded.shape[1]) if at not in means]

@@ -160,7 +160,7 @@ _DEEPEST = 16  # on sparse data a cut takes off a few rows, and a tree would go 
 _FOREST_TREES = 30
 _FINEST = 0.002  # a node with less than this share of the rows is not split
 _STEPS = 0.02, 0.4  # the shrinkage of a chain's first tree, and of its last
-PENALTY_IN_A_CHAIN, _PENALTY_IN_A_FOREST = 10, 1
+_PENALTY_IN_A_CHAIN, _PENALTY_IN_A_FOREST = 10, 1
 
 
 class Tree(NamedTuple):
@@ -210,7 +210,7 @@ def boosted_trees(rows: TrainingRows, rounds: int, rng: np.random.Generator) -> 
     """
     trees, scores, among = [], np.zeros_like(rows.targets), np.arange(len(rows.views[STANDARD]))
     for step in np.geomspace(*_STEPS, rounds):
-        trees.append(fit_tree(PENALTY_IN_A_CHAIN, rows, rows.targets - scores, among, rng).scaled(step))
+        trees.append(fit_tree(_PENALTY_IN_A_CHAIN, rows, rows.targets - scores, among, rng).scaled(step))
         scores += trees[-1].predict(rows.views, rows.views)
     return trees, scores
 

@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,7 @@ class Method:
         factory = self.factory()
         return factory._library if getattr(factory, "__module__", "") == "hetbench.baselines.peers" else None
 
-    @property
+    @cached_property  # every prediction asks, and unpacking copies the user's estimator
     def takes_raw_columns(self) -> bool:
         """The suite may say so, or the estimator itself."""
         estimator = self.packed.unpacked() if self.packed else self.factory()
