@@ -18,6 +18,7 @@ PARTS = {
         fits.losses,
         fits.kernels,
         growth.wide,
+        growth.features,
         long_data.long,
         fits.methods,
         fits.lightgbm,

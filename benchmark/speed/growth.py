@@ -1,11 +1,13 @@
 """How a fit's time and memory grow with the data, wide data included."""
 
+import time
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from hetbench import HetBoostClassifier
+import hetbench
+from hetbench import AutoHetBoostClassifier, HetBoostClassifier
 from hetbench.boosting.recipe import PROJECTIONS
 from hetbench.core.tasks import task_of
 from hetbench.experiment.model.pipeline import TunedClassifier
@@ -64,11 +66,17 @@ def growth() -> Table:
     return Table(f"Growth, {ROUNDS} rounds", header, sections, label_columns=2)
 
 
-def _wide_problem(n_features: int) -> tuple[Array, Array, Array]:
-    """Two classes that differ a little in a fiftieth of the features: the training rows, their classes, new rows."""
+def _wide_table(n_features: int) -> tuple[Array, Array]:
+    """Two classes that differ a little in a fiftieth of the features."""
     y = np.arange(_WIDE_ROWS + _NEW_ROWS) % 2
     X = np.random.default_rng(0).standard_normal((len(y), n_features))
     X[:, ::50] += 0.5 * y[:, None]
+    return X, y
+
+
+def _wide_problem(n_features: int) -> tuple[Array, Array, Array]:
+    """The training rows, their classes, and new rows."""
+    X, y = _wide_table(n_features)
     return X[:_WIDE_ROWS], y[:_WIDE_ROWS], X[_WIDE_ROWS:]
 
 
@@ -86,3 +94,16 @@ def wide() -> Table:
     memory.append(["The training data", *(f"{X.nbytes / 1e6:.0f} MB" for X, _, _ in problems)])
     title = f"Wide data: a fit with its tuning, and a prediction of {_NEW_ROWS} rows"
     return Table(title, ["Method", *(f"{_WIDE_ROWS} × {width:,}" for width in _WIDTHS)], [times, memory])
+
+
+def features() -> Table:
+    rows = []
+    for width in 2000, 10_000, 50_000:
+        X, y = _wide_table(width)
+        run = hetbench.run((X, y), methods="hetboost-auto", reps=1, jobs=1)
+        # The time waited, as the work may be done in another process.
+        fit = seconds(partial(AutoHetBoostClassifier(0).fit, X[:_WIDE_ROWS], y[:_WIDE_ROWS]), 3, time.perf_counter)
+        whole = seconds(partial(run.features, "hetboost-auto", jobs=1), 0, time.perf_counter)
+        rows.append([f"{len(y)} × {width:,}", shown(fit), shown(whole), f"{whole / fit:.0f}"])
+    header = ["Data", "One fit", "Ranking the features", "In fits"]
+    return Table("Ranking the features with hetboost-auto, on one core", header, [rows])

@@ -29,9 +29,20 @@ def _additive(n: int) -> tuple[Array, Array]:
     return X, score + rng.normal(size=n) / 2 > 0
 
 
+def _rules(n: int) -> tuple[Array, Array]:
+    """A vote of 30 sharp rules, each of which asks three features to lie on one side of a threshold."""
+    rng = np.random.default_rng(0)
+    features, thresholds = rng.integers(_FEATURES, size=(30, 3)), rng.normal(size=(30, 3)) / 2
+    sides, votes = rng.choice([-1, 1], (30, 3)), rng.normal(size=30)
+    X = rng.normal(size=(n, _FEATURES))
+    score = (sides * (X[:, features] - thresholds) > 0).all(axis=2) @ votes
+    return X, score + rng.normal(size=n) / 4 > np.median(score)
+
+
 _CASES: tuple[tuple[str, Callable[[int], tuple[Array, Array]], int], ...] = (
     *(("Clusters", _clusters, n) for n in (12_500, 50_000, 200_000)),
     ("Additive", _additive, 50_000),
+    *(("Rules", _rules, n) for n in (3000, 50_000)),
 )
 
 
