@@ -1,4 +1,4 @@
-"""`make measure-ablation`: `AutoHetBoostClassifier` without each of its ingredients, on development data."""
+"""`make measure-ablation`: `hetboost-auto` without each of its ingredients, on development data."""
 
 import sys
 from collections import defaultdict
@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 from sklearn.datasets import make_classification
 
+from hetbench.auto.base import AutoBase
 from hetbench.auto.classifier import AutoHetBoostClassifier
 from hetbench.auto.learners import BLIND, Candidate
+from hetbench.auto.regressor import AutoHetBoostRegressor
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.metrics import mean_auc
 from hetbench.data import builtin
@@ -27,6 +29,7 @@ SET_ASIDE = {
     "wide": ("prostate", "lymphoma", "arcene", "lsvt", "dbworld"),
     "small": ("credit-german", "vehicle", "hepatitis", "tic-tac-toe", "climate"),
 }
+NUMBERS_SET_ASIDE = "wheat", "meats", "biomass", "triazines", "sensory"
 FIRST_REP = 51  # the design was chosen on splits 11 to 50, and 1 to 10 are kept for the final figures
 MOST_REPS, ENOUGH_TEST_ROWS = 10, 600
 WHOLE = "The whole method"
@@ -64,10 +67,12 @@ def problems() -> dict[str, dict[str, Callable[[int], Problem]]]:
     columns["Mice, Musk"] = {f"{name} 200": partial(real, name, 200) for name in ("mice", "musk")}
     columns["Synthetic"] = {name: partial(synthetic, name) for name in ("few genes", "heavy tails", "thresholds")}
     columns["Multi-label"] = {spec.name: partial(real, spec.name, None) for spec in collection("table4")}
+    numeric = [spec.name for spec in collection("numeric") if spec.name not in NUMBERS_SET_ASIDE]
+    columns["numeric"] = {name: partial(real, name, None) for name in numeric}
     return columns
 
 
-class Ablated(AutoHetBoostClassifier):
+class Ablated(AutoBase):
     """Keeps its candidates from one fit to the next, so that weighing them in another way costs little."""
 
     found: tuple[list[Candidate], Doubles] | None = None
@@ -85,31 +90,40 @@ class Ablated(AutoHetBoostClassifier):
         return super()._weigh(held_out, targets, row_weights)
 
 
-def losses(problem: Problem, seed: int) -> Iterator[tuple[str, float]]:
-    """Each variant's error in percent or, for labels, by how much its mean AUC is short of 100."""
+class AblatedClassifier(Ablated, AutoHetBoostClassifier):
+    pass
+
+
+class AblatedRegressor(Ablated, AutoHetBoostRegressor):
+    pass
+
+
+def losses(kind: type[Ablated], problem: Problem, seed: int) -> Iterator[tuple[str, float]]:
+    """Each variant's accuracy, mean AUC over labels or R², as so many percent short of perfect."""
     X, y, X_test, y_test = problem
-    model = Ablated(seed).fit(X, y)
+    model = kind(seed).fit(X, y)
     for model.variant in (WHOLE, *(f"No {kind}" for kind in KINDS), "Equal weights", "The best learner alone"):
         model.fit(X, y)
         right = model.score(X_test, y_test) if y.ndim == 1 else mean_auc(y_test == 1, model.predict_proba(X_test))
         yield model.variant, 100 * (1 - right)
 
 
-def mean_losses(problem: Callable[[int], Problem]) -> dict[str, float]:
+def mean_losses(kind: type[Ablated], problem: Callable[[int], Problem]) -> dict[str, float]:
     by_variant, tested = defaultdict(list), 0
     for rep in range(FIRST_REP, FIRST_REP + MOST_REPS):
         if tested < ENOUGH_TEST_ROWS:
             tested += len((drawn := problem(rep))[3])
-            for variant, loss in losses(drawn, rep):
+            for variant, loss in losses(kind, drawn, rep):
                 by_variant[variant].append(loss)
     return {variant: fmean(values) for variant, values in by_variant.items()}
 
 
 def main() -> None:
     columns, found = problems(), {}
-    for name, problem in (item for column in columns.values() for item in column.items()):
-        print(name, file=sys.stderr)
-        found[name] = mean_losses(problem)
+    for title, column in columns.items():
+        for name, problem in column.items():
+            print(name, file=sys.stderr)
+            found[name] = mean_losses(AblatedRegressor if title == "numeric" else AblatedClassifier, problem)
     rows = []
     for variant in next(iter(found.values())):
         means = [f"{fmean(found[name][variant] for name in column):.2f}" for column in columns.values()]

@@ -17,10 +17,9 @@ from hetbench.views.league import league_table
 from hetbench.views.notes import time_caution
 from hetbench.views.pairwise import mean_difference
 from hetbench.views.words import p_text, signed
-from studies.ablation import SET_ASIDE
+from studies.ablation import NUMBERS_SET_ASIDE, SET_ASIDE
 
 AUTO = "hetboost-auto"
-NUMBERS_SET_ASIDE = "wheat", "meats", "biomass", "triazines", "sensory"  # until the design was fixed
 
 
 @cache

@@ -69,14 +69,25 @@ def loss(y: Array, probabilities: Array) -> float:
     return log_loss(y, probabilities, labels=range(probabilities.shape[1]))
 
 
-def measured(dataset: Dataset) -> Array:
-    """Ours and CatBoost's × loss and seconds."""
+def change(y: Array, ours: Array, theirs: Array) -> float:
+    """In percent of CatBoost's loss."""
+    return 100 * ((loss(y, ours) + 1e-9) / (loss(y, theirs) + 1e-9) - 1)
+
+
+def measured(dataset: Dataset) -> tuple[list[str], float]:
+    """A row's figures, and its change."""
     X, y = as_frame(dataset), dataset.y
     kept = Memory(cached_trials() / "catboost", verbose=0).cache(by_catboost)
     train, test = next(THIRDS.split(X, y))
-    data = X.iloc[train], y[train], X.iloc[test]
-    both = fitted(AutoHetBoostClassifier(0), *data), kept(*data, catboost.__version__)
-    return np.array([(loss(y[test], probabilities), seconds) for probabilities, seconds in both])
+    data, truth = (X.iloc[train], y[train], X.iloc[test]), y[test]
+    (ours, our_time), (theirs, their_time) = fitted(AutoHetBoostClassifier(0), *data), kept(*data, catboost.__version__)
+
+    contents = pd.util.hash_pandas_object(X, index=False).to_numpy()
+    is_new = ~np.isin(contents[test], contents[train])
+    overall, on_new_rows = change(truth, ours, theirs), change(truth[is_new], ours[is_new], theirs[is_new])
+    losses = f"{loss(truth, ours):.4f}", f"{loss(truth, theirs):.4f}", signed(overall, 1)
+    copies = f"{100 * np.mean(~is_new):.0f}", signed(on_new_rows, 1)
+    return [*losses, *copies, f"{our_time:.1f}", f"{their_time:.1f}"], overall
 
 
 def read_tables(folder: Path) -> dict[str, Dataset]:
@@ -90,13 +101,13 @@ def table(datasets: dict[str, Dataset]) -> Table:
         rows, changes = [], []
         for name, dataset in datasets.items():
             if len(dataset.y) >= LEAST_ROWS and (name in SET_ASIDE) == is_set_aside:
-                (ours, our_time), (theirs, their_time) = measured(dataset)
-                changes.append(100 * ((ours + 1e-9) / (theirs + 1e-9) - 1))
-                figures = f"{ours:.4f}", f"{theirs:.4f}", signed(changes[-1], 1), f"{our_time:.1f}", f"{their_time:.1f}"
+                figures, overall = measured(dataset)
+                changes.append(overall)
                 rows.append([name, str(len(dataset.y)), str(len(dataset.task.names)), *figures])
         if rows:
-            groups.append([*rows, [f"Median, {title}", "", "", "", "", signed(median(changes), 1), "", ""]])
-    header = ["Table", "Rows", "Classes", "Loss", "CatBoost's", "Change, %", "Fit, s", "CatBoost's"]
+            groups.append([*rows, [f"Median, {title}", "", "", "", "", signed(median(changes), 1), "", "", "", ""]])
+    header = ["Table", "Rows", "Classes", "Loss", "CatBoost's", "Change, %"]
+    header += ["Copies, %", "Change without them", "Fit, s", "CatBoost's"]
     return Table(
         "1 − AUC for two classes, log loss for more (one split, a third tested; lower is better)", header, groups
     )

@@ -8,7 +8,7 @@ from scipy.stats import rankdata, zscore
 
 from hetbench.auto import learners, radial
 from hetbench.auto.losses import Squared
-from hetbench.auto.radial import Shape, bumps_of_products, n_centres, problems
+from hetbench.auto.radial import bumps_of_products, n_centres, posed
 from hetbench.auto.rows import TrainingRows
 from hetbench.auto.trees import LEAF, Growth, Nodes, fit_tree, grow_tree
 from hetbench.auto.views import STANDARD, Damping, MidRanks, Subspace, Viewer, count_ranks, interpolate, profiles
@@ -32,35 +32,32 @@ def rows(views, residuals):
     return TrainingRows(views, residuals.astype(float), residuals, np.ones(N), has_groups=False)
 
 
-def bumps(X, centres, gamma, is_peaked):
-    squares = gamma * cdist(X, centres, "sqeuclidean")
-    return np.exp(-np.sqrt(squares + 1e-4) if is_peaked else -squares)
+def bumps(X, centres, gamma):
+    return np.exp(-gamma * cdist(X, centres, "sqeuclidean"))
 
 
-def solved(rows, is_peaked, rng):
+def solved(rows, rng):
     """The learner of sharpness 2 and penalty 0.3, its held-out scores, and its γ."""
-    held_out, learner = next(problems(Subspace(STANDARD), [Shape(2, is_peaked)], rows, FOLDS, rng))(0.3)
-    return learner(), held_out, (4 if is_peaked else 2) / (2 * D)
+    held_out, learner = posed(Subspace(STANDARD), 2, rows, FOLDS, rng)(0.3)
+    return learner(), held_out, 2 / (2 * D)
 
 
-@pytest.mark.parametrize("is_peaked", [False, True])
-def test_bumps_fall_with_the_distance(views, is_peaked):
+def test_bumps_fall_with_the_distance(views):
     X, result = views[0], np.empty((7, N), np.float32)
     norms = (X * X).sum(axis=0)
-    bumps_of_products(X.T[:7] @ X, norms[:7], norms, np.float32(0.2), is_peaked, result)
-    assert_allclose(result, bumps(X.T[:7], X.T, 0.2, is_peaked), atol=5e-4)
+    bumps_of_products(X.T[:7] @ X, norms[:7], norms, np.float32(0.2), result)
+    assert_allclose(result, bumps(X.T[:7], X.T, 0.2), atol=5e-4)
 
 
 FOLDS = [np.arange(0, N, 3), np.arange(1, N, 3)]
 
 
 @pytest.mark.parametrize("has_groups", [False, True])
-@pytest.mark.parametrize("is_peaked", [False, True])
-def test_a_radial_learner_is_kernel_ridge_and_its_held_out_scores_are_refits(rows, has_groups, is_peaked, rng):
+def test_a_radial_learner_is_kernel_ridge_and_its_held_out_scores_are_refits(rows, has_groups, rng):
     rows = rows._replace(weights=rng.uniform(0.5, 1.5, N), has_groups=has_groups)
-    learner, held_out, gamma = solved(rows, is_peaked, rng)
+    learner, held_out, gamma = solved(rows, rng)
     X, centring = rows.views[STANDARD].T, np.eye(N) - 1 / N
-    K = centring @ bumps(X, X, gamma, is_peaked) @ centring
+    K = centring @ bumps(X, X, gamma) @ centring
     scale = K.diagonal().mean()
 
     def fitted(without):
@@ -73,13 +70,12 @@ def test_a_radial_learner_is_kernel_ridge_and_its_held_out_scores_are_refits(row
     assert_allclose(held_out, np.vstack([fitted(some)[some] for some in left_out]), atol=2e-3)
 
 
-@pytest.mark.parametrize("is_peaked", [False, True])
-def test_on_landmarks_it_solves_the_same_problem_over_fewer_bumps(rows, is_peaked, rng, monkeypatch):
+def test_on_landmarks_it_solves_the_same_problem_over_fewer_bumps(rows, rng, monkeypatch):
     monkeypatch.setattr(radial, "n_centres", lambda *_: 25)
     rows = rows._replace(weights=rng.uniform(0.5, 1.5, N))
-    learner, held_out, gamma = solved(rows, is_peaked, rng)
+    learner, held_out, gamma = solved(rows, rng)
     X = rows.views[STANDARD].T
-    K = bumps(X, X[learner.centres], gamma, is_peaked)
+    K = bumps(X, X[learner.centres], gamma)
     basis, norm = np.column_stack([K, np.ones(N)]), np.pad(K[learner.centres], (0, 1))
 
     def fitted(without):
@@ -204,11 +200,9 @@ def test_the_ranking_kernels_match_numpy(rng):
     assert_allclose(between, list(map(np.interp, X, knots, ranks)))
 
 
-@pytest.mark.parametrize(("least", "a_feature", "is_plenty"), [(N, 7, True), (N + 1, 7, False), (N, 8, False)])
-def test_with_plenty_of_rows_a_view_gets_only_its_sharpest_shape(least, a_feature, is_plenty, rows, rng, monkeypatch):
-    monkeypatch.setattr(learners, "_PLENTY", least)
-    monkeypatch.setattr(learners, "_PLENTY_A_FEATURE", a_feature)
+@pytest.mark.parametrize(("n_features", "is_narrowed"), [(20, False), (21, True)])
+def test_only_many_features_are_narrowed(n_features, is_narrowed, rng):
+    X, y = rng.standard_normal((N, n_features)), rng.standard_normal((N, 1))
+    rows = TrainingRows.of(Viewer.of(X, np.ones(n_features), rng).apply(X), y, np.ones(N), has_groups=False)
     found, _ = learners.candidates(rows, Squared(), [np.arange(30)], rng)
-    for kind, (_, shapes) in learners.BLIND.items():
-        assert sum(candidate.kind == kind for candidate in found) == (1 if is_plenty else len(shapes))
-        assert shapes[-1].sharpness == max(shape.sharpness for shape in shapes)
+    assert ("narrowed" in [candidate.kind for candidate in found]) == is_narrowed

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from hetbench.auto import radial
 from hetbench.auto.combining import candidate_weights
-from hetbench.auto.learners import LINEAR, PEAKED, PENALTIES, SHARP, SMOOTH
+from hetbench.auto.learners import LINEAR, PENALTIES, SHARP, SMOOTH
 from hetbench.auto.rows import TrainingRows
 from hetbench.auto.views import PROFILE, STANDARD, Subspace, Viewer
 
@@ -45,10 +45,10 @@ def rows(request, rng):
 def test_on_landmarks_the_fit_matches_its_plain_twin(rows, rng, monkeypatch):
     monkeypatch.setattr(radial, "n_centres", lambda *_: 500)
     X, is_seen = rows.views[0].T, ~np.isin(np.arange(N), FOLDS[0])
-    solution = next(radial.problems(Subspace(0), [SMOOTH], rows, FOLDS[:1], rng))(0.03)
+    solution = radial.posed(Subspace(0), SMOOTH, rows, FOLDS[:1], rng)(0.03)
     learner, held_out = solution.learner(), solution.held_out
 
-    bumps = np.exp(-learner.bump.gamma * cdist(X, X[learner.centres], "sqeuclidean"))
+    bumps = np.exp(-learner.gamma * cdist(X, X[learner.centres], "sqeuclidean"))
     among_centres = bumps[learner.centres]
     basis = np.column_stack([bumps - among_centres.mean(axis=0), np.ones(N)])
     penalty = 0.03 * (1 - among_centres.mean()) * np.pad(among_centres, (0, 1))
@@ -62,11 +62,11 @@ def test_on_landmarks_the_fit_matches_its_plain_twin(rows, rng, monkeypatch):
 def test_on_every_row_a_held_out_score_is_a_refit_however_uneven_the_weights(rows, has_groups, rng):
     weights = rng.choice([1e-6, 0.1, 100], N, p=[0.2, 0.79, 0.01])
     rows = rows._replace(weights=weights, has_groups=has_groups)
-    solution = next(radial.problems(Subspace(0), [SHARP], rows, FOLDS, rng))(0.3)
+    solution = radial.posed(Subspace(0), SHARP, rows, FOLDS, rng)(0.3)
     learner, held_out = solution.learner(), solution.held_out
 
     X = rows.views[0].T
-    K = np.exp(-learner.bump.gamma * cdist(X, X, "sqeuclidean"))
+    K = np.exp(-learner.gamma * cdist(X, X, "sqeuclidean"))
     scale = 1 - K.mean()
     K = K - K.mean(axis=0) - K.mean(axis=1, keepdims=True) + K.mean() + 0.1 * scale
     penalised = K + np.diag(0.3 * scale / weights + 1e-9 * N * scale)
@@ -80,7 +80,8 @@ def test_on_every_row_a_held_out_score_is_a_refit_however_uneven_the_weights(row
 def test_the_least_penalty_can_be_solved_for(rows, n_centres, rng, monkeypatch):
     monkeypatch.setattr(radial, "n_centres", lambda *_: n_centres)
     rows = rows._replace(weights=rng.choice([1e-6, 0.1, 100], N, p=[0.2, 0.79, 0.01]))
-    for problem in radial.problems(Subspace(0), [LINEAR, SHARP, PEAKED], rows, FOLDS[:1], rng):
+    for sharpness in LINEAR, SHARP:
+        problem = radial.posed(Subspace(0), sharpness, rows, FOLDS[:1], rng)
         assert np.isfinite(problem(PENALTIES[0]).held_out).all()
 
 

@@ -8,27 +8,25 @@ import numpy as np
 
 from hetbench.auto.greedy import GreedyTrees, greedy_trees
 from hetbench.auto.losses import Loss, Squared
-from hetbench.auto.radial import Problem, Radial, Shape, Solution, problems
+from hetbench.auto.radial import Problem, Radial, Solution, posed
 from hetbench.auto.rows import FOLDS, TrainingRows
 from hetbench.auto.trees import Tree, boosted_trees, feature_gains, forest
 from hetbench.auto.views import DAMPED, PROFILE, RANKED, STANDARD, Subspace
 from hetbench.core.arrays import Doubles, Indices
 
-LINEAR, SMOOTH, MIDDLING, SHARP = Shape(0.001), Shape(0.3), Shape(1), Shape(3)
-PEAKED = Shape(1, is_peaked=True)
-BLIND = {  # these see a whole view, chosen with no look at the targets. Plenty of rows need only the last shape.
-    "standard": (STANDARD, [PEAKED]),
-    "linear": (STANDARD, [LINEAR]),
-    "ranks": (RANKED, [SMOOTH]),
-    "damped": (DAMPED, [SMOOTH, SHARP]),
-    "profile": (PROFILE, [LINEAR, SHARP]),
+LINEAR, SMOOTH, MIDDLING, SHARP = 0.001, 0.3, 1.0, 3.0  # a radial learner's sharpness
+BLIND = {  # these see a whole view, chosen with no look at the targets
+    "linear": (STANDARD, LINEAR),
+    "ranks": (RANKED, SMOOTH),
+    "damped": (DAMPED, SHARP),
+    "linear profile": (PROFILE, LINEAR),
+    "sharp profile": (PROFILE, SHARP),
 }
 RANDOM_ROUNDS = 100  # for each of five folds. Long data has fewer folds, and longer chains.
 PENALTIES = 4.0 ** np.arange(-11, 3)
 
 _FIRST_PENALTY = PENALTIES.tolist().index(0.25)
 _LEAST_PROGRESS = 0.002  # of the held-out error, for the search to go on
-_PLENTY, _PLENTY_A_FEATURE = 1000, 20  # of rows
 _NARROWINGS, _KEPT_SHARE, _FEWEST_KEPT = 2, 0.2, 10
 _NEGLIGIBLE = 0.01  # of the sum of squared scales: the features that make up so little are left out
 
@@ -55,12 +53,9 @@ def candidates(
     rows: TrainingRows, loss: Loss, folds: Sequence[Indices], rng: np.random.Generator
 ) -> tuple[list[Candidate], Doubles]:
     """With what the random trees gained on each feature."""
-    n_features, n_rows = rows.views[STANDARD].shape
-    has_plenty = n_rows >= max(_PLENTY, _PLENTY_A_FEATURE * n_features)
     found = [
-        _radial(kind, [problem], rows, folds)
-        for kind, (view, shapes) in BLIND.items()
-        for problem in problems(Subspace(view), shapes[-1:] if has_plenty else shapes, rows, folds, rng)
+        _radial(kind, [posed(Subspace(view), sharpness, rows, folds, rng)], rows, folds)
+        for kind, (view, sharpness) in BLIND.items()
     ]
 
     # The rest are made without each fold in turn. Their mean is the model, so nothing is fitted once more.
@@ -71,25 +66,24 @@ def candidates(
     greedy, held_out = greedy_trees(rows, loss, folds, gains, rng)
     found.append(Candidate("greedy trees", [greedy], held_out, gives_log_odds=not isinstance(loss, Squared)))
 
-    def guided(kind: str, shape: Shape, scales: Sequence[Doubles]) -> Candidate:
+    def guided(kind: str, sharpness: float, scales: Sequence[Doubles]) -> Candidate:
         pairs = zip(map(_subspace, scales), folds, strict=True)
-        posed = [next(problems(subspace, [shape], rows, [fold], rng, len(folds))) for subspace, fold in pairs]
-        return _radial(kind, posed, rows, folds)
+        problems = [posed(subspace, sharpness, rows, [fold], rng, len(folds)) for subspace, fold in pairs]
+        return _radial(kind, problems, rows, folds)
 
     found.append(guided("weighted", MIDDLING, [np.sqrt(own) for own in gains]))
-    if any(guide.narrowed_gains is not guide.gains for guide in guides):
+    if _narrowings(rows):
         found.append(guided("narrowed", SHARP, [np.sqrt(guide.narrowed_gains) for guide in guides]))
-    if not has_plenty:
-        found.append(guided("correlated", LINEAR, [explained_variance(rows.without(fold)) for fold in folds]))
+    found.append(guided("correlated", LINEAR, [explained_variance(rows.without(fold)) for fold in folds]))
     return found, np.sum(gains, axis=0)
 
 
-def _radial(kind: str, posed: Sequence[Problem], rows: TrainingRows, folds: Sequence[Indices]) -> Candidate:
+def _radial(kind: str, problems: Sequence[Problem], rows: TrainingRows, folds: Sequence[Indices]) -> Candidate:
     """The mean of the problems' solutions, at the penalty to which their held-out error leads down."""
     at = np.concatenate(folds)
 
     def tried(index: int) -> tuple[float, list[Solution]]:
-        solutions = [problem(PENALTIES[index]) for problem in posed]
+        solutions = [problem(PENALTIES[index]) for problem in problems]
         errors = np.vstack([solution.held_out for solution in solutions]) - rows.targets[at]
         return rows.weights[at] @ (errors**2).sum(axis=1), solutions
 
@@ -122,13 +116,18 @@ def explained_variance(rows: TrainingRows) -> Doubles:
 
 def narrowed(rows: TrainingRows, gains: Doubles, rng: np.random.Generator) -> Doubles:
     """The gains of forests on ever fewer of the best features. As the noise thins out, they find interactions."""
-    n_kept, fewest = len(gains), max(_FEWEST_KEPT, math.isqrt(len(rows.weights)) // 4)
-    for _ in range(_NARROWINGS):
-        if n_kept > 2 * fewest:
-            n_kept = max(round(_KEPT_SHARE * n_kept), fewest)
-            kept = np.sort(np.argsort(-gains, kind="stable")[:n_kept])
-            gains = feature_gains(forest(rows, kept, rng), len(gains))
+    for n_kept in _narrowings(rows):
+        kept = np.sort(np.argsort(-gains, kind="stable")[:n_kept])
+        gains = feature_gains(forest(rows, kept, rng), len(gains))
     return gains
+
+
+def _narrowings(rows: TrainingRows) -> list[int]:
+    """How many features each keeps. Few features need none."""
+    counts, fewest = [len(rows.views[STANDARD])], max(_FEWEST_KEPT, math.isqrt(len(rows.weights)) // 4)
+    while len(counts) <= _NARROWINGS and counts[-1] > 2 * fewest:
+        counts.append(max(round(_KEPT_SHARE * counts[-1]), fewest))
+    return counts[1:]
 
 
 def _subspace(scales: Doubles) -> Subspace:

@@ -7,7 +7,7 @@ Every matrix that is factorised is built in float64, as a positive semi-definite
 rounding. In float32 no harmless ridge would do: rows that are alike round alike, so their errors add up.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,52 +22,37 @@ from hetbench.kernels.layout import blocks
 
 _FARTHEST = np.float32(-20)  # products of two bumps then stay clear of the slow subnormal numbers
 _FARTHEST_IN_DOUBLES = -40.0  # likewise, and the bump there is smaller than the rounding of 1
-_BLUNT = np.float32(1e-4)  # under the root, whose infinite slope at 0 would magnify the rounding of a distance
 _OFFSET_VARIANCE = 0.1  # a constant added to the kernel, which leaves the intercept all but free
 _LANDMARKS, _LANDMARKS_A_FEATURE, _POOLED_LANDMARKS = (400, 1000), 8, 240
 _LEAST_SCALE = 1e-4
 
 
-class Shape(NamedTuple):
-    sharpness: float  # the kernel's exponent at the root mean squared distance between two rows
-    is_peaked: bool = False  # Laplace's exp(−distance), and not Gauss's exp(−distance²)
+def bumps(squared_distances: Doubles, gamma: float) -> Doubles:
+    exponents = -gamma * squared_distances
+    return np.exp(exponents.clip(_FARTHEST_IN_DOUBLES, None, out=exponents), out=exponents)
 
 
-class Bump(NamedTuple):
-    gamma: float  # multiplies a squared distance
-    is_peaked: bool
-
-    def at(self, squared_distances: Doubles) -> Doubles:
-        exponents = self.gamma * squared_distances
-        if self.is_peaked:
-            exponents += _BLUNT
-            np.sqrt(exponents, out=exponents)
-        np.negative(exponents, out=exponents)
-        return np.exp(exponents.clip(_FARTHEST_IN_DOUBLES, None, out=exponents), out=exponents)
-
-    def roughly(self, centres: Floats, X: Floats) -> Floats:
-        """Centres × rows. Quick, but too roughly rounded to be a kernel matrix."""
-        products = centres.T @ X
-        result = np.empty_like(products)
-        bumps_of_products(products, _norms(centres), _norms(X), np.float32(self.gamma), self.is_peaked, result)
-        return result
+def rough_bumps(centres: Floats, X: Floats, gamma: float) -> Floats:
+    """Centres × rows. Quick, but too roughly rounded to be a kernel matrix."""
+    products = centres.T @ X
+    result = np.empty_like(products)
+    bumps_of_products(products, _norms(centres), _norms(X), np.float32(gamma), result)
+    return result
 
 
 @kernel
-def bumps_of_products(
-    products: Floats, row_norms: Floats, norms: Floats, gamma: np.float32, is_peaked: bool, result: Floats
-) -> None:
-    """From c·x to exp(−γ‖c − x‖²) or exp(−√γ‖c − x‖), given ‖c‖² for each row and ‖x‖² for each column."""
+def bumps_of_products(products: Floats, row_norms: Floats, norms: Floats, gamma: np.float32, result: Floats) -> None:
+    """From c·x to exp(−γ‖c − x‖²), given ‖c‖² for each row and ‖x‖² for each column."""
     for j in range(len(products)):
         for i in range(len(norms)):
             square = max(gamma * (row_norms[j] + norms[i] - products[j, i] - products[j, i]), ZERO)
-            result[j, i] = exp(max(-(np.sqrt(square + _BLUNT) if is_peaked else square), _FARTHEST))
+            result[j, i] = exp(max(-square, _FARTHEST))
 
 
 class Radial(NamedTuple):
     subspace: Subspace
     centres: Indices  # training rows
-    bump: Bump
+    gamma: float  # multiplies a squared distance
     values: Doubles  # centres × outputs
     offset: Doubles
 
@@ -77,7 +62,7 @@ class Radial(NamedTuple):
     def predict(self, views: Views, training: Views) -> Doubles:
         """In float64, so that a row's score does not depend on which others come with it."""
         centres, X = self.subspace.of(training, self.centres).astype(float), self.subspace.of(views).astype(float)
-        return self.bump.at(_squared_distances(X, centres)) @ self.values + self.offset
+        return bumps(_squared_distances(X, centres), self.gamma) @ self.values + self.offset
 
 
 class Solution(NamedTuple):
@@ -94,25 +79,26 @@ def n_centres(n_rows: int, n_features: int, n_pooled: int) -> int:
     return n_rows if n_rows <= 2.5 * wanted else wanted  # a solve on all rows is as cheap as on that many
 
 
-def problems(
+def posed(
     subspace: Subspace,
-    shapes: Sequence[Shape],
+    sharpness: float,
     rows: TrainingRows,
     folds: Sequence[Indices],
     rng: np.random.Generator,
     n_pooled: int = 1,
-) -> Iterator[Problem]:
-    """One for each shape. `n_pooled` is the number of such learners whose mean will be taken."""
+) -> Problem:
+    """`sharpness` is the kernel's exponent at the mean squared distance between two rows.
+
+    `n_pooled` is the number of such learners whose mean will be taken.
+    """
     X = subspace.of(rows.views)
     spread = 2 * float(_norms(X).mean(dtype=float)) or 1.0  # the mean squared distance, as views are centred
     n, size = X.shape[1], n_centres(X.shape[1], len(X), n_pooled)
     centres = np.concatenate([_outside(folds, n), *folds]) if size == n else np.sort(rng.choice(n, size, replace=False))
     exact = X.take(centres, axis=1).astype(float)
-    distances = _squared_distances(exact, exact)
+    unfitted = Radial(subspace, centres, sharpness / spread, np.empty(0), np.empty(0))
     pose = _on_every_row if size == n else _on_landmarks
-    for shape in shapes:
-        bump = Bump((shape.sharpness**2 if shape.is_peaked else shape.sharpness) / spread, shape.is_peaked)
-        yield pose(Radial(subspace, centres, bump, np.empty(0), np.empty(0)), bump.at(distances), rows, folds)
+    return pose(unfitted, bumps(_squared_distances(exact, exact), unfitted.gamma), rows, folds)
 
 
 def _on_every_row(unfitted: Radial, K: Doubles, rows: TrainingRows, folds: Sequence[Indices]) -> Problem:
@@ -157,7 +143,7 @@ def _on_landmarks(unfitted: Radial, among_centres: Doubles, rows: TrainingRows, 
     def basis(at: Indices) -> Doubles:
         """The m bumps, centred, and the constant. However the bumps are rounded, their products form a Gram matrix."""
         result = np.empty((m + 1, len(at)))
-        np.subtract(unfitted.bump.roughly(centres, X.take(at, axis=1)), means, out=result[:m])
+        np.subtract(rough_bumps(centres, X.take(at, axis=1), unfitted.gamma), means, out=result[:m])
         result[m] = 1
         return result
 
@@ -189,7 +175,7 @@ def _on_landmarks(unfitted: Radial, among_centres: Doubles, rows: TrainingRows, 
             values, constant = np.split(coefficients(whole, penalty), [m])
             return unfitted._replace(values=values, offset=(constant - means.T @ values)[0])
 
-        held_out = [bumps.T @ coefficients(equations, penalty) for equations, bumps in without_folds]
+        held_out = [at_fold.T @ coefficients(equations, penalty) for equations, at_fold in without_folds]
         return Solution(np.vstack(held_out), learner)
 
     return solve
