@@ -83,7 +83,8 @@ def methods() -> Table:
             for task, (X, y) in data.items():
                 fit = partial(TunedClassifier(Method(method), task_of(y)).fit, X, y)
                 times.append(shown(seconds(fit, 0.3)) if task in method.tasks else "")
-            rows.append([method.id, *times])
+            if any(times):
+                rows.append([method.id, *times])
     return Table("One fit of each method, with its tuning", ["Method", _name(MICE), _name(EMOTIONS)], [rows])
 
 

@@ -80,9 +80,14 @@ def fits(earlier: Path, revision: str) -> Table:
     rows = []
     with timer(earlier) as then, timer(ROOT) as now:
         for work, request in requests.items():
-            after, before, ratio = in_turn(partial(now, *request), partial(then, *request), turns=5)
+            turns = 5 if request[0] == "AutoHetBoostClassifier" else 21  # a short fit is noisier
+            after, before, ratio = in_turn(partial(now, *request), partial(then, *request), turns)
             rows.append([work, shown(before), shown(after), f"{ratio:.2f}×"])
-    return Table("One fit on one core: medians of five turns", ["Fit", revision, "Now", "Speed-up"], [rows])
+    return Table(
+        "One fit on one core: medians of 21 turns, or of five for hetboost-auto",
+        ["Fit", revision, "Now", "Speed-up"],
+        [rows],
+    )
 
 
 def commands(earlier: Path, revision: str) -> Table:
