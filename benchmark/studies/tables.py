@@ -84,9 +84,11 @@ def measured(dataset: Dataset) -> tuple[list[str], float]:
 
     contents = pd.util.hash_pandas_object(X, index=False).to_numpy()
     is_new = ~np.isin(contents[test], contents[train])
-    overall, on_new_rows = change(truth, ours, theirs), change(truth[is_new], ours[is_new], theirs[is_new])
+    overall, on_new_rows = change(truth, ours, theirs), "n/a"
+    if len(np.unique(truth[is_new])) > 1:  # in a table of a few categories, every row may be a copy
+        on_new_rows = signed(change(truth[is_new], ours[is_new], theirs[is_new]), 1)
     losses = f"{loss(truth, ours):.4f}", f"{loss(truth, theirs):.4f}", signed(overall, 1)
-    copies = f"{100 * np.mean(~is_new):.0f}", signed(on_new_rows, 1)
+    copies = f"{100 * np.mean(~is_new):.0f}", on_new_rows
     return [*losses, *copies, f"{our_time:.1f}", f"{their_time:.1f}"], overall
 
 
