@@ -101,7 +101,6 @@ def features() -> Table:
     for width in 2000, 10_000, 50_000:
         X, y = _wide_table(width)
         run = hetbench.run((X, y), methods="hetboost-auto", reps=1, jobs=1)
-        # The time waited, as the work may be done in another process.
         fit = seconds(partial(AutoHetBoostClassifier(0).fit, X[:_WIDE_ROWS], y[:_WIDE_ROWS]), 3, time.perf_counter)
         whole = seconds(partial(run.features, "hetboost-auto", jobs=1), 0, time.perf_counter)
         rows.append([f"{len(y)} × {width:,}", shown(fit), shown(whole), f"{whole / fit:.0f}"])

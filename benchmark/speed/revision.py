@@ -19,7 +19,7 @@ from sklearn.datasets import make_classification
 from hetbench.boosting.recipe import PROJECTIONS
 from hetbench.data import builtin
 from hetbench.views.formats import Table
-from speed.timing import in_turn, shown, training_rows
+from speed.timing import in_turn, seconds, shown, training_rows
 from studies.evidence import record
 
 ROOT = Path(__file__).parents[2]
@@ -56,13 +56,13 @@ def timer(checkout: Path) -> Iterator[Callable[..., float]]:
     command, environment = [sys.executable, "-P", "-c", _FITS_ON_REQUEST], _using(checkout) | {"OMP_NUM_THREADS": "1"}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as process:
 
-        def seconds(*request: object) -> float:
+        def fit_time(*request: object) -> float:
             assert process.stdin and process.stdout
             pickle.dump(request, process.stdin)
             process.stdin.flush()
             return float(process.stdout.readline())
 
-        yield seconds
+        yield fit_time
 
 
 def fits(earlier: Path, revision: str) -> Table:
@@ -91,10 +91,10 @@ def fits(earlier: Path, revision: str) -> Table:
 
 
 def commands(earlier: Path, revision: str) -> Table:
-    def seconds(checkout: Path, folder: str, command: str) -> float:
-        words, started = [sys.executable, "-P", "-m", "hetbench", *command.split()], time.perf_counter()
-        subprocess.run(words, cwd=folder, env=_using(checkout), capture_output=True, check=True)
-        return time.perf_counter() - started
+    def waited(checkout: Path, folder: str, command: str) -> float:
+        words = [sys.executable, "-P", "-m", "hetbench", *command.split()]
+        run = partial(subprocess.run, words, cwd=folder, env=_using(checkout), capture_output=True, check=True)
+        return seconds(run, 0, time.perf_counter)
 
     prostate, rows = builtin.load("prostate"), []
     tables = {"prostate.csv": (prostate.X, prostate.y), "tiny.csv": make_classification(40, 5, random_state=0)}
@@ -104,9 +104,9 @@ def commands(earlier: Path, revision: str) -> Table:
             for name, (X, y) in tables.items():
                 pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(Path(folder, name), index=False)
             for command in _WARM_UP:
-                seconds(checkout, folder, command)
+                waited(checkout, folder, command)
         for work, command in _COMMANDS.items():
-            before, after = (seconds(*side, command) for side in sides)
+            before, after = (waited(*side, command) for side in sides)
             rows.append([work, shown(before), shown(after), f"{before / after:.1f}×"])
     title = f"Whole commands on {os.cpu_count()} cores, with kernels compiled: the time waited, in one turn"
     return Table(title, ["Command", revision, "Now", "Speed-up"], [rows])

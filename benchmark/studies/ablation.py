@@ -98,22 +98,22 @@ class AblatedRegressor(Ablated, AutoHetBoostRegressor):
     pass
 
 
-def losses(kind: type[Ablated], problem: Problem, seed: int) -> Iterator[tuple[str, float]]:
+def losses(estimator: type[Ablated], problem: Problem, seed: int) -> Iterator[tuple[str, float]]:
     """Each variant's accuracy, mean AUC over labels or R², as so many percent short of perfect."""
     X, y, X_test, y_test = problem
-    model = kind(seed).fit(X, y)
+    model = estimator(seed)
     for model.variant in (WHOLE, *(f"No {kind}" for kind in KINDS), "Equal weights", "The best learner alone"):
         model.fit(X, y)
         right = model.score(X_test, y_test) if y.ndim == 1 else mean_auc(y_test == 1, model.predict_proba(X_test))
         yield model.variant, 100 * (1 - right)
 
 
-def mean_losses(kind: type[Ablated], problem: Callable[[int], Problem]) -> dict[str, float]:
+def mean_losses(estimator: type[Ablated], problem: Callable[[int], Problem]) -> dict[str, float]:
     by_variant, tested = defaultdict(list), 0
     for rep in range(FIRST_REP, FIRST_REP + MOST_REPS):
         if tested < ENOUGH_TEST_ROWS:
             tested += len((drawn := problem(rep))[3])
-            for variant, loss in losses(kind, drawn, rep):
+            for variant, loss in losses(estimator, drawn, rep):
                 by_variant[variant].append(loss)
     return {variant: fmean(values) for variant, values in by_variant.items()}
 
