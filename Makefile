@@ -10,7 +10,7 @@ ifneq ($(wildcard ../shared/datasets),)
 export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)
 endif
 
-.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features measure-new-rows measure-calibration measure-intervals measure-ablation measure-tables measure-theory
+.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features measure-new-rows measure-calibration measure-intervals measure-ablation measure-theory
 .NOTPARALLEL:
 
 help:  ## List these targets
@@ -108,9 +108,6 @@ measure-new-rows: install  ## Measure predict's warnings on the wide collection,
 
 measure-ablation: install  ## Measure what each part of hetboost-auto is worth
 	$(BIN)/python -m studies.ablation
-
-measure-tables: .venv/installed-peers  ## Compare hetboost-auto with CatBoost on the folder TABLES=...
-	$(BIN)/python -m studies.tables $(TABLES)
 
 measure-theory: install  ## Compute the paper's bounds and margins on its data
 	$(BIN)/python -m studies.theory

@@ -5,14 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from scipy import stats
 
 from hetbench.core.findings import LEVEL_OF_CODE
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.data_entries import members_of
 from hetbench.experiment.store.folder import read_run, stored_runs
 from hetbench.views.formats import Table
-from studies import agreement, check, docs, evidence
+from studies import agreement, check, comparisons, conclusions, csv_tables, docs, evidence, findings
 from support import hetbench
 
 
@@ -39,6 +41,34 @@ def test_every_table_of_evidence_is_written_by_a_script(page):
     for kind, contents in block.findall(text):
         assert "\n|" in contents
         assert kind == "results" or re.search(r"\nCommand: `python -m .+`\. Processor: .+\.\n\n$", contents)
+
+
+@pytest.mark.parametrize("name", docs.FILES)
+def test_a_csv_file_is_in_step_with_the_stored_runs(name):
+    assert csv_tables.path(name).read_text(encoding="utf-8") == csv_tables.as_csv(docs.FILES[name]()), "run `make docs`"
+
+
+def test_the_folder_of_evidence_is_not_a_stored_run():
+    assert csv_tables.FOLDER.is_dir() and csv_tables.FOLDER.name not in stored_runs()
+
+
+def test_a_comparison_shows_a_lead_that_rests_on_one_data_set():
+    differences = {"a": 0.5, "b": -0.5, "c": 0.0, "lucky": -12.0}
+    found = comparisons.Comparison("ours", "theirs", "error", differences)
+    interval = stats.ttest_1samp(list(differences.values()), 0).confidence_interval()
+    assert found.estimate == pytest.approx((-3, *interval))
+    assert (found.tally, found.without_the_most_influential()) == ((2, 1, 1), ("lucky", 0))
+    assert replace(found, metric="auc").tally == (1, 1, 2)
+    ratios = comparisons.Comparison("ours", "theirs", "rmse", {"a": np.log(0.25), "b": 0.0})
+    assert ratios.estimate[0] == pytest.approx(-50)
+
+
+def test_a_booster_is_more_robust_if_it_loses_less_than_hd_without_shrinkage():
+    run = findings.stored("table4")
+    for (*_, scenario), (advantage, _, _) in conclusions.robustness("table4", "s").items():
+        auc = {method.id: run.cell(method.id, scenario, "auc").mean for method in run.suite.methods}
+        own_loss, hd_loss = auc["pal-s-0.1"] - auc["pal-s-1"], auc["pal-hd-0.1"] - auc["pal-hd-1"]
+        assert advantage == pytest.approx(hd_loss - own_loss)
 
 
 def test_every_warning_has_its_entry_in_the_docs():

@@ -21,15 +21,10 @@ from hetbench.experiment.model.framing import Framer
 from hetbench.experiment.plan.data_entries import collection
 from hetbench.views.formats import Table
 from studies.evidence import record
+from studies.findings import SET_ASIDE
 
 Problem = tuple[Array, Array, Array, Array]  # training X and y, test X and y
 
-# A third of each collection, left out when the present design was chosen. An earlier version had been tried on them.
-SET_ASIDE = {
-    "wide": ("prostate", "lymphoma", "arcene", "lsvt", "dbworld"),
-    "small": ("credit-german", "vehicle", "hepatitis", "tic-tac-toe", "climate"),
-}
-NUMBERS_SET_ASIDE = "wheat", "meats", "biomass", "triazines", "sensory"
 FIRST_REP = 51  # the design was chosen on splits 11 to 50, and 1 to 10 are kept for the final figures
 MOST_REPS, ENOUGH_TEST_ROWS = 10, 600
 WHOLE = "The whole method"
@@ -60,15 +55,16 @@ def synthetic(name: str, rep: int) -> Problem:
 
 def problems() -> dict[str, dict[str, Callable[[int], Problem]]]:
     """By the column that averages them."""
-    columns: dict[str, dict[str, Callable[[int], Problem]]] = {
-        suite: {spec.name: partial(real, spec.name, None) for spec in collection(suite) if spec.name not in set_aside}
-        for suite, set_aside in SET_ASIDE.items()
-    }
+
+    def developed_on(suite: str) -> dict[str, Callable[[int], Problem]]:
+        names = [spec.name for spec in collection(suite) if spec.name not in SET_ASIDE[suite]]
+        return {name: partial(real, name, None) for name in names}
+
+    columns = {suite: developed_on(suite) for suite in ("wide", "small")}
     columns["Mice, Musk"] = {f"{name} 200": partial(real, name, 200) for name in ("mice", "musk")}
     columns["Synthetic"] = {name: partial(synthetic, name) for name in ("few genes", "heavy tails", "thresholds")}
     columns["Multi-label"] = {spec.name: partial(real, spec.name, None) for spec in collection("table4")}
-    numeric = [spec.name for spec in collection("numeric") if spec.name not in NUMBERS_SET_ASIDE]
-    columns["numeric"] = {name: partial(real, name, None) for name in numeric}
+    columns["numeric"] = developed_on("numeric")
     return columns
 
 

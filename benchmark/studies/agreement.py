@@ -1,4 +1,4 @@
-"""How much it means that a published cell is "reproduced": how loose the tolerance is, and whether the ranks agree."""
+"""Measures how well our tables agree with the published ones, and how much that agreement means."""
 
 from collections import Counter, defaultdict
 from statistics import fmean
@@ -23,7 +23,7 @@ def columns(suite: str) -> dict[str, Column]:
 
 
 def would_pass(ours: paper.Comparison, printed: paper.Comparison) -> bool:
-    """Whether our mean in one row lies within the tolerance of the printed number in another, or in the same."""
+    """Return whether our mean for one method lies within the tolerance of a printed cell, which may be another's."""
     return abs(ours.ours.mean - printed.theirs.mean) <= printed.tolerance
 
 
@@ -32,9 +32,20 @@ def wrong_rows_that_pass(column: Column) -> list[bool]:
 
 
 def rank_agreement(column: Column) -> tuple[float, float]:
-    """Spearman's coefficient, and its one-sided p-value."""
+    """Return Spearman's correlation between our means and the printed ones, and its one-sided p-value."""
     found = spearmanr([cell.ours.mean for cell in column], [cell.theirs.mean for cell in column], alternative="greater")
     return found.statistic, found.pvalue
+
+
+def every_cell() -> Table:
+    rows = []
+    for suite in "table3", "table4-published", "table4":
+        for cell in paper.comparisons(stored(suite)):
+            where = [suite, cell.method.id, cell.scenario.dataset, str(cell.scenario.n_train), cell.metric.name]
+            figures = cell.ours.mean, cell.ours.std, cell.theirs.mean, cell.theirs.std, cell.tolerance
+            rows.append([*where, *(f"{figure:.4g}" for figure in figures), cell.verdict if cell.is_judged else ""])
+    header = ["Suite", "Method", "Data set", "Training rows", "Metric", "Our mean", "Our SD"]
+    return Table("", [*header, "Published mean", "Published SD", "Tolerance", "Verdict"], [rows])
 
 
 def by_column() -> Table:
@@ -42,9 +53,9 @@ def by_column() -> Table:
     for name, suite in SUITES.items():
         for title, column in columns(suite).items():
             coefficient, p = rank_agreement(column)
-            passing = f"{fmean(wrong_rows_that_pass(column)):.0%}"
-            rows.append([name, title, passing, f"{coefficient:.2f}", f"{p:.3f}" if p >= 0.001 else "below 0.001"])
-    return Table("", ["Table", "Column", "Wrong rows that pass", "Rank agreement", "p"], [rows], label_columns=2)
+            passing = 100 * fmean(wrong_rows_that_pass(column))
+            rows.append([name, title, f"{passing:.0f}", f"{coefficient:.2f}", f"{p:.2g}"])
+    return Table("", ["Table", "Column", "Wrong methods that pass, %", "Rank correlation", "p"], [rows])
 
 
 def by_table() -> Table:
@@ -69,5 +80,5 @@ def by_table() -> Table:
                 f"{fmean(coefficients):.2f} ({min(coefficients):.2f} to {max(coefficients):.2f})",
             ]
         )
-    header = ["Printed", "Cells within tolerance", "Most that one row alone passes", "Rank agreement: mean (range)"]
+    header = ["", "Cells reproduced", "Cells that one method alone would match", "Rank correlation: mean (range)"]
     return Table("", header, [rows])
