@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 HETBENCH := $(BIN)/hetbench
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
-REVISION ?= 6374aab
+REVISION ?= be67a72
 PAPER_SUITES := table3 table4 table4-published
 SUITES ?= $(PAPER_SUITES) extended-binary extended-multilabel held-out shrinkage wide small numeric numeric-catboost heterogeneity
 
@@ -10,7 +10,7 @@ ifneq ($(wildcard ../shared/datasets),)
 export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)
 endif
 
-.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed measure-gate measure-verdict measure-costs measure-features measure-new-rows measure-calibration measure-intervals measure-ablation measure-theory
+.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed speed-revision measure-gate measure-verdict measure-costs measure-features measure-new-rows measure-calibration measure-intervals measure-ablation measure-theory
 .NOTPARALLEL:
 
 help:  ## List these targets
@@ -72,15 +72,16 @@ else
 endif
 	$(BIN)/python -m studies.docs
 
-docs: install  ## Refresh the tables in the README and docs/ from results/
+docs: install  ## Refresh the tables in the README, docs/ and results/evidence/ from results/
 	$(BIN)/python -m studies.docs
 
-speed: .venv/installed-dev  ## Measure speed and growth (PARTS=... for some), and against REVISION; keep the machine idle
+speed: .venv/installed-dev  ## Measure speed and memory (PARTS=... for some); keep the machine idle
 	@$(HETBENCH) fetch >/dev/null
 	$(BIN)/python -m speed $(PARTS)
-ifndef PARTS
+
+speed-revision: .venv/installed-dev  ## Print today's times beside those of the commit REVISION
+	@$(HETBENCH) fetch >/dev/null
 	$(BIN)/python -m speed.revision $(REVISION)
-endif
 
 measure-gate: install  ## Measure the regression gate's false alarms and detections
 	$(BIN)/python -m studies.gate
@@ -100,7 +101,7 @@ measure-features: install  ## Measure how often `hetbench features` is right on 
 measure-calibration: install  ## Measure the final model's probabilities on simulated data
 	$(BIN)/python -m studies.calibration
 
-measure-intervals: .venv/installed-peers  ## Measure how often a predicted number's interval holds the truth
+measure-intervals: .venv/installed-peers  ## Measure how often a prediction interval covers the true value
 	$(BIN)/python -m studies.intervals
 
 measure-new-rows: install  ## Measure predict's warnings on the wide collection, or on the folder TABLES=...

@@ -1,4 +1,4 @@
-"""The stored runs, and the docs that quote them."""
+"""These tests check the stored runs, and the docs that quote them."""
 
 import re
 from dataclasses import replace
@@ -39,13 +39,31 @@ def test_every_table_of_evidence_is_written_by_a_script(page):
     block = re.compile(r"<!-- (results|measured): [^\n]* -->\n(.*?)<!-- end -->", re.DOTALL)
     assert re.findall(r"^ *\|.*|^[ :|-]*\|[ :|-]*$", block.sub("", text), re.MULTILINE) == []
     for kind, contents in block.findall(text):
-        assert "\n|" in contents
+        assert "\n|" in contents or "\n- Measured on " in contents
         assert kind == "results" or re.search(r"\nCommand: `python -m .+`\. Processor: .+\.\n\n$", contents)
 
 
 @pytest.mark.parametrize("name", docs.FILES)
 def test_a_csv_file_is_in_step_with_the_stored_runs(name):
     assert csv_tables.path(name).read_text(encoding="utf-8") == csv_tables.as_csv(docs.FILES[name]()), "run `make docs`"
+
+
+def test_every_csv_file_is_linked_from_the_docs():
+    text = "".join(page.read_text(encoding="utf-8") for page in docs.pages())
+    assert [path.name for path in csv_tables.FOLDER.iterdir() if f"results/evidence/{path.name})" not in text] == []
+
+
+def test_a_long_measurement_rewrites_its_csv_file_and_the_summary(tmp_path, monkeypatch):
+    page = tmp_path / "page.md"
+    page.write_text("<!-- results: intervals -->\nstale\n<!-- end -->\n", encoding="utf-8")
+    monkeypatch.setattr(csv_tables, "FOLDER", tmp_path)
+    monkeypatch.setattr(docs, "pages", lambda: [page])
+    monkeypatch.setattr("sys.orig_argv", ["/bin/python3", "-m", "studies.intervals"])
+    datasets, means = [["a, b", "81"], ["c", "95"]], [["Mean", "88.0"], ["Low", "87.0"], ["High", "89.0"]]
+    evidence.store("intervals", Table("", ["Data set", "ridge"], [datasets, means]))
+    origin = {"Command": "python -m studies.intervals", "Processor": evidence.processor()}
+    assert csv_tables.read("intervals")[0] == {"Data set": "a, b", "ridge": "81", **origin}
+    assert "|ridge|88.0|87.0|89.0|81|" in page.read_text(encoding="utf-8").replace(" ", "")
 
 
 def test_the_folder_of_evidence_is_not_a_stored_run():
@@ -104,7 +122,7 @@ def test_ranks_tell_apart_rows_that_the_tolerance_cannot():
 
     same_order, reversed_order, far_apart = with_our_means(0.01), with_our_means(-0.01), with_our_means(10)
     assert all(agreement.wrong_rows_that_pass(reversed_order))
-    assert sum(agreement.wrong_rows_that_pass(far_apart)) == len(column) - 1  # only the first row is near any
+    assert sum(agreement.wrong_rows_that_pass(far_apart)) == len(column) - 1  # Only the first row is near any.
     assert agreement.rank_agreement(same_order)[0] == pytest.approx(1)
     assert agreement.rank_agreement(reversed_order)[0] == pytest.approx(-1)
 

@@ -1,1 +1,1 @@
-"""`make speed`: the plain reference booster, and benchmarks against it."""
+"""This package holds the benchmarks of `make speed`, and a plain NumPy booster to compare with."""

@@ -1,4 +1,4 @@
-"""`make speed`: rewrites the tables of docs/evidence/speed.md. Name some parts to run only those."""
+"""`make speed` measures the figures of docs/evidence/speed.md. Name some parts to run only those."""
 
 import sys
 
@@ -9,7 +9,7 @@ from hetbench.experiment.execute.fingerprint import versions
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.method import Method
 from speed import fits, growth, long_data, startup
-from studies.evidence import record
+from studies.evidence import record, store
 
 PARTS = {
     part.__name__: part
@@ -35,4 +35,5 @@ with threadpool_limits(1):
     for method in catalogue.methods().values():
         Method(method).rehearse(method.tasks[-1])
     for name in sys.argv[1:] or PARTS:
-        record(f"speed {name}", PARTS[name](), software)
+        save = record if name == "ratios" else store  # The page shows this table in full.
+        save(f"speed-{name}", PARTS[name](), software)

@@ -1,4 +1,4 @@
-"""Fit times side by side: the plain version, LightGBM, the other methods, and the limit that the processor sets."""
+"""Times the boosters beside the plain NumPy version, LightGBM and the other methods."""
 
 from functools import partial
 
@@ -19,11 +19,11 @@ from hetbench.kernels.folds import shuffled_folds
 from hetbench.kernels.layout import padded, zero_rows
 from hetbench.views.formats import Table
 from speed import reference
-from speed.timing import in_turn, seconds, shown, training_rows
+from speed.timing import in_turn, rounded, seconds, shown, training_rows
 
 MICE, MUSK, EMOTIONS, SCENE = ("mice", 200), ("musk", 1000), ("emotions", 474), ("scene", 1925)
 
-# Work, data, projection, and whether cross-validated.
+# A case gives its name, its data, the projection, and whether η is cross-validated.
 _CASES = (
     ("One logistic subspace fit, Mice 200", MICE, "subspace", False),
     ("One logistic subspace fit, Musk 1000", MUSK, "subspace", False),
@@ -44,7 +44,7 @@ def ratios() -> Table:
         X, y = training_rows(*data)
         Y, loss = (2.0 * y[:, None] - 1, logistic) if y.ndim == 1 else (1.0 * y, pick_all_labels)
         plain = seconds(partial(reference.fit, X, Y, projection, loss), 1)
-        if is_cv:  # the folds cost alike, so one stands for all
+        if is_cv:  # The folds cost the same, so only one is timed.
             folds = shuffled_folds(5, y, None, 0)
             one_fold = partial(reference.cross_validation_errors, X, Y, projection, loss, *folds[0])
             plain += len(folds) * seconds(one_fold, 0)
@@ -62,17 +62,18 @@ def losses() -> Table:
         models = (cls(projection, eta=0.1, random_state=0) for cls in (HetBoostClassifier, HetBoostRegressor))
         classify, regress = (partial(seconds, partial(model.fit, X, y), 0) for model in models)
         classes, numbers, ratio = in_turn(classify, regress)
-        rows.append([projection, shown(classes), shown(numbers), f"{ratio:.2f}"])
+        rows.append([projection, rounded(classes), rounded(numbers), f"{ratio:.2f}"])
     title = "1000 rounds on Musk 1000 at η = 0.1, with its classes taken as numbers for the squared loss"
-    return Table(title, ["Projection", "Logistic", "Squared", "Ratio"], [rows])
+    return Table(title, ["Projection", "Logistic loss, s", "Squared loss, s", "Ratio"], [rows])
 
 
 def lightgbm() -> Table:
     rows = []
     for data in MICE, MUSK:
         models = LGBMClassifier(n_estimators=1000, n_jobs=1, verbose=-1), HetBoostClassifier(random_state=0)
-        rows.append([_name(data), *(shown(seconds(partial(model.fit, *training_rows(*data)), 1)) for model in models)])
-    return Table("1000 trees and 1000 rounds", ["Data", "LightGBM", "Subspace booster"], [rows])
+        times = (seconds(partial(model.fit, *training_rows(*data)), 1) for model in models)
+        rows.append([_name(data), *map(rounded, times)])
+    return Table("", ["Data", "LightGBM with 1000 trees, s", "Subspace booster with 1000 rounds, s"], [rows])
 
 
 def methods() -> Table:
@@ -82,10 +83,11 @@ def methods() -> Table:
             times = []
             for task, (X, y) in data.items():
                 fit = partial(TunedClassifier(Method(method), task_of(y)).fit, X, y)
-                times.append(shown(seconds(fit, 0.3)) if task in method.tasks else "")
+                times.append(rounded(seconds(fit, 0.3)) if task in method.tasks else "")
             if any(times):
                 rows.append([method.id, *times])
-    return Table("One fit of each method, with its tuning", ["Method", _name(MICE), _name(EMOTIONS)], [rows])
+    header = ["Method", f"{_name(MICE)}, s", f"{_name(EMOTIONS)}, s"]
+    return Table("One fit of each method, with its tuning", header, [rows])
 
 
 def kernels() -> Table:
@@ -106,14 +108,15 @@ def kernels() -> Table:
         for first in range(0, musk.shape[1], WIDTH):
             smallest_distances(musk, musk, first, used, nearest)
 
-    # A pair of rows takes a subtraction and a multiply-add a feature, and 8 minima or maxima in the sorting network.
+    # A pair of rows costs a subtraction and a multiply-add for each feature, and 8 comparisons in the sorting network.
     cases = (
         ("The HD booster's two products, Scene", products, 2 * n * d * Q),
         ("The same two through BLAS", lambda: W @ data @ data.T, 2 * n * d * Q),
         ("RaSE₁-kNN's neighbours in 16 features, Musk", neighbours, musk.shape[1] ** 2 * (2 * len(used) + 8)),
         ("2000 × 2000 float32 product through BLAS, the limit", lambda: square @ square, len(square) ** 3),
     )
-    products()  # fits call these kernels only from other kernels, so Python's own calls are not compiled yet
+    # A fit calls these kernels only from other kernels, so calls from Python have yet to be compiled.
+    products()
     neighbours()
     rows = [[name, f"{operations / seconds(work, 1) / 1e9:.0f}"] for name, work, operations in cases]
-    return Table("Billions of operations a second, a multiply-add being one", ["Kernel", "Rate"], [rows])
+    return Table("", ["Kernel", "Billions of operations a second (a multiply-add is one)"], [rows])

@@ -1,4 +1,4 @@
-"""How a fit's time and memory grow with the data, wide data included."""
+"""Measures how a fit's time and memory grow with the rows, features and labels."""
 
 import time
 from functools import partial
@@ -15,11 +15,11 @@ from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.method import Method
 from hetbench.views.formats import Table
 from speed.reference import Array
-from speed.timing import peak_megabytes, seconds, shown
+from speed.timing import peak_megabytes, rounded, seconds
 
 ROUNDS = 100
 
-# Rows, features, labels, and the position of the case that it is a multiple of.
+# A case gives the rows, features and labels, and the position of the case that it is measured against.
 _CASES = (
     (1000, 100, 1, 0),
     (10_000, 100, 1, 0),
@@ -31,16 +31,11 @@ _CASES = (
 
 _WIDE_ROWS, _NEW_ROWS, _WIDTHS = 100, 25, (2000, 20_000, 200_000)
 _WIDE_METHODS = ("log-s", "log-g", "log-hd", "hetboost-auto", "svm", "logistic-regression", "extra-trees")
-_SLOW_WHEN_WIDE = "hist-gradient-boosting"
 
 
 def _arithmetic(n: int, d: int, Q: int, k: float, projection: str) -> float:
-    """A round's operations: 21 products with the compressed data, 13 evaluations of about 50 each, and Rx."""
+    """Count a round's operations: 21 matrix products, 13 evaluations at about 50 a row, and the projection."""
     return n * (Q * (21 * 2 * k + 13 * 50) + (2 * k * d if projection == "gaussian" else 0))
-
-
-def _multiple(ratio: float) -> str:
-    return f"{float(f'{ratio:.3g}'):,g}×"
 
 
 def _fit_and_predict(model: Any, X: Array, y: Array, X_new: Array) -> None:
@@ -58,16 +53,17 @@ def growth() -> Table:
             peak = peak_megabytes(partial(_fit_and_predict, model, X, y, X))
             times.append(seconds(partial(model.fit, X, y), 0.3))
             work.append(_arithmetic(n, d, Q, model._ensemble.sizes.mean(), projection))
-            growths = (_multiple(values[-1] / values[base]) for values in (times, work))
+            growths = (rounded(values[-1] / values[base]) for values in (times, work))
             memory = f"{peak:.1f}", f"{X.nbytes / 1e6:.1f}"
-            rows.append([projection, f"{n:,} × {d} × {Q}", shown(times[-1]), *growths, *memory])
+            rows.append([projection, str(n), str(d), str(Q), rounded(times[-1]), *growths, *memory])
         sections.append(rows)
-    header = ["Projection", "Rows × features × labels", "Fit", "Time", "Arithmetic", "Peak MB", "Data MB"]
-    return Table(f"Growth, {ROUNDS} rounds", header, sections, label_columns=2)
+    header = ["Projection", "Rows", "Features", "Labels", "Fit, s", "Relative time", "Relative arithmetic"]
+    header += ["Peak memory, MB", "Data, MB"]
+    return Table(f"Growth, {ROUNDS} rounds", header, sections)
 
 
 def _wide_table(n_features: int) -> tuple[Array, Array]:
-    """Two classes that differ a little in a fiftieth of the features."""
+    """Simulate two classes that differ a little in one feature of every fifty."""
     y = np.arange(_WIDE_ROWS + _NEW_ROWS) % 2
     X = np.random.default_rng(0).standard_normal((len(y), n_features))
     X[:, ::50] += 0.5 * y[:, None]
@@ -75,25 +71,22 @@ def _wide_table(n_features: int) -> tuple[Array, Array]:
 
 
 def _wide_problem(n_features: int) -> tuple[Array, Array, Array]:
-    """The training rows, their classes, and new rows."""
+    """Return the training rows, their classes, and new rows to predict."""
     X, y = _wide_table(n_features)
     return X[:_WIDE_ROWS], y[:_WIDE_ROWS], X[_WIDE_ROWS:]
 
 
 def wide() -> Table:
-    problems, times, memory = [_wide_problem(width) for width in _WIDTHS], [], []
-    for name in *_WIDE_METHODS, _SLOW_WHEN_WIDE:
-        model = TunedClassifier(Method(catalogue.methods()[name]), task_of(problems[0][1]))
-        works = [partial(_fit_and_predict, model, *problem) for problem in problems]
-        if name == _SLOW_WHEN_WIDE:
-            times.append([name, *(shown(seconds(work, 0)) for work in works[:-1]), "not run"])
-        else:
-            times.append([name, *(shown(seconds(work, 0.5)) for work in works)])
-        if name in ("log-g", "log-hd"):
-            memory.append([f"{name}, peak memory", *(f"{peak_megabytes(work):.0f} MB" for work in works)])
-    memory.append(["The training data", *(f"{X.nbytes / 1e6:.0f} MB" for X, _, _ in problems)])
-    title = f"Wide data: a fit with its tuning, and a prediction of {_NEW_ROWS} rows"
-    return Table(title, ["Method", *(f"{_WIDE_ROWS} × {width:,}" for width in _WIDTHS)], [times, memory])
+    problems, rows = [_wide_problem(width) for width in _WIDTHS], []
+    for name in _WIDE_METHODS:
+        for X, y, X_new in problems:
+            model = TunedClassifier(Method(catalogue.methods()[name]), task_of(y))
+            work = partial(_fit_and_predict, model, X, y, X_new)
+            time_taken = rounded(seconds(work, 0.5))
+            peak = f"{peak_megabytes(work):.0f}" if name in ("log-g", "log-hd") else ""
+            rows.append([name, *map(str, X.shape), time_taken, peak, f"{X.nbytes / 1e6:.0f}"])
+    header = ["Method", "Rows", "Features", "Fit and prediction, s", "Peak memory, MB", "Data, MB"]
+    return Table(f"Wide data: a fit with its tuning, and a prediction of {_NEW_ROWS} rows", header, [rows])
 
 
 def features() -> Table:
@@ -103,6 +96,6 @@ def features() -> Table:
         run = hetbench.run((X, y), methods="hetboost-auto", reps=1, jobs=1)
         fit = seconds(partial(AutoHetBoostClassifier(0).fit, X[:_WIDE_ROWS], y[:_WIDE_ROWS]), 3, time.perf_counter)
         whole = seconds(partial(run.features, "hetboost-auto", jobs=1), 0, time.perf_counter)
-        rows.append([f"{len(y)} × {width:,}", shown(fit), shown(whole), f"{whole / fit:.0f}"])
-    header = ["Data", "One fit", "Ranking the features", "In fits"]
+        rows.append([str(len(y)), str(width), rounded(fit), rounded(whole), f"{whole / fit:.0f}"])
+    header = ["Rows", "Features", "One fit, s", "Ranking the features, s", "Ratio"]
     return Table("Ranking the features with hetboost-auto, on one core", header, [rows])

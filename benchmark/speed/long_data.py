@@ -1,4 +1,4 @@
-"""The automatic booster on many rows, beside LightGBM."""
+"""Times hetboost-auto beside LightGBM on data with many rows."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ from sklearn.datasets import make_classification
 from hetbench import AutoHetBoostClassifier
 from hetbench.views.formats import Table
 from speed.reference import Array
-from speed.timing import seconds, shown
+from speed.timing import rounded, seconds
 
 _FEATURES, _TEST_ROWS = 20, 10_000
 
@@ -21,7 +21,7 @@ def _clusters(n: int) -> tuple[Array, Array]:
 
 
 def _additive(n: int) -> tuple[Array, Array]:
-    """A sum of steps, a wave, products and linear terms."""
+    """Simulate classes that follow a noisy sum of steps, a wave, products and linear terms."""
     rng = np.random.default_rng(0)
     X = rng.normal(size=(n, _FEATURES))
     a, b, c, d, e, f = X.T[:6]
@@ -30,7 +30,7 @@ def _additive(n: int) -> tuple[Array, Array]:
 
 
 def _rules(n: int) -> tuple[Array, Array]:
-    """A vote of 30 sharp rules, each of which asks three features to lie on one side of a threshold."""
+    """Simulate classes that follow a noisy vote of 30 rules, each of which has thresholds on three features."""
     rng = np.random.default_rng(0)
     features, thresholds = rng.integers(_FEATURES, size=(30, 3)), rng.normal(size=(30, 3)) / 2
     sides, votes = rng.choice([-1, 1], (30, 3)), rng.normal(size=30)
@@ -51,10 +51,10 @@ def long() -> Table:
 
     rows = []
     for name, problem, n in _CASES:
-        (X, y), row = problem(n + _TEST_ROWS), [name, f"{n:,}"]
+        (X, y), row = problem(n + _TEST_ROWS), [name, str(n)]
         for model in AutoHetBoostClassifier(0), LGBMClassifier(n_estimators=500, n_jobs=1, verbose=-1):
-            row.append(shown(seconds(partial(model.fit, X[:n], y[:n]), 0)))
+            row.append(rounded(seconds(partial(model.fit, X[:n], y[:n]), 0)))
             row.append(f"{100 * np.mean(model.predict(X[n:]) != y[n:]):.1f}")
         rows.append(row)
-    header = ["Data", "Rows", "hetboost-auto", "Error, %", "LightGBM, 500 trees", "Error, %"]
+    header = ["Data", "Rows", "hetboost-auto, s", "hetboost-auto error, %", "LightGBM, s", "LightGBM error, %"]
     return Table(f"Long data with {_FEATURES} features: one fit", header, [rows], label_columns=2)

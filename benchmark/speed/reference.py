@@ -1,4 +1,4 @@
-"""Algorithm 1 in plain NumPy and SciPy: the baseline for speed, and a statistical check of the compiled core.
+"""Implements the paper's Algorithm 1 in plain NumPy and SciPy, to check the compiled booster's speed and results.
 
 SciPy's L-BFGS-B has another line search, so the two agree in distribution and not digit for digit.
 """
@@ -29,7 +29,10 @@ def objective(theta: Array, X: Array, Y: Array, F: Array, loss: Loss, penalty: f
 def fit(
     X: Array, Y: Array, projection: str, loss: Loss, eta: float = 1e-5, rounds: int = 1000, seed: int = 0
 ) -> Callable[[Array], Array]:
-    """Returns F. Y is n × 1 of ±1 or of standardised numbers, or n × Q of 0 and 1."""
+    """Fit the booster, and return the function that scores new rows.
+
+    Y is one column of ±1 or of standardised numbers, or has a column of 0 and 1 for each label.
+    """
     rng, (n, d), Q, shrinkage = np.random.default_rng(seed), X.shape, Y.shape[1], 0.1
     mean, sd = X.mean(axis=0), np.where(X.std(axis=0) > 0, X.std(axis=0), np.inf)
     X = (X - mean) / sd
@@ -58,6 +61,6 @@ def fit(
 def cross_validation_errors(
     X: Array, Y: Array, projection: str, loss: Loss, train: Array, held_out: Array
 ) -> list[int]:
-    """One fold of a binary trial: a fit for each η."""
+    """Return the number of errors on one held-out fold of a binary problem, for each η."""
     models = (fit(X[train], Y[train], projection, loss, eta) for eta in (1e-1, 1e-3, 1e-5, 1e-7, 0.0))
     return [int((model(X[held_out]) * Y[held_out] <= 0).sum()) for model in models]

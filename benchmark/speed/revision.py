@@ -1,4 +1,4 @@
-"""`python -m speed.revision REVISION [fits] [commands]`: times at an earlier commit and now, side by side."""
+"""`python -m speed.revision REVISION [fits] [commands]` prints times at an earlier commit beside those of today."""
 
 import io
 import os
@@ -18,9 +18,8 @@ from sklearn.datasets import make_classification
 
 from hetbench.boosting.recipe import PROJECTIONS
 from hetbench.data import builtin
-from hetbench.views.formats import Table
+from hetbench.views.formats import Table, render
 from speed.timing import in_turn, seconds, shown, training_rows
-from studies.evidence import record
 
 ROOT = Path(__file__).parents[2]
 
@@ -52,7 +51,7 @@ def _using(checkout: Path) -> dict[str, str]:
 
 @contextmanager
 def timer(checkout: Path) -> Iterator[Callable[..., float]]:
-    """Times fits in a process that has this checkout's hetbench, and one thread."""
+    """Yield a function that times a fit with this checkout's hetbench, in another process with one thread."""
     command, environment = [sys.executable, "-P", "-c", _FITS_ON_REQUEST], _using(checkout) | {"OMP_NUM_THREADS": "1"}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as process:
 
@@ -80,7 +79,7 @@ def fits(earlier: Path, revision: str) -> Table:
     rows = []
     with timer(earlier) as then, timer(ROOT) as now:
         for work, request in requests.items():
-            turns = 5 if request[0] == "AutoHetBoostClassifier" else 21  # a short fit is noisier
+            turns = 5 if request[0] == "AutoHetBoostClassifier" else 21  # A short fit is noisier.
             after, before, ratio = in_turn(partial(now, *request), partial(then, *request), turns)
             rows.append([work, shown(before), shown(after), f"{ratio:.2f}×"])
     return Table(
@@ -122,7 +121,7 @@ def main(revision: str, *parts: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
         for part in parts or PARTS:
-            record(f"speed revision {part}", PARTS[part](Path(folder), revision))
+            print(render("text", [PARTS[part](Path(folder), revision)], []), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Start-up, compilation and a worker's memory."""
+"""Measures the time to start and to compile, and a worker's memory."""
 
 import contextlib
 import os
@@ -10,7 +10,7 @@ import time
 import psutil
 
 from hetbench.views.formats import Table
-from speed.timing import seconds, shown
+from speed.timing import rounded, seconds
 
 _COMPILE_EVERYTHING = """
 from hetbench.experiment.plan import catalogue
@@ -59,11 +59,11 @@ def startup() -> Table:
             for _ in range(2)
         )
         rows = [
-            ["hetbench --help", shown(seconds(lambda: python("-m", "hetbench", "--help"), 1, _children_time))],
-            ["Compiling every kernel, once", shown(cold - warm)],
-            ["A worker's peak resident memory, HD on Musk and Scene", f"{_worker_peak(scratch) / 1e6:.0f} MB"],
+            ["hetbench --help", rounded(seconds(lambda: python("-m", "hetbench", "--help"), 1, _children_time)), "s"],
+            ["Compiling every kernel, once", rounded(cold - warm), "s"],
+            ["A worker's peak resident memory, HD on Musk and Scene", f"{_worker_peak(scratch) / 1e6:.0f}", "MB"],
         ]
-    return Table("Start-up and memory", ["What", "Measured"], [rows])
+    return Table("Start-up and memory", ["What", "Measured", "Unit"], [rows])
 
 
 def _first_fit_seconds(without_override: bool) -> float:
@@ -73,8 +73,8 @@ def _first_fit_seconds(without_override: bool) -> float:
 
 
 def compilation() -> Table:
-    """What is gained by overriding a private method of Numba's in `kernels/jit.py`."""
+    """Time the booster's first compilation with and without the override of Numba in `kernels/jit.py`."""
     plain, overridden = _first_fit_seconds(without_override=True), _first_fit_seconds(without_override=False)
-    row = [shown(plain), shown(overridden), f"{1 - overridden / plain:.0%}"]
-    header = ["Numba as it is", "With the override", "Saved"]
+    row = [rounded(plain), rounded(overridden), f"{100 * (1 - overridden / plain):.0f}"]
+    header = ["Without the override, s", "With the override, s", "Saved, %"]
     return Table("The booster's first compilation", header, [[row]], label_columns=0)

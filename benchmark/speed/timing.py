@@ -1,4 +1,4 @@
-"""What the benchmarks share."""
+"""Measures time and memory for the benchmarks."""
 
 import time
 import tracemalloc
@@ -11,7 +11,7 @@ from speed.reference import Array
 
 
 def seconds(work: Callable[[], Any], budget: float, clock: Callable[[], float] = time.process_time) -> float:
-    """The best of as many runs as start within `budget` seconds, and of one at least."""
+    """Return the shortest time of `work`, which is run once and then repeated until `budget` seconds are spent."""
     times: list[float] = []
     while not times or sum(times) < budget:
         started = clock()
@@ -21,7 +21,7 @@ def seconds(work: Callable[[], Any], budget: float, clock: Callable[[], float] =
 
 
 def in_turn(one: Callable[[], float], other: Callable[[], float], turns: int = 7) -> tuple[float, float, float]:
-    """The median of the seconds that each returns, and of the second's ratio to the first.
+    """Return the median time of each of two timed calls, and the median ratio of the second to the first.
 
     They take turns, so that a busy machine slows both alike. The first turn compiles, and does not count.
     """
@@ -30,7 +30,7 @@ def in_turn(one: Callable[[], float], other: Callable[[], float], turns: int = 7
 
 
 def peak_megabytes(work: Callable[[], Any]) -> float:
-    """The most that `work` allocates at once. Tracing slows it, so this is never the run that is timed."""
+    """Return the most memory that `work` allocates at once. Tracing slows it, so this run must not be timed."""
     tracemalloc.start()
     try:
         work()
@@ -39,7 +39,13 @@ def peak_megabytes(work: Callable[[], Any]) -> float:
         tracemalloc.stop()
 
 
+def rounded(value: float) -> str:
+    """Return the value to three significant digits, for a CSV file."""
+    return f"{float(f'{value:.3g}'):g}"
+
+
 def shown(seconds: float) -> str:
+    """Return the time with its unit, for a reader."""
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 

@@ -1,1 +1,1 @@
-"""Scripts behind the Makefile and the figures in the docs. Not part of the package."""
+"""These scripts run the Makefile's checks and measure the figures in the docs. They are not part of the package."""

@@ -1,4 +1,4 @@
-"""`make measure-ablation`: `hetboost-auto` without each of its ingredients, on development data."""
+"""`make measure-ablation` scores `hetboost-auto` without each of its parts, on the data that it was developed on."""
 
 import sys
 from collections import defaultdict
@@ -20,15 +20,16 @@ from hetbench.data import builtin
 from hetbench.experiment.model.framing import Framer
 from hetbench.experiment.plan.data_entries import collection
 from hetbench.views.formats import Table
-from studies.evidence import record
+from studies.evidence import store
 from studies.findings import SET_ASIDE
 
-Problem = tuple[Array, Array, Array, Array]  # training X and y, test X and y
+Problem = tuple[Array, Array, Array, Array]  # These are X and y for training, and then for testing.
 
-FIRST_REP = 51  # the design was chosen on splits 11 to 50, and 1 to 10 are kept for the final figures
+FIRST_REP = 51  # The design was chosen on splits 11 to 50, and the stored runs use 1 to 10.
 MOST_REPS, ENOUGH_TEST_ROWS = 10, 600
 WHOLE = "The whole method"
-KINDS = *BLIND, "random trees", "greedy trees", "weighted", "narrowed", "correlated"  # some data does not get them all
+# Not every data set gets every kind of candidate.
+KINDS = *BLIND, "random trees", "greedy trees", "weighted", "narrowed", "correlated"
 
 
 def real(name: str, size: int | None, rep: int) -> Problem:
@@ -41,20 +42,20 @@ def real(name: str, size: int | None, rep: int) -> Problem:
 def synthetic(name: str, rep: int) -> Problem:
     rng, size = np.random.default_rng(rep), 80 if name == "few genes" else 400
     n = size + ENOUGH_TEST_ROWS // 3
-    if name == "few genes":  # 8 shifted features among 2,000
+    if name == "few genes":  # Eight of 2,000 features are shifted.
         X, y = rng.standard_normal((n, 2000)), rng.integers(2, size=n)
         X[:, :8] += y[:, None]
-    elif name == "heavy tails":  # log-normal features, and 15% of the rows in one class
+    elif name == "heavy tails":  # The features are log-normal, and one class has 15% of the rows.
         X, y = make_classification(n, 30, n_informative=10, weights=[0.85], random_state=rep)
         X = np.exp(2 * X / X.std(axis=0))
-    else:  # thresholds on three features among 25
+    else:  # Thresholds on three of 25 features decide the class.
         X = rng.lognormal(size=(n, 25))
         y = ((X[:, 0] > 4) | ((X[:, 1] < 0.5) & (X[:, 2] > 1))).astype(int)
     return X[:size], y[:size], X[size:], y[size:]
 
 
 def problems() -> dict[str, dict[str, Callable[[int], Problem]]]:
-    """By the column that averages them."""
+    """Return the problems by name, grouped under the column of the table that averages them."""
 
     def developed_on(suite: str) -> dict[str, Callable[[int], Problem]]:
         names = [spec.name for spec in collection(suite) if spec.name not in SET_ASIDE[suite]]
@@ -69,7 +70,7 @@ def problems() -> dict[str, dict[str, Callable[[int], Problem]]]:
 
 
 class Ablated(AutoBase):
-    """Keeps its candidates from one fit to the next, so that weighing them in another way costs little."""
+    """This estimator keeps its candidates between fits, so that weighting them in another way costs little."""
 
     found: tuple[list[Candidate], Doubles] | None = None
     variant = WHOLE
@@ -95,7 +96,7 @@ class AblatedRegressor(Ablated, AutoHetBoostRegressor):
 
 
 def losses(estimator: type[Ablated], problem: Problem, seed: int) -> Iterator[tuple[str, float]]:
-    """Each variant's accuracy, mean AUC over labels or R², as so many percent short of perfect."""
+    """Yield each variant's loss, which is 100 minus its accuracy, label-averaged AUC or R² in percent."""
     X, y, X_test, y_test = problem
     model = estimator(seed)
     for model.variant in (WHOLE, *(f"No {kind}" for kind in KINDS), "Equal weights", "The best learner alone"):
@@ -124,8 +125,8 @@ def main() -> None:
     for variant in next(iter(found.values())):
         means = [f"{fmean(found[name][variant] for name in column):.2f}" for column in columns.values()]
         rise, name = max((loss[variant] - loss[WHOLE], name) for name, loss in found.items())
-        rows.append([variant, *means, "" if variant == WHOLE else f"{name}, +{rise:.1f}"])
-    record("ablation", Table("", ["", *columns, "Largest rise"], [rows]))
+        rows.append([variant, *means, *(["", ""] if variant == WHOLE else [f"{rise:.1f}", name])])
+    store("ablation", Table("", ["Variant", *columns, "Largest rise", "Data set with that rise"], [rows]))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`make measure-calibration`: the final model's probabilities on new rows, beside those of the bare method."""
+"""`make measure-calibration` scores the final model's probabilities on new rows, before and after calibration."""
 
 from statistics import fmean
 from typing import NamedTuple
@@ -13,26 +13,26 @@ from hetbench.experiment.model.pipeline import FinalClassifier
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.method import Method
 from hetbench.views.formats import Table
-from studies.evidence import record
+from studies.evidence import store
 
 METHODS = ("hetboost-auto", "pal-s-0.1", "svm", "extra-trees", "hist-gradient-boosting", "logistic-regression", "ecc")
-SEEDS = range(101, 103)  # the design was settled on lower ones
+SEEDS = range(101, 103)  # The calibration was designed on lower seeds.
 N_NEW = 1000
 
 
 class Case(NamedTuple):
-    """Features are standard normal. Each class or label shifts two of its own, by `distance` in all."""
+    """A case has standard normal features, of which each class or label shifts two, by `distance` in all."""
 
     name: str
     n_rows: int
     n_features: int
-    shares: tuple[float, ...]  # of each class or label
+    shares: tuple[float, ...]  # Each class or label has this share of the rows.
     distance: float = 0
     has_labels: bool = False
-    group_size: int = 1  # the rows of a group have one class, and nearly the same features
+    group_size: int = 1  # The rows of a group have one class, and nearly the same features.
 
     def draw(self, n_rows: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:
-        """Features, codes and groups."""
+        """Return the features, targets and groups of a simulated data set."""
         groups = np.arange(n_rows) // self.group_size
         n_groups = groups[-1] + 1
         places = (np.arange(n_groups) + 0.5) / n_groups
@@ -63,9 +63,9 @@ CASES = (
 
 
 class Result(NamedTuple):
-    own: dict[str, float]  # every metric, of the bare method
+    own: dict[str, float]  # These are the metrics of the method before calibration.
     final: dict[str, float]
-    sure_and_wrong: float  # the share of answers that had over 0.9 and were wrong
+    sure_and_wrong: float  # This share of the rows got a probability above 0.9 for a wrong class.
 
 
 def built_in(id: str) -> Method:
@@ -79,7 +79,7 @@ def measured(method: Method, case: Case, seed: int) -> Result:
     model = FinalClassifier(method, task, seed).fit(X, y, groups if case.group_size > 1 else None)
     truth, outputs = task.matrix(new_y), (output_of(model.estimator_, new, task), model.output(new))
     own, final = (task.measure(output.beside(truth, task.positive)) for output in outputs)
-    is_news = truth.mean(axis=0) < 0.8  # on noise, a class that 9 rows in 10 have is rightly given 0.9
+    is_news = truth.mean(axis=0) < 0.8  # A class that 9 rows in 10 have is rightly given 0.9 on noise.
     wrong = (outputs[1].scores > 0.9) & ~truth & is_news
     return Result(own, final, wrong.any(axis=1).mean())
 
@@ -89,22 +89,22 @@ def row(case: Case) -> list[str]:
     methods = {id: built_in(id) for id, spec in catalogue.methods().items() if task.name in spec.tasks}
     results = {id: [measured(methods[id], case, seed) for seed in SEEDS] for id in ("dummy", *METHODS) if id in methods}
 
-    def log_losses(id: str) -> str:
+    def log_losses(id: str) -> list[str]:
         if id not in results:
-            return ""
+            return ["", ""]
         own = fmean(result.own["log-loss"] for result in results[id])
         final = fmean(result.final["log-loss"] for result in results[id])
-        is_one_figure = np.isnan(own) or id == "dummy"
-        return f"{final:.2f}" if is_one_figure else f"{final:.2f} ({own:.2f})"
+        return ["" if np.isnan(own) else f"{own:.2f}", f"{final:.2f}"]
 
     every = [result for of_method in results.values() for result in of_method]
     auc_lost = max(result.own["auc"] - result.final["auc"] for result in every)
     sure_and_wrong = max(fmean(result.sure_and_wrong for result in of_method) for of_method in results.values())
-    return [case.name, *map(log_losses, ("dummy", *METHODS)), f"{sure_and_wrong:.1%}", f"{auc_lost:.3f}"]
+    losses = [loss for id in METHODS for loss in log_losses(id)]
+    return [case.name, log_losses("dummy")[1], *losses, f"{100 * sure_and_wrong:.1f}", f"{auc_lost:.3f}"]
 
 
 def auto_on_noise(n_rows: int) -> list[str]:
-    """How far the log loss of its own probabilities is above that of the classes' frequencies."""
+    """Return how far hetboost-auto's own log loss on noise is above that of the class frequencies."""
 
     def excess(case: Case, seed: int) -> float:
         rng = np.random.default_rng(seed)
@@ -118,8 +118,14 @@ def auto_on_noise(n_rows: int) -> list[str]:
     return [str(n_rows), f"{fmean(excesses):.3f}", f"{max(excesses):.3f}"]
 
 
+def main() -> None:
+    losses = [f"{id}, {when}" for id in METHODS for when in ("before", "after")]
+    header = ["Data", "dummy", *losses, "Confident and wrong with the worst method, %", "Largest loss of AUC"]
+    store("calibration", Table("", header, [list(map(row, CASES))]))
+    header = ["Rows", "Mean excess log loss", "Largest excess log loss"]
+    store("calibration-auto-on-noise", Table("", header, [list(map(auto_on_noise, (60, 200, 500)))]))
+
+
 if __name__ == "__main__":
     with threadpool_limits(1):
-        header = ["Data", "dummy", *METHODS, "Sure and wrong", "AUC lost"]
-        record("calibration", Table("", header, [list(map(row, CASES))]))
-        record("auto on noise", Table("", ["Rows", "Mean", "Worst"], [list(map(auto_on_noise, (60, 200, 500)))]))
+        main()

@@ -12,7 +12,7 @@ from pathlib import Path
 from hetbench.analysis.scoreboard import scoreboards
 from hetbench.views import tables
 from hetbench.views.formats import Table, render
-from studies import agreement, comparisons, conclusions, csv_tables
+from studies import agreement, comparisons, conclusions, csv_tables, summaries
 from studies.findings import SET_ASIDE, stored
 
 ROOT = Path(__file__).parents[2]
@@ -63,6 +63,12 @@ _KINDS: dict[str, Callable[..., Table | str]] = {
     "svm": conclusions.svm,
     "held-out-groups": conclusions.held_out_groups,
     "comparisons": comparisons.summary,
+    "sources": summaries.sources,
+    "verdict": summaries.verdict,
+    "calibration": summaries.calibration,
+    "intervals": summaries.intervals,
+    "new-rows": summaries.new_rows,
+    "bounds": summaries.bounds,
 }
 
 

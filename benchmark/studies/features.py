@@ -1,4 +1,4 @@
-"""`make measure-features`: how often `hetbench features` finds real features, and how often it trusts noise."""
+"""`make measure-features` counts how often `hetbench features` finds real features, and how often it trusts noise."""
 
 from statistics import fmean
 
@@ -15,9 +15,10 @@ from hetbench.views.formats import Table
 from studies.evidence import record
 
 N_ROWS, N_REAL, TOP = 130, 10, 15
-BLOCK = 20  # features that are correlated, at 0.5
+BLOCK = 20  # Features have a correlation of 0.5 within blocks of this size.
 
-# Features, the real ones' shift in standard deviations, the rarer class's share, rows a group, and data sets.
+# A case gives the number of features, the shift of the real ones in standard deviations, the share of the rarer class,
+# the size of a group, and the number of data sets.
 CASES = (
     (2000, 1.0, 0.5, 1, 20),
     (2000, 0.7, 0.5, 1, 20),
@@ -52,6 +53,6 @@ def summary(n_features: int, shift: float, share: float, group_size: int, n_sets
 
 
 if __name__ == "__main__":
-    header = ["Data", f"Real ones in the top {TOP}", "Real ones reliable", "Sets where noise is reliable"]
+    header = ["Data", f"Real features in the top {TOP}", "Called reliable", "Data sets with a false discovery"]
     with threadpool_limits(1):
         record("features", Table("", header, [[summary(*case) for case in CASES]]))

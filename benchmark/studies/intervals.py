@@ -1,4 +1,4 @@
-"""`make measure-intervals`: how often the final model's 90% interval holds a new row's value."""
+"""`make measure-intervals` measures how often the final model's 90% prediction interval covers a new row's value."""
 
 from statistics import fmean
 
@@ -12,14 +12,14 @@ from hetbench.experiment.model.pipeline import fit_on_rows, new_model
 from hetbench.experiment.plan.data_entries import collection
 from hetbench.views.formats import Table
 from studies.calibration import built_in
-from studies.evidence import record
+from studies.evidence import store
 
 METHODS = ("hetboost-auto", "sq-s", "ridge", "pls", "hist-gradient-boosting")
-SPLITS = range(11, 14)  # not those of the stored run
+SPLITS = range(11, 14)  # The stored run uses other splits.
 
 
 def held(id: str, dataset: Dataset) -> tuple[Array, Array]:
-    """For each test row, whether its interval holds it, and whether its prediction is in the upper half."""
+    """Return whether each test row is covered by its interval, and whether its prediction is above the median."""
     is_held, is_high = [], []
     for rep in SPLITS:
         train, test, _ = dataset.split(dataset.train_size(), rep)
@@ -49,4 +49,4 @@ def table() -> Table:
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        record("intervals", table())
+        store("intervals", table())

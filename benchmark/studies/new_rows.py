@@ -1,4 +1,4 @@
-"""`make measure-new-rows`: how often `predict` warns of an ordinary row, and how often of a faulty one.
+"""`make measure-new-rows` measures how often `predict` warns about ordinary rows, and about faulty ones.
 
 Each table is cut into five folds. One fold at a time is held out, and is read as new rows after the other four.
 No model is fitted, since the warnings do not depend on one.
@@ -26,12 +26,12 @@ from hetbench.data.schema import Schema
 from hetbench.experiment.plan.data_entries import collection
 from hetbench.experiment.plan.inputs import load_built_in
 from hetbench.views.formats import Table
-from studies.evidence import record
+from studies.evidence import store
 
 FOLDS = KFold(5, shuffle=True, random_state=0)
-ROWS_SPOILT = 30  # of each fold, at most
+ROWS_SPOILT = 30  # Faults are put into at most this many rows of each fold.
 COLUMN_CODES = {"other-units", "empty-new-columns"}
-ROW_FAULTS = ("Blank", "Unseen", "One far value", "Row ×1000", "Row ÷1000")
+ROW_FAULTS = ("Empty row", "Unseen category", "One extreme value", "Row ×1000", "Row ÷1000")
 COLUMN_FAULTS = ("Empty column", "Column ×100", "Column ÷100", "Column ×2.54")
 
 Read = Callable[[Array], NewRows]
@@ -39,13 +39,15 @@ Shares = dict[str, list[float]]
 
 
 def measure(train: Array, new: Array, categorical: tuple[int, ...], read: Read, shares: Shares) -> None:
-    """Adds what one held-out fold shows. `new` has the codes of categories, and −1 stands for an unseen one."""
+    """Add one held-out fold's warnings to `shares`. Categories are given as codes, and −1 is an unseen one."""
     ordinary = read(new)
-    shares["Rows"] += map(bool, ordinary.warnings)
-    shares["Unseen only"] += [text.startswith("unseen") and "training rows" not in text for text in ordinary.warnings]
-    shares["Folds"].append(any(finding.code in COLUMN_CODES for finding in ordinary.findings))
+    shares["Ordinary rows"] += map(bool, ordinary.warnings)
+    shares["Ordinary rows with an unseen category"] += [
+        text.startswith("unseen") and "training rows" not in text for text in ordinary.warnings
+    ]
+    shares["Ordinary folds"].append(any(finding.code in COLUMN_CODES for finding in ordinary.findings))
 
-    rng = np.random.default_rng(len(shares["Folds"]))
+    rng = np.random.default_rng(len(shares["Ordinary folds"]))
     new = rng.permutation(new)[:ROWS_SPOILT]
     every_row = np.arange(len(new))
 
@@ -54,10 +56,10 @@ def measure(train: Array, new: Array, categorical: tuple[int, ...], read: Read, 
         X[rows, columns] = values
         return read(X)
 
-    shares["Blank"] += map(bool, spoilt(slice(None), slice(None), np.nan).warnings)
+    shares["Empty row"] += map(bool, spoilt(slice(None), slice(None), np.nan).warnings)
     if categorical:
-        shares["Unseen"] += map(bool, spoilt(every_row, rng.choice(categorical, len(new)), -1).warnings)
-    # Units are a matter of measurements, and not of flags.
+        shares["Unseen category"] += map(bool, spoilt(every_row, rng.choice(categorical, len(new)), -1).warnings)
+    # Only measurements have units, so columns with two values are not rescaled.
     low, high = np.fmin.reduce(train), np.fmax.reduce(train)
     measured = np.setdiff1d(np.flatnonzero(((train > low) & (train < high)).any(axis=0)), categorical).astype(int)
     column = int(rng.integers(train.shape[1]))
@@ -65,7 +67,7 @@ def measure(train: Array, new: Array, categorical: tuple[int, ...], read: Read, 
     if not len(measured):
         return
     at = rng.choice(measured, len(new))
-    shares["One far value"] += map(bool, spoilt(every_row, at, (high + 100 * (high - low))[at]).warnings)
+    shares["One extreme value"] += map(bool, spoilt(every_row, at, (high + 100 * (high - low))[at]).warnings)
     for fault, factor in ("Row ×1000", 1000), ("Row ÷1000", 0.001):
         shares[fault] += map(bool, spoilt(slice(None), measured, factor * new[:, measured]).warnings)
     column = int(rng.choice(measured))
@@ -82,7 +84,7 @@ def read_table(path: Path) -> Dataset:
 
 
 def of_table(path: Path) -> Shares:
-    """The training folds are read anew, so that a category which they lack is unseen."""
+    """Measure the warnings on one file, reading the training folds afresh so that they can lack a category."""
     whole = read_table(path)
     shares: Shares = defaultdict(list)
     for train, test in FOLDS.split(whole.X):
@@ -114,22 +116,28 @@ def of_matrix(X: Array) -> Shares:
 
 def table(measured: Iterator[tuple[str, Shares]]) -> Table:
     by_name = dict(measured)
-    keys = ["Rows", "Unseen only", "Folds", *ROW_FAULTS, *COLUMN_FAULTS]
-    keys = [key for key in keys if "Unseen" not in key or any(shares["Unseen"] for shares in by_name.values())]
+    keys = ["Ordinary rows", "Ordinary rows with an unseen category", "Ordinary folds", *ROW_FAULTS, *COLUMN_FAULTS]
+    if not any(shares["Unseen category"] for shares in by_name.values()):
+        keys = [key for key in keys if not key.endswith("category")]
     means = {name: {key: fmean(shares[key]) for key in keys if shares[key]} for name, shares in by_name.items()}
     overall = {key: fmean(own[key] for own in means.values() if key in own) for key in keys}
 
     def row(name: str, own: dict[str, float]) -> list[str]:
-        return [name, *(f"{100 * own[key]:.{int(key in keys[:2])}f}" if key in own else "" for key in keys)]
+        return [
+            name,
+            *(f"{100 * own[key]:.{int(key.startswith('Ordinary rows'))}f}" if key in own else "" for key in keys),
+        ]
 
     return Table("", ["Data", *keys], [[row(name, own) for name, own in means.items()], [row("Mean", overall)]])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?", help="of tables; a CSV file's target is `target`")
+    parser.add_argument(
+        "folder", type=Path, nargs="?", help="A folder of tables. In a CSV file, the target is `target`."
+    )
     if folder := parser.parse_args().folder:
-        record("new-rows-tables", table((path.name.split(".")[0], of_table(path)) for path in sorted(folder.iterdir())))
+        store("new-rows-tables", table((path.name.split(".")[0], of_table(path)) for path in sorted(folder.iterdir())))
     else:
         wide = ((spec.name, load_built_in(spec, None, lambda _: None).dataset.X) for spec in collection("wide"))
-        record("new-rows-wide", table((name, of_matrix(X)) for name, X in wide))
+        store("new-rows-wide", table((name, of_matrix(X)) for name, X in wide))

@@ -1,4 +1,4 @@
-"""Simulated studies, run with learners that have closed forms but with hetbench's own designs and test of signal."""
+"""Simulates studies, with hetbench's own splits and permutation test, and with quick closed-form learners."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ from hetbench.experiment.store.run import Description, Row, Run
 
 N_ROWS, GROUP_SIZE, N_INFORMATIVE, N_SITES = 144, 4, 5, 6
 NARROW, WIDE = 10, 500
-# How far apart the classes' means lie, in sds. Wide data needs more, for the same score.
+# The class means lie this many standard deviations apart. Wide data needs more for the same score.
 DISTANCES = {NARROW: {"none": 0, "weak": 1.2, "clear": 3.0}, WIDE: {"none": 0, "weak": 3.0, "clear": 6.0}}
 COVARIATES = "covariates"
 
@@ -39,7 +39,7 @@ _OPTIONS: dict[Layout, dict[str, object]] = {
 
 
 class Geometry(NamedTuple):
-    """Inner products and squared distances, for each feature: among training rows, and from test rows to those."""
+    """This holds inner products and squared distances among the training rows, and from the test rows to them."""
 
     products: Array
     test_products: Array
@@ -63,7 +63,7 @@ def _centroids(g: Geometry, target: Array) -> Array:
     return -g.test_distances @ target + np.sum(target * (g.distances @ np.abs(target)), axis=0) / 2
 
 
-# Each gives test scores from a target that is centred, and weighted so that rows with and without a class count alike.
+# Each learner returns test scores. Its target is centred, and weighted to balance the rows with and without a class.
 LEARNERS: dict[str, Callable[[Geometry, Array], Array]] = {
     "ridge": lambda g, target: _ridge(g.products, g.test_products, target, 0.1),
     "centroids": _centroids,
@@ -105,6 +105,7 @@ class Setting:
     train_fraction: float = 0.8
 
     def __str__(self) -> str:
+        """Return the setting's name, which also seeds its data, so that renaming a setting changes its results."""
         words = [self.target, "narrow" if self.n_features == NARROW else "wide", self.groups, self.layout]
         if self.train_fraction != 0.8:
             words.append(f"trained on {self.train_fraction:.0%} of {self.n_rows} rows")
@@ -117,7 +118,7 @@ class Setting:
         return ", ".join(filter(None, words))
 
     def draw(self, rng: np.random.Generator) -> Dataset:
-        """docs/evidence/verdict.md describes each kind."""
+        """Simulate one data set of this setting, as docs/evidence/verdict.md describes."""
         rows, X = np.arange(self.n_rows), rng.standard_normal((self.n_rows, self.n_features))
         units, sites = self._units(rng), rows * N_SITES // self.n_rows
         is_number = self.target.endswith("number")
@@ -163,7 +164,7 @@ class Setting:
         return rows // GROUP_SIZE if self.groups else rows
 
     def _numbers(self, units: Array, rng: np.random.Generator) -> Array:
-        """With the spread of two balanced classes. The rows of a group share four fifths of the variance."""
+        """Return numeric targets with the variance of two balanced classes, four fifths of it shared by a group."""
         shared, own = rng.standard_normal(units[-1] + 1)[units], rng.standard_normal(self.n_rows)
         return (2 * shared + own) / math.sqrt(20)
 
@@ -177,12 +178,12 @@ class Setting:
         return (units % {"balanced": 2, "1 to 8": 9, "2 in 150": 75}[self.target] == 0).astype(int)
 
     def run(self, seed: int) -> tuple[Run, HeldOut]:
-        """On one simulated data set."""
+        """Simulate one data set, and return the run of the learners on it and their held-out predictions."""
         data = self.draw(np.random.default_rng(seed_of(seed, str(self), self.signal)))
         spec = DataSpec.model_validate({"name": "simulated", "file": "simulated", **_OPTIONS.get(self.layout, {})})
         n_fixed_test = self.n_rows // 3 if self.layout == "fixed test set" else 0
         data = replace(data, design=spec.design(design_of(bool(self.groups), n_fixed_test), data.batch_names))
-        reps = 1 if n_fixed_test else data.design.usual_reps  # these learners would give the same again
+        reps = 1 if n_fixed_test else data.design.usual_reps  # These learners are deterministic.
         first_rep = 1 if data.design.has_distinct_splits else reps * seed + 1
         n_train, numbers = data.train_size(self.train_fraction), data.design.splits(first_rep, reps)
 
@@ -210,7 +211,7 @@ class Setting:
 
 
 def _directions(task: Task, y: Array) -> Array:
-    """Rows × informative features: how each row's classes or labels move it."""
+    """Return the direction in which each row's target shifts its informative features."""
     if task.n_scores == 1:
         return y[:, None] * np.ones(N_INFORMATIVE)
     return task.matrix(y) @ np.array([[1, 1, 1, 0, 0], [0, -1, 1, 1, 0], [-1, 0, 0, 1, 1]])

@@ -1,4 +1,4 @@
-"""`make measure-theory`: the paper's bounds and margins on its own data, with the defaults of `hetbench theory`."""
+"""`make measure-theory` computes the paper's bounds and margins on its data, with `hetbench theory`'s defaults."""
 
 from statistics import fmean
 from typing import Any
@@ -13,7 +13,7 @@ from hetbench.theory.bound_study import BoundStudy, Sample, study_binary, study_
 from hetbench.theory.margins import MarginStudy, study_margins
 from hetbench.theory.norms import study_norms
 from hetbench.views.formats import Table
-from studies.evidence import record
+from studies.evidence import store
 
 SEED, DELTA, RHO, ETA, ROUNDS = 0, 0.05, 0.05, 1e-5, 1000
 BINARY = (("mice", 200), ("mice", 800), ("musk", 200), ("musk", 1000))
@@ -66,7 +66,7 @@ def multi_label_bounds() -> Table:
     for name in MULTI_LABEL:
         n = builtin.load(name).train_size()
         studies = [bound_study(label, name, n) for label in ("subspace", "HD")]
-        gammas = (f"{study.bounds_at(n)['gamma']:,.0f}" for study in studies)
+        gammas = (f"{study.bounds_at(n)['gamma']:.0f}" for study in studies)
         rows.append([name.title(), *gammas, f"{studies[0].constants['B']:.1f}"])
     return Table("Theorem 5", ["Data", "Γ, subspace", "Γ, HD", "B"], [rows])
 
@@ -79,9 +79,9 @@ def margin_study(model: Any, rep: int) -> MarginStudy:
 
 
 def _change(pairs: list[tuple[float, float]], decimals: int) -> list[str]:
-    """The means before and after, and on how many splits it fell."""
+    """Return the means before and after, and the number of splits on which the value fell."""
     before, after = np.array(pairs).T
-    return [f"{before.mean():.{decimals}f} → {after.mean():.{decimals}f}", f"{(after < before).sum()} of {len(pairs)}"]
+    return [f"{before.mean():.{decimals}f}", f"{after.mean():.{decimals}f}", str((after < before).sum())]
 
 
 def margins() -> Table:
@@ -99,12 +99,15 @@ def margins() -> Table:
             errors.append((100 * study.test_errors[study.first_perfect - 1], 100 * study.test_errors[-1]))
             least.append((before.min(), after.min()))
             median.append((float(np.median(before)), float(np.median(after))))
-        rows.append([label, f"{fmean(first_rounds):.0f}", *_change(errors, 2), *_change(least, 3), *_change(median, 3)])
-    header = ["Method", "First zero, round", "Test error, %", "Fell", "Least margin", "Fell", "Median margin", "Fell"]
+        changes = *_change(errors, 2), *_change(least, 3), *_change(median, 3)
+        rows.append([label, str(len(first_rounds)), f"{fmean(first_rounds):.0f}", *changes])
+    header = ["Method", "Splits", "First round without training error"]
+    for name in "Test error (%)", "Smallest margin", "Median margin":
+        header += [f"{name} at that round", f"{name} at the end", f"{name}: splits on which it fell"]
     return Table("", header, [rows])
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
         for part in norms, binary_bounds, multi_label_bounds, margins:
-            record(f"theory {part.__name__}", part())
+            store(f"theory-{part.__name__.replace('_', '-')}", part())

@@ -1,6 +1,5 @@
-"""`make measure-verdict`: how often the verdict makes its claim, and how often its interval holds the true score."""
+"""`make measure-verdict` measures how often the verdict claims signal, and how often its interval covers the truth."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -18,11 +17,11 @@ from hetbench.core.errors import InputError
 from hetbench.core.tasks import Task
 from hetbench.experiment.store.predictions import HeldOut
 from hetbench.views.formats import Table
-from studies.evidence import record
+from studies.evidence import store
 from studies.simulated import COVARIATES, NARROW, REGRESSORS, WIDE, Groups, Layout, Setting, Target
 
-FIRST_FRESH_SEED = 300_000  # the method was settled on lower ones
-SETS = {"none": 100, "weak": 100, "clear": 25}  # for each setting
+FIRST_FRESH_SEED = 300_000  # The verdict was designed on lower seeds.
+SETS = {"none": 100, "weak": 100, "clear": 25}  # Each setting gets this many data sets.
 
 
 def settings(signal: str) -> list[Setting]:
@@ -60,17 +59,17 @@ def numeric_settings(signal: str) -> list[Setting]:
 
 
 class Answer(NamedTuple):
-    """What one verdict said to its setting's question: of signal, of signal within batches, or of a gain."""
+    """An answer is what one verdict said about signal, signal within batches, or the gain over covariates."""
 
     claims: bool
     interval: Interval
-    method: str  # that the interval is for
+    method: str  # The interval is for this method.
     as_good: list[str]
-    plain: dict[str, float]  # what the interval is of, for each learner, with no allowance for any choice
+    plain: dict[str, float]  # These are the learners' scores, with no correction for choosing the best.
 
 
 def answer(setting: Setting, seed: int) -> Answer | None:
-    """None where the data gives no verdict."""
+    """Return the verdict's answer on one simulated data set, or None if the data gives no verdict."""
     try:
         run, held_out = setting.run(seed)
         (scenario,) = run.scenarios
@@ -106,17 +105,20 @@ def _within_batches(task: Task, held_out: HeldOut, method: str) -> float:
 
 
 class Outcome(NamedTuple):
-    true_score: float  # of the chosen learner
+    true_score: float  # This is the chosen learner's.
     claims: bool
     holds_truth: bool
-    names_the_best: bool  # as chosen, or as good
+    names_the_best: bool  # The truly best learner was chosen, or was called not significantly worse.
     width: float
     error: float
     plain_error: float
 
 
 def outcomes(setting: Setting, seeds: range) -> list[Outcome]:
-    """A learner's true score is its mean on the other data sets, where no choice has flattered it."""
+    """Compare the verdict on each data set with the truth.
+
+    A learner's true score is its mean on the other data sets, which played no part in choosing it.
+    """
     answers = [found for seed in seeds if (found := answer(setting, seed))]
     if len(answers) < 2:
         return []
@@ -133,37 +135,31 @@ def outcomes(setting: Setting, seeds: range) -> list[Outcome]:
     return result
 
 
-def _summary(name: str, found: Sequence[Outcome], has_one_metric: bool = True) -> list[str]:
+def _summary(name: str, found: Sequence[Outcome]) -> list[str]:
     if not found:
-        return [name, "0", *["–"] * 8]
+        return [name, "0", *[""] * 8]
     means = dict(zip(Outcome._fields, np.mean(found, axis=0), strict=True))
-
-    def share(field: str) -> str:
-        return f"{100 * means[field]:.1f} ± {100 * math.sqrt(means[field] * (1 - means[field]) / len(found)):.1f}"
-
+    shares = [f"{100 * means[field]:.1f}" for field in ("claims", "holds_truth")]
+    shares.append(f"{100 * means['names_the_best']:.0f}")
     needed = 2 * 1.96 * np.std([outcome.error for outcome in found])
     scores = [f"{means['true_score']:.2f}", f"{means['width']:.3f}", f"{needed:.3f}"]
-    scores += [f"{means['plain_error']:+.3f}", f"{means['error']:+.3f}"]
-    shares = [share("claims"), share("holds_truth"), f"{100 * means['names_the_best']:.0f}"]
-    return [name, f"{len(found):,}", *shares, *(scores if has_one_metric else [""] * len(scores))]
+    return [name, str(len(found)), *shares, *scores, f"{means['plain_error']:.3f}", f"{means['error']:.3f}"]
 
 
 def _table(signal: str, chosen: list[Setting], seeds: range) -> Table:
-    rows, every = [], []
+    rows = []
     for setting in chosen:
-        found = outcomes(setting, seeds)
-        every += found
-        rows.append(_summary(str(setting), found))
+        rows.append(_summary(str(setting), outcomes(setting, seeds)))
         click.echo(" | ".join(rows[-1]), err=True)
-    header = ["Data", "Sets", "Claims, %", "Holds the truth, %", "Names the best, %"]
-    header += ["Truth", "Width", "Width needed", "Table's bias", "Verdict's bias"]
-    return Table(f"Signal: {signal}", header, [rows, [_summary("all", every, has_one_metric=False)]])
+    header = ["Setting", "Data sets", "Signal claimed, %", "Coverage, %", "Best method named, %", "True score"]
+    header += ["Interval width", "Width needed", "Bias of the winner's mean", "Bias of the verdict's estimate"]
+    return Table(f"Signal: {signal}", header, [rows])
 
 
 @click.command()
 @click.argument("signals", nargs=-1, type=click.Choice(list(SETS)))
-@click.option("--numbers", is_flag=True, help="Numeric targets, in place of classes and labels.")
-@click.option("--sets", type=click.IntRange(2), help="Data sets for each setting, in place of the usual numbers.")
+@click.option("--numbers", is_flag=True, help="Simulate regression instead of classification.")
+@click.option("--sets", type=click.IntRange(2), help="Simulate this many data sets for each setting.")
 @click.option("--first-seed", type=click.IntRange(0), default=FIRST_FRESH_SEED, show_default=True)
 def main(signals: tuple[str, ...], numbers: bool, sets: int | None, first_seed: int) -> None:
     with threadpool_limits(1):
@@ -173,7 +169,7 @@ def main(signals: tuple[str, ...], numbers: bool, sets: int | None, first_seed: 
                 numeric_settings(signal) if numbers else settings(signal),
                 range(first_seed, first_seed + (sets or SETS[signal])),
             )
-            record(f"verdict {signal}" + " numbers" * numbers, table)
+            store(f"verdict-{'regression' if numbers else 'classification'}-{signal}", table)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`make test-wheel`: a wheel must carry its suites, registry and stored runs, and work without the checkout."""
+"""`make test-wheel` checks that a wheel carries its suites and stored runs, and works without the checkout."""
 
 import os
 import subprocess
