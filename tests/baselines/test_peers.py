@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from hetbench.baselines.peers import CatBoost, LightGBM, XGBoost
+from hetbench.baselines.peers import CatBoost, LightGBM, LightGBMRegressor, XGBoost, XGBoostRegressor
 from support import hetbench
 
 X = np.random.default_rng(0).normal(size=(150, 4))
@@ -49,7 +49,6 @@ def test_the_inner_folds_stop_it_early_on_noise(peer):
         (LightGBM, {"sub_feature": 1.0}, {"colsample_bytree": 1.0}),
         (LightGBM, {"l2_regularization": 50}, {"reg_lambda": 50}),
         (CatBoost, {"max_depth": 1}, {"depth": 1}),
-        (CatBoost, {"iterations": 2}, {"n_estimators": 2}),
     ],
 )
 def test_an_option_is_used_under_any_of_its_names(peer, option, parameter):
@@ -76,6 +75,78 @@ def test_an_option_that_would_not_be_used_is_refused(peer, settings, message, in
     changes = [f"--set={peer._library}.{setting.replace(':', ': ')}" for setting in settings.split()]
     said = hetbench(f"run --suite demo --datasets wine --reps 1 --methods {peer._library}", *changes, code=2).stderr
     assert re.search(message, said)
+
+
+LIGHTGBM_ROUNDS = "n_estimators num_iterations num_boost_round num_trees n_iter max_iter nrounds early_stopping_rounds"
+
+
+@pytest.mark.parametrize(
+    ("peer", "settings", "message"),
+    [
+        *((LightGBM, {"options": {name: 300}}, "cross-validation") for name in LIGHTGBM_ROUNDS.split()),
+        (XGBoost, {"options": {"n_estimators": 300}}, "cross-validation"),
+        (CatBoost, {"options": {"iterations": 3}, "n_estimators": 4}, "one setting"),
+        (LightGBM, {"options": {"drop_rate": 0.5}}, "only with boosting: dart"),
+        (LightGBM, {"options": {"boost": "rf"}, "learning_rate": 0.5}, "learning_rate applies only without boosting"),
+        (LightGBM, {"options": {"top_rate": 0.5}}, "goss"),
+        (LightGBM, {"options": {"predict_raw_score": True}}, "not one of the options"),
+        (LightGBM, {"options": {"num_classes": 3}}, "not one of the options"),
+        (LightGBM, {"options": {"loss": "l2"}}, "choose one of these: binary"),
+        (LightGBMRegressor, {"options": {"objective": "poisson"}}, "choose one of these: regression"),
+        (LightGBM, {"options": {"max_bin": {"a": 1}}}, "^LightGBM could not be fitted.*max_bin"),
+        (LightGBM, {"options": 3}, "must map names to values"),
+        (XGBoost, {"options": {"rate_drop": 0.5}}, "only with booster: dart"),
+        (XGBoost, {"options": {"booster": "gblinear"}, "max_depth": 2}, "max_depth applies only without booster"),
+        (XGBoost, {"options": {"objective": "binary:logitraw"}}, "choose one of these: binary:logistic"),
+        (XGBoost, {"options": {"booster": "oak"}}, "^XGBoost could not be fitted with these settings: [^/]*oak"),
+        (XGBoostRegressor, {"options": {"objective": "reg:quantileerror", "quantile_alpha": [0.1, 0.9]}}, "a single"),
+        (CatBoost, {"options": {"od_wait": 3}}, "only together with eval_fraction"),
+        (CatBoost, {"options": {"early_stopping_rounds": 3}}, "only together with eval_fraction"),
+        (CatBoost, {"options": {"min_data_in_leaf": 30}}, "only with grow_policy"),
+        (CatBoost, {"options": {"one_hot_max_size": 3}}, "not one of the options"),
+    ],
+)
+def test_a_setting_that_cannot_do_what_it_says_is_refused(peer, settings, message):
+    pytest.importorskip(peer._library)
+    with pytest.raises(ValueError, match=message):
+        peer(**settings).fit(X, X[:, 0] > 0)
+
+
+@pytest.mark.parametrize(
+    ("peer", "mode", "option"),
+    [
+        (LightGBM, {"boosting": "dart", "skip_drop": 0}, {"drop_rate": 0.9}),
+        (LightGBM, {"boosting": "goss", "eta": 0.5}, {"top_rate": 0.6}),
+        (XGBoost, {"booster": "dart"}, {"rate_drop": 0.9}),
+        (XGBoost, {"booster": "gblinear"}, {"lambda": 0.1}),
+        (XGBoost, {}, {"monotone_constraints": [-1, -1, 0, 0]}),
+        (XGBoost, {}, {"interaction_constraints": [[0], [1, 2, 3]]}),
+        (CatBoost, {"grow_policy": "Depthwise"}, {"min_data_in_leaf": 60}),
+    ],
+)
+def test_a_setting_is_used_in_the_mode_that_it_belongs_to(peer, mode, option):
+    pytest.importorskip(peer._library)
+    y = X[:, 0] + X[:, 1] > 0
+    plain, changed = (peer(8, options=options, random_state=0).fit(X, y) for options in (mode, mode | option))
+    assert plain.score(X, y) > 0.7
+    assert not np.allclose(plain.predict_proba(X), changed.predict_proba(X))
+
+
+def test_catboost_takes_its_number_of_rounds_as_an_option():
+    pytest.importorskip("catboost")
+    assert CatBoost(options={"iterations": 2}).fit(X, X[:, 0] > 0).booster_.tree_count_ == 2
+
+
+def test_the_inner_folds_stop_lightgbms_dart_too():
+    pytest.importorskip("lightgbm")
+    model = LightGBM(100, options={"boosting": "dart"}, random_state=0).fit(X, np.arange(150) % 2)
+    assert model.booster_.num_trees() < 50
+
+
+def test_a_setting_for_each_column_is_not_shifted_by_a_constant_column():
+    pytest.importorskip("xgboost")
+    with pytest.raises(ValueError, match="constant"):
+        XGBoost(options={"monotone_constraints": "(0,1)"}).fit(np.column_stack([np.ones(150), X]), X[:, 0] > 0)
 
 
 def test_a_missing_library_names_the_extra(in_tmp, monkeypatch):

@@ -1,12 +1,11 @@
 """Today's tree boosters, from the extra `peers`, set up as their own users would on small tables.
 
 Each runs on one thread, as the cores are shared out among trials. `options` go to the library, under any name that it
-has for them, and one that it would ignore is refused.
+has for them, once `peer_options` has checked that they apply.
 """
 
 import re
-import warnings
-from collections.abc import Iterable
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
@@ -16,6 +15,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_regr
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from hetbench.baselines.peer_options import CATBOOST, LIGHTGBM, XGBOOST, Library, Problem, Settings, library_settings
 from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
 from hetbench.core.text import one_line
@@ -28,22 +28,8 @@ _FOLDS = 5
 _PATIENCE = 20  # the search stops after so many rounds that gain too little in the held-out loss
 _MOST_FEATURES_A_TREE = 300
 
-# The names that mean one setting. CatBoost refuses two of one kind by itself, so it needs only those that are set here.
-_XGBOOST_NAMES = (
-    ("learning_rate", "eta"),
-    ("seed", "random_state"),
-    ("nthread", "n_jobs"),
-    ("gamma", "min_split_loss"),
-    ("lambda", "reg_lambda"),
-    ("alpha", "reg_alpha"),
-)
-_CATBOOST_NAMES = (
-    ("learning_rate", "eta"),
-    ("depth", "max_depth"),
-    ("n_estimators", "iterations", "num_boost_round", "num_trees"),
-    ("random_seed", "random_state"),
-    ("verbose", "silent", "logging_level"),
-)
+# XGBoost and CatBoost start a message with the time and the place in their source code.
+_SOURCE_LINE = re.compile(r"(\[[\d:]+\] )?\S+\.(cc|cpp|cu|h):\d+: ")
 
 
 class _Peer(BaseEstimator):
@@ -51,6 +37,7 @@ class _Peer(BaseEstimator):
 
     _library: ClassVar[str]
     _error: ClassVar[str]
+    _known: ClassVar[Library]
     _least_gain: ClassVar[float]
     random_state: Any
 
@@ -61,8 +48,9 @@ class _Peer(BaseEstimator):
         seed, units = int(generator(self.random_state).integers(2**31)), None if groups is None else np.asarray(groups)
         try:
             self.booster_ = self._trained(self._varying.apply(features), codes, units, seed)
-        except resolve_name(self._error) as error:  # how the library refuses a setting
-            raise ValueError(one_line(str(error).partition("Stack trace")[0]).strip()) from error
+        except (resolve_name(self._error), TypeError) as error:  # These are the ways in which it refuses a value.
+            cause = one_line(_SOURCE_LINE.sub("", str(error).partition("Stack trace")[0])).strip(" .:")
+            raise ValueError(f"{self._known.name} could not be fitted with these settings: {cause}.") from error
         return self
 
     def _codes(self, target: Array) -> Array:
@@ -71,6 +59,21 @@ class _Peer(BaseEstimator):
     def _objective(self, binary: str, multi_class: str, regression: str) -> dict[str, Any]:
         """From the library's names for each."""
         raise NotImplementedError
+
+    def _task(self) -> str:
+        raise NotImplementedError
+
+    def _settings(self, defaults: Settings, X: Array) -> Settings:
+        """Return `defaults`, overridden by the estimator's parameters and its options."""
+        parameters, usual = self.get_params(deep=False), type(self)().get_params(deep=False)
+        options = parameters.pop("options") or {}
+        del parameters["random_state"]
+        if self._known.stopping:  # Then n_estimators limits the cross-validation, and is no setting of the library.
+            del parameters["n_estimators"]
+        given = {name: value for name, value in parameters.items() if value is not None}
+        changed = {name: value for name, value in given.items() if value != usual[name]}
+        problem = Problem(self._task(), has_constant_columns=X.shape[1] < self.n_features_in_)
+        return library_settings(self._known, defaults | given, changed, options, problem)
 
     def _folds(self, y: Array, groups: Array | None, seed: int) -> Folds:
         return shuffled_folds(_FOLDS, quantile_strata(y) if is_regressor(self) else y, groups, seed)
@@ -103,6 +106,9 @@ class _Classifier(ClassifierMixin, _Peer):
         q = len(self.classes_)
         return {"objective": binary} if q == 2 else {"objective": multi_class, "num_class": q}
 
+    def _task(self) -> str:
+        return "binary" if len(self.classes_) == 2 else "multi-class"
+
     def predict_proba(self, X: ArrayLike) -> Array:
         chances = self._checked_outputs(X)
         return np.column_stack([1 - chances, chances]) if chances.ndim == 1 else chances
@@ -124,6 +130,9 @@ class _Regressor(RegressorMixin, _Peer):
     def _objective(self, binary: str, multi_class: str, regression: str) -> dict[str, Any]:
         return {"objective": regression}
 
+    def _task(self) -> str:
+        return "regression"
+
     def predict(self, X: ArrayLike) -> Array:
         outputs = self._checked_outputs(X)
         return self._scale.restored(outputs)
@@ -136,7 +145,7 @@ class _LightGBM(_Peer):
     of the features, and at most 300: with thousands, a fit would take minutes.
     """
 
-    _library, _error = "lightgbm", "lightgbm.basic:LightGBMError"
+    _library, _error, _known = "lightgbm", "lightgbm.basic:LightGBMError", LIGHTGBM
 
     def __init__(
         self,
@@ -166,14 +175,14 @@ class _LightGBM(_Peer):
         settings = self._objective("binary", "multiclass", "regression")
         settings |= {"seed": seed, "num_threads": 1, "verbosity": -1, "force_col_wise": True, "subsample_freq": 1}
         settings |= {"max_bin": 63, "colsample_bytree": min(0.5, _MOST_FEATURES_A_TREE / X.shape[1])}
-        # The library has no public list of its settings, and of a name that it does not know it only logs a line.
-        names = lightgbm.basic._ConfigAliases._get_all_param_aliases().values()
-        _refuse_unused(set(self.options or {}).difference(*names), self)
-        settings = _library_settings(self, settings, names)
+        settings = self._settings(settings, X)
         rows, folds = lightgbm.Dataset(X, y, params=settings), self._folds(y, groups, seed)
         stop = lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=self._least_gain)
+        # The callback switches itself off if it sees boosting=dart, as a dart model cannot be cut back to its best
+        # round. Ours is trained again for that many rounds, so the callback is not shown the settings.
+        callbacks: Any = [lambda state: stop(replace(state, params={}))]
         losses: dict[str, Any] = lightgbm.cv(
-            settings, rows, self.n_estimators, folds, stratified=False, callbacks=[stop]
+            settings, rows, self.n_estimators, folds, stratified=False, callbacks=callbacks
         )
         return lightgbm.train(settings, rows, len(next(iter(losses.values()))))  # they end at the best round
 
@@ -184,7 +193,7 @@ class _LightGBM(_Peer):
 class _XGBoost(_Peer):
     """At most `n_estimators` rounds: `xgboost.cv` chooses how many, by the loss on five inner folds."""
 
-    _library, _error = "xgboost", "xgboost.core:XGBoostError"
+    _library, _error, _known = "xgboost", "xgboost.core:XGBoostError", XGBOOST
 
     def __init__(
         self,
@@ -208,25 +217,30 @@ class _XGBoost(_Peer):
         import xgboost
 
         settings = self._objective("binary:logistic", "multi:softprob", "reg:squarederror")
-        settings = _library_settings(self, settings | {"seed": seed, "nthread": 1}, _XGBOOST_NAMES)
+        settings = self._settings(settings | {"seed": seed, "nthread": 1}, X)
+        for name, value in settings.items():
+            if name == "quantile_alpha" and isinstance(value, list | tuple):
+                raise ValueError("hetbench scores one prediction for each row. Give XGBoost a single quantile_alpha.")
+            # It takes constraints on the columns' positions as text, and only a list of their names as a list.
+            if name == "monotone_constraints" and isinstance(value, list):
+                settings[name] = f"({','.join(map(str, value))})"
+            if name == "interaction_constraints" and isinstance(value, list):
+                settings[name] = str(value)
         rows, folds = xgboost.DMatrix(X, y, nthread=1), self._folds(y, groups, seed)
-        if self.options:
-            with warnings.catch_warnings(record=True, action="always") as caught, xgboost.config_context():
-                xgboost.Booster(settings | {"verbosity": 1, "validate_parameters": True}, [rows]).save_config()
-            said = " ".join(str(warning.message) for warning in caught if "not used" in str(warning.message))
-            _refuse_unused(self.options.keys() & re.findall(r'"(.+?)"', said), self)
         stop = xgboost.callback.EarlyStopping(rounds=_PATIENCE, min_delta=self._least_gain)
         until_best = xgboost.cv(settings, rows, self.n_estimators, folds=folds, callbacks=[stop])
         return xgboost.train(settings, rows, len(until_best))
 
     def _outputs(self, X: Array) -> Array:
-        return self.booster_.inplace_predict(X)
+        import xgboost
+
+        return self.booster_.predict(xgboost.DMatrix(X, nthread=1))  # gblinear has no inplace_predict
 
 
 class _CatBoost(_Peer):
     """With the library's defaults, which set the learning rate from the size of the data and the number of rounds."""
 
-    _library, _error = "catboost", "catboost:CatBoostError"
+    _library, _error, _known = "catboost", "catboost:CatBoostError", CATBOOST
 
     def __init__(
         self,
@@ -245,10 +259,12 @@ class _CatBoost(_Peer):
     def _trained(self, X: Array, y: Array, groups: Array | None, seed: int) -> Any:
         import catboost
 
-        settings = {"random_seed": seed, "thread_count": 1, "verbose": False, "allow_writing_files": False}
-        settings = _library_settings(self, settings | {"n_estimators": self.n_estimators}, _CATBOOST_NAMES)
+        defaults = {"random_seed": seed, "thread_count": 1, "allow_writing_files": False}
+        settings = self._settings(defaults, X)
+        if not settings.keys() & {"verbose", "silent", "logging_level"}:  # It refuses more than one of these.
+            settings["verbose"] = False
         model = catboost.CatBoostRegressor if is_regressor(self) else catboost.CatBoostClassifier
-        return model(**settings).fit(X, y)  # which refuses a name that it does not know
+        return model(**settings).fit(X, y)
 
     def _outputs(self, X: Array) -> Array:
         return (self.booster_.predict if is_regressor(self) else self.booster_.predict_proba)(X, thread_count=1)
@@ -276,30 +292,3 @@ class CatBoost(_Classifier, _CatBoost):
 
 class CatBoostRegressor(_Regressor, _CatBoost):
     pass
-
-
-def _library_settings(peer: _Peer, usual: dict[str, Any], synonyms: Iterable[Iterable[str]]) -> dict[str, Any]:
-    """The usual settings, then the parameters that have the library's own names, and then `options`.
-
-    Given two names for one setting, a library silently takes one. So an option displaces every other name.
-    """
-    parameters, defaults = peer.get_params(deep=False), type(peer)().get_params(deep=False)
-    del parameters["n_estimators"], parameters["random_state"]
-    options = parameters.pop("options") or {}
-    settings = usual | {name: value for name, value in parameters.items() if value is not None}
-    changed = {name: value for name, value in parameters.items() if value != defaults[name]}
-    for option, value in options.items():
-        for name in next((names for names in synonyms if option in names), [option]):
-            for other in changed.get(name, value), options.get(name, value):
-                if other != value:
-                    problem = f"The option {option}={value} and {name}={other} are one setting of {peer._library}."
-                    raise ValueError(f"{problem} Give only one of them.")
-            settings.pop(name, None)
-    return settings | options
-
-
-def _refuse_unused(options: set[str], peer: _Peer) -> None:
-    if options:
-        names = ", ".join(sorted(options))
-        remedy = "Check the spelling in its list of parameters. The number of rounds is n_estimators, outside options."
-        raise ValueError(f"{peer._library} would ignore these options: {names}. {remedy}")
