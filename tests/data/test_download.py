@@ -83,6 +83,13 @@ def test_a_lasting_fault_is_named_and_leaves_nothing(server, script, reason):
     assert [path.name for path in downloads().iterdir() if path.name != ".lock"] == []
 
 
+def test_a_file_over_the_limit_is_refused_at_the_first_try(server, monkeypatch):
+    monkeypatch.setattr(download, "MAX_BYTES", 1000)
+    server.script = ["ok"]
+    with pytest.raises(InputError, match="over the limit of 1,000 bytes"):
+        download.fetch(remote(server.url))
+
+
 def test_a_damaged_cached_file_is_fetched_again(server):
     server.script = ["ok", "ok"]
     download.fetch(remote(server.url)).write_bytes(b"damaged")

@@ -1,42 +1,76 @@
-"""`openml:ID`, on the recorded replies that scikit-learn installs with its tests. The live service is not tried."""
+"""`openml:ID`, against a loopback server that plays the replies recorded in scikit-learn's tests."""
 
 import gzip
-import io
+import json
 import re
-from email.message import Message
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.error import HTTPError, URLError
 
 import pytest
-from sklearn.datasets import _openml
+import sklearn.datasets
 
 from hetbench import InputError, api
-from hetbench.data.builtin import openml
+from hetbench.core.paths import downloads
+from hetbench.data.builtin import download, openml
 from hetbench.data.layout import read_table
 from hetbench.data.loading import read_dataset
 from hetbench.data.options import DataOptions
 from support import hetbench
 
-RECORDED = Path(_openml.__file__).parent / "tests" / "data" / "openml"
-KINDS = {"/json/data/features/": "api-v1-jdf-*", "/json/data/qualities/": "api-v1-jdq-*", "/json/data/": "api-v1-jd-*"}
+RECORDED = Path(sklearn.datasets.__file__).parent / "tests" / "data" / "openml"
 
 
-class Reply(io.BytesIO):
-    def info(self):
-        return {}
+class Handler(BaseHTTPRequestHandler):
+    """Sends `server.replies[path]`, which is a body, a status, or a function that answers in its own way."""
+
+    def do_GET(self):
+        reply = self.server.replies.get(self.path, 412)
+        with suppress(ConnectionError):
+            if callable(reply):
+                reply(self)
+            elif isinstance(reply, int):
+                self.send_error(reply)
+            else:
+                self.begin({"Content-Encoding": "gzip"}).write(gzip.compress(reply, 1))
+
+    def begin(self, headers):
+        self.send_response(200)
+        for header in headers.items():
+            self.send_header(*header)
+        self.end_headers()
+        return self.wfile
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def server(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
+        httpd.replies = {}
+        monkeypatch.setattr(openml, "_API", f"http://127.0.0.1:{httpd.server_port}")
+        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        yield httpd
+        httpd.shutdown()
 
 
 @pytest.fixture
-def serve(monkeypatch):
+def serve(server):
     def serve(id):
         if not (folder := RECORDED / f"id_{id}").is_dir():
             pytest.skip("this scikit-learn was installed without its tests")
-
-        def urlopen(request, **_):
-            pattern = next((name for part, name in KINDS.items() if part in request.full_url), "data-v1-*")
-            return Reply(gzip.decompress(next(folder.glob(pattern)).read_bytes()))
-
-        monkeypatch.setattr(_openml, "urlopen", urlopen)
+        about, features, arff = (
+            gzip.decompress(next(folder.glob(pattern)).read_bytes())
+            for pattern in (f"api-v1-jd-{id}.*", f"api-v1-jdf-{id}.*", "data-v1-*")
+        )
+        about = json.loads(about)
+        about["data_set_description"]["url"] = f"{openml._API}/arff"
+        server.replies = {f"/{id}": json.dumps(about).encode(), f"/features/{id}": features, "/arff": arff}
 
     return serve
 
@@ -112,10 +146,9 @@ def test_what_openml_has_on_record_is_passed_on(serve, in_tmp):
     assert "anneal as inactive" in inactive.message and "Read timed out" in error.message
 
 
-def test_a_damaged_download_is_not_kept(serve, in_tmp, monkeypatch):
+def test_a_damaged_download_is_not_kept(serve, server, in_tmp):
     serve(61)
-    sound = _openml.urlopen
-    monkeypatch.setattr(_openml, "urlopen", lambda request: Reply(sound(request).read().replace(b"5.1,3.5", b"5,3")))
+    server.replies["/arff"] = server.replies["/arff"].replace(b"5.1,3.5", b"5,3")
     with pytest.raises(InputError, match="checksum"):
         openml.read_openml("61", DataOptions())
     serve(61)
@@ -127,25 +160,70 @@ def test_another_target_can_be_chosen(serve):
     assert read(42585, target="island") == ("multi-class", 344, 6, 3)
 
 
-def test_a_run_names_its_source_and_can_be_repeated_offline(serve, in_tmp, monkeypatch):
+def test_a_run_names_its_source_and_can_be_repeated_offline(serve, server, in_tmp):
     serve(61)
     hetbench("run --data openml:61 --methods logistic-regression --reps 2 --out iris")
     assert "--data openml:61" in Path("iris/run.json").read_text(encoding="utf-8")
-    monkeypatch.delattr(_openml, "urlopen")
+    server.replies.clear()
     assert "petal" in hetbench("features iris").stdout
 
 
 @pytest.mark.parametrize(
-    ("fault", "said"),
-    [(URLError("no route"), "Check the network"), (HTTPError("url", 404, "Not Found", Message(), None), "the number")],
+    ("reply", "said"),
+    [(412, "Check the number"), (503, "HTTP 503.*try later"), (b"<html>Log in</html>", "does not describe a data set")],
 )
-def test_a_failed_download_names_the_remedy(in_tmp, monkeypatch, fault, said):
-    def urlopen(*_, **__):
-        raise fault
+def test_a_failed_download_names_the_remedy(server, in_tmp, reply, said):
+    server.replies["/7"] = reply
+    assert re.search(f"(?s)data set 7.*{said}", hetbench("run --data openml:7", code=2).stderr)
+    assert not list(downloads().rglob("*.json"))
 
-    monkeypatch.setattr(_openml, "urlopen", urlopen)
-    monkeypatch.setattr(_openml.time, "sleep", lambda _: None)
-    assert re.search(f"data set 7.*{said}", hetbench("run --data openml:7", code=2).stderr)
+
+def silence(handler):
+    handler.rfile.read(1)  # This returns when the client gives up.
+
+
+def stall(handler):
+    handler.begin({}).write(b"{")
+    silence(handler)
+
+
+def trickle(handler):
+    output = handler.begin({})
+    while not threading.Event().wait(0.01):
+        output.write(b" ")
+
+
+def endless(handler):
+    output = handler.begin({})
+    while True:
+        output.write(b" " * 2**16)
+
+
+def announced_as_huge(handler):
+    handler.begin({"Content-Length": str(10**12)})
+    silence(handler)
+
+
+def assert_is_given_up(server, path, reply, said):
+    server.replies[path] = reply
+    with pytest.raises(InputError, match=f"data set 61.*({said})"):
+        openml.read_openml("61", DataOptions())
+
+
+@pytest.mark.parametrize("reply", [silence, stall, trickle])
+def test_a_server_that_does_not_finish_its_answer_is_given_up(server, monkeypatch, reply):
+    monkeypatch.setattr(download, "_TIMEOUTS", (4, 0.2))
+    assert_is_given_up(server, "/61", reply, "no answer|cut off|slowed")  # Which comes first depends on the load.
+
+
+@pytest.mark.parametrize("path", ["/61", "/features/61", "/arff"])
+@pytest.mark.parametrize("reply", [endless, announced_as_huge, b" " * 10**6], ids=["endless", "announced", "packed"])
+def test_the_limit_on_size_stops_a_download(serve, server, monkeypatch, path, reply):
+    serve(61)
+    monkeypatch.setattr(download, "MAX_BYTES", 10**5)
+    monkeypatch.setattr(openml, "MAX_BYTES", 10**5)
+    assert_is_given_up(server, path, reply, "over the limit of 100,000 bytes")
+    assert {file.name for file in (downloads() / "openml/61").iterdir()} <= {"description.json", "features.json"}
 
 
 def test_a_name_is_no_number(in_tmp):

@@ -1,11 +1,13 @@
 """Fetching a file once: from the cache, else the mirror, else upstream. Always verified.
 
 urllib3 retries a request until its headers arrive. It cannot retry a streamed body, so pooch does that.
+Every download goes through `stream`, which limits its waiting and its size.
 """
 
 import logging
 import os
 import shutil
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,7 +20,7 @@ import requests
 from filelock import FileLock
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
-from urllib3.exceptions import ReadTimeoutError
+from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from hetbench.core.errors import InputError
 from hetbench.core.paths import downloads
@@ -31,11 +33,28 @@ OnBytes = Callable[[int, int | None], None]
 _RETRIES = 2
 _LONGEST_WAIT = 30  # seconds, whatever a server's Retry-After asks for
 _TIMEOUTS = (4, 20)  # seconds to connect, and between two reads
-_MAX_BYTES = 2**28  # far above any registered file: a server that never stops must not fill the disk
+_LEAST_RATE = 1000  # bytes a second, so that a server cannot avoid the timeout by sending a byte now and then
+MAX_BYTES = 2**28  # far above any registered file: a server that never stops must not fill the disk
 
 
-class _UnavailableError(Exception):
-    """Why a source did not give the file. pooch does not retry this."""
+class UnavailableError(Exception):
+    """A source did not give the file, for the reason in the message."""
+
+
+class TooLargeError(UnavailableError):
+    """The file is over the limit on its size."""
+
+
+class StatusError(UnavailableError):
+    """The server answered with an HTTP error."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP {status}")
+        self.status = status
+
+
+class _CutOffError(UnavailableError, ValueError):
+    """The body stopped before its end. It is a ValueError because pooch retries those."""
 
 
 def is_cached(file: RemoteFile) -> bool:
@@ -55,7 +74,7 @@ def fetch(file: RemoteFile, mirror: str | None = None, on_progress: OnBytes = la
             try:
                 _retrieve(source, file, on_progress)
                 return path
-            except _UnavailableError as problem:
+            except UnavailableError as problem:
                 problems.append(f"  {source}: {problem}")
     remedy = "Check the network, or give a folder or base URL that holds the file with --mirror or HETBENCH_MIRROR."
     raise InputError("\n".join([f"Could not fetch {file.name}.", *problems, remedy]))
@@ -74,30 +93,33 @@ def _in_mirror(mirror: str, name: str) -> str:
 
 def _retrieve(source: str, file: RemoteFile, on_progress: OnBytes) -> None:
     if not _is_url(source) and not Path(source).is_file():
-        raise _UnavailableError("no such file")
+        raise UnavailableError("no such file")
     retries = _RETRIES if _is_url(source) else 0
     store = pooch.Pooch(downloads(), "", {file.name: file.sha256}, {file.name: source}, retry_if_failed=retries)
     try:
         store.fetch(file.name, downloader=partial(_copy, on_progress))
-    except requests.RequestException:
-        raise _UnavailableError("the download was cut off") from None
+    except _CutOffError:
+        raise
     except ValueError:
-        raise _UnavailableError(f"wrong contents: its SHA-256 is not {file.sha256}") from None
+        raise UnavailableError(f"wrong contents: its SHA-256 is not {file.sha256}") from None
 
 
 def _copy(on_progress: OnBytes, source: str, target: str, _: Any) -> None:
     Path(target).unlink()  # pooch made it for its owner alone, and a new one follows the umask
     with Path(target).open("xb") as output:
         if _is_url(source):
-            _stream(source, output, on_progress)
+            stream(source, output, MAX_BYTES, on_progress)
         else:
             with Path(source).open("rb") as original:
                 shutil.copyfileobj(original, output)
 
 
-def _stream(url: str, output: BinaryIO, on_progress: OnBytes) -> None:
+def stream(
+    url: str, output: BinaryIO, max_bytes: int, on_progress: OnBytes = lambda *_: None, retries: int = _RETRIES
+) -> None:
+    """Write the body of a URL to `output`, or raise UnavailableError as soon as it is too slow or too large."""
     retry = Retry(
-        total=_RETRIES,
+        total=retries,
         other=0,  # such as a certificate that is not trusted, which will not pass
         status_forcelist=[408, 429, *range(500, 600)],
         backoff_factor=0.5,
@@ -110,16 +132,34 @@ def _stream(url: str, output: BinaryIO, on_progress: OnBytes) -> None:
         try:
             response = session.get(url, stream=True, timeout=_TIMEOUTS)
         except requests.RequestException as error:
-            raise _UnavailableError(_cause(error)) from None
+            raise UnavailableError(_cause(error)) from None
         with response:
             if not response.ok:
-                raise _UnavailableError(f"HTTP {response.status_code}")
-            size = response.headers.get("content-length", "")
-            for chunk in response.iter_content(2**16):
-                output.write(chunk)
-                on_progress(output.tell(), int(size) if size.isdigit() else None)
-                if output.tell() > _MAX_BYTES:
-                    raise _UnavailableError(f"wrong contents: it is larger than {_MAX_BYTES // 2**20} MiB")
+                raise StatusError(response.status_code)
+            try:
+                _copy_body(response, output, max_bytes, on_progress)
+            except HTTPError:
+                raise _CutOffError("the download was cut off") from None
+
+
+def _copy_body(response: requests.Response, output: BinaryIO, max_bytes: int, on_progress: OnBytes) -> None:
+    too_large = TooLargeError(f"it is over the limit of {max_bytes:,} bytes")
+    length = response.headers.get("content-length", "")
+    size = int(length) if length.isdecimal() else None
+    if size and size > max_bytes:
+        raise too_large
+    timeout = _TIMEOUTS[1]
+    deadline = time.monotonic() + timeout
+    # Unlike iter_content, read1 returns whatever has arrived, and does not wait for a whole block.
+    while block := response.raw.read1(2**16, decode_content=True):
+        if output.tell() + len(block) > max_bytes:
+            raise too_large
+        output.write(block)
+        on_progress(output.tell(), size)
+        now = time.monotonic()
+        deadline = min(deadline + len(block) / _LEAST_RATE, now + timeout)
+        if now > deadline:
+            raise UnavailableError(f"the download slowed to under {_LEAST_RATE:,} bytes a second")
 
 
 def _cause(error: requests.RequestException) -> str:

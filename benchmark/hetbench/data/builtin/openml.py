@@ -1,28 +1,61 @@
 """A data set of openml.org: its ARFF file, read like any other, and what OpenML says of its columns.
 
-scikit-learn downloads and keeps both. Its public `fetch_openml` gives neither without also parsing the file, which
-loses the declared types, fails on some sets, and spends the memory before any limit is checked.
+scikit-learn's `fetch_openml` is not used. It has no timeout, and it also parses the file, which loses the declared
+types, fails on some sets, and spends the memory before any limit is checked.
 """
 
 import hashlib
-import warnings
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
-from urllib.error import HTTPError
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
 
-from sklearn.datasets import _openml
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
 from hetbench.core.paths import downloads
 from hetbench.core.text import one_line
+from hetbench.data.builtin import download
 from hetbench.data.formats import opened
 from hetbench.data.formats.contents import Columns
-from hetbench.data.formats.files import File, check_size, refusal
+from hetbench.data.formats.files import MAX_BYTES, File, refusal
 from hetbench.data.layout import Fetched
 from hetbench.data.names import clean_text
 from hetbench.data.options import DataOptions
+
+_API = "https://www.openml.org/api/v1/json/data"
+_NO_SUCH_SET = 404, 412  # OpenML answers 412 to a number that it does not know.
+
+T = TypeVar("T")
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class _Description(BaseModel):
+    name: str
+    version: str | int
+    status: str
+    url: str
+    md5_checksum: str
+    error: Any = None
+    warning: Any = None
+
+
+class _DescriptionReply(BaseModel):
+    data_set_description: _Description
+
+
+class _Feature(BaseModel):
+    name: str
+    is_target: bool = False
+    is_ignore: bool = False
+    is_row_identifier: bool = False
+
+
+class _FeaturesReply(BaseModel):
+    features: list[_Feature] = Field(validation_alias=AliasPath("data_features", "feature"))
 
 
 def read_openml(id: str, options: DataOptions) -> tuple[Fetched, DataOptions, list[Finding]]:
@@ -30,15 +63,16 @@ def read_openml(id: str, options: DataOptions) -> tuple[Fetched, DataOptions, li
     if not (id.isascii() and id.isdecimal()):
         raise InputError(f"openml:{id} is no data set's number. Give the one on its page, such as openml:61.")
     try:
-        with warnings.catch_warnings(action="ignore"):  # that a request is tried again
-            description, features, path = _download(int(id))
-    except InputError:
-        raise
-    except (HTTPError, _openml.OpenMLError) as error:
-        raise InputError(f"OpenML did not give data set {id} ({error}). Check the number, or try later.") from None
-    except Exception as error:  # it may be the network, or any fault of a reply
-        remedy = "Check the network, or download its ARFF file and give that."
-        raise InputError(f"Could not get data set {id} from OpenML ({one_line(str(error))}). {remedy}") from None
+        description, features, path = _download(int(id))
+    except download.UnavailableError as error:
+        raise InputError(
+            f"Could not get data set {id} from OpenML ({one_line(str(error))}). {_remedy(error)}"
+        ) from None
+    except OSError as error:
+        problem = f"Could not keep OpenML's data set {id} in {downloads()} ({error.strerror})."
+        raise InputError(
+            f"{problem} Free some space, or set HETBENCH_HOME to a folder that you can write to."
+        ) from None
 
     file = File(path, options.encoding)
     with opened(file) as columns:
@@ -46,7 +80,7 @@ def read_openml(id: str, options: DataOptions) -> tuple[Fetched, DataOptions, li
             raise refusal(path, "OpenML gave no ARFF file. Download the data set from its page, and give that.")
 
     def marked(*marks: str) -> list[str]:
-        names = {clean_text(feature["name"]) for feature in features if "true" in map(feature.get, marks)}
+        names = {clean_text(feature.name) for feature in features if any(getattr(feature, mark) for mark in marks)}
         return [name for name in columns.names if name in names]
 
     declared = replace(columns.declared, annotations=marked("is_ignore", "is_row_identifier"))
@@ -55,34 +89,58 @@ def read_openml(id: str, options: DataOptions) -> tuple[Fetched, DataOptions, li
     return Fetched(Path(f"openml:{id}"), table), options, _remarks(description)
 
 
-def _download(id: int) -> tuple[dict[str, Any], list[dict[str, str]], Path]:
-    home = str(downloads() / "openml")
-    description = _openml._get_data_description_by_id(id, home, n_retries=1)
-    features = _openml._get_data_features(id, home, n_retries=1)
-    address = description["url"]
-    if hasattr(_openml, "_DATA_FILE"):  # scikit-learn 1.6 takes a path on the server
-        address = _openml._DATA_FILE.format(description["file_id"])
-    stream = _openml._open_openml_url(address, home, n_retries=1)
-    path, checksum = Path(stream.name), hashlib.md5(usedforsecurity=False)
-    try:
-        with stream:
-            while block := stream.read(2**24):
-                check_size(Path(f"openml:{id}"), n_bytes=stream.tell())
-                checksum.update(block)
-        if checksum.hexdigest() != description["md5_checksum"]:
-            raise ValueError("the file does not have its checksum")
-    except Exception:
-        path.unlink()  # so that the next try downloads it again
-        raise
+def _remedy(error: download.UnavailableError) -> str:
+    if isinstance(error, download.TooLargeError):
+        return "Download it from its page, and keep fewer rows or columns."
+    if isinstance(error, download.StatusError) and error.status in _NO_SUCH_SET:
+        return "Check the number, or try later."
+    return "Check the network and try later, or download its ARFF file and give that."
+
+
+def _download(id: int) -> tuple[_Description, list[_Feature], Path]:
+    folder = downloads() / "openml" / str(id)
+    description = _reply(_DescriptionReply, f"{_API}/{id}", folder / "description.json").data_set_description
+    features = _reply(_FeaturesReply, f"{_API}/features/{id}", folder / "features.json").features
+    path = _cached(description.url, folder / f"{id}.arff", MAX_BYTES, partial(_verified, description.md5_checksum))
     return description, features, path
 
 
-def _remarks(description: dict[str, Any]) -> list[Finding]:
+def _reply(model: type[Reply], url: str, path: Path) -> Reply:
+    try:
+        return _cached(url, path, download.MAX_BYTES, lambda saved: model.model_validate_json(saved.read_bytes()))
+    except ValidationError:
+        raise download.UnavailableError("the reply does not describe a data set") from None
+
+
+def _verified(md5: str, path: Path) -> Path:
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, partial(hashlib.md5, usedforsecurity=False)).hexdigest() != md5:
+            raise download.UnavailableError("the file does not match its checksum")
+    return path
+
+
+def _cached(url: str, path: Path, max_bytes: int, read: Callable[[Path], T]) -> T:
+    """Download a file unless it is in the cache, and read it. A file that cannot be read is not kept."""
+    if not path.is_file():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder) / path.name
+            with draft.open("wb") as output:
+                download.stream(url, output, max_bytes, retries=1)
+            draft.replace(path)
+    try:
+        return read(path)
+    except (ValidationError, download.UnavailableError):
+        path.unlink(missing_ok=True)
+        raise
+
+
+def _remarks(description: _Description) -> list[Finding]:
     remarks = []
-    if description["status"] != "active":
-        which = f"version {description['version']} of {description['name']}"
+    if description.status != "active":
+        which = f"version {description.version} of {description.name}"
         remarks.append(f"OpenML marks {which} as inactive, which means that faults were found. Look for a later one.")
-    for kind in "error", "warning":
-        if kind in description:
-            remarks.append(f"OpenML has this {kind} on record for the data set: {description[kind]}")
+    for kind, text in ("error", description.error), ("warning", description.warning):
+        if text:
+            remarks.append(f"OpenML has this {kind} on record for the data set: {text}")
     return [Finding.of("openml", one_line(remark)) for remark in remarks]
