@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from hetbench.views.formats import Aside, Table, render
+from hetbench.views.formats import Aside, Table, latex, render
 from studies.findings import stored
 from support import hetbench
 
@@ -69,6 +69,49 @@ def test_what_a_caption_leaves_out_is_a_comment_that_stays_one():
     assert r"\caption{$\alpha$$_2$. Kept.}" in text
     assert text.endswith("\\end{table}\n% x ^ ^ M\\input{y}\n% Try --this.")
     assert len(set(re.findall(r"\\label.*", text))) == 2
+
+
+def naming(text):
+    return render("latex", [Table(text, ["Method", text], [[[text, "1.0"]]], [])], [])
+
+
+FOR_PDFLATEX = {
+    "CD4⁺": r"CD4\textsuperscript{+}",
+    "CD8⁻": r"CD8\textsuperscript{$-$}",
+    "Tₘ": r"T\textsubscript{m}",
+    "γδ\u2009T": r"$\gamma$$\delta$ T",
+    "Kaba\u0301n": "Kabán",
+    "5 µg at 37 °C": "5 µg at 37 °C",
+}
+FOR_UNICODE_ENGINES = ["норма", "Ασθενής", "Wałęsa", "þorn"]
+
+
+@pytest.mark.parametrize(("text", "written"), FOR_PDFLATEX.items())
+def test_the_symbols_of_science_need_no_other_engine(text, written):
+    assert f"\n{written} & 1.0" in naming(text)
+    assert "LuaLaTeX" not in naming(text)
+
+
+@pytest.mark.parametrize("text", [*FOR_UNICODE_ENGINES, "患者", "✓"])
+def test_other_characters_are_kept_and_the_first_comment_names_the_engine(text):
+    assert f"\n{text} & 1.0" in naming(text)
+    assert naming(text).startswith("% Compile with LuaLaTeX or XeLaTeX")
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])
+def test_a_table_compiles_as_its_comments_say(in_tmp, engine):
+    if not shutil.which(engine):
+        pytest.skip(f"{engine} is not installed")
+    texts = [*FOR_PDFLATEX, *latex._PDFLATEX_HAS, *latex._SYMBOLS, *latex._GREEK]
+    if engine == "lualatex":
+        if not shutil.which("fc-list") or not subprocess.check_output(["fc-list", "CMU Serif"]):
+            pytest.skip("the font CMU Serif is not installed")
+        texts = [*FOR_PDFLATEX, *FOR_UNICODE_ENGINES]
+    table = render("latex", [Table("Names", ["Name"], [[[" ".join(texts)]]], [])], [])
+    preamble = [r"\documentclass{article}", *re.findall(r"% Needs (.*)", table), r"\begin{document}"]
+    (in_tmp / "a.tex").write_text("\n".join([*preamble, table, r"\end{document}"]), encoding="utf-8")
+    done = subprocess.run([engine, "-interaction=nonstopmode", "a.tex"], capture_output=True, errors="replace")
+    assert done.returncode == 0, re.findall("(?m)^!.*", done.stdout)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

@@ -1,4 +1,8 @@
-"""A table as LaTeX. Packages do the fitting: adjustbox shrinks a float, and xltabular runs over pages."""
+"""A table as LaTeX. Packages do the fitting: adjustbox shrinks a float, and xltabular runs over pages.
+
+The common symbols of science are written as commands, which every engine compiles. A table with any other character
+that pdfLaTeX lacks keeps it, and its first comments name the engines and the font that it needs.
+"""
 
 import re
 import textwrap
@@ -18,14 +22,30 @@ def _greek_command(letter: str) -> str:
     return rf"$\{name.capitalize() if letter.isupper() else name}$"
 
 
+_SYMBOLS = {
+    **{"−": "-", "‖": r"\|", "±": r"\pm", "≈": r"\approx", "≤": r"\le", "≥": r"\ge", "×": r"\times", "√": r"\surd"},
+    **{"≠": r"\ne", "∞": r"\infty", "∼": r"\sim", "′": "'", "″": "''", "∆": r"\Delta", "↔": r"\leftrightarrow"},
+}
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "‖": r"$\|$", "−": "$-$"}
-    | {"±": r"$\pm$", "≈": r"$\approx$", "≤": r"$\le$", "≥": r"$\ge$", "×": r"$\times$", "√": r"$\surd$"}
-    | {letter: _greek_command(letter) for letter in _GREEK}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {symbol: f"${command}$" for symbol, command in _SYMBOLS.items()}
     | {chr(ord("₀") + digit): f"$_{digit}$" for digit in range(10)}
 )
+_GREEK_WORD = re.compile("[\u0370-\u03ff\u1f00-\u1fff]+")
+_RAISED_OR_LOWERED = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+
+# What pdfLaTeX prints with no package, beyond ASCII. It lacks some Latin letters, such as ð and ą.
+_PDFLATEX_HAS = frozenset(
+    "¡¢£¥§©¬®°µ¶·¼½¾¿÷–—‘’“”†‡•…‰€℃№←↑→↓"
+    "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĀāĂăĆćĈĉĊċČčĎďĒēĔĕĖėĚěĜĝĞğĠġĢģĤĥĨĩĪīĬĭİı"
+    "ĴĵĶķĹĺĻļĽľŁłŃńŅņŇňŌōŎŏŐőŒœŔŕŖŗŘřŚśŜŝŞşŠšŢţŤťŨũŪūŬŭŮůŰűŴŵŶŷŸŹźŻżŽžȘșȚț"
+)
+# Without the last setting, these engines would silently leave out a character that the font lacks.
+_NEEDS_UNICODE = Template(r"""% Compile with LuaLaTeX or XeLaTeX, since pdfLaTeX cannot print these characters: $characters
+% The font must have them. CMU Serif has Latin, Greek and Cyrillic; for another script, name another font.
+% Needs \usepackage{fontspec}\setmainfont{CMU Serif}\tracinglostchars=3""")
 
 _ABOUT_A_COMMAND = re.compile(r"`|(?<!\S)--[a-z]|\btrials\.csv\b")
 _END_OF_SENTENCE = re.compile(r"(?<=[.?]) (?=[A-Z`-])")
@@ -112,7 +132,9 @@ def _one_table(table: Table, label: str) -> str:
         header=_line(header),
         body="\n\\midrule\n".join(sections),
     )
-    return "\n".join([text, *comments])
+    lacking = sorted({character for character in text if not character.isascii()} - _PDFLATEX_HAS)
+    engine = [_NEEDS_UNICODE.substitute(characters=" ".join(lacking))] if lacking else []
+    return "\n".join([*engine, text, *comments])
 
 
 def _can_run_over_pages(table: Table) -> bool:
@@ -127,7 +149,23 @@ def _can_run_over_pages(table: Table) -> bool:
 
 
 def _escaped(text: str) -> str:
-    return one_line(text).translate(_ESCAPES)
+    composed = unicodedata.normalize("NFC", one_line(text))  # A letter and its accent become one character.
+    return _GREEK_WORD.sub(_greek, "".join(map(_escaped_character, composed)))
+
+
+def _escaped_character(character: str) -> str:
+    if ord(character) in _ESCAPES:
+        return _ESCAPES[ord(character)]
+    if character.isspace():
+        return " "
+    if command := _RAISED_OR_LOWERED.get(unicodedata.decomposition(character).partition(" ")[0]):
+        return f"{command}{{{_escaped(unicodedata.normalize('NFKC', character))}}}"
+    return character
+
+
+def _greek(word: re.Match[str]) -> str:
+    """Write Greek letters as mathematical symbols, unless they are part of a word that has a letter with no command."""
+    return "".join(map(_greek_command, word[0])) if set(word[0]) <= set(_GREEK) else word[0]
 
 
 def _with_small_sd(text: str) -> str:
