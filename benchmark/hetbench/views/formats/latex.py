@@ -43,7 +43,7 @@ _PDFLATEX_HAS = frozenset(
     "ĴĵĶķĹĺĻļĽľŁłŃńŅņŇňŌōŎŏŐőŒœŔŕŖŗŘřŚśŜŝŞşŠšŢţŤťŨũŪūŬŭŮůŰűŴŵŶŷŸŹźŻżŽžȘșȚț"
 )
 # Without the last setting, these engines would silently leave out a character that the font lacks.
-_NEEDS_UNICODE = Template(r"""% Compile with LuaLaTeX or XeLaTeX, since pdfLaTeX cannot print these characters: $characters
+_NEEDS_UNICODE = Template(r"""% Compile with LuaLaTeX or XeLaTeX, since pdfLaTeX cannot print: $characters
 % The font must have them. CMU Serif has Latin, Greek and Cyrillic; for another script, name another font.
 % Needs \usepackage{fontspec}\setmainfont{CMU Serif}\tracinglostchars=3""")
 
