@@ -26,16 +26,20 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: pyproject.toml
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: .cache/datasets
           key: datasets-${{ hashFiles('datasets.yaml') }}
+      - name: TeX, for the tests that compile tables
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes --no-install-recommends texlive-latex-extra texlive-luatex lmodern fonts-cmu
       - name: Lint, tests and make check, on the oldest Python
         run: .ci/run
       - name: The slow tests, and the kernels on a generic processor
@@ -43,11 +47,35 @@ jobs:
       - name: Full reproduction
         if: inputs.reproduce
         run: make reproduce
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && inputs.reproduce }}
         with:
           name: reproduction
           path: runs/reproduce
+
+  # Checks that the lower bounds in pyproject.toml are true.
+  lowest-versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    env:
+      OMP_NUM_THREADS: "1"
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - uses: actions/cache@v6
+        with:
+          path: .cache/datasets
+          key: datasets-${{ hashFiles('datasets.yaml') }}
+      - name: Install the lowest version of each dependency, and then the current test tools
+        run: |
+          python -m pip install uv
+          uv venv
+          uv pip install --resolution lowest-direct --editable '.[cluster,formats,peers]'
+          uv pip install --editable '.[dev]'
+      - run: .venv/bin/hetbench fetch && .venv/bin/hetbench fetch wide small numeric
+      - run: .venv/bin/pytest --quiet --numprocesses auto --dist worksteal
 
   # Without make, which Windows lacks.
   other-systems:
@@ -65,13 +93,13 @@ jobs:
     env:
       OMP_NUM_THREADS: "1"
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: pyproject.toml
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: .cache/datasets
           key: datasets-${{ hashFiles('datasets.yaml') }}
