@@ -13,8 +13,8 @@ from hetbench.core.text import count, one_line
 from hetbench.data import summary
 from hetbench.data.checks import check, repeats
 from hetbench.data.columns.category import CategoryColumn
-from hetbench.data.columns.date import read_times
 from hetbench.data.columns.groups import read_batches, read_groups
+from hetbench.data.columns.times import read_times
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import design_of
 from hetbench.data.formats import files

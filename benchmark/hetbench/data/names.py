@@ -43,6 +43,19 @@ def typed_parts(typed: Iterable[str], names: Collection[str]) -> list[str]:
     return parts
 
 
+def name_with_levels(levels: Sequence[str], names: Collection[str]) -> str | None:
+    """Return the column that has these levels in a header of several, such as ('outcome', 'y'), if there is one."""
+    if not levels or all(level in names for level in levels):
+        return None
+
+    def filled(parts: Iterable[str]) -> list[str]:
+        return [text for part in parts if (text := clean_text(part.strip("'\" ")))]
+
+    wanted = filled(",".join(levels).split(","))
+    found = [name for name in names if name.startswith("(") and "," in name and filled(name[1:-1].split(",")) == wanted]
+    return found[0] if len(found) == 1 else None
+
+
 def matches(part: str, names: Collection[str]) -> list[str]:
     """Case matters only where it tells two columns apart."""
     if part in names:

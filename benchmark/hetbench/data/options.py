@@ -47,6 +47,17 @@ class DataOptions(Spec):
     def n_features_among(self, names: Iterable[str]) -> int:
         return len(self.features_sought.intersection(clean_text(name).casefold() for name in names))
 
+    @field_validator("group", "id", "hold_out", "time", "batch", mode="before")
+    @classmethod
+    def _tuple_as_name(cls, typed: Any) -> Any:
+        """Turn a tuple, which names a column under a header of several levels, into that column's name."""
+        return str(typed) if isinstance(typed, tuple) else typed
+
+    @field_validator("target", "drop", "covariates", "categorical", mode="before")
+    @classmethod
+    def _tuples_as_names(cls, typed: Any) -> Any:
+        return list(map(cls._tuple_as_name, typed)) if isinstance(typed, list | tuple) else typed
+
     @field_validator("missing")
     @classmethod
     def _trimmed(cls, typed: tuple[str, ...] | None) -> tuple[str, ...] | None:

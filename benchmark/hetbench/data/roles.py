@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from hetbench.core.errors import InputError
-from hetbench.core.text import listed, quoted
+from hetbench.core.text import count, listed, quoted
+from hetbench.data.layout.artefacts import has_artefact_prefix
 from hetbench.data.options import DataOptions
 from hetbench.data.table import Table
 
@@ -48,8 +49,19 @@ def choose_roles(table: Table, options: DataOptions) -> Roles:
     if taken := [name for name in covariates if name in not_features]:
         raise table.error(f"--covariates names {quoted(taken[0])}, which has another role. Give it one of them.")
     not_features |= set(declared.annotations) - set(covariates)
+    not_features |= _artefacts(table, {*not_features, *covariates})
     features = [name for name in table.columns if name not in not_features]
     return Roles(targets, group, identifier, dropped, features, batch, time, covariates)
+
+
+def _artefacts(table: Table, with_role: set[str | None]) -> set[str]:
+    """Return and report the columns that a proteomics search has marked as no real proteins of the sample."""
+    marked = table.declared.artefacts
+    names = [name for name in table.columns if (name in marked or has_artefact_prefix(name)) and name not in with_role]
+    if names:
+        what = f"{count(len(names), 'feature')} marked as decoys, contaminants or only identified by site"
+        table.report("decoys-and-contaminants", f"Left out {what}: {listed(map(quoted, names))}.", names)
+    return set(names)
 
 
 def _named_targets(table: Table, options: DataOptions) -> list[str]:
@@ -87,6 +99,8 @@ def _why_not_found(table: Table, options: DataOptions) -> str:
     names = list(table.columns)
     if table.declared.annotations:
         return _likely_targets(table) if options.target else ""
+    if table.is_turned and table.ids is not None and 2 * len(set(table.ids)) <= len(table):
+        return "If the first row holds the classes, add --no-header, and give that row a name in its first cell."
     if table.is_turned:
         return "If the classes are in a file of their own, give it with --samples."
     if options.no_header:

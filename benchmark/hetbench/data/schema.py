@@ -152,8 +152,7 @@ def _feature_columns(table: Table, names: list[str], options: DataOptions) -> tu
             empty.append(name)
         else:
             columns.append(column)
-    if empty:
-        table.report("empty-columns", f"Left out, as empty: {listed(map(quoted, empty))}.", empty)
+    _report_empty(table, empty)
     if dates:
         message = f"Left out, as dates or times: {listed(map(quoted, dates))}. To use them, give numbers."
         table.report("date-columns", message, dates)
@@ -162,6 +161,19 @@ def _feature_columns(table: Table, names: list[str], options: DataOptions) -> tu
         advice = table.declared.advice if has_advice else "Check --target and --drop; dates do not count."
         raise table.error(f"no column is left to be a feature. {advice}")
     return tuple(columns)
+
+
+def _report_empty(table: Table, names: list[str]) -> None:
+    others = table.without_target
+    filled_elsewhere = [name for name in names if others and table.notation.forms(others.columns[name])]
+    if filled_elsewhere:
+        problem = f"Left out, as filled only in rows with no target: {listed(map(quoted, filled_elsewhere))}."
+        remedy = (
+            "To use such a column, copy its values into the rows that have a target, such as each subject's visits."
+        )
+        table.report("filled-without-target", f"{problem} {remedy}", filled_elsewhere)
+    if empty := [name for name in names if name not in filled_elsewhere]:
+        table.report("empty-columns", f"Left out, as empty: {listed(map(quoted, empty))}.", empty)
 
 
 def _report_similar_spellings(table: Table, columns: list[CategoryColumn]) -> None:

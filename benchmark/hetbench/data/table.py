@@ -15,7 +15,7 @@ from hetbench.data.columns.notation import Notation
 from hetbench.data.formats.cells import Cells, NumberCells, TextCells
 from hetbench.data.formats.contents import Declared
 from hetbench.data.formats.files import refusal
-from hetbench.data.names import matches, typed_parts
+from hetbench.data.names import matches, name_with_levels, typed_parts
 
 
 @dataclass
@@ -32,6 +32,7 @@ class Table:
     is_turned: bool  # the layout has seen to --transpose
     findings: list[Finding]
     repeated: dict[str, str] = field(default_factory=dict)  # x.1 was a second x
+    without_target: "Table | None" = None  # the rows that were left out because they have no target
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -101,6 +102,9 @@ class Table:
 
     def select(self, typed: Iterable[str], option: str) -> list[str]:
         """In the file's order, so that the order of typing does not change the data set."""
+        typed = list(typed)
+        if name := name_with_levels(typed, self.columns):
+            return [name]
         chosen: set[str] = set()
         for part in typed_parts(typed, self.columns):
             if found := self.declared.aliases.get(part) or matches(part, self.columns):

@@ -91,7 +91,7 @@ def test_an_older_run_of_a_misread_file(save, in_tmp, tmp_path, name, content, a
     described.write_text(json.dumps(json.loads(described.read_bytes()) | {"format_version": 2}), "utf-8")
     save(content, name)
     hetbench("show run")
-    assert "its reading was corrected" in hetbench("predict run --method dummy", str(path), code=2).stderr
+    assert "The data of " in hetbench("predict run --method dummy", str(path), code=2).stderr
 
 
 def test_a_weka_filter_is_not_meka(read):

@@ -88,6 +88,16 @@ def test_a_formula_gives_its_saved_result(read, workbook, tmp_path):
     assert read(path, ["y"]).dataset.X[-1].tolist() == [2, 1]
 
 
+@pytest.mark.parametrize(("second", "is_doubted"), [(b"0", True), (b"2", False)])
+def test_formulas_are_doubted_only_if_all_give_zero(read, workbook, tmp_path, second, is_doubted):
+    path = tmp_path / "saved.xlsx"
+    with zipfile.ZipFile(workbook(data=[*ROWS, ["=1-1", "=1+1", "a"]])) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            xml = old.read(name).replace(b"<v />", b"<v></v>").replace(b"<v></v>", b"<v>0</v>", 1)
+            new.writestr(name, xml.replace(b"<v></v>", b"<v>%s</v>" % second))
+    assert ("uncomputed-formulas" in [finding.code for finding in read(path, "y").findings]) == is_doubted
+
+
 def test_mulan_labels_and_declared_categories(read, save, refusal):
     header = "@relation r\n@attribute zone {7,NA,3}\n@attribute 'it\\'s' {0,1}\n@attribute b {0,1}\n@data\n"
     path = save(header + "7,1,1\nNA,0,1\n3,0,0\n", "birds-train.arff")

@@ -10,12 +10,14 @@ import pandas as pd
 import pytest
 import scipy.sparse
 
+from hetbench.core.errors import InputError
 from hetbench.data.formats import files
 from hetbench.data.layout import read_table
 from hetbench.data.options import DataOptions
 from support import ROOT, hetbench
 
 SHARED = ROOT.parent / "shared"
+FAULTS = ROOT / "tests" / "faults"
 WARDS = {1: "east", 2: "north", 3: "west"}
 KINDS = {0: "ill", 1: "well"}
 
@@ -213,7 +215,9 @@ def test_a_sparse_matrix_counts_with_its_zeros(write, save, refusal):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "library"), [("parquet", "pyarrow"), ("sav", "pyreadstat"), ("rds", "rdata"), ("h5ad", "anndata")]
+    ("suffix", "library"),
+    [("parquet", "pyarrow"), ("rds", "rdata"), ("h5ad", "anndata")]
+    + [(suffix, "pyreadstat") for suffix in ("sav", "dta", "sas7bdat")],
 )
 def test_a_missing_extra_is_named(save, refusal, monkeypatch, suffix, library):
     for module in {library, *(name for name in sys.modules if name.startswith(f"{library}."))}:
@@ -342,3 +346,153 @@ def test_real_files_of_r(file, options, shape, column, mean):
     table = read_table(real(f"datasets/{file}"), DataOptions(**options))
     assert (len(table), len(table.columns)) == shape
     assert table.columns[column].values.mean() == pytest.approx(mean, rel=1e-5, abs=1e-9)
+
+
+@pytest.fixture
+def no_trial(monkeypatch):
+    """Saves the time that pyreadstat takes to start in another process."""
+    monkeypatch.setattr("hetbench.data.formats.binary.packages._TRIAL", "")
+
+
+def test_rows_that_were_deleted_in_sas_stay_deleted(no_trial):
+    assert len(read_table(real("samples/formats/deleted-rows.sas7bdat"), DataOptions())) == 36
+
+
+@pytest.mark.parametrize("suffix", ["dta", "sav", "rds"])
+def test_the_codes_of_value_labels_are_the_numbers_and_the_times(read, table, tmp_path, no_trial, suffix):
+    frame = pd.DataFrame({"id": list("pqrs"), "x": [1, 2, 4, 3], "score": [3, 1, 2, 9], "wave": [2, 10, 1, 2]})
+    labels = {"score": {1: "poor", 3: "good", 9: "unsure"}, "wave": {1: "start", 2: "middle", 10: "end"}}
+    path = tmp_path / f"data.{suffix}"
+    if suffix == "dta":
+        frame.to_stata(path, write_index=False, value_labels=labels)
+    elif suffix == "sav":
+        write_spss(frame, path, variable_value_labels=labels)
+    else:
+        haven = {name: {"labels": r(list(of), names=r(list(of.values())))} for name, of in labels.items()}
+        path.write_bytes(r_file(r_frame(4, **{name: r(frame[name].tolist(), **haven.get(name, {})) for name in frame})))
+    options = {"task": "regression", "time": "wave", "id": "id", "missing": "9"}
+    for source in {"data": path}, {"data": table(id="p q r s", z="1 2 3 4"), "samples": path}:
+        dataset = read(target="score", **source, **options).dataset
+        assert (dataset.y.tolist(), dataset.times.tolist()) == ([3, 1, 2], [2, 10, 1])
+
+
+def test_an_ordered_factor_gives_the_order_of_time(read, save):
+    visit = r([3, 1, 2, 1], levels=r(["start", "middle", "end"]), class_=r(["ordered", "factor"]))
+    path = save(r_file(r_frame(4, visit=visit, x=r([1, 2, 3, 4]), y=r_factor(list("uvuv")))), "data.rds")
+    assert read(path, "y", time="visit").dataset.times.tolist() == [2, 0, 1, 0]
+
+
+@pytest.mark.parametrize("suffix", ["dta", "sav", "xpt", "npz", "rds"])
+def test_the_encoding_is_heeded_in_binary_files(write, save, tmp_path, no_trial, suffix):
+    frame = pd.DataFrame({"x": [1.0, 2.0], "word": ["QQQQQ", "other"]})
+    if suffix == "npz":
+        np.savez(tmp_path / "data.npz", X=np.eye(2), word=np.array(["норма".encode("cp1251"), b"other"]))
+        path = tmp_path / "data.npz"
+    else:
+        content = write(suffix, frame).read_bytes()
+        if suffix == "rds":  # without the mark of UTF-8
+            content = gzip.decompress(content).replace(struct.pack(">ii", 9 | 8 << 12, 5), struct.pack(">ii", 9, 5))
+        path = save(content.replace(b"QQQQQ", "норма".encode("cp1251")), f"data.{suffix}")
+    assert cells(path, target="word", encoding="windows_1251")["word"] == ["норма", "other"]
+    if suffix == "sav":
+        with pytest.raises(InputError, match="Give the true encoding with --encoding"):
+            cells(path)
+    else:
+        assert "assumed-encoding" in [found.code for found in read_table(path, DataOptions(target="word")).findings]
+
+
+def test_the_encoding_of_value_labels(read, no_trial):
+    assert read(FAULTS / "cp1251.dta", "y", encoding="cp1251").dataset.task.names == ("больно", "норма")
+    assert "which gives 'íîðìà'" in " ".join(read(FAULTS / "cp1251.dta", "y").summary)
+
+
+@pytest.mark.parametrize("version", [117, 118])
+def test_the_types_of_stata(tmp_path, no_trial, version):
+    units = ["td", "tw", "tm", "tq", "th", "ty"]
+    frame = pd.DataFrame(dict.fromkeys(units, pd.to_datetime(["1955-01-01", "2021-07-02", None])))
+    frame = frame.assign(single=np.float32([0.1, 2, np.nan]), brief=["é", "", "b"], text=["ü", "", "b"])
+    dates = {unit: unit for unit in units}
+    frame.to_stata(tmp_path / "t.dta", version=version, write_index=False, convert_dates=dates, convert_strl=["text"])
+    found = cells(tmp_path / "t.dta")
+    assert [found[unit][1][:10] for unit in units] == ["2021-07-02"] * 2 + ["2021-07-01"] * 3 + ["2021-01-01"]
+    assert {(found[unit][0][:10], found[unit][2]) for unit in units} == {("1955-01-01", "")}
+    assert (found["single"], found["brief"][0], found["text"][0]) == (["0.1", "2", ""], "é", "ü")
+
+
+def test_the_rarer_date_formats_of_sas(tmp_path, no_trial):
+    import pyreadstat
+
+    frame = pd.DataFrame({"month": [21915, np.nan], "moment": [21915 * 86_400.0, 0], "weight": [21915.0, 1]})
+    formats = {"month": "MONYY7.", "moment": "E8601DZ20.", "weight": "BEST12."}
+    pyreadstat.write_xport(frame, str(tmp_path / "data.xpt"), variable_format=formats)
+    found = cells(tmp_path / "data.xpt")
+    assert [column[0][:10] for column in found.values()] == ["2020-01-01", "2020-01-01", "21915"]
+    assert found["month"][1] == ""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such names")
+@pytest.mark.parametrize("suffix", ["parquet", "feather", "dta", "h5ad"])
+def test_a_name_with_odd_characters(write, in_tmp, no_trial, suffix):
+    path = write(suffix, patients())
+    expected = cells(path)
+    for name in "export-10:00", "~50%20 #1?[é]":
+        path = path.rename(f"{name}.{suffix}")
+        assert cells(path) == expected
+
+
+def test_a_table_in_several_parts(read, refusal, tmp_path):
+    import polars
+
+    patients().to_parquet(tmp_path / "parts.parquet", partition_cols=["ward"])
+    polars.from_pandas(patients()).write_parquet(tmp_path / "parts", partition_by="ward")
+    for name in "parts.parquet", "parts":
+        found = cells(tmp_path / name)
+        assert dict(zip(found["id"], found["ward"], strict=True)) == {f"p{n}": str(n % 3 + 1) for n in range(12)}
+    folder = tmp_path / "spark.parquet"
+    folder.mkdir()
+    (folder / "_SUCCESS").touch()
+    patients().to_parquet(folder / "part-0.parquet")
+    patients(12).assign(late=1).to_parquet(folder / "part-1.parquet")
+    assert cells(folder)["late"] == [""] * 12 + ["1"] * 12
+    (folder / "notes.csv").touch()
+    assert "holds 'notes.csv'" in refusal(folder, "y")
+    (folder / "_delta_log").mkdir()
+    assert "Delta Lake" in refusal(folder, "y")
+    assert "it is a folder" in refusal(folder.rename(tmp_path / "unrelated"), "y")
+
+
+def test_a_stream_of_arrow(write, tmp_path):
+    import pyarrow
+
+    table = pyarrow.Table.from_pandas(labelled(patients()))
+    with pyarrow.ipc.new_stream(tmp_path / "stream.arrow", table.schema) as stream:
+        stream.write_table(table, max_chunksize=5)
+    assert cells(tmp_path / "stream.arrow") == cells(write("feather", patients()))
+
+
+def test_intervals_are_categories(read, tmp_path):
+    assert cells(FAULTS / "cut.feather")["bin"][0] == "(-1.052, 0.221]"
+    frame = pd.DataFrame({"span": pd.arrays.IntervalArray.from_tuples([(0.5, 1), None], closed="left"), "x": 1})
+    frame.to_parquet(tmp_path / "data.parquet")
+    assert cells(tmp_path / "data.parquet")["span"] == ["[0.5, 1.0)", ""]
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "data.parquet"), frame)  # pandas is left as it was
+
+
+def test_an_object_of_r_that_cannot_be_read_is_not_called_damage(save, refusal):
+    raw_bytes = r_file(patients=r_table(patients()), blob=struct.pack(">ii", 24, 2) + b"ab")
+    for path in FAULTS / "with_glm.RData", save(raw_bytes, "a.RData"), save(gzip.decompress(raw_bytes), "b.RData"):
+        message = refusal(path, "y")
+        assert "rdata cannot read" in message and "saveRDS" in message and "damaged" not in message
+    assert "it is damaged" in refusal(save(gzip.decompress(r_file(r_table(patients())))[:200], "cut.rds"), "y")
+
+
+def test_what_a_library_does_not_know_is_not_called_damage(write, refusal, tmp_path):
+    import h5py
+    import polars
+
+    polars.DataFrame({"x": polars.Series([1], dtype=polars.Int128)}).write_ipc(tmp_path / "wide.feather")
+    with h5py.File(newer := write("h5ad", patients()), "a") as stored:
+        stored["obs/y"].attrs["encoding-version"] = "99.0"
+    for path, library in (tmp_path / "wide.feather", "pyarrow"), (newer, "anndata"):
+        message = refusal(path, "y")
+        assert f"pip install --upgrade {library}" in message and "damaged" not in message

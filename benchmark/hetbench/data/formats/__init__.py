@@ -14,7 +14,7 @@ from typing import NamedTuple
 from hetbench.core.errors import InputError
 from hetbench.data.formats.annotated import ORANGE_START, read_cls, read_gct, read_orange
 from hetbench.data.formats.arrays import LIBSVM_START, read_libsvm, read_matlab, read_numpy
-from hetbench.data.formats.binary.arrow import read_arrow
+from hetbench.data.formats.binary.arrow import is_partitioned, read_arrow
 from hetbench.data.formats.binary.packages import read_sas, read_sas_transport, read_spss, read_stata
 from hetbench.data.formats.binary.r import read_r
 from hetbench.data.formats.binary.single_cell import read_anndata
@@ -34,11 +34,12 @@ class Format(NamedTuple):
     start: str = ""  # a pattern for how the file begins, for formats that are often saved as .txt or with no suffix
 
 
+_ARROW_SUFFIXES = ".parquet .pq .feather .arrow .arrows .ipc"
 FORMATS = [
     Format(read_workbook, ".xlsx .xlsm .xlsb .xls .ods"),
     Format(read_matlab, ".mat"),
     Format(read_numpy, ".npz"),
-    Format(read_arrow, ".parquet .pq .feather .arrow", r"PAR1\x15|ARROW1(?![\w ,;|\t])"),
+    Format(read_arrow, _ARROW_SUFFIXES, r"PAR1\x15|ARROW1(?![\w ,;|\t])"),
     Format(read_stata, ".dta", "<stata_dta>"),
     Format(read_sas, ".sas7bdat"),
     Format(read_sas_transport, ".xpt", r"HEADER RECORD\*{7}LIB"),
@@ -63,9 +64,11 @@ def opened(file: File) -> Iterator[Contents]:
     path = file.path
     suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
     try:
-        _check_file(path, suffix)
+        is_in_parts = path.is_dir() and (suffix in _ARROW_SUFFIXES.split() or is_partitioned(path))
+        if not is_in_parts:
+            _check_file(path, suffix)
         with warnings.catch_warnings(action="ignore"):  # those of the libraries are for programmers
-            yield _reader(path, suffix)(file)
+            yield read_arrow(file) if is_in_parts else _reader(path, suffix)(file)
     except InputError:
         raise
     except ModuleNotFoundError as error:
@@ -73,10 +76,15 @@ def opened(file: File) -> Iterator[Contents]:
         raise refusal(path, f"{problem} In hetbench's checkout, run: pip install '.[formats]'") from None
     except PermissionError as error:
         raise refusal(path, "permission denied. Make it readable, and close any program that has it open.") from error
-    except Exception as error:  # on a damaged file, the libraries raise errors of almost any type
-        if isinstance(error, UnicodeError) and file.encoding:
+    except MemoryError as error:
+        raise refusal(path, "there is not enough memory to read it. Keep fewer rows or columns.") from error
+    except UnicodeError as error:
+        if file.encoding:
             problem = f"it is not in the encoding given ({error})."
             raise refusal(path, f"{problem} Change --encoding, or leave it out.") from error
+        problem = f"its text is not in the encoding that it declares, or it is damaged ({error})."
+        raise refusal(path, f"{problem} Give the true encoding with --encoding, or save it again.") from error
+    except Exception as error:  # on a damaged file, the libraries raise errors of almost any type
         cause = str(error)[:200] or type(error).__name__
         problem = f"it is damaged, encrypted or not really a {suffix or 'data'} file ({cause})"
         raise refusal(path, f"{problem}. Save or copy it again.") from error

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from hetbench.core.text import quoted
 from hetbench.data.formats.contents import Columns, Declared, Variables
-from hetbench.data.formats.files import File, check_archive, check_size, read_lines, refusal
+from hetbench.data.formats.files import File, check_archive, check_size, decoded_each, read_lines, refusal
 
 LIBSVM_START = r"(?:#.*\n)*+[-+\d.,]* +(?:qid:\d+ +)?(?:\d+:[-+\d.eE]+[ \t]*+)++[\n#]"
 
@@ -70,11 +70,15 @@ def read_numpy(file: File) -> Variables:
     with np.load(file.path, allow_pickle=False) as archive:
         for name in archive.files:
             try:
-                arrays[name] = np.asarray(archive[name])
+                array = np.asarray(archive[name])
             except ValueError as error:
                 if "allow_pickle" not in str(error):
                     raise
                 arrays[name] = "holds Python objects, and loading those can run code. Save it with .astype(str)."
+                continue
+            if array.dtype.kind == "S":
+                array = np.reshape(decoded_each(file, array.ravel().tolist()), array.shape)
+            arrays[name] = array
     return Variables(arrays)
 
 
@@ -88,8 +92,6 @@ def as_matrix(path: Path, name: str, array: Any) -> NDArray[Any]:
     array = dense(array)
     if array.dtype == object and all(cell.size <= 1 and cell.dtype.kind in "biufU" for cell in array.flat):
         array = np.reshape([str(cell.item()) if cell.size else "" for cell in array.flat], array.shape)  # a cell array
-    if array.dtype.kind == "S":
-        array = np.char.decode(array, "utf-8", "backslashreplace")
     if array.dtype.kind not in "biufU":
         raise refusal(path, f"{quoted(name)} is not a plain array of real numbers or text. Convert it to one.")
     if array.dtype.kind in "iu" and max(int(array.max()), -int(array.min())) > 2**53:

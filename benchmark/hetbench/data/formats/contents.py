@@ -23,12 +23,24 @@ class Declared:
     annotations: Collection[str] = ()  # columns that describe the rows: they can have a role, but are never features
     nominal: Collection[str] = ()  # columns of categories
     numeric: Collection[str] = ()  # columns of numbers
+    codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by column, each value label's number
+    ranks: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by column, each ordered category's place
+    artefacts: Collection[str] = ()  # columns that it marks as decoys or contaminants
     n_fixed_test: int = 0  # that many last rows are the file's own test set
     by_position: bool = False  # the columns have no names of their own
     absent_is_zero: bool = False  # a column that the file never mentions is all 0
     in_sample_order: bool = False  # as a sample sheet, it has no names to match
     has_sample_sheet: bool = False  # which is its annotations: as --samples, it gives nothing else
     advice: str = ""  # for when the target or the features are not found
+
+
+def category_ranks(frame: pd.DataFrame) -> dict[str, dict[str, float]]:
+    """Return the place of each category, for every column whose categories are ordered."""
+    return {
+        clean_text(str(name)): {clean_text(str(category)): rank for rank, category in enumerate(dtype.categories)}
+        for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
+    }
 
 
 class UsualTarget(NamedTuple):
@@ -61,7 +73,7 @@ class Columns:
     def from_frame(cls, frame: pd.DataFrame, declared: Declared | None = None) -> Self:
         """For a format whose library gives a DataFrame."""
         names = [clean_text(str(name)) for name in frame.columns]
-        return cls(names, frame_columns(frame), declared or Declared(), is_typed=True)
+        return cls(names, frame_columns(frame), declared or Declared(ranks=category_ranks(frame)), is_typed=True)
 
 
 @dataclass(frozen=True)
@@ -104,15 +116,21 @@ class Frame:
     is_turned: bool = False  # the format says that its rows are the samples
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, aliases: Mapping[str, list[str]] | None = None) -> Self:
-        """Its columns of the type category are declared to be so, even those of numbers."""
-        nominal = set()
+    def of(
+        cls,
+        frame: pd.DataFrame,
+        aliases: Mapping[str, list[str]] | None = None,
+        codes: Mapping[str, Mapping[str, float]] | None = None,
+    ) -> Self:
+        """Wrap a DataFrame, and declare its columns of the type category to be so, even those of numbers."""
+        nominal, ranks = set(), category_ranks(frame)
         for at, dtype in enumerate(frame.dtypes):
             if isinstance(dtype, pd.CategoricalDtype):
                 nominal.add(clean_text(str(frame.columns[at])))
                 frame.isetitem(at, frame.iloc[:, at].astype(object))
         cleaned = {clean_text(alias): list(map(clean_text, names)) for alias, names in (aliases or {}).items()}
-        return cls(frame, Declared(aliases=cleaned, nominal=nominal))
+        codes = {clean_text(name): of_labels for name, of_labels in (codes or {}).items() if of_labels}
+        return cls(frame, Declared(aliases=cleaned, nominal=nominal, codes=codes, ranks=ranks))
 
     @property
     def names(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""What all formats share: the limits on size, refusing a file, and the lines of a text file."""
+"""What all formats share: the limits on size, refusing a file, and turning bytes into text."""
 
 import bz2
 import gzip
@@ -7,9 +7,10 @@ import lzma
 import re
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -31,6 +32,10 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 # Only whether the whole file decodes should count. Given larger samples, the library also judges them as prose, and
 # then takes UTF-8 that is full of numbers and signs for Windows-1252.
 _BY_VALIDITY: dict[str, Any] = {"steps": 1, "chunk_size": 1, "threshold": 10, "preemptive_behaviour": False}
+_NOT_TEXT = (
+    "it holds binary data, or text in an unknown encoding. "
+    "Check its extension, or give --encoding: UTF-16 with no byte-order mark needs --encoding utf-16-le."
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,12 @@ class File:
 
 def refusal(path: Path, problem: str, place: str = "") -> InputError:
     return InputError(one_line(f"{path}{place}: {problem}"))
+
+
+def unsupported(path: Path, library: str, error: Exception, remedy: str) -> InputError:
+    """Return the refusal of a file that shows no damage, but uses something that its library does not know."""
+    problem = f"it uses something that {library} {version(library)} cannot read ({str(error)[:200]})."
+    return refusal(path, f"{problem} Try a newer version with 'pip install --upgrade {library}', or {remedy}.")
 
 
 def check_size(path: Path, n_rows: int = 0, n_columns: int = 0, n_bytes: int = 0) -> None:
@@ -94,12 +105,11 @@ def unpacked_copy(path: Path) -> Iterator[Path]:
             yield copy
 
 
-def note_unread(file: File, names: list[str]) -> None:
-    if names:
-        problem = f"Left out, as their cells are lists or records: {listed(map(quoted, names))}."
-        file.findings.append(
-            Finding.of("nested-columns", f"{problem} To use them, save a column for each value.", names)
-        )
+def nested_columns(names: list[str]) -> list[Finding]:
+    """Return the warning that these columns were left out, if there are any."""
+    problem = f"Left out, as their cells are lists or records: {listed(map(quoted, names))}."
+    message = f"{problem} To use them, save a column for each value."
+    return [Finding.of("nested-columns", message, names)] if names else []
 
 
 def read_lines(file: File) -> list[str]:
@@ -111,11 +121,10 @@ def read_lines(file: File) -> list[str]:
             check_size(path, n_rows=n_lines - 1, n_bytes=stream.tell())
         stream.seek(0)
         content = stream.read()
-    text = content.decode(file.encoding) if file.encoding else _decoded(file, content)
+    text = decoded(file, content)
     del content
     if "\0" in text:
-        remedy = "Check its extension, or give --encoding: UTF-16 with no byte-order mark needs --encoding utf-16-le."
-        raise refusal(path, f"it holds binary data, or text in an unknown encoding. {remedy}")
+        raise refusal(path, _NOT_TEXT)
     text = text.strip("\ufeff\x1a")  # DOS ends a file with Ctrl-Z
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     if max(map(len, lines)) > MAX_LINE:
@@ -123,19 +132,31 @@ def read_lines(file: File) -> list[str]:
     return lines
 
 
-def _decoded(file: File, content: bytes) -> str:
+def decoded(file: File, content: bytes) -> str:
+    """Return the bytes as text, in the encoding that the user gave or else in the one that is detected."""
+    if file.encoding:
+        return content.decode(file.encoding)
     found = from_bytes(content, cp_isolation=_ENCODINGS, **_BY_VALIDITY).best()
-    text = str(found or "\0")
-    if found and found.encoding == "cp1252":
-        note_windows_1252(file, text)
-    return text
+    if found is None:
+        raise refusal(file.path, _NOT_TEXT)
+    if found.encoding == "cp1252":
+        _note_windows_1252(file, str(found))
+    return str(found)
 
 
-def note_windows_1252(file: File, text: str) -> None:
-    """Text in nearly any other old encoding also passes for it, so only the user can tell."""
+def decoded_each(file: File, contents: Sequence[bytes]) -> list[str]:
+    """Decode the strings of a binary file together, so that they all get one encoding."""
+    joined = b"\0".join(content.replace(b"\0", b"") for content in contents)
+    return decoded(file, joined).split("\0") if contents else []
+
+
+def _note_windows_1252(file: File, text: str) -> None:
+    """Show the user one decoded word, since text in nearly any other old encoding also passes for Windows-1252."""
+    if any(finding.code == "assumed-encoding" for finding in file.findings):
+        return
     if foreign := re.search(r"[^\0-\x7f]", text):
         before = re.split(r"\W", text[max(foreign.start() - 20, 0) : foreign.start()])[-1]
-        after = re.split(r'[\s,;|"]', text[foreign.end() : foreign.end() + 20])[0]
+        after = re.split(r'[\s\0,;|"]', text[foreign.end() : foreign.end() + 20])[0]
         assumed = (
             f"The text is not UTF-8, so Windows-1252 was assumed, which gives {quoted(before + foreign[0] + after)}."
         )

@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-from collections import defaultdict
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -86,29 +85,31 @@ def _check_extent(path: Path, member: str) -> None:
 
 
 def _check_formulas(path: Path, member: str, rows: list[list[Any]]) -> list[Finding]:
-    """Also puts errors such as #DIV/0! into the rows, where calamine leaves them empty."""
+    """Keep uncomputed formulas and errors such as #DIV/0! from passing for missing values, as calamine gives them.
+
+    A program that writes formulas without computing them saves either no results or 0 for every one.
+    """
     xml = _sheet_xml(path, member)
     if not _FORMULA.search(xml) and b' t="e"' not in xml:
         return []
-    results_in_column = defaultdict(set)
+    results, columns = set(), {}
     for letters, row, attributes, content in _CELL.findall(xml):
         saved = re.search(rb"[<:]v>([^<]+)", content)
-        result = saved[1].decode(errors="replace") if saved else ""
+        result, at = saved[1] if saved else b"", _column_number(letters) - 1
         if b't="e"' in attributes and result:
-            if int(row) <= len(rows) and _column_number(letters) <= len(rows[0]):
-                rows[int(row) - 1][_column_number(letters) - 1] = result
+            if int(row) <= len(rows) and at < len(rows[0]):
+                rows[int(row) - 1][at] = result.decode()
         elif _FORMULA.search(content):
             if not result and b't="str"' not in attributes:
                 problem = "its formula has no saved result. Open the workbook in a spreadsheet and save it."
                 raise refusal(path, problem, f", cell {letters.decode()}{row.decode()}")
-            results_in_column[letters].add(result)
-    # Programs that write formulas without computing them save 0 for each.
-    zeros = [letters for letters, results in results_in_column.items() if results == {"0"}]
-    if not zeros:
+            results.add(result)
+            columns[letters.decode()] = at
+    if results != {b"0"}:
         return []
-    headings = {letters.decode(): _heading(rows, _column_number(letters) - 1) for letters in zeros}
-    columns = listed(f"{letters} ({quoted(heading)})" for letters, heading in headings.items())
-    problem = f"Every formula in column {columns} gives 0, so they were probably never computed."
+    headings = {letters: _heading(rows, at) for letters, at in columns.items()}
+    which = listed(f"{letters} ({quoted(heading)})" for letters, heading in headings.items())
+    problem = f"Every formula in column {which} gives 0, so they were probably never computed."
     remedy = "Recalculate the workbook in a spreadsheet and save it, or --drop the column."
     return [Finding.of("uncomputed-formulas", f"{problem} {remedy}", headings.values())]
 

@@ -15,7 +15,7 @@ from hetbench.core.findings import Finding
 from hetbench.core.text import listed, quoted
 from hetbench.data.columns.forms import is_number
 from hetbench.data.formats.contents import Columns
-from hetbench.data.formats.files import check_size, refusal
+from hetbench.data.formats.files import check_size, nested_columns, refusal
 from hetbench.data.names import clean_text, mentioned
 from hetbench.data.options import DataOptions
 
@@ -26,16 +26,27 @@ def columns_of_frame(path: Path, frame: pd.DataFrame, options: DataOptions) -> C
         raise refusal(path, "it is empty. Give a table with one row for each example.")
     check_size(path, *frame.shape)
     frame = frame.copy(deep=False)
-    if options.no_header:
-        frame.columns = pd.RangeIndex(1, frame.shape[1] + 1)
+    frame.columns = pd.RangeIndex(1, frame.shape[1] + 1) if options.no_header else frame.columns.to_flat_index()
+    is_nested = np.array([dtype.kind == "O" and _is_nested(frame.iloc[:, at]) for at, dtype in enumerate(frame.dtypes)])
+    if is_nested.all():
+        raise refusal(path, "the cells of every column are lists or records. Give a column for each value.")
+    nested = [clean_text(str(name)) for name in frame.columns[is_nested]]
+    frame = frame.loc[:, ~is_nested].copy(deep=False) if nested else frame
     for name in frame.index.names:
         if name is not None and name not in frame.columns and mentioned(options.roles, [str(name)]):
             frame.insert(0, name, frame.index.get_level_values(name))
     columns = _with_types_heeded(frame, options)
+    columns = replace(columns, findings=[*nested_columns(nested), *columns.findings])
     only_counts_rows = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
     if only_counts_rows:
         return columns
     return replace(columns, ids=np.array([clean_text(str(label)) for label in frame.index], object))
+
+
+def _is_nested(column: pd.Series) -> bool:
+    """Return whether the cells are lists or records, judging by the first that is not missing."""
+    first = column.iloc[int(column.notna().to_numpy().argmax())]
+    return isinstance(first, list | dict | set | np.ndarray)
 
 
 def _with_types_heeded(frame: pd.DataFrame, options: DataOptions) -> Columns:
@@ -70,11 +81,15 @@ def as_pandas(data: Any) -> Any:
         return pd.DataFrame({column.name: as_pandas(column) for column in other.iter_columns()})
     if not isinstance(other, nw.Series):
         return data
+    if other.dtype.is_nested():
+        return pd.Series(other.to_list(), name=other.name or None, dtype=object)
     # Not by `to_pandas`, which needs pyarrow. NumPy would make floats of whole numbers with gaps.
     keeps_its_type = other.dtype.is_float() or other.dtype.is_temporal() or not other.null_count()
     values = other.to_numpy() if keeps_its_type else pd.array(other.to_list())
-    is_category = other.dtype in (nw.Categorical, nw.Enum)
-    return pd.Series(values, name=other.name or None, dtype="category" if is_category else None)
+    dtype = "category" if other.dtype == nw.Categorical else None
+    if isinstance(other.dtype, nw.Enum):
+        dtype = pd.CategoricalDtype(other.dtype.categories, ordered=True)
+    return pd.Series(values, name=other.name or None, dtype=dtype)
 
 
 def as_table(data: Any, options: DataOptions) -> tuple[Path | pd.DataFrame, DataOptions]:
@@ -128,7 +143,7 @@ def as_frame(values: Any, stem: str) -> pd.DataFrame:
     if isinstance(values, pd.Series):
         values = values.to_frame(stem if values.name is None else values.name)
     if isinstance(values, pd.DataFrame):
-        return values.rename(columns=str)
+        return values.set_axis(list(map(str, values.columns)), axis=1)
     array = values.toarray() if issparse(values) else np.asarray(values)
     if array.ndim not in (1, 2) or not array.size:
         raise InputError(f"{stem} has the shape {array.shape}. Give a vector or a matrix, with a row for each example.")

@@ -201,5 +201,7 @@ def _joined(table: Table, sheet: Table, rows: NDArray[np.int64], key: str | None
         aliases={},
         annotations=[*table.declared.annotations, *added],
         nominal={*table.declared.nominal, *set(sheet.declared.nominal).intersection(added)},
+        codes={**table.declared.codes, **{name: sheet.declared.codes.get(name, {}) for name in added}},
+        ranks={**table.declared.ranks, **{name: sheet.declared.ranks.get(name, {}) for name in added}},
     )
     return table

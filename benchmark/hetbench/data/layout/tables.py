@@ -113,5 +113,7 @@ def _with_descriptions(path: Path, columns: Columns, name: str, about: Frame) ->
         aliases={**declared.aliases, name: names},
         annotations=[*declared.annotations, *names],
         nominal={*declared.nominal, *about.declared.nominal},
+        codes={**declared.codes, **about.declared.codes},
+        ranks={**declared.ranks, **about.declared.ranks},
     )
     return replace(columns, names=[*columns.names, *names], cells=[*columns.cells, *cells], declared=declared)

@@ -1,5 +1,6 @@
 """Turning a table that has one column for each sample into one with a row for each."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from hetbench.data.columns.notation import plain_values
 from hetbench.data.formats.cells import TextCells, text_columns
 from hetbench.data.formats.contents import Columns
 from hetbench.data.formats.files import check_size, refusal
+from hetbench.data.layout.artefacts import artefact_rows, is_marker_column
+from hetbench.data.names import mentioned, number_repeats
 from hetbench.data.options import DataOptions
 
 
@@ -28,6 +31,8 @@ def transposed(path: Path, columns: Columns, options: DataOptions) -> Columns:
     )
     first_sample = max(columns.n_describing, 1) if has_names else 0
     samples = [at for at in range(first_sample, len(header)) if not cells[at].are_blank() or (are_new and header[at])]
+    markers = [at for at, name in enumerate(header) if is_marker_column(name, cells[at])]
+    samples = [at for at in samples if at not in markers]
     if not (columns.n_describing or are_new):
         wordy = [at for at in samples if _are_mostly_words(cells[at].first_texts(20_000))]
         if 0 < len(wordy) < len(samples) / 2:
@@ -41,11 +46,19 @@ def transposed(path: Path, columns: Columns, options: DataOptions) -> Columns:
     names = [name if has_names and name else str(number) for number, name in enumerate(first, 1)]
     how = "named by the first" if has_names else "numbered"
     findings.append(Finding.of("transposed", f"Read each column as a sample, with the features {how}."))
+    distinct_names = number_repeats(names)
+    declared = replace(columns.declared, artefacts={distinct_names[row] for row in artefact_rows(cells, markers)})
     ids = [header[at] for at in samples]
+    rows = (cells[at].texts() for at in samples)
+    if has_names and not columns.n_describing and _holds_values(header[0], names, options):
+        rows = ([header[at], *cells[at].texts()] for at in samples)
+        names.insert(0, header[0])
+        if len(set(ids)) < len(ids) or mentioned(options.target, header[:1]) or options.n_features_among(header[:1]):
+            ids = [str(at + 1) for at in samples]  # These are the names that --no-header would give.
     return Columns(
         names,
-        text_columns(path, (cells[at].texts() for at in samples), len(names)),
-        columns.declared,
+        text_columns(path, rows, len(names)),
+        declared,
         findings,
         ids=np.array(ids, object),
         lines=np.array(list(map(quoted, ids))),
@@ -54,6 +67,14 @@ def transposed(path: Path, columns: Columns, options: DataOptions) -> Columns:
         separator=columns.separator,
         is_turned=True,
     )
+
+
+def _holds_values(corner: str, names: list[str], options: DataOptions) -> bool:
+    """Return whether the first row is a row of the table, as its first cell names the target or another role."""
+    if options.no_header or not corner or corner in names:
+        return False
+    typed = [role for role in options.roles if "*" not in role and not mentioned([role], names)]
+    return bool(mentioned(typed, [corner]) or options.n_features_among([corner]))
 
 
 def _with_the_features(cells: list[TextCells], options: DataOptions) -> int:

@@ -1,6 +1,7 @@
 """What every kind of target must know."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -95,4 +96,5 @@ def without_rows(table: Table, names: list[str], is_lacking: NDArray[np.bool_]) 
         code = "many-rows-without-target" if is_lacking.mean() > 0.1 else "rows-without-target"
         left_out = f"Left out {count(is_lacking.sum(), 'row')} of {len(table):,} with no target"
         table.report(code, f"{left_out}: {table.places(is_lacking)}.", names, is_lacking)
-    return table.take(~is_lacking)
+        return replace(table.take(~is_lacking), without_target=table.take(is_lacking))
+    return table

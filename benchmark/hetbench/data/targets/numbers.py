@@ -16,6 +16,7 @@ from hetbench.data.columns.category import CategoryColumn
 from hetbench.data.columns.forms import Form
 from hetbench.data.columns.number import LARGEST, column_values, settle_notation
 from hetbench.data.columns.spellings import Codes, Spellings
+from hetbench.data.formats.cells import NumberCells, number_text
 from hetbench.data.options import DataOptions
 from hetbench.data.table import Table
 from hetbench.data.targets.base import Target, without_rows
@@ -34,6 +35,8 @@ class NumberTarget(Target):
     @classmethod
     def fit(cls, tables: list[Table], names: list[str], options: DataOptions) -> tuple[Self, list[Table]]:
         (name,) = names
+        for table in tables:
+            _use_codes(table, name)
         settle_notation(tables[0], names)
         return cls(name), [without_rows(table, names, np.isnan(_numbers(table, name))) for table in tables]
 
@@ -71,11 +74,28 @@ class NumberTarget(Target):
         return np.flatnonzero(agrees & (n_given >= max(_ENOUGH_ROWS, len(rows) / 2))).tolist()
 
 
+def _use_codes(table: Table, name: str) -> None:
+    """Replace value labels, such as 'poor' and 'good', with the numbers that the file stores for them."""
+    code_of = table.declared.codes.get(name)
+    if not code_of or Form.WORD not in table.notation.forms(table.columns[name]).values():
+        return
+    code_of = {label: code for label, code in code_of.items() if not table.is_gap(name, label)}
+    table.columns[name] = NumberCells(np.array([code_of.get(cell, np.nan) for cell in table.texts(name)]))
+    in_order = sorted(code_of, key=code_of.__getitem__)
+    which = listed((f"{number_text(code_of[label])} is {quoted(label)}" for label in in_order), 12)
+    remedy = "If a code marks a missing answer, give it to --missing."
+    table.report("codes-as-numbers", f"Read the codes of {quoted(name)} as its numbers: {which}. {remedy}", [name])
+
+
 def _numbers(table: Table, name: str) -> Array:
     """NaN for a gap."""
     values = column_values(table, name)
     if values is None:
-        words = [cell for cell, form in table.notation.forms(table.columns[name]).items() if form is Form.WORD]
+        forms = table.notation.forms(table.columns[name])
+        words = [cell for cell, form in forms.items() if form is Form.WORD]
+        if len(words) == len(forms):
+            problem = f"it holds no numbers, but words such as {quoted(words[0])}."
+            raise table.error(f"{problem} Replace them with numbers, or give --task classification.", name)
         problem = f"{quoted(words[0])} is not a number, in a target of numbers."
         remedy = f"Correct it; or to leave such rows out, give --missing {shlex.quote(words[0][:60])}."
         raise table.error(

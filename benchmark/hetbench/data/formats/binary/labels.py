@@ -16,24 +16,28 @@ Labels = Mapping[Any, str]
 _MOST_UNLABELLED = 10  # as on a scale whose ends alone have labels
 
 
-def with_labels(column: pd.Series, labels: Labels, findings: list[Finding]) -> pd.Series:
-    """Categories, named by their labels. A measurement with a few labelled codes, such as 999, stays numbers."""
+def with_labels(column: pd.Series, labels: Labels, findings: list[Finding]) -> tuple[pd.Series, dict[str, float]]:
+    """Return the column as categories that are named by their labels, and the number that each of them stands for.
+
+    A measurement with a few labelled codes, such as 999, stays a column of numbers.
+    """
     values = column.dropna().unique().tolist()
     label_of = {value: label for value, text in labels.items() if (label := clean_text(text))}
     labelled = sorted(value for value in values if value in label_of)
     if not labelled:
-        return column
+        return column, {}
     unlabelled = [value for value in values if value not in label_of]
     if column.dtype.kind in "fiu" and (len(unlabelled) > _MOST_UNLABELLED or any(value % 1 for value in unlabelled)):
         findings.append(_labelled_numbers(str(column.name), {_text(value): label_of[value] for value in labelled}))
-        return column
+        return column, {}
     n_with_label = Counter(label_of.values())
     name_of = {value: _text(value) for value in unlabelled}
     for value in labelled:
         label = label_of[value]
         is_shared = n_with_label[label] > 1 or label in name_of.values()
         name_of[value] = f"{label} ({_text(value)})" if is_shared else label
-    return column.map(name_of).astype("category")
+    codes = {name: float(value) for value, name in name_of.items() if isinstance(value, int | float)}
+    return column.map(name_of).astype("category"), codes
 
 
 def _text(value: Any) -> str:

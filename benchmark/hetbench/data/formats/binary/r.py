@@ -4,6 +4,7 @@ rdata parses them, and the tables are built here from what it parsed. Its own co
 holds a matrix, drops a column whose name is repeated, takes dates for numbers, and may fail on a saved function.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -13,16 +14,20 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
+from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
 from hetbench.core.text import listed, quoted
 from hetbench.data.formats.arrays import dense
 from hetbench.data.formats.binary.labels import with_labels
 from hetbench.data.formats.contents import Declared, Frame, NamedTable, Tables
-from hetbench.data.formats.files import File, check_size, note_unread, note_windows_1252, refusal, unpacked_copy
+from hetbench.data.formats.files import File, check_size, decoded_each, nested_columns, refusal, unpacked_copy
 
 _Object = Any  # an RObject of rdata
 _VECTORS = ("LGL", "INT", "REAL", "STR")
 _LATIN_1, _UTF_8 = 4, 8  # the bits with which R marks a text
+_R_START = re.compile(rb"(RD[XAB][23]\n)?[XAB]\r?\n")
+_ZSTANDARD_START = b"\x28\xb5\x2f\xfd"
+_SAVE_ALONE = "In R, save the data frame alone with saveRDS(my_table, 'table.rds'), or export it with write.csv()."
 _SECONDS_IN = {"Date": 86_400, "POSIXct": 1}
 _SECONDS_OF_UNIT = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 
@@ -38,7 +43,21 @@ def read_r(file: File) -> Tables:
         name: partial(expand_sequence, DEFAULT_ALTREP_MAP[name]) for name in DEFAULT_ALTREP_MAP if b"seq" in name
     }
     with unpacked_copy(file.path) as path:
-        parsed = parse_data(path.read_bytes(), altrep_constructor_dict={**DEFAULT_ALTREP_MAP, **sequences})
+        content, has_checksum = path.read_bytes(), path != file.path
+    if content.startswith(_ZSTANDARD_START):
+        raise refusal(file.path, f"it is compressed with Zstandard, which is not supported. {_SAVE_ALONE}")
+    try:
+        parsed = parse_data(content, altrep_constructor_dict={**DEFAULT_ALTREP_MAP, **sequences})
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        # A compressed file has passed its checksum. In any other, only some errors point to an unknown object.
+        is_unknown = isinstance(error, NotImplementedError | KeyError | RecursionError) or "RObjectType" in str(error)
+        if not (_R_START.match(content) and (has_checksum or is_unknown)):
+            raise
+        cause = "too many objects, or too deeply nested" if isinstance(error, RecursionError) else str(error)[:100]
+        problem = f"it holds an R object, such as a fitted model, that the library rdata cannot read ({cause})."
+        raise refusal(file.path, f"{problem} {_SAVE_ALONE}") from error
     return _Builder(file, parsed.extra.encoding).tables(parsed.object)
 
 
@@ -46,23 +65,32 @@ def _kind(value: _Object) -> str:
     return value.info.type.name
 
 
-def _pairs(value: _Object | None) -> dict[str, _Object]:
-    """A pairlist, which is how R stores attributes, and the objects of a workspace."""
-    pairs = {}
+def _entries(value: _Object | None) -> Iterator[tuple[_Object, _Object]]:
+    """Yield the names and the values of a pairlist, which is how R stores attributes and the objects of a workspace."""
     while value is not None and _kind(value) == "LIST":
         symbol = value.tag.referenced_object or value.tag
-        pairs[symbol.value.value.decode(errors="replace")], value = value.value
-    return pairs
+        entry, value = value.value
+        yield symbol.value, entry
+
+
+def _pairs(attributes: _Object | None) -> dict[str, _Object]:
+    """Return the attributes that R and its packages define, whose names are ASCII."""
+    return {name.value.decode("ascii"): value for name, value in _entries(attributes) if name.value.isascii()}
 
 
 class _Builder:
     def __init__(self, file: File, encoding: str | None) -> None:
         self._file = file
-        self._encoding = file.encoding or encoding or "utf-8"  # of text that is not marked with its own
-        self._has_assumed_encoding = False
+        # Text with no mark is in the encoding of the R session. A session in UTF-8 or ASCII holds any bytes, though.
+        is_code_page = re.match(r"(?i)cp\d|iso-?8859|koi8|euc|gb|big5|shift", encoding or "")
+        self._code_page = encoding if is_code_page and not file.encoding else None
+        self._codes: dict[str, dict[str, float]] = {}  # by column, of the table that is being read
 
     def tables(self, root: _Object) -> Tables:
-        objects = _pairs(root) if _kind(root) == "LIST" else {Path(self._file.path.stem).stem: root}
+        objects = {Path(self._file.path.stem).stem: root}
+        if _kind(root) == "LIST":
+            names, values = zip(*_entries(root), strict=True)
+            objects = dict(zip(self._decoded(list(names)), values, strict=True))
         if len(objects) == 1:
             objects = self._members(*objects.values()) or objects
         objects = dict(self._flattened(objects))
@@ -99,11 +127,12 @@ class _Builder:
     def _read(self, name: str, value: _Object) -> Frame:
         check_size(self._file.path, *self._size(value))
         findings: list[Finding] = []
+        self._codes = {}
         if "data.frame" not in self._classes(value):
             contents = self._matrix(name, value, findings)
         else:
             frame, aliases = self._data_frame(value, findings)
-            contents = Frame.of(frame, aliases)
+            contents = Frame.of(frame, aliases, self._codes)
         self._file.findings.extend(findings)
         return contents
 
@@ -111,7 +140,7 @@ class _Builder:
         """Columns with no names are X1, X2 and so on, whatever the matrix is called, so that another file's match."""
         frame = self._array(name, value, findings)
         if not isinstance(frame.columns, pd.RangeIndex):
-            return Frame.of(frame)
+            return Frame.of(frame, codes=self._codes)
         advice = "Save the classes beside the matrix as y, name their vector with --target, or give --samples."
         return Frame(frame.add_prefix("X"), Declared(by_position=True, advice=advice))
 
@@ -147,7 +176,7 @@ class _Builder:
                 columns += [values.array for _, values in part.items()]
             else:
                 unread.append(name)
-        note_unread(self._file, unread)
+        self._file.findings.extend(nested_columns(unread))
         frame = pd.DataFrame(dict(enumerate(columns)), index=self._row_names(value))
         return frame.set_axis(names, axis=1), aliases
 
@@ -183,7 +212,8 @@ class _Builder:
         values = self._plain_values(vector)
         if "factor" in classes:
             levels = np.array([None, *self._texts(attributes["levels"])], object)
-            return pd.Categorical(levels[np.nan_to_num(values).astype(int)])
+            cells = levels[np.nan_to_num(values).astype(int)]
+            return pd.Categorical(cells, list(dict.fromkeys(levels[1:])), ordered="ordered" in classes)
         if "integer64" in classes:  # stored in the bits of a double
             whole = values.view(np.int64)
             return pd.arrays.IntegerArray(whole, whole == np.iinfo(np.int64).min)
@@ -198,7 +228,9 @@ class _Builder:
             if "na_range" in attributes:
                 column = column.mask(column.between(*attributes["na_range"].value))
             texts = self._texts(_pairs(labels.attributes).get("names"))
-            return with_labels(column, dict(zip(self._plain_values(labels), texts, strict=False)), findings).array
+            label_of = dict(zip(self._plain_values(labels), texts, strict=False))
+            column, self._codes[name] = with_labels(column, label_of, findings)
+            return column.array
         return values
 
     def _plain_values(self, vector: _Object) -> Any:
@@ -214,17 +246,19 @@ class _Builder:
 
     def _texts(self, vector: _Object | None) -> list[str]:
         """NA is empty. Anything but a vector of text has none."""
-        return list(map(self._text, vector.value)) if vector is not None and _kind(vector) == "STR" else []
+        return self._decoded(vector.value) if vector is not None and _kind(vector) == "STR" else []
 
-    def _text(self, characters: _Object) -> str:
-        content, marks = characters.value or b"", characters.info.gp
-        try:
-            return content.decode("utf-8" if marks & _UTF_8 else "cp1252" if marks & _LATIN_1 else self._encoding)
-        except (UnicodeError, LookupError):
-            if self._file.encoding:
-                raise
-        text = content.decode("cp1252", "backslashreplace")
-        if not (self._has_assumed_encoding or text.isascii()):
-            self._has_assumed_encoding = True
-            note_windows_1252(self._file, text)
-        return text
+    def _decoded(self, strings: list[_Object]) -> list[str]:
+        """Return R's strings as text. Each may be marked with its own encoding."""
+        texts, unmarked = [], {}
+        for at, string in enumerate(strings):
+            content, marks = string.value or b"", string.info.gp
+            encoding = "utf-8" if content.isascii() or marks & _UTF_8 else "cp1252" if marks & _LATIN_1 else None
+            if encoding := encoding or self._code_page:
+                texts.append(content.decode(encoding, "backslashreplace"))
+            else:
+                texts.append("")
+                unmarked[at] = content
+        for at, text in zip(unmarked, decoded_each(self._file, list(unmarked.values())), strict=True):
+            texts[at] = text
+        return texts

@@ -12,7 +12,7 @@ from hetbench.core.findings import Finding
 from hetbench.core.text import listed, quoted
 from hetbench.data.formats.arrays import dense
 from hetbench.data.formats.contents import Frame
-from hetbench.data.formats.files import File, check_size, unpacked_copy
+from hetbench.data.formats.files import File, check_size, unpacked_copy, unsupported
 
 
 def read_anndata(file: File) -> Frame:
@@ -23,7 +23,13 @@ def read_anndata(file: File) -> Frame:
         with h5py.File(path) as stored:
             _check_stored(file.path, stored)
             has_values = "X" in stored
-        data = anndata.read_h5ad(path, backed="r")  # which leaves the matrix of `raw` on the disk
+        try:
+            data = anndata.read_h5ad(path, backed="r")  # This leaves the matrix of `raw` on the disk.
+        except (OSError, MemoryError):
+            raise
+        except Exception as error:  # HDF5 has found every part of the file, so it is anndata that cannot use one.
+            remedy = "save X and obs alone in a new file"
+            raise unsupported(file.path, "anndata", error, remedy) from error
         try:
             X = _values(data.X) if has_values else np.empty((data.n_obs, 0))
         finally:
