@@ -61,12 +61,13 @@ def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), faile
                 values = dataset.task.measure(output.beside(truth[halves.test], positive)) | {"seconds": 0.25}
                 values = {name: value for name, value in values.items() if not np.isnan(value)}
                 rows.append(Row(method.id, "cells", n_train, rep, 0, "ok", values, "split"))
-                outputs[Trial(SimpleNamespace(spec=method), "cells", n_train, rep, 0, 0, halves, None, None)] = output
+                outputs[Trial(SimpleNamespace(spec=method), "cells", n_train, rep, 0, 0, halves, None)] = output
 
     info = DataInfo(
         **{"checksum": "data", "task": dataset.task.name, "rows": len(y), "features": 5, "outputs": len(names)},
         groups=0 if dataset.groups is None else len(set(dataset.groups)),
         fixed_test_rows=n_fixed_test,
+        target_names=names,
         target_sizes=dict(zip(names, truth.sum(axis=0).tolist(), strict=True)),
         positive=None if has_labels else names[positive],
         **those_of({"warnings", "shuffled_aucs", "signal_p"}),

@@ -63,7 +63,7 @@ def test_an_object_gets_the_seeds_and_numbers_of_the_same_method_in_a_suite():
     )
     given, news = ExtraTreesClassifier(2), []
     for _ in range(2):
-        as_object = hetbench.run(suite="s.yaml", methods=[("trees", given)], reps=2, progress=news.append)
+        as_object = hetbench.run(suite="s.yaml", methods=[("trees", given)], reps=2, reuse=True, progress=news.append)
     assert_frame_equal(numbers(as_object), numbers(hetbench.run(suite="s.yaml", reps=2)))
     assert (given.random_state, hasattr(given, "estimators_")) == (None, False)
     assert [(one.done, one.total) for one in news if one.kind == "trials"] == [(0, 2), (1, 2), (2, 2)]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hetbench.core.errors import InputError
     from hetbench.core.progress import Progress
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "AutoHetBoostClassifier",
     "AutoHetBoostRegressor",

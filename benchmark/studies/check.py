@@ -85,7 +85,7 @@ def main(*compare_options: str) -> int:
         for name, part in SLICES.items():
             out, baseline = Path(scratch, name), Path("results", part.suite)
             run_slice(part, out)
-            codes.append(exit_code("compare", out, baseline, *compare_options))
+            codes.append(exit_code("compare", out, baseline, "--partial", *compare_options))
             if (eta := stuck_eta(read_run(out), read_run(baseline))) is not None:
                 print(f"\nFailed: cross-validation chose η = {eta:g} in every trial, and the baseline's choice varies.")
                 codes.append(COMPARISON_FAILED)

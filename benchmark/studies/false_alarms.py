@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from hetbench.analysis import gate, paper
+from hetbench.analysis import paper
 from hetbench.analysis.scoreboard import Scoreboard, direction, scoreboards
 from hetbench.core.arrays import Array
 from hetbench.experiment.store.folder import read_run
@@ -23,7 +23,7 @@ from studies.check import Slice, run_slice
 from studies.evidence import record
 from studies.findings import stored
 from studies.gate import DAMAGE, DAMAGE_SEEDS, damage_options
-from studies.reproduce import SUITES, Doubt, Refit, doubts, faults, second_looks
+from studies.reproduce import SUITES, Doubt, Refit, doubts, faults, first_look, second_looks
 
 FRESH_SEEDS = range(601, 605)  # the rule was settled before any of these was run
 CHEAP = 3  # stored seconds for all the splits of a cell
@@ -96,7 +96,7 @@ def _refit(case: str, doubt: Doubt, seed: int) -> list[float]:
 
 def _alarms(runs: dict[str, Run], refit: Refit) -> tuple[bool, bool]:
     """Whether the first look alone would fail, and whether the command does."""
-    changes = {suite: gate.changes(run, stored(suite)) for suite, run in runs.items()}
+    changes = {suite: first_look(suite, run) for suite, run in runs.items()}
     doubted = [doubt for suite, run in runs.items() for doubt in doubts(suite, run, changes[suite])]
     has_fault = any(any(faults(suite, run, changes[suite])) for suite, run in runs.items())
     return bool(doubted), has_fault or not all(look.is_luck for look in second_looks(doubted, refit))

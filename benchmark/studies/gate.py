@@ -36,7 +36,7 @@ def _findings(case: str, names: tuple[str, ...], seed: int) -> tuple[list[gate.C
         if not folder.exists():
             run_slice(part, folder, "--seed", str(seed), *damage_options(case, part))
         run, baseline = read_run(folder), read_run(Path("results", part.suite))
-        changes += gate.changes(run, baseline)
+        changes += gate.changes(run, baseline, partial=True)
         is_stuck |= stuck_eta(run, baseline) is not None
     return changes, is_stuck
 

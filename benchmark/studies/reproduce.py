@@ -15,7 +15,7 @@ from statistics import fmean, variance
 
 import hetbench
 from hetbench.analysis import gate, paper
-from hetbench.analysis.scoreboard import direction
+from hetbench.analysis.scoreboard import direction, scoreboards
 from hetbench.cli.common import COMPARISON_FAILED
 from hetbench.core.metrics import Metric
 from hetbench.core.text import count
@@ -78,6 +78,12 @@ class SecondLook:
         return self.distance <= self.allowed
 
 
+def first_look(suite: str, run: Run) -> list[gate.Change]:
+    """Compare the run with the stored one by the metric that its table prints."""
+    (board,) = scoreboards(stored(suite))
+    return gate.changes(run, stored(suite), [board.metric.name])
+
+
 def doubts(suite: str, run: Run, changes: Sequence[gate.Change]) -> list[Doubt]:
     of_stored = [
         Doubt(suite, c.method, c.scenario, c.metric, c.means[1], c.metric.tolerance, is_of_the_paper=False)
@@ -131,7 +137,7 @@ def judge(runs: dict[str, Run], refit: Refit = fitted_again) -> int:
     doubted: list[Doubt] = []
     problems: list[str] = []
     for suite, run in runs.items():
-        changes = gate.changes(run, stored(suite))
+        changes = first_look(suite, run)
         if any(cell.is_judged for cell in paper.comparisons(run)):
             print(render("text", grids(run), []), end="\n\n")
         print(f"{suite} against results/{suite}: {tally(changes)}.", end="\n\n", flush=True)

@@ -60,7 +60,7 @@ def test_erratic_damage_neither_passes_nor_hides_its_neighbour():
     new["adaboost"] += [10, 25, 40]
     found = verdicts(compare(made_up_run(new), made_up_run(old), 1, "--format", "json"))
     assert (found["log-s"], found["adaboost"]) == ("worse", "too noisy")
-    compare(made_up_run({"adaboost": new["adaboost"]}), made_up_run(old), 2)
+    compare(made_up_run({"adaboost": new["adaboost"]}), made_up_run(old), 2, "--partial")
 
 
 def test_a_lower_auc_is_worse():
@@ -77,7 +77,41 @@ def test_a_new_failure_fails_and_an_old_one_does_not():
 def test_a_part_is_paired_by_split_and_its_size_is_said():
     whole = noisy(1)
     part = made_up_run({"log-s": whole["log-s"][6:]}, first_rep=7)
-    assert "covers 1 of the baseline's 5 cells and 4 of its 50 trials" in compare(part, made_up_run(whole), 0).stdout
+    said = compare(part, made_up_run(whole), 0, "--partial").stdout
+    assert "covers 1 of the baseline's 5 cells and 4 of its 50 trials" in said
+
+
+@pytest.mark.parametrize("options", [[], ["--exact"], ["--metric", "error"]])
+def test_a_cell_that_the_run_lacks_fails_unless_the_comparison_is_partial(options):
+    whole, part = made_up_run({"log-s": [1, 2, 3], "svm": [1, 2, 3]}), made_up_run({"svm": [1, 2, 3]})
+    assert verdicts(compare(part, whole, 1, *options, "--format", "json")) == {"svm": "same", "log-s": "missing"}
+    compare(part, whole, 0, *options, "--partial")
+    compare(whole, part, 0, *options)
+
+
+def deterministic(errors, is_deterministic=True, processor="any"):
+    run = made_up_run({"svm": errors})
+    found = {} if is_deterministic is None else {"svm": is_deterministic}
+    return replace(run, description=run.description.model_copy(update={"deterministic": found, "processor": processor}))
+
+
+@pytest.mark.parametrize(
+    ("errors", "run", "baseline", "verdict"),
+    [
+        ([5, 5, 5, 5, 9], {}, {}, "worse"),
+        ([5, 5, 5, 5, 7], {}, {}, "same"),
+        ([5, 5, 5, 5, 1], {}, {}, "better"),
+        ([6], {}, {}, "worse"),
+        ([5, 5, 5, 5, 9], {}, {"is_deterministic": None}, "worse"),
+        ([5, 5, 5, 5, 9], {}, {"is_deterministic": False}, "same"),
+        ([5, 5, 5, 5, 9], {"is_deterministic": False}, {}, "same"),
+        ([5, 5, 5, 5, 9], {"processor": "other"}, {}, "same"),
+        ([5, 5, 5, 5, 19], {"processor": "other"}, {}, "worse"),
+    ],
+)
+def test_a_deterministic_method_is_allowed_only_the_rounding_of_another_processor(errors, run, baseline, verdict):
+    (change,) = gate.changes(deterministic(errors, **run), deterministic([5] * 5, **baseline))
+    assert change.verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -286,7 +320,9 @@ def test_exact_sees_each_split_whichever_way_it_moves(scores, code):
 def test_several_metrics_are_gated_and_one_that_a_method_never_has_is_left_out():
     errors = made_up_run({"log-s": [1, 2, 3], "svm": [1, 2, 3]})
     old, new = with_log_loss(errors, 0.1, 0.1, 0.1), with_log_loss(errors, 1, 1, 1)
-    compare(new, old, 0)
+    compare(new, old, 1)
+    compare(new, old, 1, "--tolerance", "5")  # which is in the units of the error
+    compare(new, old, 0, "--metric", "error")
     said = compare(old, old, 0, "--metric", "log-loss", "--metric", "error").stdout
     assert said.count("Not compared") == 1
     assert "Not compared, as neither run has it: log-loss of svm." in said
@@ -298,6 +334,8 @@ def test_several_metrics_are_gated_and_one_that_a_method_never_has_is_left_out()
             ("svm", "error"): "same",
         }
     compare(with_log_loss(errors), old, 1, "--exact")  # it has lost its probabilities
+    compare(with_log_loss(errors), old, 1)
+    compare(old, with_log_loss(errors), 0)
 
 
 def test_exact_goes_with_neither_a_tolerance_nor_the_paper():

@@ -96,6 +96,12 @@ def test_a_gain_of_rounding_error_is_a_tie():
 
 @pytest.mark.parametrize("differences", [[1, 1, -1, 2, 3, 3], [0.3, -0.1, 0.7, 0.2, 0.9, 0.5, 0.4], [1, -1], [2]])
 def test_the_signed_rank_test_on_few_sets_is_scipys(differences):
-    expected = stats.wilcoxon(differences).pvalue if len(differences) > 1 else 1
+    expected = stats.wilcoxon(differences, method=stats.PermutationMethod()).pvalue if len(differences) > 1 else 1
     assert signed_rank_p(np.array([0, *differences], float)) == pytest.approx(expected)
     assert signed_rank_p(np.zeros(3)) == 1
+
+
+@pytest.mark.parametrize(("n", "method"), [(30, "exact"), (60, "approx")])
+def test_the_signed_rank_test_on_many_sets_is_scipys(n, method):
+    differences = np.random.default_rng(0).normal(0.3, size=n)
+    assert signed_rank_p(differences) == pytest.approx(stats.wilcoxon(differences, method=method).pvalue)

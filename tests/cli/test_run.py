@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,7 @@ from hetbench.core.paths import cached_trials
 from hetbench.core.tasks import Binary
 from hetbench.data import builtin
 from hetbench.experiment.plan import catalogue
+from hetbench.experiment.store.folder import read_run, write_run
 from support import ROOT, hetbench, trials
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
@@ -241,3 +243,14 @@ def test_a_run_and_a_suite_of_format_3_still_open():
     assert sites["gain_low"] < sites["gain"] < sites["gain_high"]
     assert [verdict["signal_p"] for verdict in (sites, *others)] == [0.001] * 3
     assert "to run" in hetbench("run --dry-run --suite", folder / "suite.yaml").stderr
+
+
+def test_an_old_run_is_saved_in_todays_format_and_still_says_what_it_lacks(in_tmp):
+    stamped = shutil.copytree(ROOT / "tests/format-1", "stamped")  # as formats 2 and 3 saved such a run
+    described = Path(stamped, "run.json")
+    described.write_text(described.read_text("utf-8").replace('"format_version": 1', '"format_version": 3'), "utf-8")
+    for number, folder in enumerate([stamped, *(ROOT / f"tests/format-{n}" for n in (1, 2, 3))]):
+        old = read_run(Path(folder))
+        write_run(Path(f"saved-{number}"), old)
+        assert read_run(Path(f"saved-{number}")) == old
+        assert all(info.supports_verdict == (number > 1) for info in old.description.data.values())

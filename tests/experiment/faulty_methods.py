@@ -14,7 +14,7 @@ class Faulty:
     def fit(self, X, y):
         if self.fault == "raise":
             raise RuntimeError(f"no good: {Path.cwd() / 'secret.txt'}")
-        if self.fault == "crash":
+        if self.fault == "crash" or (self.fault == "crash-on-signal" and Path("crash").exists()):
             os._exit(7)
         if self.fault == "hang":
             time.sleep(600)

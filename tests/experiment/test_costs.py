@@ -2,16 +2,17 @@
 
 import math
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from hetbench.cli import common
 from hetbench.core.progress import Progress
-from hetbench.core.tasks import Binary
+from hetbench.core.tasks import Binary, task_of
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.execute.study import Study
-from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan import catalogue, lineup
 from hetbench.experiment.plan.costs import Size, trial_seconds
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.request import Request
@@ -82,3 +83,12 @@ def test_a_log_is_never_silent_for_long(monkeypatch, capsys):
             heard += capsys.readouterr().err
             time.sleep(0.01)
     assert heard.count("0 of 9 trials\n") >= 2
+
+
+@pytest.mark.parametrize(("features", "is_run"), [(20, True), (20_000, False)])
+def test_gradient_boosting_is_a_default_only_where_it_does_not_outlast_the_rest(features, is_run):
+    request, task = Request(data="table.csv"), task_of(np.array([0, 1]))
+    defaults = lineup.lineup(lineup.asked_for(lineup.default_methods([task]), request, Path()), {}, request, ["binary"])
+    kept, note = lineup.affordable(defaults, Size(120, features, 1), "binary", request)
+    assert len(kept) == len(defaults) - (not is_run)
+    assert ("hist-gradient-boosting (about" in str(note)) != is_run

@@ -9,8 +9,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from hetbench import api
 from hetbench.core.paths import cached_trials
-from support import hetbench, start, trials, wait_until
+from hetbench.experiment.execute import tracking
+from hetbench.experiment.execute.worker import Worker
+from support import hetbench, patients, start, trials, wait_until
 
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or limits")
 
@@ -57,21 +60,22 @@ def test_a_fault_costs_only_its_own_trial(faulty_suite, in_tmp):
     assert raised["cause"].startswith("RuntimeError: no good: secret.txt (faulty_methods.py, line")
     assert (crashed["cause"], hung["cause"]) == ("its process died (exit code 7)", "passed the time limit of 3 s")
     assert (fine["status"], fine["cause"]) == ("ok", "")
-    assert "3 trials to run, 1 cached" in hetbench(f"{RUN} --dry-run").stderr
+    assert "3 trials to run, 1 cached" in hetbench(f"{RUN} --reuse --dry-run").stderr
 
 
 def test_damaged_cache_entries_are_recomputed_and_the_cache_can_be_cleared(faulty_suite):
     faulty_suite("none", reps=4)
-    hetbench(RUN)
+    hetbench(f"{RUN} --jobs 1")
     before = trials("runs/s")
-    cut, altered, foreign, whole = cached_trials().iterdir()
+    entries = sorted(cached_trials().iterdir(), key=lambda path: path.stat().st_mtime_ns)
+    cut, altered, foreign, whole = entries[:4]  # any others are refits of the determinism check
     cut.write_bytes(b"\xff" + cut.read_bytes()[:40])
     altered.write_text(altered.read_text().replace('"error": ', '"error": 1'))
     foreign.write_text(whole.read_text())
-    assert "3 trials to run, 1 cached" in hetbench(RUN).stderr
+    assert "3 trials to run, 1 cached" in hetbench(f"{RUN} --reuse").stderr
     assert trials("runs/s") == before
 
-    assert hetbench("cache info").stdout.split()[:3] == ["trials", "4", "files"]
+    assert hetbench("cache info").stdout.split()[:3] == ["trials", str(len(entries)), "files"]
     (cached_trials() / "patients.csv").touch()
     hetbench("cache clear")
     assert [path.name for path in cached_trials().iterdir()] == ["patients.csv"]
@@ -101,7 +105,7 @@ def test_two_runs_share_one_cache(faulty_suite):
     processes = [start(f"{RUN} --jobs 1 --out {name}") for name in "ab"]
     assert [(process.communicate(), process.returncode)[1] for process in processes] == [0, 0]
     assert trials("a") == trials("b")
-    assert len(list(cached_trials().iterdir())) == 30
+    assert "0 trials to run, 30 cached" in hetbench(f"{RUN} --reuse --dry-run").stderr
 
 
 ENDLESS = "run --suite held-out --datasets wine --reps 1 --set extra-trees.n_estimators=100000 --jobs 2"
@@ -134,3 +138,38 @@ def test_forked_workers_end_with_their_command(in_tmp, how):
         os.killpg(process.pid, getattr(signal, how))
     assert "Traceback" not in process.communicate(timeout=15)[1]
     wait_until(lambda: not any(map(is_running, children)), 10)
+
+
+@needs_posix
+@pytest.mark.slow
+def test_a_command_runs_when_its_launcher_ignores_the_ends_of_children(in_tmp):
+    command = "run --suite demo --datasets wine --methods dummy --reps 2"
+    process = start(command, preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert "Saved" in process.communicate(timeout=60)[1]
+
+
+@pytest.mark.workers
+@pytest.mark.parametrize(
+    "command", ["predict runs/s table.csv", pytest.param("features runs/s", marks=pytest.mark.slow)]
+)
+def test_a_crash_after_the_run_gives_a_message(faulty_suite, monkeypatch, command):
+    signals = faulty_suite("crash-on-signal", reps=1, data={"file": "../table.csv", "target": "status", "id": "name"})
+    patients().to_csv("table.csv", index=False)
+    with monkeypatch.context() as patch:
+        patch.setattr(Worker, "run", lambda _, work, trial, dataset, timeout: work(trial, dataset))
+        hetbench(RUN)
+    (signals / "crash").touch()
+    assert "its process died (exit code 7)" in hetbench(f"{command} --method crash-on-signal", code=2).stderr
+
+
+def test_the_progress_names_a_trial_that_takes_long(faulty_suite, monkeypatch):
+    signals, news = faulty_suite("wait", reps=1), []
+    monkeypatch.setattr(tracking, "LONG_TRIAL", 0)
+
+    def release(progress):
+        news.append(progress.message)
+        if "has run for" in progress.message:
+            (signals / "go").touch()
+
+    api.run(suite="study/s.yaml", progress=release)
+    assert any("wait on wine" in message and "--timeout" in message for message in news)

@@ -15,7 +15,6 @@ from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.experiment.store.origin import Origin
 from hetbench.experiment.store.selection import selected
 from hetbench.views.league import league_table
-from hetbench.views.notes import time_caution
 from hetbench.views.tables import main_metrics_table
 from studies.findings import stored
 from support import hetbench, made_up_run, patients, trials
@@ -135,15 +134,22 @@ def test_provenance_survives_a_second_merge():
     ]
 
 
-def test_times_from_different_processors_are_not_compared_silently():
-    same, mixed = (
-        joined(on_processor(made_up_run(SVM), "Alpha"), on_processor(made_up_run(FOREST), name))
-        for name in ("Alpha", "Beta")
-    )
-    assert not time_caution(same)
-    assert not time_caution(selected(mixed, ["svm"]))
+def test_times_from_different_processors_are_not_compared():
+    def timed(values, processor):
+        run = on_processor(made_up_run(values), processor)
+        return replace(run, rows=[replace(row, values=row.values | {"seconds": 7.0}) for row in run.rows])
+
+    same, mixed = (joined(timed(SVM, "Alpha"), timed(FOREST, name)) for name in ("Alpha", "Beta"))
+    for run, ids in (
+        (same, ["svm", "random-forest"]),
+        (mixed, ["svm"]),
+        (selected(mixed, ["random-forest"]), ["random-forest"]),
+    ):
+        assert list(scoreboards(run)[0].mean_seconds()[run.scenarios[0]]) == ids
     for shown in main_metrics_table, league_table:
-        assert "svm on Alpha; random-forest on Beta" in " ".join(shown(scoreboards(mixed)[0]).notes)
+        table = shown(scoreboards(mixed)[0])
+        assert str(table.written(str)).count("7.0") == 1
+        assert "none is shown for random-forest" in " ".join(table.notes)
 
 
 def test_own_code_from_two_runs_is_warned_of(in_tmp):

@@ -25,10 +25,10 @@ def test_the_worked_example_runs_and_an_edit_reruns_only_its_method():
     assert [row["status"] for row in own] == ["ok", "ok", "n/a"]
     assert all(float(row["error"]) < 15 and "threshold" in json.loads(row["chosen"]) for row in own[:2])
 
-    assert "0 trials to run" in hetbench(f"{command} --dry-run").stderr
+    assert "0 trials to run" in hetbench(f"{command} --reuse --dry-run").stderr
     with Path("example/centroids.py").open("a") as file:
         file.write("# edited\n")
-    assert "2 trials to run" in hetbench(f"{command} --dry-run").stderr
+    assert "2 trials to run" in hetbench(f"{command} --reuse --dry-run").stderr
 
 
 @pytest.mark.workers

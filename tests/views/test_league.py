@@ -5,12 +5,14 @@ import json
 import pytest
 from scipy.stats import wilcoxon
 
-from hetbench import InputError
+from hetbench import InputError, RunResult, load_run
 from hetbench.analysis.pairwise import against_rivals, focused_scoreboards
+from hetbench.analysis.ranking import ranking
 from hetbench.analysis.scoreboard import scoreboards
 from hetbench.views.formats import Styled
 from hetbench.views.league import league_table
 from hetbench.views.show import render_focus, render_run
+from support import hetbench
 
 ERRORS = {
     "mine": [1, 2, 3, 4, 5, 6, 7, 20],
@@ -69,11 +71,48 @@ def test_equal_methods_tie_with_no_claim(run_of):
     assert [(d.tally.ties, d.p) for d in against_rivals(board, focus)] == [(8, 1)]
 
 
-def test_a_method_with_a_failure_is_ranked_only_when_it_is_the_focus(run_of):
-    run = run_of(ERRORS | {"mine": ["failed", *ERRORS["mine"][1:]]})
-    assert "Not ranked, for want of a score on every data set: mine" in render_run(run, "markdown")
-    assert "Not ranked" not in render_focus(run, "mine", "markdown")
-    assert {record["datasets"] for record in json.loads(render_focus(run, "mine", "json"))} == {7}
+def test_a_method_ranks_last_where_it_failed_even_behind_one_that_is_worse_than_the_dummy(run_of):
+    run = run_of(ERRORS | {"mine": [*["failed"] * 5, 6, 7, 8], "far": [60] * 8})
+    ranked = ranking(scoreboards(run)[0])
+    assert ranked.ranks[:, [method.id for method in ranked.methods].index("mine")].tolist() == [3] * 5 + [1] * 3
+    for record in json.loads(render_focus(run, "mine", "json")):
+        assert (record["wins"], record["losses"], record["failed"]) == (3, 5, 5)
+    for format in "text", "markdown", "latex":
+        assert " ".join(render_focus(run, "mine", format).split()).count("ranked last there: mine on 5 of 8") == 2
+    for figure in RunResult(run).figures().values():
+        assert "mine on 5 of 8" in " ".join(" ".join(text.get_text().split()) for text in figure.texts)
+
+
+def test_a_failed_split_gets_the_dummys_score(make_run):
+    cells = {"mine": [2, "failed"], "close": [20, 20], "far": [30, 30]}
+    with_dummy = make_run({("d", 100): cells | {"dummy": [40, 50]}})
+    recorded = make_run({("d", 100): cells}, data={"d": {"dummy_scores": {100: {2: {"error": 50}}}}})
+    for run in with_dummy, recorded:
+        (board,) = scoreboards(run)
+        assert board.score(board.methods[0], board.scenarios[0]) == 26
+        assert [method.id for method in ranking(board).methods] == ["close", "mine", "far"]
+    unknown = ranking(scoreboards(make_run({("d", 100): cells}))[0])
+    assert [method.id for method in unknown.methods] == ["close", "far", "mine"]
+
+
+def test_a_method_that_was_not_run_is_not_said_to_have_failed():
+    run = load_run("small").select(datasets="sonar,glass,heart,soybean,climate,vehicle")
+    merged = run.select(methods="svm,pls").merge(run.select(methods="xgboost", datasets="sonar,glass"))
+    text = " ".join(merged.table().split())
+    assert "Not run on 4 of 6 data sets: xgboost" in text
+    assert "ailed" not in text
+    assert "as xgboost was not run on them: 4 data sets" in " ".join(merged.table(focus="xgboost").split())
+
+
+@pytest.mark.parametrize("format", ["text", "latex", "csv"])
+def test_a_ranking_on_development_data_says_so(in_tmp, format):
+    def shown(datasets):
+        return " ".join(hetbench(f"show small --format {format} --datasets {datasets}").output.split())
+
+    assert "was developed on 11 of 16 data sets" in shown("small")
+    assert "was developed on 1 of 2 data sets" in shown("sonar,climate")
+    assert "developed" not in shown("climate")
+    assert "15 data sets (sonar" in shown("climate")
 
 
 def test_a_misspelt_focus_gets_a_suggestion(run_of):

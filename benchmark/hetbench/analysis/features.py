@@ -17,11 +17,13 @@ from hetbench.analysis import association, reliance
 from hetbench.analysis.statistics import corrected_p_of_gain
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
-from hetbench.core.progress import OnProgress, Progress
+from hetbench.core.progress import OnProgress
 from hetbench.data.dataset import Dataset
+from hetbench.experiment.execute import OnRunning
 from hetbench.experiment.execute.local import LocalExecutor
+from hetbench.experiment.execute.tracking import Tracker
 from hetbench.experiment.model.pipeline import fit_on_rows, new_model
-from hetbench.experiment.model.trial import Outcome, Trial
+from hetbench.experiment.model.trial import Outcome, Trial, failure
 from hetbench.experiment.plan.costs import Size, trial_seconds
 from hetbench.experiment.plan.method import Method
 
@@ -58,7 +60,7 @@ def feature_table(
 
     alone, chance = association.alone(dataset, np.arange(n_rows)), association.chance(dataset, rng)
     form, seeds = method.for_task(dataset.task.name), rng.integers(2**31, size=len(splits)).tolist()
-    trials = [Trial(form, "", size, rep, 0, seeds[rep], rows, optimise, None) for rep, rows in enumerate(splits)]
+    trials = [Trial(form, "the data", size, rep, 0, seeds[rep], rows, optimise) for rep, rows in enumerate(splits)]
     on_splits = _on_splits(trials, dataset, jobs, progress)
     in_model = np.array([shares.in_model for shares in on_splits])
     # Scaled down, as luck reaches further on fewer rows.
@@ -93,27 +95,24 @@ def _working_rows(dataset: Dataset) -> Dataset:
 
 def _on_splits(trials: list[Trial], dataset: Dataset, jobs: int | None, progress: OnProgress) -> list[OnSplit]:
     id, found = trials[0].method.spec.id, dict[Trial, OnSplit]()
-
-    def tell() -> None:
-        progress(Progress("trials", f"Fitting {id}: {len(found)} of {len(trials)} splits", len(found), len(trials)))
-
-    tell()
-    with closing(_finished(trials, dataset, jobs)) as finished:
+    tracker = Tracker(len(trials), progress, noun="splits", prefix=f"Fitting {id}: ")
+    with closing(_finished(trials, dataset, jobs, tracker.running)) as finished:
         for trial, result in finished:
             if isinstance(result, Outcome):
                 raise InputError(f"{id} failed ({result.cause}). Choose another --method.")
             found[trial] = result
-            tell()
+            tracker.finished()
     return [found[trial] for trial in trials]
 
 
 def _finished(
-    trials: list[Trial], dataset: Dataset, jobs: int | None
+    trials: list[Trial], dataset: Dataset, jobs: int | None, on_running: OnRunning
 ) -> Generator[tuple[Trial, OnSplit | Outcome], None, None]:
     first, executor = trials[0], LocalExecutor(jobs, None, trials)
     seconds = trial_seconds(first.method, Size.of(dataset, first.n_train), first.optimise)
-    if executor.width > 1 and (seconds is None or seconds * len(trials) > _WORTH_WORKERS):
-        return executor.results(_on_split, iter(trials), {first.data_key: dataset})
+    is_slow = seconds is None or seconds * len(trials) > _WORTH_WORKERS
+    if first.method.runs_other_code or (executor.width > 1 and is_slow):  # other code may crash its process
+        return executor.results(_on_split, iter(trials), {first.data_key: dataset}, on_running)
     return ((trial, _on_split(trial, dataset)) for trial in trials)
 
 
@@ -124,6 +123,6 @@ def _on_split(trial: Trial, dataset: Dataset) -> OnSplit | Outcome:
             model = new_model(trial.method, dataset, trial.seed, trial.optimise)
             fit_on_rows(model, dataset, trial.split.train, trial.seed)
             in_model = reliance.losses(model, dataset, trial.split, trial.seed)
-    except Exception as error:
-        return Outcome("failed", cause=str(error))
+    except (Exception, SystemExit) as error:
+        return failure(error)
     return OnSplit(association.alone(dataset, trial.split.train), in_model)

@@ -4,19 +4,21 @@ Trials are paired by split, so a cell's differences hold only seed and rounding 
 poorly, and three hardly at all. Each cell therefore borrows a few degrees of freedom from the other cells of its
 scenario (a moderated t-test), and the level is divided among the cells (Bonferroni).
 
-A deterministic estimator has no such noise. Its differences are all real, however they vary, so it is gated exactly.
+A deterministic method has no seed noise. Its differences are all real, however they vary, so any loss beyond the
+tolerance fails. Only another processor's rounding can move it, and a little noise is allowed for that.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from statistics import fmean, median, variance
 from typing import Literal
 
 from scipy import stats
 
-from hetbench.analysis.scoreboard import direction, scoreboards
+from hetbench.analysis.scoreboard import Scoreboard, direction, scoreboards
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric
 from hetbench.experiment.store.run import Run, Scenario
@@ -26,9 +28,12 @@ BORROWED_DEGREES = 4
 MIN_PAIRS = 3
 GROSS = 10  # tolerances: erratic damage inflates its own noise, so a loss this large is never passed as noise
 WIDEST = 20  # tolerances: under a wider threshold, "same" would say next to nothing
+ROUNDING = 4  # tolerances: the most noise that a deterministic method is allowed on another processor
 EXACT = 1e-9
+# Predicted classes can stay the same while their order or their probabilities get worse, so these are judged as well.
+EXTRA_METRICS = ("auc", "log-loss")
 
-ALARMS = ("worse", "changed", "newly failed")
+ALARMS = ("worse", "changed", "newly failed", "missing")
 UNJUDGED = ("not comparable", "not recorded", "too few pairs", "too noisy")
 Outcome = Literal["Passed", "Failed", "Cannot judge"]
 
@@ -38,11 +43,15 @@ class Change:
     method: str
     scenario: Scenario
     metric: Metric
-    pairs: list[tuple[float, float]]  # the run's value and the baseline's
-    n_unpaired: int  # splits that both ran, and on which only one has a value
-    new_failures: int
-    is_comparable: bool
-    is_recorded: bool  # an older run lacks the metrics that came after it
+    pairs: list[tuple[float, float]] = field(default_factory=list)  # the run's value and the baseline's
+    n_unpaired: int = 0  # splits that both ran, and on which only one has a value
+    new_failures: int = 0
+    is_missing: bool = False  # the baseline has the cell, or this metric of it, and the run does not
+    is_comparable: bool = True
+    is_recorded: bool = True  # an older run lacks the metrics that came after it
+    is_extra: bool = False  # the metric is judged beside the run's own, without having been asked for
+    is_deterministic: bool = False
+    has_same_processor: bool = False
     noise: float = math.nan  # the size of change that noise could explain
     given_tolerance: float | None = None
 
@@ -75,12 +84,21 @@ class Change:
         return self.given_tolerance or self.at_size.tolerance
 
     @property
+    def has_noise(self) -> bool:
+        return not (self.is_deterministic and self.has_same_processor)
+
+    @property
     def can_be_judged(self) -> bool:
-        return self.is_comparable and len(self.pairs) >= MIN_PAIRS
+        return self.is_comparable and len(self.pairs) >= (MIN_PAIRS if self.has_noise else 1)
 
     @property
     def threshold(self) -> float:
-        return max(self.noise, self.tolerance) if self.can_be_judged else math.nan
+        if not self.can_be_judged:
+            return math.nan
+        if not self.has_noise:
+            return self.tolerance
+        noise = min(self.noise, ROUNDING * self.at_size.tolerance) if self.is_deterministic else self.noise
+        return max(noise, self.tolerance)
 
     @property
     def verdict(self) -> str:
@@ -88,6 +106,8 @@ class Change:
             return "not comparable"
         if self.new_failures:
             return "newly failed"
+        if self.is_missing:
+            return "missing"
         if not self.is_recorded:
             return "not recorded"
         if not self.can_be_judged:
@@ -97,9 +117,11 @@ class Change:
     def _verdict_on_values(self) -> str:
         if abs(self.loss) > self.threshold:
             return "worse" if self.loss > 0 else "better"
-        if self.threshold > WIDEST * self.tolerance or self.loss > GROSS * self.tolerance:
-            return "too noisy"
-        return "same"
+        if self.is_deterministic:
+            return "same"
+        # The log loss of a sound method can be very noisy, so an extra metric's width alone does not stop the gate.
+        is_too_wide = self.threshold > WIDEST * self.tolerance and not self.is_extra
+        return "too noisy" if is_too_wide or self.loss > GROSS * self.tolerance else "same"
 
     @property
     def is_excused_by_noise(self) -> bool:
@@ -129,36 +151,65 @@ class ExactChange(Change):
         return "changed" if self.n_changed else "same"
 
 
-def changes(run: Run, baseline: Run, metrics: Sequence[str] = (), tolerance: float | None = None) -> list[Change]:
-    """One for each metric of each cell that the two runs share. The metric is the baseline's unless given."""
-    found = _paired(run, baseline, metrics or [None])
+def changes(
+    run: Run, baseline: Run, metrics: Sequence[str] = (), tolerance: float | None = None, partial: bool = False
+) -> list[Change]:
+    """Return a change for each metric of each cell of the baseline; if `partial`, only of those that the run has too.
+
+    Without `metrics`, the metric of the baseline's table is judged, and the extra ones wherever both runs have them.
+    """
+    found = _paired(run, baseline, metrics or [None], partial)
     if tolerance is not None:
         found = _with_tolerance(found, tolerance)
-    judged = [change for change in found if change.can_be_judged]
-    return [replace(change, noise=_noise(change, judged)) if change.can_be_judged else change for change in found]
+    if not metrics:
+        found += _extra_changes(run, baseline, partial)
+    noisy = [change for change in found if change.can_be_judged and change.has_noise]
+    return [replace(c, noise=_noise(c, noisy)) if c.can_be_judged and c.has_noise else c for c in found]
 
 
-def exact_changes(run: Run, baseline: Run, metrics: Sequence[str] = ()) -> list[ExactChange]:
-    """On every metric that both runs recorded, unless some are given."""
+def exact_changes(run: Run, baseline: Run, metrics: Sequence[str] = (), partial: bool = False) -> list[ExactChange]:
+    """Return the changes in every metric that both runs recorded, or else in those that are given."""
     own = [metric.name for scenario in baseline.scenarios for metric in baseline.task(scenario).metrics]
-    found = _paired(run, baseline, metrics or list(dict.fromkeys(own)))
+    found = _paired(run, baseline, metrics or list(dict.fromkeys(own)), partial)
+    # A metric that only the baseline has is one more change, and is shown as such.
+    found = [replace(change, is_missing=change.is_missing and not change.n_unpaired) for change in found]
     return [ExactChange(**vars(change)) for change in found if change.is_recorded or metrics]
 
 
-def _paired(run: Run, baseline: Run, metrics: Sequence[str | None]) -> list[Change]:
-    boards = [board for name in metrics for board in scoreboards(baseline, name)]
-    found = [
-        change
-        for board in {(board.metric, board.scenarios[0]): board for board in boards}.values()
-        for method in board.methods
-        for scenario in board.scenarios
-        if (change := _pair(run, baseline, method.id, scenario, board.metric))
-    ]
-    if not found:
+def _paired(run: Run, baseline: Run, metrics: Sequence[str | None], partial: bool) -> list[Change]:
+    boards = {(board.metric, board.scenarios[0]): board for name in metrics for board in scoreboards(baseline, name)}
+    found = [change for board in boards.values() for change in _changes_on(board, run)]
+    shared = [change for change in found if _has_cell(run, change)]
+    if not shared:
         raise InputError("The two runs have no cell in common: no method, data set and training size that both ran.")
     # A method may lack one of several metrics in both runs, as an SVM lacks a log loss. The others then judge it.
-    scored = {(change.method, change.scenario) for change in found if change.pairs}
-    return [c for c in found if c.pairs or c.n_unpaired or not c.is_recorded or (c.method, c.scenario) not in scored]
+    scored = {(change.method, change.scenario) for change in shared if change.pairs}
+    shared = [c for c in shared if c.pairs or c.n_unpaired or not c.is_recorded or (c.method, c.scenario) not in scored]
+    absent = {(change.method, change.scenario): change for change in reversed(found) if not _has_cell(run, change)}
+    return shared if partial else shared + list(reversed(absent.values()))
+
+
+def _has_cell(run: Run, change: Change) -> bool:
+    return bool(run.cell(change.method, change.scenario, change.metric.name).rows)
+
+
+def _extra_changes(run: Run, baseline: Run, partial: bool) -> list[Change]:
+    names = {*EXTRA_METRICS, *(board.metric.name for board in scoreboards(run))}
+    boards = [
+        replace(board, metric=metric)
+        for board in scoreboards(baseline)
+        for metric in baseline.task(board.scenarios[0]).metrics
+        if metric.name in names and metric != board.metric
+    ]
+    found = [replace(change, is_extra=True) for board in boards for change in _changes_on(board, run)]
+    # An estimator that has stopped giving probabilities must not pass for want of a log loss.
+    return [c for c in found if c.can_be_judged or (c.is_missing and _has_cell(run, c) and not partial)]
+
+
+def _changes_on(baseline: Scoreboard, run: Run) -> list[Change]:
+    cells = product(baseline.methods, baseline.scenarios)
+    found = (_pair(run, baseline.run, method.id, scenario, baseline.metric) for method, scenario in cells)
+    return [change for change in found if change]
 
 
 def _with_tolerance(found: list[Change], tolerance: float) -> list[Change]:
@@ -173,11 +224,16 @@ def _with_tolerance(found: list[Change], tolerance: float) -> list[Change]:
 
 def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metric) -> Change | None:
     new, old = (source.cell(method, scenario, metric.name) for source in (run, baseline))
-    if not new.rows or all(row.status == "n/a" for row in old.rows):
+    if all(row.status == "n/a" for row in old.rows):
         return None
+    if not new.rows:
+        return Change(method, scenario, metric, is_missing=True)
     old_rows = {row.rep: row for row in old.rows}
     shared = [(row, old_rows[row.rep]) for row in new.rows if row.rep in old_rows]
     same_data = run.info(scenario).checksum == baseline.info(scenario).checksum
+    # A run that did not find out, as an older one, leaves it to the other.
+    findings = {source.description.deterministic.get(method) for source in (run, baseline)} - {None}
+    processor = run.processor(method, [scenario])
     return Change(
         method,
         scenario,
@@ -185,15 +241,18 @@ def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metr
         pairs=[(value, old.by_rep[rep]) for rep, value in new.by_rep.items() if rep in old.by_rep],
         n_unpaired=sum((metric.name in now.values) != (metric.name in before.values) for now, before in shared),
         new_failures=sum(now.status != "ok" and before.status == "ok" for now, before in shared),
+        is_missing=new.status == "n/a" and any(metric.name in before.values for _, before in shared),
         is_comparable=same_data and all(now.split == before.split for now, before in shared),
         is_recorded=new.is_recorded and old.is_recorded,
+        is_deterministic=findings == {True},
+        has_same_processor=processor is not None and processor == baseline.processor(method, [scenario]),
     )
 
 
 def _noise(change: Change, judged: list[Change]) -> float:
     column = [other for other in judged if other.scenario == change.scenario and other.metric == change.metric]
     # A method with no randomness says nothing about the others' noise.
-    lenders = [other for other in column if other is not change and other.variance > 0]
+    lenders = [other for other in column if other is not change and other.variance > 0 and not other.is_deterministic]
     own_degrees = len(change.pairs) - 1
     borrowed = min(BORROWED_DEGREES, sum(len(other.pairs) - 1 for other in lenders))
     squares = own_degrees * change.variance

@@ -1,6 +1,7 @@
 """Two methods at a time: each against the best, split by split, and one against the others, across data sets."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -83,15 +84,14 @@ class HeadToHead:
 
 
 def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Scoreboard, MethodSpec]]:
-    """Cut down to the data on which the method has a score, so that it is ranked even if it lacks some."""
+    """Keep the data sets that the method was run on, failures included, so that it is ranked even if it lacks some."""
     methods = {method.id: method for method in run.suite.methods}
     if id not in methods:
         raise InputError(unknown("method of this run", id, methods))
     focus, found = methods[id], []
-    ran_on = dict.fromkeys(row.dataset for row in run.rows if row.method == id and row.status == "ok")
-    in_order = [spec.name for spec in run.suite.datasets if spec.name in ran_on]
-    for board in scoreboards(selected(run, datasets=in_order), metric):
-        cut = replace(board, scenarios=[scenario for scenario in board.scenarios if focus in board.scored(scenario)])
+    tried = [s.dataset for board in scoreboards(run, metric) for s in board.scenarios if board.can_rank(focus, s)]
+    for board in scoreboards(_narrowed(run, id, set(tried)), metric) if tried else ():
+        cut = replace(board, scenarios=[scenario for scenario in board.scenarios if board.can_rank(focus, scenario)])
         if against_rivals(cut, focus):
             found.append((cut, focus))
     if not found:
@@ -99,21 +99,35 @@ def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Sco
     return found
 
 
+def _narrowed(run: Run, id: str, datasets: Collection[str]) -> Run:
+    names = [spec.name for spec in run.suite.datasets]
+    part = selected(run, datasets=[name for name in names if name in datasets])
+    has_trials = {row.dataset for row in run.rows if row.method == id}
+    not_run = tuple(name for name in names if name not in has_trials)
+    others = tuple(name for name in part.left_out.datasets if name not in not_run)
+    return replace(part, left_out=part.left_out._replace(datasets=others, focus=id, without_focus=not_run))
+
+
 def head_to_head(board: Scoreboard, focus: MethodSpec, rival: MethodSpec) -> HeadToHead | None:
-    """On the data that both have a score on. The scenarios of one data set count once, by their mean."""
+    """Compare two methods on the data that both were tried on. The scenarios of one data set count once."""
+    shared = [s for s in board.scenarios if board.can_rank(focus, s) and board.can_rank(rival, s)]
+    if not shared:
+        return None
 
     def score(method: MethodSpec, scenario: Scenario) -> float:
         if board.metric.has_units:  # so that a data set with large units does not outweigh the rest
             return math.log(board.ratio_to_best(method, scenario))
-        return board.cell(method, scenario).mean
+        return board.score(method, scenario)
 
-    gap_on = {scenario: score(focus, scenario) - score(rival, scenario) for scenario in board.scenarios}
-    shared = [scenario for scenario, gap in gap_on.items() if not math.isnan(gap)]
-    if not shared:
-        return None
-    gaps = np.array([fmean(gap_on[scenario] for scenario in same) for same in distinct_datasets(board.run, shared)])
-    mean = 100 * math.expm1(gaps.mean()) if board.metric.has_units else float(gaps.mean())
-    return HeadToHead(rival, tally(direction(board.metric) * gaps), mean, signed_rank_p(gaps))
+    differences, gains = [], []
+    for same in distinct_datasets(board.run, shared):
+        differences.append(fmean(score(focus, scenario) - score(rival, scenario) for scenario in same))
+        # A failure loses by more than any score could, even to a method that does worse than the dummy.
+        lead = sum(board.ranks_last(rival, scenario) - board.ranks_last(focus, scenario) for scenario in same)
+        gain = math.copysign(math.inf, lead) if lead else direction(board.metric) * differences[-1]
+        gains.append(0 if math.isnan(gain) else gain)
+    mean = 100 * math.expm1(fmean(differences)) if board.metric.has_units else fmean(differences)
+    return HeadToHead(rival, tally(np.array(gains, float)), mean, signed_rank_p(np.array(gains, float)))
 
 
 def against_rivals(board: Scoreboard, focus: MethodSpec) -> list[HeadToHead]:
@@ -122,4 +136,9 @@ def against_rivals(board: Scoreboard, focus: MethodSpec) -> list[HeadToHead]:
     pairs = [pair for pair in attempts if pair]
     adjusted = holm([pair.p for pair in pairs])
     pairs = [replace(pair, adjusted_p=float(p)) for pair, p in zip(pairs, adjusted, strict=True)]
-    return sorted(pairs, key=lambda pair: pair.mean_difference, reverse=board.metric.lower_is_better)
+
+    def lead(pair: HeadToHead) -> tuple[float, int]:
+        gain = direction(board.metric) * pair.mean_difference
+        return math.inf if math.isnan(gain) else gain, pair.tally.wins - pair.tally.losses
+
+    return sorted(pairs, key=lead)

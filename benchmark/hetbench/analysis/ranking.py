@@ -47,13 +47,19 @@ def distinct_datasets(run: Run, scenarios: list[Scenario]) -> list[list[Scenario
     return sorted(groups, key=lambda group: scenarios.index(group[0]))
 
 
-def ranking(board: Scoreboard) -> Ranking | None:
-    """Of the competitors with a score in every scenario that has any. None unless there are two.
+def ranked_scenarios(board: Scoreboard) -> list[Scenario]:
+    """Return the scenarios on which some competitor has a score or a failure."""
+    return [scenario for scenario in board.scenarios if any(board.can_rank(m, scenario) for m in board.competitors)]
 
-    The floor is no competitor: it is last everywhere, which alone would make Friedman's test significant.
+
+def ranking(board: Scoreboard) -> Ranking | None:
+    """Rank the competitors that were tried on every scenario, or return None unless there are two.
+
+    A method that failed on a data set ranks last there. The dummy is no competitor: it is last everywhere, which alone
+    would make Friedman's test significant.
     """
-    scenarios = [scenario for scenario in board.scenarios if board.scored_competitors(scenario)]
-    methods = [m for m in board.competitors if all(board.cell(m, scenario).status == "ok" for scenario in scenarios)]
+    scenarios = ranked_scenarios(board)
+    methods = [m for m in board.competitors if all(board.can_rank(m, scenario) for scenario in scenarios)]
     if not scenarios or len(methods) < 2:
         return None
     by_scenario = {scenario: ranks([board.loss(method, scenario) for method in methods]) for scenario in scenarios}

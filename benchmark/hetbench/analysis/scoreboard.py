@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean, geometric_mean, median
 
 from hetbench.core.metrics import Metric, check_metric
@@ -57,15 +58,44 @@ class Scoreboard:
         return max(min(means), TIE * max(means))  # a perfect fit scores 0
 
     def _means(self, scenario: Scenario) -> list[float]:
-        return [self.cell(method, scenario).mean for method in self.scored(scenario)]
+        scores = (self.score(method, scenario) for method in self.methods if not self.ranks_last(method, scenario))
+        return [score for score in scores if not math.isnan(score)]
+
+    def score(self, method: MethodSpec, scenario: Scenario) -> float:
+        """Return the method's mean score, in which a failed split counts with the score of ignoring the features.
+
+        The result is NaN if the method was not run or lacks the metric, or if the run cannot tell that score.
+        """
+        cell = self.cell(method, scenario)
+        if not cell.failures:
+            return cell.mean
+        stand_ins = self._stand_ins(cell, scenario)
+        lacks_metric = not cell.by_rep and cell.failures < len(cell.rows)
+        if None in stand_ins or lacks_metric:
+            return math.nan
+        scores = [*cell.by_rep.values(), *(score for score in stand_ins if score is not None and not math.isnan(score))]
+        return fmean(scores) if scores else math.nan
+
+    def _stand_ins(self, cell: Cell, scenario: Scenario) -> list[float | None]:
+        return [self.run.dummy_score(scenario, row.rep, cell.metric) for row in cell.rows if row.status == "failed"]
+
+    def ranks_last(self, method: MethodSpec, scenario: Scenario) -> bool:
+        """Return whether the method failed on every split, or on some whose dummy score the run cannot tell."""
+        cell = self.cell(method, scenario)
+        return bool(cell.failures) and (cell.failures == len(cell.rows) or None in self._stand_ins(cell, scenario))
 
     def loss(self, method: MethodSpec, scenario: Scenario) -> float:
-        """The mean score, free of units and signed so that lower is better."""
-        return -direction(self.metric) * self.cell(method, scenario).mean / self.unit(scenario)
+        """Return the score, free of units and signed so that lower is better. A method that ranks last has infinity."""
+        if self.ranks_last(method, scenario):
+            return math.inf
+        return -direction(self.metric) * self.score(method, scenario) / self.unit(scenario)
+
+    def can_rank(self, method: MethodSpec, scenario: Scenario) -> bool:
+        return self.ranks_last(method, scenario) or not math.isnan(self.score(method, scenario))
 
     def ratio_to_best(self, method: MethodSpec, scenario: Scenario) -> float:
-        """For a metric with units. NaN where the method has no score."""
-        return max(self.loss(method, scenario), 1)
+        """Return the score over the best one, for a metric with units. It is NaN where the method has no score."""
+        return max(self.score(method, scenario) / self.unit(scenario), 1)
 
     def mixes_units(self, scenarios: Sequence[Scenario]) -> bool:
         """Their scores can be compared by ratios, but not added."""
@@ -79,24 +109,25 @@ class Scoreboard:
 
     def winners(self, scenario: Scenario) -> list[str]:
         """The ids of those with the best mean. A method alone wins nothing."""
-        losses = {method.id: self.loss(method, scenario) for method in self.scored_competitors(scenario)}
+        losses = {m.id: self.loss(m, scenario) for m in self.competitors if self.can_rank(m, scenario)}
         if len(losses) < 2:
             return []
-        return [id for id, loss in losses.items() if loss <= min(losses.values()) + TIE]
+        return [id for id, loss in losses.items() if loss <= min(losses.values()) + TIE and loss < math.inf]
 
     def wins(self) -> Counter[str]:
         return Counter(id for scenario in self.scenarios for id in self.winners(scenario))
 
     def gaps_to_best(self, scenario: Scenario) -> list[float]:
-        """For each competitor; NaN where it has no score."""
-        least = min((self.loss(method, scenario) for method in self.scored_competitors(scenario)), default=math.nan)
-        return [self.loss(method, scenario) - least for method in self.competitors]
+        """Return each competitor's distance from the best: infinite where it ranks last, NaN where it has no score."""
+        losses = [self.loss(method, scenario) for method in self.competitors]
+        least = min(filter(math.isfinite, losses), default=0)
+        return [loss - least for loss in losses]
 
     def mean(self, method: MethodSpec, scenarios: Sequence[Scenario]) -> float:
         """Where the scenarios mix units, the geometric mean of its ratios to the best."""
         if self.mixes_units(scenarios):
             return geometric_mean(self.ratio_to_best(method, scenario) for scenario in scenarios)
-        return fmean(self.cell(method, scenario).mean for scenario in scenarios)
+        return fmean(self.score(method, scenario) for scenario in scenarios)
 
     def means_by_split(self, method: MethodSpec, scenarios: Sequence[Scenario]) -> list[float]:
         """Over the scenarios, for each repetition that has a score in all of them."""
@@ -107,18 +138,29 @@ class Scoreboard:
         with_units = list(zip(scores, map(self.unit, scenarios), strict=True))
         return [geometric_mean(max(by_rep[rep] / unit, TIE) for by_rep, unit in with_units) for rep in shared]
 
+    @cached_property
+    def timed(self) -> list[MethodSpec]:
+        """The methods whose fit times can be compared: those of the one processor that computed the most methods."""
+        processors = {method.id: self.run.processor(method.id, self.scenarios) for method in self.methods}
+        commonest = [name for name, _ in Counter(filter(None, processors.values())).most_common(1)]
+        return [method for method in self.methods if processors[method.id] in commonest]
+
+    def seconds(self, method: MethodSpec, scenario: Scenario) -> float:
+        """Return the mean fit time. It is NaN if a trial failed, or if the time is not from the common processor."""
+        return self.run.cell(method.id, scenario, "seconds").mean if method in self.timed else math.nan
+
     def median_seconds(self, method: MethodSpec) -> float:
-        """Over the data sets, of the mean over the splits. NaN unless it has a time on each."""
-        times = [self.run.cell(method.id, scenario, "seconds").mean for scenario in self.scenarios]
+        """Return the median of the mean fit times over the data sets, or NaN unless it has a time on each."""
+        times = [self.seconds(method, scenario) for scenario in self.scenarios]
         return math.nan if any(map(math.isnan, times)) else median(times)
 
     def mean_seconds(self) -> dict[Scenario, dict[str, float]]:
-        """By scenario and method id, for the cells that have both a score and a time."""
+        """Return the mean fit times by scenario and method id, for the cells that have both a score and a time."""
         result: dict[Scenario, dict[str, float]] = {}
         for scenario in self.scenarios:
             for method in self.scored(scenario):
-                if (times := self.run.cell(method.id, scenario, "seconds")).status == "ok":
-                    result.setdefault(scenario, {})[method.id] = times.mean
+                if not math.isnan(seconds := self.seconds(method, scenario)):
+                    result.setdefault(scenario, {})[method.id] = seconds
         return result
 
     def chosen_etas(self) -> dict[Scenario, dict[str, Counter[float]]]:

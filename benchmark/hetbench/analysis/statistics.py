@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,8 @@ from hetbench.analysis.scoreboard import TIE
 from hetbench.core.arrays import Doubles
 
 ALPHA = 0.05
-_MOST_SIGNS = 13
+_MOST_EXACT = 50  # differences, up to which Wilcoxon's test is exact
+_HUGE = 1e300  # stands for infinity, whose difference from itself is undefined
 
 
 class Tally(NamedTuple):
@@ -59,14 +59,18 @@ def corrected_p(differences: Doubles, test_to_train: float) -> float:
 
 
 def signed_rank_p(differences: Doubles) -> float:
-    """Wilcoxon's two-sided test. Ties with zero are left out, and rounding lets equal differences share a rank."""
-    others = np.round(differences[np.abs(differences) > TIE], 9)
-    if len(others) > _MOST_SIGNS:
-        return float(stats.wilcoxon(others).pvalue)
-    # SciPy too tries every choice of signs for so few, but where some are equal it takes seconds.
+    """Return the two-sided p-value of Wilcoxon's signed-rank test. Zeros are left out, and infinities rank highest."""
+    others = np.round(differences[np.abs(differences) > TIE], 9)  # rounding lets equal differences share a rank
     sizes = stats.rankdata(np.abs(others))
-    sums = np.array(list(product((-1, 1), repeat=len(others)))) @ sizes
-    return float(np.mean(np.abs(sums) >= abs(np.sign(others) @ sizes)))
+    if len(others) > _MOST_EXACT:
+        return float(stats.wilcoxon(np.sign(others) * sizes, method="approx", correction=False).pvalue)
+    # SciPy's exact test ignores ties, and which method it then falls back on depends on its version.
+    doubled = np.rint(2 * sizes).astype(int)  # tied ranks can be halves
+    chances = np.ones(1)  # of each sum of the positive ranks, when every sign is equally likely
+    for size in doubled:
+        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
+    smaller = min(doubled[others > 0].sum(), doubled[others < 0].sum())
+    return min(2 * float(chances[: smaller + 1].sum()), 1)
 
 
 def holm(p_values: Sequence[float]) -> Doubles:
@@ -79,8 +83,8 @@ def holm(p_values: Sequence[float]) -> Doubles:
 
 
 def ranks(losses: ArrayLike) -> Doubles:
-    """1 for the lowest; ties share the mean of their ranks."""
-    values = np.asarray(losses, float)
+    """Rank the losses from 1 for the lowest. Ties share the mean of their ranks, and so do infinite losses."""
+    values = np.minimum(np.asarray(losses, float), _HUGE)
     gaps = values[:, None] - values
     return (gaps > TIE).sum(axis=1) + ((np.abs(gaps) <= TIE).sum(axis=1) + 1) / 2
 

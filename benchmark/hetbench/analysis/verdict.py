@@ -237,7 +237,7 @@ def verdict_on(
     """With the predictions that it rests on, which are slow to read again."""
     predictions = None
     try:
-        if run.info(scenario).target_sizes:  # that all trials failed says more than that they left no predictions
+        if run.info(scenario).supports_verdict:  # that all trials failed says more than that they left no predictions
             _competitors(run, scenario, deciding_metric(run, scenario))
         predictions = held_out(run, scenario)
         return judge(run, scenario, predictions, metric), predictions

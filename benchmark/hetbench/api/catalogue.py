@@ -35,7 +35,7 @@ def cached_files() -> dict[str, tuple[Path, list[Path]]]:
 
     fetched = [downloads() / file.name for entry in registry().values() for file in entry.files]
     return {
-        "trials": matching(cached_trials(), r"\.?[0-9a-f]{64}\.json"),
+        "trials": matching(cached_trials(), r"\.?[0-9a-f]{64}\.json|\.?[0-9a-f]{16}\.unfinished"),
         "downloads": (downloads(), [path for path in fetched if path.exists()]),
         "paths": matching(noted_paths(), r"[0-9a-f]{16}\.json"),
         "kernels": (compiled_kernels(), list(compiled_kernels().rglob("*.nb[ic]"))),

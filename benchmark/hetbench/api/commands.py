@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from hetbench.analysis.scoreboard import Scoreboard, scoreboards
 from hetbench.api.result import RunResult, load_run
 from hetbench.core.progress import OnProgress, notes_to, warnings_to
 from hetbench.core.text import csv_rows, one_line
 from hetbench.experiment.store.folder import open_run
 from hetbench.experiment.store.run import Run
 from hetbench.experiment.store.selection import selected_in_each
+from hetbench.views.caveats import ranking_caveats
 from hetbench.views.notes import data_notes
 from hetbench.views.show import render_focus, render_run
+from hetbench.views.words import marked_ids
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,7 +42,14 @@ def _with_data_notes(text: str, run: Run, format: str) -> Printout:
 
 
 def table_of(run: Run, format: str, metric: str | None) -> Printout:
-    return _with_data_notes(render_run(run, format, metric), run, format)
+    text, asides = _with_data_notes(render_run(run, format, metric), run, format)
+    return Printout(text, [*_caveats(scoreboards(run, metric), format), *asides])
+
+
+def _caveats(boards: Sequence[Scoreboard], format: str) -> list[str]:
+    """Return what the notes under a ranking would say, for a format that has no room for notes."""
+    in_words = (caveat for board in boards for caveat in ranking_caveats(board, marked_ids(board)))
+    return list(map(one_line, in_words)) if format in FOR_PROGRAMS else []
 
 
 def _opened(names: Sequence[str], choice: Choice, progress: OnProgress) -> list[Run]:
@@ -55,7 +65,10 @@ def show(name: str, choice: Choice, format: str, metric: str | None, progress: O
     (run,) = _opened([name], choice, progress)
     if choice.focus is None:
         return table_of(run, format, metric)
-    return Printout(render_focus(run, choice.focus, format, metric))
+    from hetbench.analysis.pairwise import focused_scoreboards
+
+    boards = [board for board, _ in focused_scoreboards(run, choice.focus, metric)]
+    return Printout(render_focus(run, choice.focus, format, metric), _caveats(boards, format))
 
 
 def verdict(name: str, format: str, progress: OnProgress) -> Printout:
@@ -96,6 +109,7 @@ def compare(
     metrics: Sequence[str],
     exact: bool,
     tolerance: float | None,
+    partial: bool,
     allow_stale: bool,
     format: str,
     progress: OnProgress,
@@ -109,9 +123,9 @@ def compare(
     if baseline is None:
         judgement = comparing.against_paper(run)
     elif exact:
-        judgement = comparing.exactly_against_baseline(run, open_run(baseline, notes_to(progress)), metrics)
+        judgement = comparing.exactly_against_baseline(run, open_run(baseline, notes_to(progress)), metrics, partial)
     else:
-        judgement = comparing.against_baseline(run, open_run(baseline, notes_to(progress)), metrics, tolerance)
+        judgement = comparing.against_baseline(run, open_run(baseline, notes_to(progress)), metrics, tolerance, partial)
     tables, records, outcome = judgement
     notes = [note for table in tables for note in table.notes] if format in FOR_PROGRAMS else []
     return Printout(render(format, tables, records), notes), outcome
@@ -140,6 +154,7 @@ def report(
     ranks_features: bool,
     jobs: int | None,
     metric: str | None,
+    show_ids: bool,
     progress: OnProgress,
 ) -> int:
     """Returns how many figures it saved apart from the page."""
@@ -149,4 +164,4 @@ def report(
         return RunResult(run).features(dataset=dataset, progress=progress, jobs=jobs)
 
     runs = _opened(names, choice, progress)
-    return write_report(runs, out, figures, metric, choice.focus, find_features if ranks_features else None)
+    return write_report(runs, out, figures, metric, choice.focus, find_features if ranks_features else None, show_ids)

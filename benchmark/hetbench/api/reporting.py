@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hetbench.core.errors import InputError
-from hetbench.core.files import check_writable, write_atomically
+from hetbench.core.files import check_replaceable, check_writable, write_atomically
 from hetbench.experiment.store.run import Run
+from hetbench.views.figures.plotting import check_figure_path
 from hetbench.views.page.chapters import chapters
-from hetbench.views.page.output import page, save_figures
+from hetbench.views.page.output import SIGNATURE, figure_paths, page, save_figures
 from hetbench.views.page.verdicts import FindFeatures
 
 
@@ -18,14 +19,18 @@ def write_report(
     metric: str | None,
     focus: str | None,
     find_features: FindFeatures | None,
+    show_ids: bool,
 ) -> int:
     """Returns how many figures it saved apart from the page."""
     # No file of a run ends so, which keeps a slip such as `--out runs/demo/trials.csv` from destroying one.
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is a web page, so {out} was left alone. Give a name that ends in .html.")
     check_writable(out.parent)
+    check_replaceable(out, SIGNATURE, "a report")
     if figures:
         check_writable(figures)
-    contents = chapters(runs, metric, find_features, focus)
+    contents = chapters(runs, metric, find_features, focus, show_ids)
+    for path in figure_paths(contents, figures) if figures else ():
+        check_figure_path(path)
     write_atomically({out: page(contents)})
     return save_figures(contents, figures) if figures else 0

@@ -261,7 +261,7 @@ class RunResult(ShownRun):
             `probability:CLASS` for each class or a 90% interval from `low` to `high` for a number, and `warning`,
             which is empty for a sound row.
         """
-        from hetbench.experiment.model.final_model import final_model
+        from hetbench.experiment.execute.final_fit import final_answers
         from hetbench.experiment.model.new_rows import RawColumns, predicted_table
 
         spec, tell = self._origin.data_spec(dataset), progress or warn_only
@@ -275,10 +275,10 @@ class RunResult(ShownRun):
         for finding in rows.findings:
             tell(Progress(finding.level, advised(finding.message)))
         tell(Progress("note", f"Fitting {chosen.spec.id} on all {len(loaded.dataset.y):,} rows."))
-        model = final_model(chosen, loaded, self._run.suite)
-        if meaning := model[-1].answers_in_words:
-            tell(Progress("note", meaning))
-        return predicted_table(model, rows, loaded.dataset)
+        columns, explanation = final_answers(chosen, loaded, self._run.suite, rows.X, tell)
+        if explanation:
+            tell(Progress("note", explanation))
+        return predicted_table(columns, rows)
 
     @advising_its_keywords
     def features(

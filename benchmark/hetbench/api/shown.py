@@ -75,6 +75,7 @@ class ShownRun(ABC):
         DataFrame
             A row for each method that it is set `against`: its `wins`, `ties` and `losses`, the `mean_difference`,
             and the p-value of Wilcoxon's signed-rank test before Holm's correction (`p`) and after it (`p_holm`).
+            `failed` and `against_failed` count the data sets on which each of the two had a failure.
         """
         from hetbench.analysis.pairwise import focused_scoreboards
         from hetbench.views.pairwise import focus_records
@@ -91,7 +92,7 @@ class ShownRun(ABC):
         format : {"text", "markdown", "latex", "csv", "json"}, default="text"
             LaTeX is for pasting into a paper.
         focus : str, default=None
-            A method's id. Keeps the data sets that it has a score on, and sets it against each other method.
+            A method's id. Keeps the data sets that it was run on, and sets it against each other method.
         metric : str, default=None
             As in `summary`.
 
@@ -152,6 +153,7 @@ class ShownRun(ABC):
         metric: str | None = None,
         figures: str | PathLike[str] | None = None,
         no_features: bool = False,
+        show_ids: bool = False,
         progress: OnProgress | None = None,
     ) -> Path:
         """Write the web page of `hetbench report`.
@@ -159,7 +161,9 @@ class ShownRun(ABC):
         Parameters
         ----------
         path : str or path, default="report.html"
-            It must end in .html.
+            It must end in .html. An existing file is replaced only if it is an earlier report.
+        show_ids : bool, default=False
+            Name rows by their identifiers, and not only by their numbers.
         figures : str or path, default=None
             A folder, to save each figure in as PDF and PNG too.
         focus, metric, no_features, progress
@@ -174,7 +178,7 @@ class ShownRun(ABC):
 
         out, folder = Path(path).expanduser(), None if figures is None else Path(figures).expanduser()
         find_features = None if no_features else self._feature_finder(progress)
-        write_report([self._run], out, folder, metric or self._metric, focus, find_features)
+        write_report([self._run], out, folder, metric or self._metric, focus, find_features, show_ids)
         return out
 
     def _feature_finder(self, progress: OnProgress | None) -> "FindFeatures":

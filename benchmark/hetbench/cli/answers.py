@@ -11,15 +11,16 @@ from hetbench.core.errors import InputError
 from hetbench.core.files import check_writable, write_atomically
 from hetbench.core.processes import prepare_for_workers
 
+_TABLE = click.Path(path_type=Path)  # a Parquet table may be a folder
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _NOT_CSV = (
     ".xlsx .xlsm .xlsb .xls .ods .tsv .tab .parquet .feather .arff .gct .json .jsonl .xml .html .pdf .docx .mat .npy "
     ".npz .pkl .h5 .h5ad .rds .rdata .rda .sav .dta .sas7bdat .gz .bz2 .xz .zip"
 )
-_ANSWERS = ("predicted", "probability", "warning")  # how the columns of `predict` begin
+_ANSWERS = ("predicted", "probability", "low", "high", "warning")  # how the columns of `predict` begin
 
 method_option = click.option("--method", metavar="M", help="One of the run's methods; by default the verdict's.")
-data_option = click.option("--data", type=_FILE, metavar="FILE", help="The run's data file, if it has moved.")
+data_option = click.option("--data", type=_TABLE, metavar="FILE", help="The run's data file, if it has moved.")
 dataset_option = click.option("--dataset", metavar="NAME", help="Which data set, if the run has several.")
 
 
@@ -61,7 +62,7 @@ def features(
 
 @click.command()
 @click.argument("run")
-@click.argument("new_file", type=_FILE)
+@click.argument("new_file", type=_TABLE)
 @method_option
 @data_option
 @dataset_option
@@ -69,7 +70,7 @@ def features(
 @click.option(
     "--absent", type=click.Choice(["zero", "missing"]), help="What a feature is that NEW_FILE lacks, such as a taxon."
 )
-@click.option("--samples", type=_FILE, metavar="FILE", help="A sample sheet, for features that NEW_FILE lacks.")
+@click.option("--samples", type=_TABLE, metavar="FILE", help="A sample sheet, for features that NEW_FILE lacks.")
 @click.option("--id", metavar="COLUMN", help="Names the rows, if not the run's column.")
 @click.option("--transpose/--no-transpose", default=None, help="Whether samples are the columns.")
 @click.option("--no-header/--header", "no_header", default=None, help="Whether the first line is data.")

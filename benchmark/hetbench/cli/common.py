@@ -94,7 +94,7 @@ class Narrator:
             self._line(_as_line(progress))
         else:
             is_going = progress.done != progress.total
-            self._status = progress.message if is_going else "Still working"
+            self._status = progress.message if is_going or progress.kind == "trials" else "Still working"
             bar = {"description": progress.message, "completed": progress.done, "total": progress.total}
             self._bars.update(self._bar, visible=is_going, **bar)  # type: ignore[arg-type]
 

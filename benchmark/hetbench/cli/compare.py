@@ -12,17 +12,22 @@ EXIT_CODES = {"Passed": 0, "Failed": COMPARISON_FAILED, "Cannot judge": BAD_INPU
 @click.argument("baseline", required=False)
 @click.option("--paper", is_flag=True, help="Compare with the printed Tables 3 and 4.")
 @click.option(
-    "--metric", "metrics", multiple=True, metavar="M", help="What to compare; by default the baseline's. Repeat it."
+    "--metric",
+    "metrics",
+    multiple=True,
+    metavar="M",
+    help="What to compare; by default the run's own metric, AUC and log loss.",
 )
-@click.option(
-    "--exact", is_flag=True, help="For deterministic estimators: fail on any change, by default in any metric."
-)
+@click.option("--exact", is_flag=True, help="Fail on any change, for better or worse, by default in any metric.")
 @click.option(
     "--tolerance",
     type=float,
     metavar="T",
     help="A smaller change always passes. In the metric's units: by default 0.5 points of error, 0.005 of AUC, "
     "or 1% of the baseline's RMSE.",
+)
+@click.option(
+    "--partial", is_flag=True, help="Judge only the cells that both runs have. Otherwise a missing one fails."
 )
 @click.option("--allow-stale", is_flag=True, help="Compare RUN even if the same command has since made a later run.")
 @format_option
@@ -33,12 +38,13 @@ def compare(
     metrics: tuple[str, ...],
     exact: bool,
     tolerance: float | None,
+    partial: bool,
     allow_stale: bool,
     format: str,
 ) -> None:
     """Compare RUN with a BASELINE run, or with the paper.
 
-    Exits with 1 on a worse cell, any change under --exact, a newly failed trial or an unexplained miss. Otherwise
+    Exits with 1 on a worse or missing cell, any change under --exact, a newly failed trial or an unexplained miss. Otherwise
     exits with 2 if a cell cannot be judged against the baseline, if none can against the paper, or if RUN is stale.
     """
     if paper == (baseline is not None):
@@ -59,6 +65,7 @@ def compare(
         metrics=metrics,
         exact=exact,
         tolerance=tolerance,
+        partial=partial,
         allow_stale=allow_stale,
         format=format,
         progress=tell,

@@ -34,6 +34,7 @@ from hetbench.core.text import count
     help="Also save each figure here, as PDF and PNG.",
 )
 @click.option("--no-features", is_flag=True, help="Leave out the ranking of your features, which fits a method again.")
+@click.option("--show-ids", is_flag=True, help="Name rows by their identifiers, and not only by their numbers.")
 @jobs_option
 @methods_option
 @datasets_option
@@ -44,6 +45,7 @@ def report(
     out: Path,
     figures: Path | None,
     no_features: bool,
+    show_ids: bool,
     jobs: int | None,
     methods: tuple[str, ...],
     datasets: tuple[str, ...],
@@ -59,7 +61,7 @@ def report(
 
     choice = commands.Choice(methods, datasets, focus)
     with Narrator() as narrate:
-        n_figures = commands.report(runs, choice, out, figures, not no_features, jobs, metric, narrate)
+        n_figures = commands.report(runs, choice, out, figures, not no_features, jobs, metric, show_ids, narrate)
     if figures:
         note(f"Saved {count(n_figures, 'figure')} in {figures}, as PDF and PNG.")
     note(f"Wrote {out}.")

@@ -120,6 +120,7 @@ class _SectionedCommand(click.Command):
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where to save; runs/<name> by default.")
 @click.option("--save-predictions", is_flag=True, help="Keep each test row's scores for built-in data too.")
 @click.option("--no-cache", is_flag=True, help="Fit everything anew, and keep nothing for next time.")
+@click.option("--reuse", is_flag=True, default=None, help="Also take the trials of your own estimators from the cache.")
 @click.option("--dry-run", is_flag=True, help="Only say what was read, what would run, and for how long.")
 @format_option
 @metric_option
@@ -135,7 +136,7 @@ def run(out: Path | None, dry_run: bool, format: str, **options: Any) -> None:
     """
     # A shell turns --data *.csv into one value and many strays.
     strays = click.get_current_context().args
-    if unexpected := [word for word in strays if not (options["data"] and Path(word).is_file())]:
+    if unexpected := [word for word in strays if not (options["data"] and Path(word).exists())]:
         raise click.UsageError(f"Got unexpected extra argument ({unexpected[0]})")
     options["data"] += tuple(strays)
     prepare_for_workers()

@@ -10,6 +10,7 @@ from pathlib import Path
 from hetbench.core.errors import InputError
 
 PARTIAL = ".partial"
+_SIGNATURE_WITHIN = 2**16  # bytes from the start or the end of a file
 
 
 def _cannot_write(path: Path, error: OSError) -> InputError:
@@ -66,3 +67,16 @@ def check_writable(folder: Path) -> None:
         probe.unlink()
     except OSError as error:
         raise _cannot_write(folder, error) from None
+
+
+def check_replaceable(path: Path, signature: str, what: str) -> None:
+    """Refuse to write over a file unless it is empty or has the signature of `what`, such as "a report"."""
+    if not (path.is_file() and path.stat().st_size):
+        return
+    with path.open("rb") as file:
+        start = file.read(_SIGNATURE_WITHIN)
+        file.seek(max(path.stat().st_size - _SIGNATURE_WITHIN, 0))
+        is_ours = signature.encode() in start + file.read()
+    if not is_ours:
+        problem = f"{path} exists and is not {what} that hetbench made, so it was left alone."
+        raise InputError(f"{problem} Choose another name, or remove the file first.")

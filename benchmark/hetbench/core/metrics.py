@@ -253,6 +253,11 @@ def metric_names() -> list[str]:
     return list(dict.fromkeys(metric.name for metric in METRICS))
 
 
+def has_threshold(name: str | None) -> bool:
+    """Return whether the metric of this name depends on the decision threshold."""
+    return any(metric.name == name and metric.has_threshold for metric in METRICS)
+
+
 def metrics_of(task: TaskName) -> tuple[Metric, ...]:
     return tuple(metric for metric in METRICS if task in metric.tasks)
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 
 ONE_THREAD = dict.fromkeys(
@@ -22,6 +23,9 @@ def prepare_for_workers() -> None:
     global _can_fork
     if "numpy" in sys.modules:
         return
+    if hasattr(signal, "SIGCHLD"):
+        # A launcher may have left this signal ignored. The system would then discard the workers' exit codes.
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     # Imports make many objects and no garbage. Searching them, then and at the exit, takes a fifth of a small run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

@@ -16,7 +16,8 @@ from hetbench.views.formats import Record, Styled, Table
 from hetbench.views.paper import grids, paper_record
 from hetbench.views.words import heading
 
-_WHY_UNJUDGED = {
+_EXPLANATIONS = {
+    "missing": "the baseline has these results, and the run does not. To judge only what both have, add --partial.",
     "not comparable": "the data or the splits differ from the baseline's. Rerun the baseline on this data.",
     "not recorded": "one of the runs has no value of this metric. Rerun it, or choose another --metric.",
     "too few pairs": f"a cell needs {gate.MIN_PAIRS} splits with a score in both runs, or one under --exact. "
@@ -34,23 +35,27 @@ class Judgement(NamedTuple):
     outcome: Outcome
 
 
-def against_baseline(run: Run, baseline: Run, metrics: Sequence[str], tolerance: float | None) -> Judgement:
-    changes = gate.changes(run, baseline, metrics, tolerance)
+def against_baseline(
+    run: Run, baseline: Run, metrics: Sequence[str], tolerance: float | None, partial: bool
+) -> Judgement:
+    changes = gate.changes(run, baseline, metrics, tolerance, partial)
     tables = []
     for metric in dict.fromkeys(change.metric for change in changes):
         own = [change for change in changes if change.metric == metric]
         header = ["Method", "Data", "Pairs", "Run", "Baseline", "Change", "Threshold", "Verdict"]
         rows = [_change_row(baseline, change) for change in own]
         tables.append(Table(_title(run, baseline, changes, metric.title), header, [rows], label_columns=2))
-    notes = [*_changed_settings(run, baseline), *_left_out(changes, metrics), *_excused(changes)]
+    notes = [*_changed_settings(run, baseline), *_left_out(changes, metrics), *_noise_notes(changes)]
+    if tolerance is not None and (extra := dict.fromkeys(c.metric.name for c in changes if c.is_extra)):
+        notes.append(f"The given tolerance is for the first metric. The usual ones apply to {listed(extra)}.")
     notes += _summary(baseline, changes)
     tables[-1] = replace(tables[-1], notes=notes)
     return Judgement(tables, [_change_record(change) for change in changes], gate.outcome(changes))
 
 
-def exactly_against_baseline(run: Run, baseline: Run, metrics: Sequence[str]) -> Judgement:
+def exactly_against_baseline(run: Run, baseline: Run, metrics: Sequence[str], partial: bool) -> Judgement:
     """A cell that has not changed takes one row, whatever the number of its metrics."""
-    changes = gate.exact_changes(run, baseline, metrics)
+    changes = gate.exact_changes(run, baseline, metrics, partial)
     by_cell: dict[tuple[str, Scenario], list[ExactChange]] = {}
     for change in changes:
         by_cell.setdefault((change.method, change.scenario), []).append(change)
@@ -118,15 +123,23 @@ def _changed_settings(run: Run, baseline: Run) -> list[str]:
 def _left_out(changes: Sequence[Change], metrics: Sequence[str]) -> list[str]:
     """Lest a maintainer trust a gate on a metric that the estimator does not have."""
     compared = {(change.method, change.metric.name) for change in changes}
-    ids = dict.fromkeys(change.method for change in changes)
+    ids = dict.fromkeys(change.method for change in changes if not change.is_missing)
     lacking = {name: [id for id in ids if (id, name) not in compared] for name in metrics}
     return [f"Not compared, as neither run has it: {name} of {listed(own)}." for name, own in lacking.items() if own]
 
 
-def _excused(changes: Sequence[Change]) -> list[str]:
-    ids = dict.fromkeys(change.method for change in changes if change.is_excused_by_noise)
-    fact = f"Worse by more than the tolerance, but by no more than a change of seed might explain: {listed(ids)}."
-    return [f"{fact} For an estimator with no randomness, any change is real: use --exact."] if ids else []
+def _noise_notes(changes: Sequence[Change]) -> list[str]:
+    """Say which methods were allowed no noise, and which losses were put down to noise."""
+    judged = [change for change in changes if change.can_be_judged]
+    excused = [change for change in judged if change.is_excused_by_noise]
+    texts = {
+        "Deterministic, so any loss beyond the tolerance fails: {}.": [c for c in judged if not c.has_noise],
+        "Worse by more than the tolerance, but by no more than another processor's rounding might explain: {}. "
+        "A baseline from this processor would settle it.": [c for c in excused if c.is_deterministic],
+        "Worse by more than the tolerance, but by no more than a change of seed might explain: {}. "
+        "If no number should have moved, use --exact.": [c for c in excused if not c.is_deterministic],
+    }
+    return [text.format(listed(dict.fromkeys(c.method for c in own))) for text, own in texts.items() if own]
 
 
 def tally(changes: Sequence[Change]) -> str:
@@ -138,10 +151,10 @@ def _summary(baseline: Run, changes: Sequence[Change]) -> list[str]:
     trials = [row for row in baseline.rows if row.status != "n/a"]
     n_cells = len({(row.method, row.scenario) for row in trials})
     pairs: Counter[tuple[str, Scenario]] = Counter()  # by cell, the most that any metric has
-    for change in changes:
+    for change in (change for change in changes if not change.is_missing):
         cell = change.method, change.scenario
         pairs[cell] = max(pairs[cell], len(change.pairs) if change.is_comparable else 0)
-    notes = [f"{verdict.capitalize()}: {why}" for verdict, why in _WHY_UNJUDGED.items() if verdict in verdicts]
+    notes = [f"{verdict.capitalize()}: {why}" for verdict, why in _EXPLANATIONS.items() if verdict in verdicts]
     return [
         *notes,
         f"The run covers {len(pairs)} of the baseline's {count(n_cells, 'cell')} "

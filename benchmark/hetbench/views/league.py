@@ -5,11 +5,14 @@ import math
 from hetbench.analysis.ranking import ranking
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
-from hetbench.experiment.store.run import Cell, Scenario
-from hetbench.views.formats import Styled, Table
-from hetbench.views.notes import cautions, data_notes, positive_classes, time_caution, variant_notes
+from hetbench.experiment.plan.suite import MethodSpec
+from hetbench.experiment.store.run import Scenario
+from hetbench.views.caveats import NO_RANKS, UNRANKED, ranking_caveats, time_caveats
+from hetbench.views.formats import Aside, Styled, Table
+from hetbench.views.notes import cautions, data_notes, positive_classes, variant_notes
 from hetbench.views.words import averaged_over, marked_ids, mean_and_sd, printed_names, run_title, which_is_better
 
+_PARTLY_FAILED = "†"
 _MOST_ACROSS_A_PAGE = 5  # methods, with their labels level and each sd at full size
 
 
@@ -27,10 +30,12 @@ def _number(value: float, decimals: int) -> str:
     return "–" if math.isnan(value) else f"{value:.{decimals}f}"
 
 
-def _score(cell: Cell, decimals: int, is_best: bool, with_sd: bool) -> Styled:
-    if cell.status != "ok":
+def _score(board: Scoreboard, method: MethodSpec, scenario: Scenario, is_best: bool, with_sd: bool) -> Styled:
+    cell, decimals = board.cell(method, scenario), brief_decimals(board.metric_on(scenario))
+    if board.ranks_last(method, scenario) or not board.can_rank(method, scenario):
         return Styled("–" if cell.status == "not run" else cell.status)
-    return Styled(mean_and_sd(cell.mean, cell.std if with_sd else math.nan, decimals), "bold" if is_best else None)
+    text = mean_and_sd(board.score(method, scenario), cell.std if with_sd else math.nan, decimals)
+    return Styled(text + _PARTLY_FAILED * bool(cell.failures), "bold" if is_best else None)
 
 
 def league_table(board: Scoreboard, for_a_paper: bool = False) -> Table:
@@ -38,8 +43,8 @@ def league_table(board: Scoreboard, for_a_paper: bool = False) -> Table:
     run, metric, methods, ranked = board.run, board.metric, board.methods, ranking(board)
     rows: list[list[str | Styled]] = []
     for scenario in board.scenarios:
-        winners, decimals = board.winners(scenario), brief_decimals(board.metric_on(scenario))
-        scores = [_score(board.cell(m, scenario), decimals, m.id in winners, with_sd=for_a_paper) for m in methods]
+        winners = board.winners(scenario)
+        scores = [_score(board, m, scenario, m.id in winners, with_sd=for_a_paper) for m in methods]
         rows.append([row_name(board, scenario), *scores])
 
     ranks = {m.id: rank for m, rank in zip(ranked.methods, ranked.average, strict=True)} if ranked else {}
@@ -72,21 +77,22 @@ def _seconds(seconds: float) -> str:
 def _notes(board: Scoreboard, ranked: list[str], names: dict[str, str], for_a_paper: bool) -> list[str]:
     has_rivals = len(board.competitors) > 1
     of_ranks = "Rank 1 is the best. A win is a row's best score, shared or not. " if has_rivals else ""
-    of_times = "The fit time is the median over the rows"
-    if for_a_paper and time_caution(board.run):
-        of_times += ", and was not measured on one machine"
     notes = [board.run.suite.note, *variant_notes(board.methods, names if for_a_paper else None)]
-    notes += ["Bold: a row's best." if for_a_paper and has_rivals else "", f"{of_ranks}{of_times}."]
+    notes += [
+        "Bold: a row's best." if for_a_paper and has_rivals else "",
+        f"{of_ranks}The fit time is the median over the rows.",
+    ]
     if board.mixes_units(board.scenarios):
         notes.append("Each row has its own units. The mean ratio is the geometric mean of the score over a row's best.")
-    notes.append(time_caution(board.run))
-    unranked = [names[method.id] for method in board.competitors if method.id not in ranked]
-    if unranked and has_rivals:
-        notes.append(
-            f"Not ranked, for want of a score on every data set: {', '.join(unranked)}. "
-            "`--focus METHOD` ranks one on those that it has."
-        )
+    notes += [*time_caveats(board, names), *ranking_caveats(board, names)]
+    if has_rivals and len(ranked) < len(board.competitors):
+        notes.append(UNRANKED if ranked else NO_RANKS)
+        notes.append(Aside("`--focus METHOD` ranks a method on the data sets that it was run on."))
     cells = board.cells()
+    if any(cell.failures for cell in cells):
+        notes.append("In a mean, a failed split has the score of ignoring the features.")
+    if any(0 < cell.failures < len(cell.rows) for cell in cells):
+        notes.append(f"{_PARTLY_FAILED}: some splits failed.")
     if any(cell.status == "not run" for cell in cells):
         notes.append("–: not run.")
     notes += cautions(board, [cell for cell in cells if cell.status != "not run"], marks_gaps=False)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from hetbench.analysis import variants
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
-from hetbench.core.text import count, listed
+from hetbench.core.text import count
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario
@@ -58,9 +58,7 @@ def cautions(board: Scoreboard, cells: Sequence[Cell], marks_gaps: bool = True) 
     if left_out := [method.id for method in board.run.suite.methods if method not in board.methods]:
         notes.append(f"n/a for this kind of data: {', '.join(left_out)}.")
     if failures := sum(row.status == "failed" and row.scenario in board.scenarios for row in board.run.rows):
-        notes.append(
-            f"{count(failures, 'trial')} failed. A cell with a failure has no mean. The cause is in trials.csv."
-        )
+        notes += [f"{count(failures, 'trial')} failed.", Aside("The causes are in trials.csv.")]
     if any(cell.status == "n/a" for cell in cells):
         notes.append("n/a: the method or the metric does not apply to that data.")
     if any(cell.status == "not recorded" for cell in cells):
@@ -70,17 +68,6 @@ def cautions(board: Scoreboard, cells: Sequence[Cell], marks_gaps: bool = True) 
         notes.append(f"{where} splits, whose test rows have one class, or one value.")
     of_designs = dict.fromkeys(board.run.design(scenario).caution for scenario in board.scenarios)
     return notes + [caution for caution in of_designs if caution]
-
-
-def time_caution(run: Run) -> str:
-    """To stand beside any fit times."""
-    methods: dict[str, dict[str, None]] = {}
-    for part in run.parts:
-        methods.setdefault(part.processor, {}).update(dict.fromkeys(part.methods))
-    if len(methods) == 1 and "; " not in next(iter(methods)):  # a resumed run, or a cluster, has several in one part
-        return ""
-    where = "; ".join(f"{listed(ids, 4)} on {processor}" for processor, ids in methods.items())
-    return Aside(f"The fit times are from different processors, so compare them only roughly: {where}.")
 
 
 def data_notes(run: Run, scenarios: Sequence[Scenario]) -> list[str]:

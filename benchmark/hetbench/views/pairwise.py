@@ -1,13 +1,16 @@
 """Tables that set methods against each other: one against each, each against the best, and all by rank."""
 
 import math
+from dataclasses import replace
 
+from hetbench.analysis.coverage import coverage
 from hetbench.analysis.pairwise import AgainstBest, HeadToHead, against_rivals
-from hetbench.analysis.ranking import Ranking
+from hetbench.analysis.ranking import Ranking, ranked_scenarios
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA
 from hetbench.core.text import count
 from hetbench.experiment.plan.suite import MethodSpec
+from hetbench.views.caveats import UNRANKED, ranking_caveats, selection_caveats
 from hetbench.views.formats import Record, Styled, Table
 from hetbench.views.words import heading, headings, marked_ids, method_names, p_text, printed_names, signed
 
@@ -19,6 +22,8 @@ def _significance(p: float) -> Styled:
 
 
 def mean_difference(board: Scoreboard, pair: HeadToHead) -> str:
+    if math.isnan(pair.mean_difference):
+        return "–"
     if board.metric.has_units:
         return f"{signed(pair.mean_difference, 1)}%"
     return signed(pair.mean_difference, board.metric.decimals)
@@ -40,6 +45,9 @@ def focus_table(board: Scoreboard, focus: MethodSpec, for_a_paper: bool = False)
         notes.append("Each data set has its own units, so the difference and the test are of the ratios of the scores.")
     if any(sum(pair.tally) < _FEWEST_FOR_A_TEST for pair in pairs):
         notes.append(f"With fewer than {_FEWEST_FOR_A_TEST} data sets, p cannot fall below {ALPHA}.")
+    notes += ranking_caveats(board, names)
+    if any(cell.failures for cell in board.cells()):
+        notes.append("A failure is a loss. In a difference, a failed split has the score of ignoring the features.")
     header = ["Against", "Wins", "Ties", "Losses", "Mean difference", "p", "p (Holm)"]
     title = f"{names[focus.id]} against each other method: {board.metric.title}"
     return Table(title, header, [rows], notes, key=f"{focus.id} against others {board.metric.name}")
@@ -50,6 +58,7 @@ def focus_records(board: Scoreboard, focus: MethodSpec) -> list[Record]:
         {"method": focus.id, "against": pair.rival.id, "metric": board.metric.name, "datasets": sum(pair.tally)}
         | pair.tally._asdict()
         | {"mean_difference": pair.mean_difference, "p": pair.p, "p_holm": pair.adjusted_p}
+        | {"failed": coverage(board, focus).n_failed, "against_failed": coverage(board, pair.rival).n_failed}
         for pair in against_rivals(board, focus)
     ]
 
@@ -73,7 +82,8 @@ def against_best_table(board: Scoreboard, comparison: AgainstBest) -> Table:
         notes.append("–: the difference does not vary between splits, so its spread cannot be estimated.")
     compared = {comparison.best.id, *comparison.others}
     if absent := [names[method.id] for method in board.competitors if method.id not in compared]:
-        notes.append(f"Left out, having failed or no score: {', '.join(absent)}.")
+        notes.append(f"Left out, having failed, not been run or no score: {', '.join(absent)}.")
+    notes += selection_caveats(replace(board, scenarios=[comparison.scenario]), names)
     title = f"{heading(board.run, comparison.scenario)}: against {names[comparison.best.id]}"
     return Table(title, header, [rows], notes)
 
@@ -90,8 +100,9 @@ def ranking_table(board: Scoreboard, ranking: Ranking) -> Table:
         notes.append("Columns of one data set count once: methods are ranked by their mean rank over those columns.")
     if floors := [names[method.id] for method in board.methods if method.is_floor]:
         notes.append(f"Left out, as a floor that ignores the features is no competitor: {', '.join(floors)}.")
-    if absent := [names[method.id] for method in board.competitors if method not in ranking.methods]:
-        notes.append(f"Left out, for want of a score on some data set: {', '.join(absent)}.")
-    if empty := [scenario for scenario in board.scenarios if not board.scored_competitors(scenario)]:
+    notes += ranking_caveats(board, names)
+    if len(ranking.methods) < len(board.competitors):
+        notes.append(UNRANKED)
+    if empty := [scenario for scenario in board.scenarios if scenario not in ranked_scenarios(board)]:
         notes.append(f"Left out, since no competitor has a score there: {', '.join(headings(board.run, empty))}.")
     return Table(f"Ranks by mean {board.metric.title} (1 is best)", header, [rows], notes)

@@ -30,7 +30,7 @@ def render_run(run: Run, format: str, metric: str | None = None) -> str:
 
 
 def render_focus(run: Run, id: str, format: str, metric: str | None = None) -> str:
-    """People also get the run's table, on the data that the method has a score on."""
+    """People also get the run's table, on the data that the method was run on."""
     from hetbench.analysis.pairwise import focused_scoreboards
     from hetbench.views.pairwise import focus_records, focus_table
 

@@ -9,13 +9,15 @@ from itertools import groupby, product
 from hetbench.analysis.scoreboard import Scoreboard, direction
 from hetbench.core.metrics import Metric
 from hetbench.experiment.store.run import Cell, Scenario
+from hetbench.views.caveats import selection_caveats, time_caveats
 from hetbench.views.formats import Emphasis, Record, Styled, Table
-from hetbench.views.notes import cautions, data_notes, positive_classes, time_caution, variant_notes
+from hetbench.views.notes import cautions, data_notes, positive_classes, variant_notes
 from hetbench.views.words import (
     averaged_over,
     cell_text,
     heading,
     marked,
+    marked_ids,
     method_name,
     printed_names,
     run_title,
@@ -73,7 +75,14 @@ def _laid_out(
             section.append([*labels, *cells])
         sections.append(section)
     labels = ["", "Method"] if has_groups else ["Method"]
-    notes = [*filter(None, [board.run.suite.note]), *explained, *notes, *data_notes(board.run, board.scenarios)]
+    caveats = selection_caveats(board, printed_names(board) if for_a_paper else marked_ids(board))
+    notes = [
+        *filter(None, [board.run.suite.note]),
+        *explained,
+        *notes,
+        *caveats,
+        *data_notes(board.run, board.scenarios),
+    ]
     key = f"{board.run.suite.name} {board.metric.name}"
     return Table(title, labels + headings, sections, notes, label_columns=len(labels), key=key)
 
@@ -106,7 +115,8 @@ def main_metrics_table(board: Scoreboard) -> Table:
     shown = [_scores(replace(board, metric=metric), scenario) for metric in metrics]
     for cells in shown[1:]:  # a failure is said once
         cells[:] = [Styled("") if time.failures else cell for cell, time in zip(cells, times, strict=True)]
-    shown.append([Styled(f"{time.mean:.2f}" if time.status == "ok" else "") for time in times])
+    seconds = [board.seconds(method, scenario) for method in board.methods]
+    shown.append([Styled("" if math.isnan(mean) else f"{mean:.2f}") for mean in seconds])
 
     name = ": ".join(dict.fromkeys([run_title(run), scenario.dataset]))
     title = f"{name}, {training_rows(run, scenario)} ({_spread(board)})"
@@ -115,7 +125,7 @@ def main_metrics_table(board: Scoreboard) -> Table:
     notes = [f"Lower is better for {' and '.join(lower)}, and higher for the other scores."]
     if with_units := [metric.name for metric in metrics if metric.has_units]:
         notes[0] += f" {' and '.join(with_units)} are in the target's units."
-    notes += [*filter(None, [time_caution(run)]), *positive_classes(board, metrics)]
+    notes += [*time_caveats(board, marked_ids(board)), *positive_classes(board, metrics)]
     notes += cautions(board, [run.cell(m.id, scenario, metric.name) for m in board.methods for metric in metrics])
     return _laid_out(board, title, headings, shown, notes)
 

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from hetbench.analysis.resampling import Interval
+from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA
 from hetbench.analysis.verdict import FEWEST_SHUFFLES, QUICK_LEVEL, NoVerdict, Signal, Verdict, pools_splits
 from hetbench.core.metrics import Metric
 from hetbench.core.text import count, listed, one_line, quoted, rounded
 from hetbench.data.designs.repeated import FEW_GROUPS
 from hetbench.experiment.store.run import Run, Scenario
+from hetbench.views.caveats import selection_caveats
 from hetbench.views.formats import Table, render
 from hetbench.views.formats.plain import WIDTH
 from hetbench.views.words import heading, method_name, p_clause, signed, training_rows
@@ -161,6 +163,8 @@ def _choice(run: Run, verdict: Verdict) -> str:
     cells = {m.id: run.cell(m.id, verdict.scenario, verdict.metric.name) for m in run.suite.methods if m.competes}
     if failed := [named(run, id) for id, cell in cells.items() if cell.failures]:
         text += f" Left out for a failed trial: {', '.join(failed)}."
+    board = Scoreboard(run, verdict.metric, [verdict.scenario], list(run.suite.methods))
+    text = " ".join([text, *selection_caveats(board, {method.id: named(run, method.id) for method in board.methods})])
     return text
 
 

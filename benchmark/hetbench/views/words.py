@@ -35,11 +35,6 @@ def run_title(run: Run) -> str:
     return run.suite.title or run.suite.name
 
 
-def label_of(method: MethodSpec) -> str:
-    """Stored runs have the floor's earlier label, which did not explain itself."""
-    return "Ignores features" if method.is_floor and method.label == "Frequencies" else method.label
-
-
 def marked(name: str, method: MethodSpec) -> str:
     """A built-in method's name must not pass for that method when its settings are others."""
     if not is_changed(method):
@@ -48,7 +43,7 @@ def marked(name: str, method: MethodSpec) -> str:
 
 
 def _label(method: MethodSpec, with_group: bool) -> str:
-    return f"{method.group if with_group else ''} {label_of(method)}".strip() or method.id
+    return f"{method.group if with_group else ''} {method.label}".strip() or method.id
 
 
 def method_name(run: Run, method: MethodSpec, with_group: bool = True) -> str:

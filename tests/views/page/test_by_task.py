@@ -15,14 +15,16 @@ FEATURES = pd.DataFrame(
 )
 
 
-def sections(run, find_features=None):
-    return {s.title: s for family in chapters([run], None, find_features)[0].families for s in family.sections}
+def sections(run, find_features=None, show_ids=False):
+    (chapter,) = chapters([run], None, find_features, show_ids=show_ids)
+    return {s.title: s for family in chapter.families for s in family.sections}
 
 
-def test_mislabelled_rows_are_listed_by_their_ids(own_run):
+def test_mislabelled_rows_are_listed_by_their_ids_only_on_request(own_run):
     ids = tuple(f"s{i}" for i in range(116))
     run = own_run({"a": 9, "b": 9, "c": 9}, BALANCED, names=("ill", "well"), ids=ids, mislabelled=[4, 9], reps=20)
-    (table,) = sections(run)["Rows that are nearly always wrong"].tables
+    assert "s4" not in str([section.tables for section in sections(run).values()])
+    (table,) = sections(run, show_ids=True)["Rows that are nearly always wrong"].tables
     assert sorted(row[:4] for row in table.sections[0]) == [["s4", "5", "ill", "well"], ["s9", "10", "well", "ill"]]
 
 

@@ -26,6 +26,19 @@ def test_a_wrong_format_or_file_is_refused(in_tmp):
         load_run("table3").report("report.pdf")
 
 
+def test_only_our_own_pages_and_figures_are_replaced(make_run, in_tmp):
+    result = RunResult(make_run({("d", 80): {"a": [1]}}))
+    for _ in range(2):
+        result.report(figures="figures")
+    for path in in_tmp / "report.html", *(in_tmp / "figures").iterdir():
+        ours = path.read_bytes()
+        path.write_text("mine")
+        with pytest.raises(InputError, match="left alone"):
+            result.report(figures="figures")
+        assert path.read_text() == "mine"
+        path.write_bytes(ours)
+
+
 def test_a_focus_is_ranked_on_the_data_sets_that_it_has(make_run):
     cells = {(f"d{at}", 80): {"a": [2], "b": [3]} | ({"mine": [1]} if at < 6 else {}) for at in range(8)}
     run = make_run(cells, extra={"seconds": 1.0})
@@ -34,9 +47,9 @@ def test_a_focus_is_ranked_on_the_data_sets_that_it_has(make_run):
         sections = chapters([run], focus=focus)[0].families[0].sections
         return " ".join(paragraph for section in sections for paragraph in section.paragraphs)
 
-    assert "Not ranked, for want of a score on every data set: mine" in text(None)
+    assert "No error on 2 of 8 data sets: mine" in text(None)
     assert "Over 6 data sets, mine has the best mean rank" in text("mine")
-    assert "leaves out d6, d7" in text("mine")
+    assert "2 data sets (d6, d7)" in text("mine")
     ranks = RunResult(run).figures(focus="mine")["ranks"]
     assert [label.get_text() for label in ranks.axes[0].get_yticklabels()] == ["mine", "a", "b"]
 

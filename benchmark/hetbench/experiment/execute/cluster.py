@@ -10,6 +10,7 @@ from typing import Any
 
 from hetbench.core.errors import InputError
 from hetbench.data.dataset import Dataset
+from hetbench.experiment.execute import OnRunning
 from hetbench.experiment.execute.fingerprint import versions
 from hetbench.experiment.execute.worker import Worker
 from hetbench.experiment.model.trial import Outcome, Trial, run_trial
@@ -83,7 +84,7 @@ class ClusterExecutor:
                 raise InputError(f"The worker at {worker} {problem}. Install the same versions on every worker.")
 
     def run(
-        self, trials: Iterator[Trial], datasets: Mapping[tuple[str, int], Dataset]
+        self, trials: Iterator[Trial], datasets: Mapping[tuple[str, int], Dataset], on_running: OnRunning
     ) -> Generator[tuple[Trial, Outcome], None, None]:
         from distributed import KilledWorker, wait
 
@@ -98,6 +99,7 @@ class ClusterExecutor:
                 arguments = trial, shared[trial.data_key], self._timeout, versions()
                 pending[client.submit(_run_on_worker, *arguments, pure=False)] = trial
             staffed = time.monotonic()
+            started: dict[Trial, float] = {}
             while pending:
                 try:
                     for future in wait(list(pending), 1, "FIRST_COMPLETED").done:
@@ -108,8 +110,20 @@ class ClusterExecutor:
                             yield trial, Outcome("failed", cause="every Dask worker that tried it died")
                 except TimeoutError:
                     staffed = self._still_staffed(staffed)
+                    started = {trial: started.get(trial, time.monotonic()) for trial in self._running(pending)}
+                    if started:
+                        oldest = min(started, key=started.__getitem__)
+                        on_running(oldest, time.monotonic() - started[oldest])
                 except (CancelledError, OSError):  # Dask reports a lost scheduler as a cancellation
                     raise self._lost("the scheduler is gone") from None
+
+    def _running(self, pending: Mapping[Any, Trial]) -> list[Trial]:
+        """Return the trials that a worker is executing. `pending` has the unfinished ones, by their futures."""
+        try:
+            keys = {key for stacks in self._client.call_stack().values() for key in stacks}
+        except OSError:  # a lost scheduler is reported elsewhere
+            return []
+        return [trial for future, trial in pending.items() if future.key in keys]
 
     def _still_staffed(self, last_seen: float) -> float:
         try:

@@ -49,7 +49,7 @@ def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
                 dataset = datasets[spec.name, shuffle]
                 form, code = forms[id, dataset.task.name], codes[id, dataset.task.name]
                 fit = form.spec.settings, suite.optimise, seed, type(dataset.design).__name__
-                key = code and digest(code, fit, dataset.checksum, dataset.task.positive, split.checksum)
+                key = digest(code, fit, dataset.checksum, dataset.task.positive, split.checksum)
                 yield Trial(form, spec.name, n_train, rep, shuffle, seed, split, suite.optimise, key)
 
 

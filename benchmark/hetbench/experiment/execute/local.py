@@ -1,5 +1,6 @@
 """Running trials on this machine's cores."""
 
+import time
 from collections.abc import Collection, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
@@ -7,45 +8,51 @@ from joblib import cpu_count
 
 from hetbench.core.processes import can_fork
 from hetbench.data.dataset import Dataset
+from hetbench.experiment.execute import OnRunning
 from hetbench.experiment.execute.worker import Result, Work, Worker, forked_workers
 from hetbench.experiment.model.trial import Outcome, Trial, run_trial
-from hetbench.experiment.plan.method import Method
 
 
 class LocalExecutor:
     def __init__(self, jobs: int | None, timeout: float | None, trials: Collection[Trial]) -> None:
         self.width, self._timeout = min(jobs or cpu_count(), len(trials)), timeout
-        self._forks = can_fork() and all(map(_survives_a_fork, {t.method.spec.id: t.method for t in trials}.values()))
+        methods = {trial.method.spec.id: trial.method for trial in trials}.values()
+        # Other code may have started threads, or claimed a device, when it was imported or rehearsed.
+        self._forks = can_fork() and not any(method.runs_other_code for method in methods)
 
     def run(
-        self, trials: Iterator[Trial], datasets: Mapping[tuple[str, int], Dataset]
+        self, trials: Iterator[Trial], datasets: Mapping[tuple[str, int], Dataset], on_running: OnRunning
     ) -> Generator[tuple[Trial, Outcome], None, None]:
-        return self.results(run_trial, trials, datasets)
+        return self.results(run_trial, trials, datasets, on_running)
 
     def results(
-        self, work: Work[Result], trials: Iterator[Trial], datasets: Mapping[tuple[str, int], Dataset]
+        self,
+        work: Work[Result],
+        trials: Iterator[Trial],
+        datasets: Mapping[tuple[str, int], Dataset],
+        on_running: OnRunning,
     ) -> Generator[tuple[Trial, Result | Outcome], None, None]:
-        """Takes a trial only when a worker is free, so the order can use what earlier ones took."""
+        """Yield the result of `work` on each trial as it finishes, or a failed outcome if its process dies.
+
+        A trial is taken only when a worker is free, so that the order can depend on the trials that have finished.
+        """
         workers = forked_workers(self.width) if self._forks else [Worker() for _ in range(self.width)]
-        idle, busy = list(workers), dict[Future[Result | Outcome], tuple[Trial, Worker]]()
+        idle, busy = list(workers), dict[Future[Result | Outcome], tuple[Trial, Worker, float]]()
         with ThreadPoolExecutor(self.width) as threads:
             try:
                 while True:
                     while idle and (trial := next(trials, None)):
                         worker, dataset = idle.pop(), datasets[trial.data_key]
-                        busy[threads.submit(worker.run, work, trial, dataset, self._timeout)] = trial, worker
+                        future = threads.submit(worker.run, work, trial, dataset, self._timeout)
+                        busy[future] = trial, worker, time.monotonic()
                     if not busy:
                         return
+                    oldest, _, started = next(iter(busy.values()))
+                    on_running(oldest, time.monotonic() - started)
                     for future in wait(busy, 1, FIRST_COMPLETED).done:
-                        trial, worker = busy.pop(future)
+                        trial, worker, _ = busy.pop(future)
                         idle.append(worker)
                         yield trial, future.result()
             finally:
                 for worker in workers:
                     worker.close()
-
-
-def _survives_a_fork(method: Method) -> bool:
-    """Other code may have started threads, or claimed a device, when it was imported or rehearsed."""
-    is_known = method.spec.module.partition(".")[0] in ("hetbench", "sklearn")
-    return is_known and not (method.sources or method.packed or method.peer_library)

@@ -3,7 +3,6 @@
 import json
 import math
 import platform
-import secrets
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -25,7 +24,7 @@ from hetbench.experiment.store.predictions import predictions_text
 from hetbench.experiment.store.run import Batch, DataInfo, Description, Row, Run
 
 _SOURCES = ("table", "suite", "data", "test", "samples")
-_DECIDE_NO_RESULT = {"jobs", "scheduler", "no_cache", "save_predictions", "mirror", "metric"}
+_DECIDE_NO_RESULT = {"jobs", "scheduler", "no_cache", "reuse", "save_predictions", "mirror", "metric"}
 
 
 def describe(request: Request, plan: Plan, trials: Sequence[Trial]) -> Description:
@@ -41,25 +40,50 @@ def describe(request: Request, plan: Plan, trials: Sequence[Trial]) -> Descripti
             name: data_info(loaded.dataset, plan.splits[name], loaded.warnings) for name, loaded in plan.data.items()
         },
         metrics=tuple(metric_names()),
-        code=digest([trial.key or secrets.token_hex() for trial in trials])[:16],
+        code=digest([trial.key for trial in trials])[:16],
         versions=versions() | versions_behind(plan.methods.values()) | own_code | {"python": platform.python_version()},
         processor=processor(),
     )
 
 
-def finished_run(description: Description, plan: Plan, outcomes: Mapping[Trial, Outcome]) -> Run:
+def finished_run(
+    description: Description, plan: Plan, outcomes: Mapping[Trial, Outcome], deterministic: dict[str, bool]
+) -> Run:
     real = {trial: outcome for trial, outcome in outcomes.items() if not trial.shuffle}
     best_scores = _best_shuffled_scores(plan, outcomes)
     data, predictions = {}, {}
     for name, info in description.data.items():
         p = signal_p(plan.data[name].dataset) if name in plan.files else None
-        data[name] = info.model_copy(update={"shuffled_aucs": best_scores.get(name, {}), "signal_p": p})
+        failed = [trial for trial, outcome in real.items() if trial.dataset == name and outcome.status == "failed"]
+        found = {"shuffled_aucs": best_scores.get(name, {}), "signal_p": p}
+        data[name] = info.model_copy(update=found | {"dummy_scores": _dummy_scores(plan.data[name].dataset, failed)})
         outputs = {trial: outcome.output for trial, outcome in real.items() if trial.dataset == name and outcome.output}
         if outputs:
             predictions[name] = predictions_text(plan.data[name].dataset, outputs)
-    description = description.model_copy(update={"data": data, "processor": _processors(real)})
     rows = [_as_row(trial, outcome, plan.data[trial.dataset].dataset) for trial, outcome in real.items()]
-    return Run(description, rows, predictions)
+    changes = {"data": data, "deterministic": deterministic, "code": _with_own_results(description.code, plan, rows)}
+    return Run(description.model_copy(update=changes | _processors(real)), rows, predictions)
+
+
+def _with_own_results(code: str, plan: Plan, rows: Sequence[Row]) -> str:
+    """Add the scores of the user's own estimators to the checksum of a run's code.
+
+    Only the scores can show that such an estimator has changed, and its new run must then not replace the earlier one.
+    """
+    own = [row for row in rows if not plan.methods[row.method].spec.is_built_in]
+    return digest(code, [row.values | {"seconds": 0} for row in own])[:16] if own else code
+
+
+def _dummy_scores(dataset: Dataset, failed: Sequence[Trial]) -> dict[int, dict[int, dict[str, float]]]:
+    """Score a model that ignores the features on the splits of these trials, by training size and split."""
+    scores: dict[int, dict[int, dict[str, float]]] = {}
+    for trial in {(trial.n_train, trial.rep): trial for trial in failed}.values():
+        task, targets = dataset.task, dataset.targets
+        guess = task.guessed(targets[trial.split.test], targets[trial.split.train].mean(axis=0))
+        values = {metric.name: metric.of(guess) for metric in task.metrics}
+        defined = {name: value for name, value in values.items() if not math.isnan(value)}
+        scores.setdefault(trial.n_train, {})[trial.rep] = defined
+    return scores
 
 
 def command(request: Request) -> str:
@@ -103,6 +127,7 @@ def data_info(dataset: Dataset, splits: range, warnings: Sequence[str] = ()) -> 
         outputs=len(dataset.task.names),
         groups=0 if dataset.groups is None else len(set(dataset.groups.tolist())),
         fixed_test_rows=len(dataset.y) - dataset.n_pool,
+        target_names=dataset.task.names,
         target_sizes=dict(zip(dataset.task.names, profile.sizes, strict=True)),
         target_mean=profile.mean,
         target_sd=profile.sd,
@@ -136,12 +161,13 @@ def _as_row(trial: Trial, outcome: Outcome, dataset: Dataset) -> Row:
     return Row(*names, trial.seed, outcome.status, values, *details)
 
 
-def _processors(outcomes: Mapping[Trial, Outcome]) -> str:
-    """Those that computed the trials, which for cached ones need not be this machine's."""
+def _processors(outcomes: Mapping[Trial, Outcome]) -> dict[str, Any]:
+    """Describe the processors that computed the trials, which for cached trials need not be this machine's."""
     used = Counter(outcome.processor for outcome in outcomes.values() if outcome.processor)
     if len(used) > 1:
-        return "; ".join(f"{name}, {count(n, 'trial')}" for name, n in used.most_common())
-    return next(iter(used), processor())
+        names = "; ".join(f"{name}, {count(n, 'trial')}" for name, n in used.most_common())
+        return {"processor": names, "mixes_processors": True}
+    return {"processor": next(iter(used), processor())}
 
 
 def _best_shuffled_scores(plan: Plan, outcomes: Mapping[Trial, Outcome]) -> dict[str, dict[int, list[float]]]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,15 @@ from hetbench.core.files import check_writable
 from hetbench.core.paths import cached_trials
 from hetbench.core.progress import OnProgress, Progress, notes_to
 from hetbench.core.text import count, duration, listed, one_line
-from hetbench.experiment.execute import Executor, cache
+from hetbench.experiment.execute import Executor
+from hetbench.experiment.execute.cache import TrialCache
 from hetbench.experiment.execute.cluster import ClusterExecutor
+from hetbench.experiment.execute.determinism import DeterminismCheck
 from hetbench.experiment.execute.expansion import datasets_of, findings_on_splits, trials_of
 from hetbench.experiment.execute.local import LocalExecutor
 from hetbench.experiment.execute.record import describe, finished_run
 from hetbench.experiment.execute.schedule import Schedule
+from hetbench.experiment.execute.tracking import Tracker
 from hetbench.experiment.model.trial import Outcome, Trial
 from hetbench.experiment.plan.costs import Size, trial_seconds
 from hetbench.experiment.plan.planning import make_plan
@@ -43,6 +47,9 @@ class Study:
             progress(Progress(finding.level, f"{name}: {finding.message}"))
         self.description = describe(request, self.plan, self.trials)
         self._saves_predictions = request.save_predictions
+        self._applicable = [trial for trial in self.trials if self.plan.applies(trial.method.spec.id, trial.dataset)]
+        self._determinism = DeterminismCheck(self._applicable)
+        self._cache = TrialCache(self.description.code, self.plan.reuse)
 
     def destination(self) -> Path:
         """Where the run would be saved. If an earlier one there has predictions, this one will have them too."""
@@ -50,29 +57,42 @@ class Study:
         self._saves_predictions |= folder.has_predictions(path)
         return path
 
-    def _keeps_output(self, trial: Trial) -> bool:
-        """On a user's own data always, as the verdict needs it."""
-        return not trial.shuffle and (self._saves_predictions or trial.dataset in self.plan.files)
+    def _saves_output(self, trial: Trial) -> bool:
+        """Return whether the run keeps the trial's predictions. On a user's own data the verdict needs them."""
+        is_shown = not trial.shuffle and trial not in self._determinism.original_of
+        return is_shown and (self._saves_predictions or trial.dataset in self.plan.files)
 
     @cached_property
-    def _known(self) -> dict[Trial, Outcome]:
-        known = {}
-        for trial in self.trials:
-            if not self.plan.applies(trial.method.spec.id, trial.dataset):
-                known[trial] = Outcome("n/a")
-            elif not self.request.no_cache and (outcome := cache.recall(trial, self._keeps_output(trial))):
-                known[trial] = outcome
-        return known
+    def _cached(self) -> dict[Trial, Outcome]:
+        wanted = [] if self.request.no_cache else [*self._applicable, *self._determinism.original_of]
+        recalled = {trial: self._cache.recall(trial, self._saves_output(trial)) for trial in wanted}
+        return {trial: outcome for trial, outcome in recalled.items() if outcome}
 
     @cached_property
     def pending(self) -> list[Trial]:
-        """The trials that are not in the cache. Asking for them announces their number and their time."""
-        pending = [trial for trial in self.trials if trial not in self._known]
-        n_cached = sum(outcome.status == "ok" for outcome in self._known.values())
+        """The trials that are not taken from the cache. Asking for them announces their number and their time."""
+        pending = [trial for trial in self._applicable if trial not in self._cached]
+        n_cached = len(self._applicable) - len(pending)
         self._note(f"{one_line(self.plan.suite.name)}: {count(len(pending), 'trial')} to run, {n_cached:,} cached.")
+        if not (self.plan.reuse or self.request.no_cache):
+            self._explain_cache()
         if pending:
             self._note(self._rough_time(pending))
         return pending
+
+    def _explain_cache(self) -> None:
+        """Say what happens to the earlier trials of the user's own estimators, if there are any."""
+        own = [trial for trial in self._applicable if not trial.method.spec.is_built_in]
+        if resumed := dict.fromkeys(trial.method.spec.id for trial in own if trial in self._cached):
+            self._note(
+                f"This resumes an unfinished run, and keeps its trials of {listed(resumed)}. If anything that they "
+                "depend on has changed since, add --no-cache."
+            )
+        elif refitted := dict.fromkeys(trial.method.spec.id for trial in own if self._cache.has(trial)):
+            self._note(
+                f"The trials of {listed(refitted)} are fitted again, because hetbench cannot see all that your own "
+                "estimator depends on. If nothing has changed, --reuse takes them from the cache."
+            )
 
     def _rough_time(self, trials: list[Trial]) -> str:
         by_method: dict[str, float] = defaultdict(float)
@@ -95,47 +115,57 @@ class Study:
         return f"Rough time: {duration(_SECONDS_TO_START + total / cores)} on {count(cores, 'core')}{apart}.{share}"
 
     def run(self) -> Run:
-        outcomes = self._known | (self._execute() if self.pending else {})
-        return finished_run(self.description, self.plan, {trial: outcomes[trial] for trial in self.trials})
+        outcomes = dict(self._cached)
+        if to_fit := [*self.pending, *self._determinism.refits_due(outcomes)]:
+            self._execute(self._executor(to_fit), outcomes)
+        self._cache.finish()
+        of_run = {trial: outcomes.get(trial, Outcome("n/a")) for trial in self.trials}
+        run = finished_run(self.description, self.plan, of_run, self._determinism.found(outcomes))
+        self.description = run.description
+        return run
 
-    def _execute(self) -> dict[Trial, Outcome]:
-        request, schedule = self.request, Schedule(self.pending)
+    def _executor(self, trials: list[Trial]) -> Executor:
+        request = self.request
         if not request.no_cache:
             check_writable(cached_trials())
         executor: Executor
         if request.scheduler:
             executor = ClusterExecutor(request.scheduler, request.timeout)
         else:
-            executor = LocalExecutor(request.jobs, request.timeout, self.pending)
-        self._rehearse()
+            executor = LocalExecutor(request.jobs, request.timeout, trials)
+        self._rehearse(trials)
+        return executor
 
-        outcomes: dict[Trial, Outcome] = {}
+    def _execute(self, executor: Executor, outcomes: dict[Trial, Outcome]) -> None:
+        """Run the pending trials and then the refits of the determinism check, and add them to `outcomes`."""
+        uses_cache, schedule = not self.request.no_cache, Schedule(self.pending)
+        if uses_cache:
+            self._cache.start()
+        tracker = Tracker(len(self.pending), self._progress, hint="--timeout SECONDS stops a trial that hangs.")
         reported: set[tuple[str, str]] = set()
-        total = len(self.pending)
-        self._progress(Progress("trials", f"0 of {total:,} trials", 0, total))
+        in_order = chain(schedule, self._determinism.refits_due(outcomes))
         try:
-            with closing(executor.run(schedule, self._datasets)) as finished:
+            with closing(executor.run(in_order, self._datasets, tracker.running)) as finished:
                 for trial, outcome in finished:
-                    outcomes[trial] = outcome if self._keeps_output(trial) else replace(outcome, output=None)
-                    if not request.no_cache:
-                        cache.keep(trial, outcomes[trial])
+                    outcomes[trial] = outcome if self._saves_output(trial) else replace(outcome, output=None)
+                    if uses_cache:
+                        self._cache.keep(trial, outcomes[trial])
+                    if trial in self._determinism.original_of:
+                        continue
                     if (outcome.cause or outcome.warning) and (trial.method.spec.id, outcome.status) not in reported:
                         reported.add((trial.method.spec.id, outcome.status))
                         problem = f"failed: {outcome.cause}" if outcome.cause else f"warns: {outcome.warning}"
                         self._progress(Progress("warning", one_line(f"{trial} {problem}")))
                     schedule.finished(trial, outcome.values.get("seconds", 0))
-                    left = duration(schedule.seconds_left / executor.width)
-                    message = f"{len(outcomes):,} of {total:,} trials, about {left} left"
-                    self._progress(Progress("trials", message, len(outcomes), total))
+                    tracker.finished(schedule.seconds_left / executor.width)
         except KeyboardInterrupt:
-            if not request.no_cache:
+            if uses_cache:
                 self._note("Finished trials are kept: the same command resumes the run.")
             raise
-        return outcomes
 
-    def _rehearse(self) -> None:
+    def _rehearse(self, trials: list[Trial]) -> None:
         """Compiles what the trials need, once and before the workers start, and refuses bad settings."""
-        forms = {(t.method.spec.id, self._datasets[t.data_key].task.name): t.method for t in self.pending}
+        forms = {(t.method.spec.id, self._datasets[t.data_key].task.name): t.method for t in trials}
         needed = [key for key, form in forms.items() if form.is_rehearsed]
         if not needed:
             return

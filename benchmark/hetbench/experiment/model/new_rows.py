@@ -9,15 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from hetbench.core.advice import Caller, called_by
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding, messages
+from hetbench.core.tasks.base import Columns
 from hetbench.core.text import count
-from hetbench.data.dataset import Dataset
 from hetbench.data.layout.frames import as_frame, as_pandas, column_names
 from hetbench.data.new_rows import NewRows, judged, read_new_rows
 from hetbench.data.new_rows.doubts import Usual
@@ -107,8 +106,8 @@ def _plain(rows: Any) -> Array:
         raise InputError(f"The rows of a built-in data set are numbers ({error}). Give a matrix of them.") from None
 
 
-def predicted_table(model: Pipeline, rows: NewRows, dataset: Dataset) -> pd.DataFrame:
-    answers = model[-1].answers(model[1:-1].transform(rows.X), dataset.task) | {"warning": rows.warnings}
+def predicted_table(columns: Columns, rows: NewRows) -> pd.DataFrame:
+    answers = columns | {"warning": rows.warnings}
     if rows.ids is None:
         ids: dict[str, Any] = {"row": np.arange(1, len(rows.X) + 1)}
     else:

@@ -14,7 +14,7 @@ from joblib import parallel_config
 
 from hetbench.core.text import one_line, without_folders
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs.splits import Split
+from hetbench.data.designs.splits import Split, checksum
 from hetbench.experiment.model.outputs import Output
 from hetbench.experiment.model.pipeline import fit_on_rows, model_output, new_model
 from hetbench.experiment.plan.method import Method
@@ -33,7 +33,7 @@ class Trial:
     seed: int
     split: Split
     optimise: str | None
-    key: str | None  # of its cache entry; None if its code cannot be fingerprinted
+    key: str = ""  # names its entry in the cache
 
     @property
     def cell(self) -> CellName:
@@ -56,6 +56,7 @@ class Outcome:
     cause: str = ""  # of a failure
     warning: str = ""
     processor: str = ""  # that computed it
+    checksum: str = ""  # of its output, which is not always kept
     output: Output | None = None  # on the test rows
 
 
@@ -78,9 +79,14 @@ def run_trial(trial: Trial, dataset: Dataset) -> Outcome:
     try:
         return _run(trial, dataset)
     except (Exception, SystemExit) as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        cause = f"{type(error).__name__}: {_brief(error)} ({Path(place.filename).name}, line {place.lineno})"
-        return Outcome("failed", cause=cause)
+        return failure(error)
+
+
+def failure(error: BaseException) -> Outcome:
+    """Return the outcome of a fit that raised this error, with the place where it was raised."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    cause = f"{type(error).__name__}: {_brief(error)} ({Path(place.filename).name}, line {place.lineno})"
+    return Outcome("failed", cause=cause)
 
 
 def _run(trial: Trial, dataset: Dataset) -> Outcome:
@@ -101,4 +107,14 @@ def _run(trial: Trial, dataset: Dataset) -> Outcome:
     if isinstance(eta := getattr(tuned.estimator_, "eta_", None), float):
         values["eta"] = eta
     warning = _brief(caught[0].message) if caught else ""
-    return Outcome("ok", values, tuned.chosen_, warning=warning, processor=processor(), output=output)
+    return Outcome(
+        "ok", values, tuned.chosen_, warning=warning, processor=processor(), checksum=_checksum(output), output=output
+    )
+
+
+def _checksum(output: Output) -> str:
+    """Return a checksum of the output in single precision, so that the last bits of a sum do not count."""
+    # The centred scores keep the digits that a large offset of a numeric target would push out.
+    arrays = output.scores, output.scores - output.scores.mean(), output.predicted, output.probabilities
+    with np.errstate(over="ignore"):
+        return checksum(*(array.astype(np.float32) for array in arrays if array is not None))

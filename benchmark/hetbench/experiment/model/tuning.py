@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
@@ -15,7 +16,6 @@ from sklearn.utils.validation import has_fit_parameter
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric, Predictions, metric_named
 from hetbench.core.tasks import Classification, Task
-from hetbench.experiment.model.binning import BinnedTrees, quick_bins
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, as_matrix, output_of, scores_of
 from hetbench.kernels.folds import N_FOLDS, Folds, shuffled_folds
 
@@ -25,8 +25,7 @@ Merit = tuple[float, float]
 
 def fit_estimator(estimator: Any, X: Array, y: Array, groups: Array | None) -> Any:
     name = None if groups is None else _groups_parameter(estimator)
-    with quick_bins(estimator, X):
-        estimator.fit(X, y, **({name: groups} if name else {}))
+    estimator.fit(X, y, **({name: groups} if name else {}))
     return estimator
 
 
@@ -121,7 +120,7 @@ class InnerFolds:
         for train, held_out in self._folds:
             groups = None if self.groups is None else self.groups[train]
             estimator = self.build(**point)
-            if isinstance(estimator, BinnedTrees):
+            if isinstance(estimator, HistGradientBoostingClassifier | HistGradientBoostingRegressor):
                 # Its leaves have 20 rows. Unless they shrink with the fold, 40 rows get a model and their folds none.
                 estimator.set_params(min_samples_leaf=max(1, estimator.min_samples_leaf * len(train) // len(self.y)))
             try:

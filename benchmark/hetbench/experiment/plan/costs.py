@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hetbench.core.metrics import METRICS
+from hetbench.core.metrics import has_threshold
 from hetbench.core.specs import read_yaml
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.plan.method import Method
@@ -51,8 +51,7 @@ def formulas() -> dict[str, dict[str, float]]:
 def formula_and_repeats(method: Method, optimise: str | None = None) -> tuple[str, float]:
     """The name of the method's formula, and how often it does that work: in rounds, trees, blocks or grid fits."""
     n_points = math.prod(map(len, method.spec.grid.values()))
-    tunes_threshold = any(metric.name == optimise and metric.has_threshold for metric in METRICS)
-    fits = 1 + N_FOLDS * n_points if n_points > 1 or tunes_threshold else 1
+    fits = 1 + N_FOLDS * n_points if n_points > 1 or has_threshold(optimise) else 1
     name = getattr(method.factory(), "__name__", "")
     if method.spec.module.partition(".")[0] not in ("hetbench", "sklearn"):
         return "", fits

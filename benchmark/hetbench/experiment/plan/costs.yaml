@@ -10,7 +10,7 @@ RadialSVM: {'1': 0.003, n d: 2.0e-09, n^2: 2.5e-08, n^2 d: 0.0}
 StandardisedLogistic: {q: 0.0056, '1': 0.0, n q: 0.0, n d: 1.1e-08, n m q^0.5: 3.8e-08}
 ExtraTreesClassifier: {'1': 0.0015, n^1.1 q^0.5: 1.6e-07, n^1.1 d^0.5: 9.6e-08}
 RandomForestClassifier: {'1': 0.0026, n^1.2 d^0.5: 8.5e-08, n^1.2 d^0.5 q^0.5: 6.9e-08}
-HistGradientBoostingClassifier: {q: 0.00033, n q: 0.0, d: 0.0, d q m^0.5: 5.4e-07, n d q: 4.9e-08}
+HistGradientBoostingClassifier: {q: 0.00044, n q: 0.0, d: 1.5e-06, d q m^0.5: 8.2e-07, n d q: 4.7e-08}
 LightGBM: {q: 0.011, n q: 0.0, d: 0.00041, n d^0.5 q: 2.0e-05}
 XGBoost: {q: 0.073, n q: 0.0, d q^0.5: 0.0005, n d q^0.5: 2.0e-05}
 CatBoost: {'1': 0.0003, n q: 0.0, d q: 4.0e-05, d q n^0.5: 4.3e-06}
@@ -32,7 +32,7 @@ PLSClassifier: {'1': 0.0009, n d: 1.9e-09, n d m: 9.2e-12, n m q: 8.2e-09}
 PLSRegressor: {'1': 0.00058, n d: 2.2e-09, n d m: 1.1e-11, n m: 8.9e-09}
 ExtraTreesRegressor: {'1': 0.00083, n^1.1: 3.1e-07, n^1.1 d: 1.1e-07}
 RandomForestRegressor: {'1': 0.0014, n^1.2: 1.3e-07, n^1.2 d: 3.6e-08}
-HistGradientBoostingRegressor: {'1': 0.00025, n: 2.0e-07, d m^0.5: 0.0, n d: 2.8e-08}
+HistGradientBoostingRegressor: {'1': 0.00037, n: 0.0, d m^0.5: 8.8e-07, n d: 2.7e-08}
 LightGBMRegressor: {'1': 0.085, n: 0.0, d: 0.00072, n d^0.5: 2.5e-05}
 XGBoostRegressor: {'1': 0.0, n: 0.0, d: 0.03, n d: 3.6e-05}
 CatBoostRegressor: {'1': 0.0, n: 0.0, d: 6.8e-05, d n^0.5: 4.9e-06}

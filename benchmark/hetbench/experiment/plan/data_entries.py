@@ -55,7 +55,7 @@ def _matches(entry: DataSpec, folder: Path) -> Sequence[DataSpec]:
     if not any(mark in pattern for mark in "*?[") or (folder / pattern).exists():
         return [entry]
     found = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207  (Path.glob takes no absolute pattern)
-    if not (files := [name for name in found if (folder / name).is_file()]):
+    if not (files := [name for name in found if (folder / name).is_file() or name.endswith(".parquet")]):
         raise InputError(f"No file matches {entry.file}. Check the folder and the pattern.")
     if len(files) > 1 and (entry.name or entry.test):
         problem = (

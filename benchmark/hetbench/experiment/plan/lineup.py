@@ -25,6 +25,7 @@ from hetbench.experiment.plan.request import Request, chosen
 from hetbench.experiment.plan.suite import MAX_SWEPT_ROWS, MethodSpec, Sweeps, Swept
 
 _COVARIATES = "covariates"
+_GRADIENT_BOOSTING = "hist-gradient-boosting"
 
 # In seconds, for a default method. The first of them is worth a longer wait, which on ten splits is two hours.
 _LONGEST_FIT, _LONGEST_FIRST_FIT = 60, 720
@@ -160,7 +161,11 @@ def affordable(defaults: list[Method], largest: Size, task: TaskName, request: R
     seconds = {method.spec.id: trial_seconds(method, largest) or 0 for method in learners}
     wanted = {min(seconds, key=seconds.__getitem__), *(name.rpartition(".")[0] for name in request.set)}
     wanted |= {method.spec.id for method in defaults if method.spec.swept}
-    limits = dict.fromkeys(seconds, _LONGEST_FIT) | {defaults[0].spec.id: _LONGEST_FIRST_FIT}
+    limits: dict[str, float] = dict.fromkeys(seconds, _LONGEST_FIT) | {defaults[0].spec.id: _LONGEST_FIRST_FIT}
+    if _GRADIENT_BOOSTING in seconds:
+        # It bins one feature at a time, so on wide data it can take longer than all the other methods together.
+        others = sum(own for id, own in seconds.items() if id != _GRADIENT_BOOSTING and own <= limits[id])
+        limits[_GRADIENT_BOOSTING] = min(others, _LONGEST_FIT)
     slow = [id for id in seconds if seconds[id] > limits[id] and id not in wanted]
     if not slow:
         return defaults, ""

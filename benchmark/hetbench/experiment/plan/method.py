@@ -63,6 +63,12 @@ class Method:
         factory = self.factory()
         return factory._library if getattr(factory, "__module__", "") == "hetbench.baselines.peers" else None
 
+    @property
+    def runs_other_code(self) -> bool:
+        """Whether fitting it runs code from outside hetbench and scikit-learn, which may crash or start threads."""
+        is_known = self.spec.module.partition(".")[0] in ("hetbench", "sklearn")
+        return not is_known or bool(self.sources or self.packed or self.peer_library)
+
     @cached_property  # every prediction asks, and unpacking copies the user's estimator
     def takes_raw_columns(self) -> bool:
         """The suite may say so, or the estimator itself."""

@@ -27,6 +27,7 @@ class Plan:
     data: dict[str, LoadedData]
     methods: dict[str, Method]
     splits: dict[str, range]  # the numbers of each data set's
+    reuse: bool  # whether the cache is trusted with the trials of the user's own estimators
 
     def applies(self, method: str, dataset: str) -> bool:
         spec, data = self.methods[method].spec, self.data[dataset].dataset
@@ -72,8 +73,9 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
         raise InputError(f"None of these methods applies to {kinds} data. `hetbench list methods` shows which do.")
     if any(loaded.dataset.covariates for loaded in data.values()):
         methods = with_covariates_alone(methods, task_names)
-    suite = suite.model_copy(update={"datasets": specs, "methods": tuple(m.spec for m in methods), "sweep": {}})
-    return Plan(suite, folder, files, data, {method.spec.id: method for method in methods}, splits)
+    resolved = {"datasets": specs, "methods": tuple(method.spec for method in methods), "sweep": {}, "reuse": False}
+    by_id = {method.spec.id: method for method in methods}
+    return Plan(suite.model_copy(update=resolved), folder, files, data, by_id, splits, suite.reuse)
 
 
 def _resolved(spec: DataSpec, dataset: Dataset) -> DataSpec:

@@ -83,7 +83,7 @@ Count = Annotated[int, Field(ge=1)]
 Input = Annotated[Any, BeforeValidator(_path_as_text)]  # a path, a DataFrame or (X, y)
 
 _OWN_SIZES = "--folds, --hold-out and --time decide how many rows train. Leave out the training sizes or fraction."
-_SUITE_KEYS = ("reps", "first_rep", "seed", "optimise", "permutations")
+_SUITE_KEYS = ("reps", "first_rep", "seed", "optimise", "permutations", "reuse")
 
 
 class Request(DataOptions):
@@ -112,6 +112,7 @@ class Request(DataOptions):
     scheduler: str | None = None
     timeout: Annotated[float, Field(gt=0, le=10**7)] | None = None
     no_cache: bool = False
+    reuse: bool | None = None
     save_predictions: bool = False
     mirror: Annotated[str, BeforeValidator(_path_as_text)] | None = None
     metric: str | None = None
@@ -138,6 +139,8 @@ class Request(DataOptions):
             raise InputError(f"Options such as {flag(keys[0])} go with --data. In a suite file they are keys.")
         if isinstance(self.data, list) and self.test is not None:
             raise InputError("--test goes with one --data file. Give each pair its own entry in a suite file.")
+        if self.reuse and self.no_cache:
+            raise InputError("--reuse takes trials from the cache, and --no-cache forbids that. Give one of them.")
         if self.scheduler and self.jobs:
             raise InputError("--jobs is for this machine. With --scheduler, the cluster decides.")
         return self

@@ -203,6 +203,7 @@ class Suite(Spec):
     optimise: str | None = None
     folds: FoldCount | None = None  # for each data set that has no design of its own
     permutations: Annotated[int, Field(ge=0, le=MAX_PERMUTATIONS)] = 0
+    reuse: bool = False
     datasets: Annotated[tuple[DataSpec, ...], BeforeValidator(as_list), Field(min_length=1)]
     methods: Annotated[tuple[MethodSpec, ...], BeforeValidator(as_list)] = ()
     sweep: Sweeps = Field(default_factory=dict)  # a run has the rows that this expands to, in `methods`

@@ -93,7 +93,6 @@ def make_importable(sources: Sources) -> None:
 @dataclass(frozen=True)
 class PackedObject:
     data: bytes = field(repr=False)
-    modules: frozenset[str] | None  # those that hold its code; None if some of it is in no file, as in a notebook
     # Only in the process that packed it, where cloudpickle would load a class by overwriting the user's own.
     original: Any = None
 
@@ -101,7 +100,7 @@ class PackedObject:
         return pickle.loads(self.data) if self.original is None else deepcopy(self.original)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PackedObject, (self.data, self.modules)
+        return PackedObject, (self.data,)
 
     def __deepcopy__(self, _: Any) -> Self:
         return self
@@ -113,15 +112,11 @@ class _Packer(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.modules: set[str] = set()
-        self.has_local_code = False
 
     def reducer_override(self, obj: Any) -> Any:
-        reduction = super().reducer_override(obj)
         if isinstance(obj, type | FunctionType):
             self.modules.add(obj.__module__ or "builtins")
-            # cloudpickle steps in for what it cannot name, and for a few types of Python's own.
-            self.has_local_code |= reduction is not NotImplemented and obj.__module__ != "builtins"
-        return reduction
+        return super().reducer_override(obj)
 
 
 def packed(estimator: Any) -> PackedObject:
@@ -134,8 +129,7 @@ def packed(estimator: Any) -> PackedObject:
             modules = [sys.modules[name] for name in packer.modules & sys.modules.keys() - {"__main__"}]
             hidden = [module for module in modules if module not in by_value and not _can_be_imported(module)]
             if not hidden:
-                homes = None if packer.has_local_code else frozenset(packer.modules)
-                return PackedObject(buffer.getvalue(), homes, deepcopy(estimator))
+                return PackedObject(buffer.getvalue(), deepcopy(estimator))
             for module in hidden:
                 cloudpickle.register_pickle_by_value(module)
                 by_value.append(module)

@@ -15,13 +15,16 @@ from hetbench.core.paths import shipped
 from hetbench.core.specs import validated
 from hetbench.core.text import csv_text, file_name, unescaped
 from hetbench.experiment.plan.suite import Suite
-from hetbench.experiment.store.run import FORMAT_1_METRICS, FORMAT_VERSION, Description, Row, Run
+from hetbench.experiment.store.run import Description, Row, Run
+from hetbench.experiment.store.upgrade import FORMAT_VERSION, upgraded
 
 RUNS = Path("runs")
 
 _NAMES = ("method", "dataset", "n_train", "rep", "seed", "status")
+_FIRST_METRICS = ("error", "balanced-error", "auc", "micro-auc", "ndcg@3")
 _FACTS = ("eta", "seconds", "labels_without_auc")
 _DETAILS = ("split", "chosen", "cause")
+_IGNORED_BY_GIT = "# These files hold each row's target and identifier, so git is told to leave them out.\n*\n"
 
 
 class _DamagedError(InputError):
@@ -30,7 +33,7 @@ class _DamagedError(InputError):
 
 def trial_table(run: Run) -> tuple[list[str], list[dict[str, Any]]]:
     """The columns and the rows of `trials.csv`. Later columns come last, so that no column ever moves."""
-    columns = dict.fromkeys([*_NAMES, *FORMAT_1_METRICS, *_FACTS, *_DETAILS, *run.description.metrics])
+    columns = dict.fromkeys([*_NAMES, *_FIRST_METRICS, *_FACTS, *_DETAILS, *run.description.metrics])
     if any(row.held_out for row in run.rows):
         columns["held_out"] = None
     return list(columns), [vars(row) | row.values for row in run.rows]
@@ -56,7 +59,9 @@ def write_run(folder: Path, run: Run) -> None:
     if would_go_stale and not _holds(folder, run.description, same_code=True):
         raise InputError(f"{folder} has saved predictions, and this run has none to replace them. Choose another.")
     texts = {files[name]: text for name, text in run.predictions.items()}
-    description = run.description.model_dump(mode="json") | {"format_version": FORMAT_VERSION}
+    if texts:
+        texts[folder / "predictions" / ".gitignore"] = _IGNORED_BY_GIT
+    description = {"format_version": FORMAT_VERSION} | run.description.model_dump(mode="json")
     texts[folder / "trials.csv"] = csv_text(*trial_table(run))
     texts[folder / "run.json"] = json.dumps(description, indent=2, ensure_ascii=False) + "\n"  # last: it makes the run
     if _is_damaged(folder) or _has_no_run_yet(folder):  # there is no telling what study it held
@@ -83,12 +88,13 @@ def _read_description(folder: Path) -> Description:
     try:
         contents = json.loads(path.read_bytes())
         is_newer = contents["format_version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError):
+        fields = contents if is_newer else upgraded(contents)
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise _DamagedError(f"{path} is damaged. {remedy}") from None
     if is_newer:
         raise InputError(f"{path} has format {contents['format_version']}, from a newer hetbench. Upgrade to read it.")
     try:
-        description = validated(Description, contents, f"{path} is damaged")
+        description = validated(Description, fields, f"{path} is damaged")
     except InputError as error:
         raise _DamagedError(f"{str(error).rstrip('.')}. {remedy}") from None
     if any(spec.name not in description.data for spec in description.suite.datasets):
@@ -169,10 +175,14 @@ def _is_our_table(path: Path) -> bool:
         return file.read(len(start)) == start
 
 
+def _is_ours(path: Path) -> bool:
+    return _is_our_table(path) or (path.name == ".gitignore" and path.is_file() and _text_of(path) == _IGNORED_BY_GIT)
+
+
 def _has_no_run_yet(folder: Path) -> bool:
     """It is new or empty, or holds only what was written before an interruption or a kill."""
     is_folder = folder.is_dir() or not folder.exists()
-    return is_folder and all(is_scratch(path) or _is_our_table(path) for path in _entries(folder))
+    return is_folder and all(is_scratch(path) or _is_ours(path) for path in _entries(folder))
 
 
 def _is_damaged(folder: Path) -> bool:

@@ -54,6 +54,7 @@ def merged(runs: Sequence[NamedRun], warn: Warn) -> Run:
         code=digest([part.code for part in parts])[:16],
         versions={name: v for name, v in parts[0].versions.items() if all(p.versions.get(name) == v for p in parts)},
         processor="; ".join(dict.fromkeys(part.processor for part in parts)),
+        deterministic=_deterministic(runs, owners),
         parts=parts,
     )
     rows = [row for at, (_, run) in enumerate(runs) for row in run.rows if owners.get(_name(row)) == at]
@@ -91,12 +92,24 @@ def _datasets(runs: Sequence[NamedRun]) -> tuple[tuple[DataSpec, ...], dict[str,
             if _layout(earlier, known) != _layout(spec, info):
                 remedy = "Run both with the same --folds, --hold-out, --time and --reps."
                 raise InputError(f"The data set '{spec.name}' is split in another way in each of {both}. {remedy}")
-            is_from_older_format = not known.target_sizes or (known.signal_p is None and info.signal_p is not None)
-            if is_from_older_format:
-                data[spec.name] = info
+            fullest = max(known, info, key=lambda one: (one.supports_verdict, one.signal_p is not None))
+            data[spec.name] = fullest.model_copy(update={"dummy_scores": _dummy_scores(known, info)})
             sizes = tuple(sorted({*earlier.train_sizes, *spec.train_sizes}))
             specs[spec.name] = earlier.model_copy(update={"train_sizes": sizes})
     return tuple(specs.values()), data
+
+
+def _dummy_scores(one: DataInfo, other: DataInfo) -> dict[int, dict[int, dict[str, float]]]:
+    sizes = sorted({*one.dummy_scores, *other.dummy_scores})
+    return {size: other.dummy_scores.get(size, {}) | one.dummy_scores.get(size, {}) for size in sizes}
+
+
+def _deterministic(runs: Sequence[NamedRun], owners: dict[_TrialName, int]) -> dict[str, bool]:
+    """Call a method deterministic only if every run that gave it trials found so."""
+    findings = defaultdict(set)
+    for (id, *_), owner in owners.items():
+        findings[id].add(runs[owner].run.description.deterministic.get(id))
+    return {id: False not in found for id, found in findings.items() if False in found or None not in found}
 
 
 def _layout(spec: DataSpec, info: DataInfo) -> object:

@@ -87,8 +87,6 @@ class Origin:
         if given is None and spec.name in self.loaded:
             return self.loaded[spec.name]
         remedy = "Give the original file with --data, or run the comparison again."
-        if spec.file and self.run.description.format_version <= 2:  # the releases that wrote it misread some files
-            remedy += " If this is the original file, its reading was corrected since the run, so only a new run helps."
         if spec.file:
             loaded = _read_again(spec, self._tables(spec, given), remedy)
         elif given is None:
@@ -106,7 +104,7 @@ class Origin:
         for key, as_typed in files_of(spec, Path()).items():
             beside = [moved.with_name(as_typed.name)] if isinstance(moved, Path) else []
             places = [*beside, self.files.get(spec.name, {}).get(key, as_typed), as_typed]
-            if key not in tables and (found := next(filter(Path.is_file, places), None)):
+            if key not in tables and (found := next(filter(Path.exists, places), None)):
                 tables[key] = found
         for key in "file", "test", "samples":
             if getattr(spec, key) and key not in tables and not (key == "file" and spec.openml_id):

@@ -76,7 +76,7 @@ def held_out(run: Run, scenario: Scenario) -> HeldOut:
     import pandas as pd
 
     info, text = run.info(scenario), run.predictions.get(scenario.dataset)
-    if not info.target_sizes:
+    if not info.supports_verdict:
         lack = "it was made by an earlier version of hetbench, which did not keep all the held-out predictions"
         raise InputError(f"This run cannot give that: {lack}. Run it again: {run.description.command}")
     if text is None:
@@ -84,7 +84,7 @@ def held_out(run: Run, scenario: Scenario) -> HeldOut:
         raise InputError(
             f"This run has no held-out predictions for {scenario.dataset}. {remedy} with --save-predictions."
         )
-    names = tuple(info.target_sizes)
+    names = info.target_names
 
     try:
         as_text = dict.fromkeys(_TEXT_COLUMNS, str)

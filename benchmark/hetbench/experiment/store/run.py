@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -15,10 +15,6 @@ from hetbench.core.specs import Spec
 from hetbench.core.tasks import TASKS, Profile, Task
 from hetbench.data.designs import BuiltInSplits, Design, design_of
 from hetbench.experiment.plan.suite import DataSpec, Suite
-
-# Each format only adds to the one before, so the defaults below are all the migration that it needs.
-FORMAT_VERSION = 3
-FORMAT_1_METRICS = ("error", "balanced-error", "auc", "micro-auc", "ndcg@3")
 
 
 class Batch(Spec):
@@ -41,6 +37,7 @@ class DataInfo(Spec):
     outputs: int  # classes or labels
     groups: int = 0
     fixed_test_rows: int = 0
+    target_names: tuple[str, ...] = ()  # of the classes or the labels, or of the numeric target
     target_sizes: dict[str, int] = Field(default_factory=dict)  # by name; these three as in `Profile`
     target_mean: float | None = None
     target_sd: float | None = None
@@ -52,6 +49,9 @@ class DataInfo(Spec):
     covariates: tuple[str, ...] = ()
     first_split: int = 0  # these two matter where the design, and not the suite's repetitions, numbers the splits
     n_splits: int = 0
+    supports_verdict: bool = True  # whether the run recorded the class sizes and predictions that a verdict needs
+    # What ignoring the features scores on each split where a trial failed: by training size, split and metric.
+    dummy_scores: dict[int, dict[int, dict[str, float]]] = Field(default_factory=dict)
 
     @property
     def profile(self) -> Profile:
@@ -75,6 +75,7 @@ class Part(Spec):
     code: str
     versions: dict[str, str]
     processor: str
+    mixes_processors: bool = False  # as a resumed run or a cluster may; `processor` then lists them
 
     def has(self, method: str, scenario: "Scenario") -> bool:
         return method in self.methods and scenario.n_train in self.train_sizes.get(scenario.dataset, ())
@@ -83,14 +84,15 @@ class Part(Spec):
 class Description(Spec):
     """`run.json`"""
 
-    format_version: int = FORMAT_VERSION
     command: str
     suite: Suite
     data: dict[str, DataInfo]
-    metrics: tuple[str, ...] = FORMAT_1_METRICS  # those that its trials recorded
+    metrics: tuple[str, ...] = Field(default_factory=lambda: tuple(metric_names()))  # those that its trials recorded
     code: str = ""  # a checksum of all that computed the trials, users' methods included
     versions: dict[str, str]
     processor: str
+    mixes_processors: bool = False  # as in `Part`
+    deterministic: dict[str, bool] = Field(default_factory=dict)  # by method id, where the run found out
     parts: tuple[Part, ...] = ()  # of a merged run, whose `versions` are only those that they all share
 
     def same_study(self, other: "Description") -> bool:
@@ -172,11 +174,21 @@ class Cell:
         return statistics.stdev(self.by_rep.values()) if self.status == "ok" and len(self.by_rep) > 1 else math.nan
 
 
+class LeftOut(NamedTuple):
+    """The methods and data sets of a whole run that a selection from it does not have."""
+
+    methods: tuple[str, ...] = ()
+    datasets: tuple[str, ...] = ()
+    focus: str = ""  # the id of the method that the selection is about, if any
+    without_focus: tuple[str, ...] = ()  # further data sets, left out because that method was not run on them
+
+
 @dataclass(frozen=True)
 class Run:
     description: Description
     rows: list[Row]
     predictions: Mapping[str, str] = field(default_factory=dict)  # a CSV text for each data set that has them
+    left_out: LeftOut = field(default_factory=LeftOut)
 
     @property
     def suite(self) -> Suite:
@@ -194,7 +206,7 @@ class Run:
 
     def task(self, scenario: Scenario) -> Task:
         info = self.info(scenario)
-        names = tuple(info.target_sizes) or tuple(map(str, range(info.outputs)))  # format 1 did not keep them
+        names = info.target_names
         return TASKS[info.task](names, names.index(info.positive) if info.positive in names else None)
 
     def design(self, scenario: Scenario) -> Design:
@@ -223,11 +235,25 @@ class Run:
         """A run that was not merged is its own one part."""
         own, suite = self.description, self.suite
         sizes, ids = {spec.name: spec.train_sizes for spec in suite.datasets}, tuple(m.id for m in suite.methods)
-        facts = own.model_dump(include={"command", "metrics", "code", "versions", "processor"})
+        facts = own.model_dump(include={"command", "metrics", "code", "versions", "processor", "mixes_processors"})
         return own.parts or (Part(name=suite.name, seed=suite.seed, methods=ids, train_sizes=sizes, **facts),)
 
-    def processors_of(self, method: str) -> list[str]:
-        return list(dict.fromkeys(part.processor for part in self.parts if method in part.methods))
+    def processor(self, method: str, scenarios: Iterable[Scenario]) -> str | None:
+        """Return the one processor that computed the method's trials on these scenarios, or None if several did."""
+        parts = [part for scenario in scenarios for part in self.parts if part.has(method, scenario)]
+        names = {None if part.mixes_processors else part.processor for part in parts}
+        return names.pop() if len(names) == 1 else None
+
+    def dummy_score(self, scenario: Scenario, rep: int, metric: str) -> float | None:
+        """Return what ignoring the features scores on a split where a trial failed.
+
+        The result is NaN if the metric is undefined on that split, and None if the run cannot tell.
+        """
+        if (recorded := self.info(scenario).dummy_scores.get(scenario.n_train, {}).get(rep)) is not None:
+            return recorded.get(metric, math.nan)
+        dummies = [method.id for method in self.suite.methods if method.is_floor and not method.params]
+        rows = [row for id in dummies for row in self._by_cell.get((id, scenario), []) if row.status == "ok"]
+        return next((row.values.get(metric, math.nan) for row in rows if row.rep == rep), None)
 
     @cached_property
     def _by_cell(self) -> dict[tuple[str, Scenario], list[Row]]:

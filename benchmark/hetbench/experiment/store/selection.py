@@ -35,11 +35,17 @@ def selected(run: Run, methods: Sequence[str] = (), datasets: Sequence[str] = ()
         "suite": run.suite.model_copy(update=contents),
         "data": {name: run.description.data[name] for name in sizes},
         "parts": tuple(part for part in parts if part.methods and part.train_sizes),
+        "deterministic": {id: found for id, found in run.description.deterministic.items() if id in ids},
     }
+    left_out = run.left_out._replace(
+        methods=run.left_out.methods + tuple(id for id in method_specs if id not in ids),
+        datasets=run.left_out.datasets + tuple(name for name in data_specs if name not in sizes),
+    )
     return Run(
         run.description.model_copy(update=changes),
         [row for row in rows if row.method in ids and row.scenario in scenarios],
         {name: _predictions_of(text, ids) for name, text in run.predictions.items() if name in sizes},
+        left_out,
     )
 
 

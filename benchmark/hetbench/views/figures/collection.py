@@ -1,6 +1,7 @@
 """Figures for a run on many data sets, where a panel for each would be too many."""
 
 import math
+from itertools import compress
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,9 +9,9 @@ from matplotlib.figure import Figure
 
 from hetbench.analysis.ranking import Ranking
 from hetbench.analysis.scoreboard import TIE, Scoreboard
-from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, id_labels, shortened, titled_figure
+from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, figure_caveats, id_labels, shortened, titled_figure
 from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
-from hetbench.views.figures.scores import SHORTEST_TIME, Style, legend_key
+from hetbench.views.figures.scores import SHORTEST_TIME
 from hetbench.views.league import brief_decimals, row_name
 
 _LABEL_HEIGHT, _CHARACTER_WIDTH = 0.15, 0.068  # inches
@@ -20,19 +21,23 @@ _DARKEST_AT = 0.9  # this quantile of the gaps, so that one disaster does not bl
 def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figure:
     labels, width, height = id_labels(board), NARROW_WIDTH if narrow else 8.5, 4.6
     title = f"Mean rank by {board.metric.title} on {len(ranking.datasets)} data sets, against fit time"
-    figure = titled_figure(title, width, height)
+    figure = titled_figure(title, width, height, figure_caveats(board, shows_times=True))
     axes = figure.add_subplot()
-    times = np.array([max(board.median_seconds(method), SHORTEST_TIME) for method in ranking.methods])
-    processors = ["; ".join(board.run.processors_of(method.id)) for method in ranking.methods]
-    styles: dict[str, Style] = {
-        name: {"color": PALETTE[at % len(PALETTE)], "marker": "os^Dv"[at % 5], "markersize": 7, "linestyle": ""}
-        for at, name in enumerate(dict.fromkeys(processors))
-    }
-    for time, rank, processor in zip(times, ranking.average, processors, strict=True):
-        axes.plot(time, rank, zorder=3, **styles[processor])
-    if len(styles) > 1:
-        keys = [legend_key(shortened(name, 48), style) for name, style in styles.items()]
-        figure.legend(handles=keys, loc="outside lower center", title="Timed on different processors")
+    seconds = np.array([board.median_seconds(method) for method in ranking.methods])
+    is_timed = ~np.isnan(seconds)
+    times, ranks = np.maximum(seconds[is_timed], SHORTEST_TIME), ranking.average[is_timed]
+    axes.plot(times, ranks, "o", color=PALETTE[0], markersize=7, zorder=3)
+    # The others keep their place in the ranking, as lines across all times.
+    untimed = [
+        (method, rank)
+        for method, rank, has_time in zip(ranking.methods, ranking.average, is_timed, strict=True)
+        if not has_time
+    ]
+    for _, rank in untimed:
+        axes.axhline(rank, color=GREY, linestyle=":", linewidth=1)
+    if untimed:
+        side = axes.secondary_yaxis("right")
+        side.set_yticks([rank for _, rank in untimed], [labels[method.id] for method, _ in untimed], fontsize=8)
     room = 1 + (1.6 if narrow else 0.5) * max(math.log10(times.max() / times.min()), 1) / 2  # for the labels
     low, high = ranking.average.min(), ranking.average.max()
     margin = 0.4 + 0.05 * (high - low)
@@ -41,19 +46,20 @@ def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figur
     )
     axes.set(xlabel="median seconds a fit (log scale; left is quicker)", ylabel="mean rank (the top is best)")
     plain_log_ticks(axes.xaxis)
-    _label_points(axes, times, ranking, [labels[method.id] for method in ranking.methods], width - 0.9, height - 0.9)
+    names = [labels[method.id] for method in compress(ranking.methods, is_timed)]
+    _label_points(axes, times, ranks, names, width - (2.2 if untimed else 0.9), height - 0.9)
     return figure
 
 
 def _label_points(
-    axes: Axes, times: np.ndarray, ranking: Ranking, labels: list[str], width: float, height: float
+    axes: Axes, times: np.ndarray, ranks: np.ndarray, labels: list[str], width: float, height: float
 ) -> None:
     """To the right of each point, and moved up or down where that would cover another label or point."""
     (left, right), (bottom, top) = np.log(axes.get_xlim()), axes.get_ylim()
-    xs, ys = (np.log(times) - left) / (right - left) * width, (ranking.average - bottom) / (top - bottom) * height
+    xs, ys = (np.log(times) - left) / (right - left) * width, (ranks - bottom) / (top - bottom) * height
     taken = [(x - 0.05, x + 0.05, y) for x, y in zip(xs, ys, strict=True)]
     shifts = [_LABEL_HEIGHT / 2 * step * side for step in range(2 * len(labels)) for side in (-1, 1)]
-    for label, x, y, time, rank in zip(labels, xs, ys, times, ranking.average, strict=True):
+    for label, x, y, time, rank in zip(labels, xs, ys, times, ranks, strict=True):
         start, end = x + 0.1, x + 0.1 + _CHARACTER_WIDTH * len(label)
         in_the_way = np.array([level for first, last, level in taken if first <= end and last >= start])
         free = (shift for shift in shifts if (np.abs(y + shift - in_the_way) >= _LABEL_HEIGHT).all())
@@ -68,12 +74,13 @@ def _label_points(
 def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
     """A cell for each data set and method, darker the further it is behind the best there."""
     methods, labels = board.competitors, id_labels(board)
-    gaps = np.ma.masked_invalid([board.gaps_to_best(scenario) for scenario in board.scenarios])
+    distances = np.array([board.gaps_to_best(scenario) for scenario in board.scenarios])
+    gaps, has_failed = np.ma.masked_invalid(distances), np.isinf(distances)
     width = NARROW_WIDTH if narrow else min(3.4 + 0.55 * len(methods), 10.5)
     title, decimals = f"How far behind the best, in {board.metric.title}", brief_decimals(board.metric)
     if board.metric.has_units:
         title, gaps, decimals = f"{title}, as a percentage of the best", 100 * gaps, 0
-    figure = titled_figure(title, width, ROW_HEIGHT * len(gaps) + 2)
+    figure = titled_figure(title, width, ROW_HEIGHT * len(gaps) + 2, figure_caveats(board))
     axes = figure.add_subplot()
     darkest = max(float(np.quantile(gaps.compressed(), _DARKEST_AT)), board.metric.tolerance)
     edges = np.arange(len(methods) + 1) - 0.5, np.arange(len(gaps) + 1) - 0.5
@@ -85,7 +92,7 @@ def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
     for (row, place), gap in np.ndenumerate(gaps.filled(np.nan)):
         text = f"{gap:.{decimals}f}" if has_room else ""
         if math.isnan(gap):
-            text = "–"
+            text = ("failed" if has_room else "×") if has_failed[row, place] else "–"
         elif gap < TIE:
             text = "★"
         colour = "white" if gap > 0.6 * darkest else "black"

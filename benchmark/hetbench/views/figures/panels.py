@@ -11,24 +11,37 @@ from matplotlib.figure import Figure
 from hetbench.analysis.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.text import file_name, one_line
+from hetbench.views.caveats import ranking_caveats, time_caveats
 from hetbench.views.figures.plotting import GREY, new_figure
 from hetbench.views.words import marked_ids, method_names, which_is_better
 
 # In inches
 NARROW_WIDTH, ROW_HEIGHT = 4.2, 0.23
 _WIDTHS = {1: 6.5, 2: 8.5, 3: 10.5, 4: 10.5}  # by the number of panels across
-_LINE_HEIGHT, _CHARACTER_WIDTH = 0.2, 0.095
+_LINE_HEIGHT, _CHARACTER_WIDTH, _MARGIN = 0.2, 0.095, 0.06
+_SMALL_LINE_HEIGHT, _SMALL_CHARACTER_WIDTH = 0.14, 0.066
 
 _LONGEST_LABEL = 24  # characters
 
 
-def titled_figure(title: str, width: float, height: float) -> Figure:
-    """`height` is without the title."""
+def titled_figure(title: str, width: float, height: float, caveats: Sequence[str] = ()) -> Figure:
+    """Make a figure with `height` inches below its title, and with any caveats in small type under that title."""
     lines = textwrap.wrap(title, int(width / _CHARACTER_WIDTH))
-    figure = new_figure(width, height + _LINE_HEIGHT * len(lines))
-    figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.06)
-    figure.suptitle("\n".join(lines), fontsize=11)
+    small = textwrap.wrap(one_line(" ".join(caveats)), int(width / _SMALL_CHARACTER_WIDTH), break_on_hyphens=False)
+    title_height = _MARGIN + _LINE_HEIGHT * len(lines)
+    total = height + title_height + _SMALL_LINE_HEIGHT * len(small)
+    figure = new_figure(width, total)
+    figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.06, rect=(0, 0, 1, height / total))
+    figure.suptitle("\n".join(lines), fontsize=11, y=1 - _MARGIN / total, va="top")
+    if small:
+        figure.text(0.5, 1 - title_height / total, "\n".join(small), ha="center", va="top", fontsize=8, color=GREY)
     return figure
+
+
+def figure_caveats(board: Scoreboard, shows_times: bool = False) -> list[str]:
+    """Return the caveats that a figure must carry itself, since it may be copied out of the page."""
+    labels = figure_labels(board)
+    return ranking_caveats(board, labels) + (time_caveats(board, labels) if shows_times else [])
 
 
 def panels(
@@ -41,13 +54,15 @@ def panels(
     height: float,
     rows: Sequence[str] = (),
     legend: Sequence[Artist] = (),
+    shows_times: bool = False,
 ) -> tuple[Figure, list[Axes]]:
     """`height` is a panel's. `rows` label its vertical axis from the top, at 0, 1, 2; without them it is the score."""
     across = 1 if narrow else math.ceil(len(titles) / math.ceil(len(titles) / max(_WIDTHS)))
     down, width = math.ceil(len(titles) / across), NARROW_WIDTH if narrow else _WIDTHS[across]
     legend_across = max(1, int(width / (0.6 + 0.08 * max((len(str(key.get_label())) for key in legend), default=0))))
     legend_height = _LINE_HEIGHT * math.ceil(len(legend) / legend_across)
-    figure = titled_figure(title, width, down * (height + 1.05) + legend_height + 0.2)
+    caveats = figure_caveats(board, shows_times)
+    figure = titled_figure(title, width, down * (height + 1.05) + legend_height + 0.2, caveats)
     if legend:
         figure.legend(handles=legend, loc="outside lower center", ncols=legend_across)
 

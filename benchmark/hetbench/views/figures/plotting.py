@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from hetbench.core.errors import InputError
+from hetbench.core.files import check_replaceable
 
 # Okabe and Ito's colours, which stay distinct under colour blindness. Yellow is last, as it is faint on white.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
@@ -45,7 +46,12 @@ _STYLE: dict[Any, Any] = {
 # For the scripts that matplotlib's own font lacks: Linux's, macOS's and Windows's.
 _FALLBACK_FONTS = ("Noto Sans CJK JP", "Droid Sans Fallback", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
 # Without a date, the same figure gives the same bytes.
-_METADATA: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+_SIGNATURE = "Drawn by hetbench with Matplotlib"
+_METADATA: dict[str, dict[str, Any]] = {
+    ".png": {"Software": _SIGNATURE},
+    ".pdf": {"Creator": _SIGNATURE, "CreationDate": None},
+    ".svg": {"Creator": _SIGNATURE, "Date": None},
+}
 
 
 @contextmanager
@@ -101,6 +107,7 @@ def check_figure_path(path: Path) -> None:
     """Lets a command refuse a path before it does the work."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot tell a figure's format from '{path}'. End its name in one of: {', '.join(SUFFIXES)}.")
+    check_replaceable(path, _SIGNATURE, "a figure")
 
 
 def save_figure(figure: Figure, path: Path) -> None:

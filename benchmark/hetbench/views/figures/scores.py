@@ -21,6 +21,7 @@ from hetbench.experiment.store.run import Scenario
 from hetbench.views.figures.panels import (
     NARROW_WIDTH,
     ROW_HEIGHT,
+    figure_caveats,
     figure_labels,
     panels,
     remark,
@@ -145,6 +146,7 @@ def time_figure(board: Scoreboard, narrow: bool) -> Figure:
         x_label="seconds a fit (log scale)",
         height=2.1,
         legend=[legend_key(labels[id], style) for id, style in styles.items()],
+        shows_times=True,
     )
     for axes, (scenario, times) in zip(all_axes, seconds.items(), strict=True):
         far = off_scale(board, scenario)
@@ -206,7 +208,9 @@ def rank_figure(board: Scoreboard, ranking: Ranking, test: Friedman, narrow: boo
     stretches = indistinct(average, test)
     top = -1.6 - 0.6 * len(stretches)  # the bars lie above the methods' rows, and the ruler above them
     title = f"Average rank by {board.metric.title} on {len(ranking.datasets)} data sets (Friedman {p_clause(test.p)})"
-    figure = titled_figure(title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * (n_methods - top) + 1.3)
+    figure = titled_figure(
+        title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * (n_methods - top) + 1.3, figure_caveats(board)
+    )
     axes = figure.add_subplot()
 
     axes.plot(average, range(n_methods), "o", color=PALETTE[0], zorder=3)

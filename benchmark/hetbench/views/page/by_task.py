@@ -34,6 +34,7 @@ class Chosen:
     board: Scoreboard
     verdict: Verdict
     held_out: HeldOut
+    show_ids: bool = False
 
     @property
     def run(self) -> Run:
@@ -230,12 +231,14 @@ def _table_of_rows(
     """Each row's cells, after what the user knows it by."""
     spec = chosen.run.spec(chosen.scenario)
     rows, labels = [[str(number), *own] for number, own in zip(numbers, cells, strict=True)], ["Row"]
-    if ids is not None:
+    if ids is not None and chosen.show_ids:
         rows, labels = [[str(id), *row] for id, row in zip(ids, rows, strict=True)], [spec.id or "Id", "Row"]
     source = chosen.run.design(chosen.scenario).tested_file(spec.file, spec.test) or spec.name
     notes = [f"Rows count from 1 among the {'samples' if spec.transpose else 'data rows'} of {source}."]
     if ids is None and spec.file:
-        notes.append("With --id COLUMN they are named.")
+        notes.append("To name them, run with --id COLUMN, and report with --show-ids.")
+    elif ids is not None and not chosen.show_ids:
+        notes.append("With --show-ids, the report names them.")
     return Table(title, [*labels, *header], [rows], [" ".join([*notes, note]).strip()], label_columns=len(labels))
 
 

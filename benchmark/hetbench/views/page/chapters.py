@@ -6,25 +6,25 @@ from dataclasses import replace
 from functools import partial
 
 from hetbench.analysis.pairwise import against_best, against_rivals, focused_scoreboards, with_intervals_of
-from hetbench.analysis.ranking import FEWEST_DATASETS, Ranking, distinct_datasets, ranking
+from hetbench.analysis.ranking import FEWEST_DATASETS, distinct_datasets, ranking
 from hetbench.analysis.scoreboard import Scoreboard, scoreboards
 from hetbench.analysis.statistics import ALPHA
 from hetbench.analysis.verdict import Verdict, deciding_metric
 from hetbench.core.errors import InputError, unknown
 from hetbench.core.metrics import check_metric
-from hetbench.core.text import count, listed
+from hetbench.core.text import count
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
+from hetbench.views.caveats import NO_RANKS, UNRANKED, ranking_caveats, time_caveats
 from hetbench.views.figures import collection, scores
 from hetbench.views.figures.panels import stems
-from hetbench.views.notes import time_caution
 from hetbench.views.page.curves import learning_curve_sections, sweep_sections
 from hetbench.views.page.results import facts, provenance_tables, result_tables
 from hetbench.views.page.sections import Chapter, Chart, FamilySections, Section
-from hetbench.views.page.verdicts import FindFeatures, verdict_sections
+from hetbench.views.page.verdicts import FindFeatures, RowDetails, verdict_sections
 from hetbench.views.pairwise import against_best_table, focus_table, ranking_table
 from hetbench.views.verdict import metric_name
-from hetbench.views.words import heading, method_names, p_clause, run_title
+from hetbench.views.words import heading, marked_ids, method_names, p_clause, run_title
 
 _FIT_TIME = (
     "A fit's time includes its cross-validation and leaves out prediction. It is wall time when the trial was first "
@@ -33,7 +33,11 @@ _FIT_TIME = (
 
 
 def chapters(
-    runs: Sequence[Run], metric: str | None = None, find_features: FindFeatures | None = None, focus: str | None = None
+    runs: Sequence[Run],
+    metric: str | None = None,
+    find_features: FindFeatures | None = None,
+    focus: str | None = None,
+    show_ids: bool = False,
 ) -> list[Chapter]:
     """`metric` applies to the data that has it, and `focus` to the runs that have it."""
     check_metric(metric, [info.task for run in runs for info in run.description.data.values()])
@@ -44,14 +48,12 @@ def chapters(
     result = []
     for run, title, stem in zip(runs, titles, stems([run.suite.name for run in runs]), strict=True):
         name = f"{title} ({stem})" if titles.count(title) > 1 else title
-        families = _families(run, metric, find_features, focus)
+        families = _families(run, metric, RowDetails(find_features, show_ids), focus)
         result.append(Chapter(name, stem, families, run.description.command, facts(run), provenance_tables(run)))
     return result
 
 
-def _families(
-    run: Run, metric: str | None, find_features: FindFeatures | None, focus: str | None
-) -> list[FamilySections]:
+def _families(run: Run, metric: str | None, details: RowDetails, focus: str | None) -> list[FamilySections]:
     if not any(m.name == metric for scenario in run.scenarios for m in run.task(scenario).metrics):
         metric = None
     in_focus = next((method for method in run.suite.methods if method.id == focus), None)
@@ -62,8 +64,8 @@ def _families(
     families = []
     for board in boards if metric else map(_by_the_verdicts_metric, boards):
         family = run.task(board.scenarios[0]).family.capitalize() if len(boards) > 1 else ""
-        opening = [_focus(run, board, in_focus)] if in_focus and against_rivals(board, in_focus) else []
-        families.append(FamilySections(family, opening + _sections(board, find_features, has_focus=bool(in_focus))))
+        opening = [_focus(board, in_focus)] if in_focus and against_rivals(board, in_focus) else []
+        families.append(FamilySections(family, opening + _sections(board, details, has_focus=bool(in_focus))))
     return families
 
 
@@ -75,12 +77,12 @@ def _by_the_verdicts_metric(board: Scoreboard) -> Scoreboard:
     return replace(board, metric=deciding_metric(run, board.scenarios[0]))
 
 
-def _sections(board: Scoreboard, find_features: FindFeatures | None, has_focus: bool) -> list[Section]:
+def _sections(board: Scoreboard, details: RowDetails, has_focus: bool) -> list[Section]:
     results = [Section("Results", tables=result_tables(board)), *sweep_sections(board), *learning_curve_sections(board)]
     if board.has_many_datasets:
         leader = None if has_focus else _leader(board)
         return list(filter(None, [_rank_and_time(board), *results, _gaps(board), _ranks(board), leader]))
-    found = verdict_sections(board, find_features)
+    found = verdict_sections(board, details)
     sections = [*found.verdicts, *results, *found.details]
     if any(board.scored(scenario) for scenario in board.scenarios):
         has_several_datasets = len(distinct_datasets(board.run, board.scenarios)) > 1
@@ -92,35 +94,30 @@ def _sections(board: Scoreboard, find_features: FindFeatures | None, has_focus: 
 def _rank_and_time(board: Scoreboard) -> Section | None:
     if (ranked := ranking(board)) is None:
         return None
-    if any(math.isnan(board.median_seconds(method)) for method in ranked.methods):
-        return None
-    best, quickest = ranked.methods[0], min(ranked.methods, key=board.median_seconds)
+    timed = [method for method in ranked.methods if not math.isnan(board.median_seconds(method))]
     text = (
-        f"Over {len(ranked.datasets)} data sets, {best.id} has the best mean rank, {ranked.average[0]:.1f} among "
-        f"{len(ranked.methods)} methods, and its median fit takes {board.median_seconds(best):.2g} s."
+        f"Over {len(ranked.datasets)} data sets, {ranked.methods[0].id} has the best mean rank, "
+        f"{ranked.average[0]:.1f} among {len(ranked.methods)} methods."
     )
-    if quickest is not best:
-        text += f" The quickest is {quickest.id}, at {board.median_seconds(quickest):.2g} s."
+    if len(timed) < 2:
+        return Section("Mean rank", [text, *_caveats(board)])
+    quickest = min(timed, key=board.median_seconds)
+    text += f" Of those in the figure, {quickest.id} is the quickest, at {board.median_seconds(quickest):.2g} s a fit."
     chart = Chart("rank-time", text, partial(collection.rank_time_figure, board, ranked))
-    paragraphs = [text, *_unranked(board, ranked), _FIT_TIME, time_caution(board.run)]
-    return Section("Rank against fit time", list(filter(None, paragraphs)), chart)
+    paragraphs = [text, *_caveats(board), *time_caveats(board, marked_ids(board)), _FIT_TIME]
+    return Section("Rank against fit time", paragraphs, chart)
 
 
-def _unranked(board: Scoreboard, ranked: Ranking) -> list[str]:
-    ids = [method.id for method in board.competitors if method not in ranked.methods]
-    fact = f"Not ranked, for want of a score on every data set: {listed(ids)}."
-    return [f"{fact} `hetbench report RUN --focus METHOD` ranks one on those that it has."] if ids else []
+def _caveats(board: Scoreboard) -> list[str]:
+    """Return the caveats of the board's ranking as one paragraph, or nothing if there are none."""
+    caveats, ranked = ranking_caveats(board, marked_ids(board)), ranking(board)
+    if len(board.competitors) > max(len(ranked.methods) if ranked else 0, 1):
+        caveats += [UNRANKED, "`hetbench report RUN --focus METHOD` ranks one on the data sets that it was run on."]
+    return [" ".join(caveats)] if caveats else []
 
 
-def _focus(whole: Run, board: Scoreboard, focus: MethodSpec) -> Section:
-    kept = {scenario.dataset for scenario in board.scenarios}
-    family = whole.task(board.scenarios[0]).family
-    others = dict.fromkeys(
-        s.dataset for s in whole.scenarios if s.dataset not in kept and whole.task(s).family == family
-    )
-    text = f"This page keeps the {count(len(kept), 'data set')} on which {focus.id} has a score, and leaves out "
-    paragraphs = [f"{text}{listed(others)}."] if others else []
-    return Section(f"{focus.id} against each method", paragraphs, tables=[focus_table(board, focus)])
+def _focus(board: Scoreboard, focus: MethodSpec) -> Section:
+    return Section(f"{focus.id} against each method", tables=[focus_table(board, focus)])
 
 
 def _gaps(board: Scoreboard) -> Section | None:
@@ -128,7 +125,11 @@ def _gaps(board: Scoreboard) -> Section | None:
         return None
     text = "Each method's mean, as its distance from the best on that data set, which has a star. Darker is worse."
     alt = "A grid of data sets by methods, shaded by the distance from the best. The table above has the means."
-    return Section("Where each method falls behind", [text], Chart("gaps", alt, partial(collection.gaps_figure, board)))
+    return Section(
+        "Where each method falls behind",
+        [text, *_caveats(board)],
+        Chart("gaps", alt, partial(collection.gaps_figure, board)),
+    )
 
 
 def _leader(board: Scoreboard) -> Section | None:
@@ -183,14 +184,12 @@ def _differences(board: Scoreboard, verdicts: dict[Scenario, Verdict]) -> Sectio
 def _ranks(board: Scoreboard) -> Section:
     title, ranked = "Average ranks", ranking(board)
     if ranked is None:
-        text = "Fewer than two competing methods have a score on every data set, so there are no ranks."
-        advice = "`hetbench report RUN --focus METHOD` ranks one on the data sets that it has."
-        return Section(title, [f"{text} {advice}" if len(board.competitors) > 1 else text])
+        return Section(title, [NO_RANKS, *_caveats(board)])
     tables = [] if board.has_many_datasets else [ranking_table(board, ranked)]  # it would be too wide
     test, n_datasets = ranked.test, len(ranked.datasets)
     if test is None:
         text = f"No Friedman test: it needs {FEWEST_DATASETS} distinct data sets, and this table has {n_datasets}."
-        return Section(title, [text], tables=tables)
+        return Section(title, [text] if tables else [text, *_caveats(board)], tables=tables)
     form = f"χ² = {test.statistic:.2f} on {count(len(ranked.methods) - 1, 'degree')} of freedom"
     text = f"Friedman's test on {n_datasets} distinct data sets gives {p_clause(test.p)} "
     text += f"({form if len(ranked.methods) > 2 else 'with two methods, the exact sign test'}). "
@@ -203,13 +202,14 @@ def _ranks(board: Scoreboard) -> Section:
         text += f"At the {ALPHA:.0%} level it finds no difference, which does not show that there is none."
     first = method_names(board)[ranked.methods[0].id]
     alt = f"Critical-difference diagram of the average ranks. {first} is listed first."
-    return Section(title, [text], Chart("ranks", alt, partial(scores.rank_figure, board, ranked, test)), tables)
+    paragraphs = [text] if tables else [text, *_caveats(board)]
+    return Section(title, paragraphs, Chart("ranks", alt, partial(scores.rank_figure, board, ranked, test)), tables)
 
 
 def _times(board: Scoreboard) -> Section | None:
     if not (seconds := board.mean_seconds()):
         return None
-    paragraphs = [_FIT_TIME, *filter(None, [time_caution(board.run)])]
+    paragraphs = [_FIT_TIME, *time_caveats(board, method_names(board))]
     times = [time for by_method in seconds.values() for time in by_method.values()]
     alt = f"Mean {board.metric.title} against mean fit time, which runs from {min(times):.3f} to {max(times):.3f} s."
     return Section("Score against fit time", paragraphs, Chart("time", alt, partial(scores.time_figure, board)))

@@ -13,6 +13,8 @@ from hetbench.views.figures.plotting import save_figure, style
 from hetbench.views.page.sections import Chapter, Chart
 from hetbench.views.page.templates import TEMPLATES
 
+SIGNATURE = '<footer class="note">Written by hetbench '  # ends every page, and tells it from other files
+
 
 def _data_uri(chart: Chart, narrow: bool) -> str:
     """As an image, an SVG keeps its ids to itself and can run nothing."""
@@ -27,22 +29,35 @@ def page(chapters: Sequence[Chapter]) -> str:
     return TEMPLATES.get_template("page.html").render(chapters=chapters, data_uri=_data_uri, version=__version__)
 
 
+def _charts(chapter: Chapter) -> dict[str, Chart]:
+    return {
+        "-".join(filter(None, [family.title.lower(), section.chart.name])): section.chart
+        for family in chapter.families
+        for section in family.sections
+        if section.chart
+    }
+
+
 def figures_of(chapter: Chapter) -> dict[str, Figure]:
     with style():
-        return {
-            "-".join(filter(None, [family.title.lower(), section.chart.name])): section.chart.draw(False)
-            for family in chapter.families
-            for section in family.sections
-            if section.chart
-        }
+        return {name: chart.draw(False) for name, chart in _charts(chapter).items()}
+
+
+def _paths(chapter: Chapter, name: str, folder: Path) -> list[Path]:
+    return [folder / f"{chapter.stem}-{name}{suffix}" for suffix in (".pdf", ".png")]
+
+
+def figure_paths(chapters: Sequence[Chapter], folder: Path) -> list[Path]:
+    """Return the files that `save_figures` would write."""
+    return [path for chapter in chapters for name in _charts(chapter) for path in _paths(chapter, name, folder)]
 
 
 def save_figures(chapters: Sequence[Chapter], folder: Path) -> int:
-    """Returns how many."""
+    """Save every figure as PDF and PNG, and return the number of figures."""
     n_figures = 0
     for chapter in chapters:
         for name, figure in figures_of(chapter).items():
-            for suffix in ".pdf", ".png":
-                save_figure(figure, folder / f"{chapter.stem}-{name}{suffix}")
+            for path in _paths(chapter, name, folder):
+                save_figure(figure, path)
             n_figures += 1
     return n_figures

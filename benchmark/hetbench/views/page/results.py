@@ -12,7 +12,6 @@ from hetbench.views.formats import Styled, Table
 from hetbench.views.paper import paper_notes, published_text
 from hetbench.views.show import overview
 from hetbench.views.tables import EMPHASIS, table
-from hetbench.views.words import label_of
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ def _facts_of(part: Part) -> dict[str, str]:
 
 def provenance_tables(run: Run) -> list[Table]:
     datasets = [_dataset_row(run, spec) for spec in run.suite.datasets]
-    methods = [[m.id, f"{m.group} {label_of(m)}".strip(), m.about, _settings(m)] for m in run.suite.methods]
+    methods = [[m.id, m.full_label, m.about, _settings(m)] for m in run.suite.methods]
     tables = [
         Table("Data", ["Name", "Task", "Size", "Training rows", "Test rows", "Checksum"], [datasets], label_columns=6),
         Table("Methods", ["Id", "Label", "About", "Estimator"], [methods], label_columns=4),

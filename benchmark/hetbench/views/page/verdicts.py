@@ -28,6 +28,13 @@ FindFeatures = Callable[[Run, str], "pd.DataFrame"]
 _MOST_FEATURES = 20
 
 
+class RowDetails(NamedTuple):
+    """What the page may show of a user's rows and columns."""
+
+    find_features: FindFeatures | None = None  # None leaves out the ranking of the features
+    show_ids: bool = False  # pages get shared, so rows go by their numbers unless the user asks
+
+
 class VerdictSections(NamedTuple):
     """By their place in the chapter."""
 
@@ -37,7 +44,7 @@ class VerdictSections(NamedTuple):
     by_scenario: dict[Scenario, Verdict]
 
 
-def verdict_sections(board: Scoreboard, find_features: FindFeatures | None) -> VerdictSections:
+def verdict_sections(board: Scoreboard, details: RowDetails) -> VerdictSections:
     """Each scenario of a user's data gets a verdict, and each data set's largest training size gets the details."""
     run, found = board.run, VerdictSections([], [], [], {})
     scenarios = [one for one in board.scenarios if run.spec(one).file or one.dataset in run.predictions]
@@ -56,7 +63,7 @@ def verdict_sections(board: Scoreboard, find_features: FindFeatures | None) -> V
         is_largest = scenario.n_train == max(run.spec(scenario).train_sizes)
         if held_out and isinstance(verdict, Verdict) and is_largest:
             prefix = f"{stems(datasets)[datasets.index(scenario.dataset)]}-" if len(datasets) > 1 else ""
-            for section in _details(Chosen(board, verdict, held_out), find_features):
+            for section in _details(Chosen(board, verdict, held_out, details.show_ids), details.find_features):
                 chart = section.chart and replace(section.chart, name=prefix + section.chart.name)
                 found.details.append(replace(section, title=section.title + suffix, chart=chart))
             paragraphs = [methods_paragraph(run, verdict), *references(run)]

@@ -1,0 +1,58 @@
+"""Fitting a run's method on all the rows and predicting new ones, so that a crash of the method gives a message."""
+
+from contextlib import closing
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from hetbench.core.arrays import Array
+from hetbench.core.errors import InputError
+from hetbench.core.progress import OnProgress, Progress
+from hetbench.core.tasks.base import Columns
+from hetbench.core.text import duration
+from hetbench.data.dataset import Dataset
+from hetbench.data.designs.splits import Split
+from hetbench.data.schema import Schema
+from hetbench.experiment.execute.local import LocalExecutor
+from hetbench.experiment.execute.tracking import LONG_TRIAL
+from hetbench.experiment.model.final_model import final_model
+from hetbench.experiment.model.trial import Outcome, Trial, failure
+from hetbench.experiment.plan.inputs import LoadedData
+from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.suite import Suite
+
+
+class Answers(NamedTuple):
+    columns: Columns  # of the table of predictions
+    explanation: str  # of a tuned threshold or of the intervals; it may be empty
+
+
+def final_answers(method: Method, loaded: LoadedData, suite: Suite, X: Array, progress: OnProgress) -> Answers:
+    """Return the final model's answers for the rows `X`. Code from elsewhere runs in a worker process."""
+    dataset, id = loaded.dataset, method.spec.id
+    rows = Split(np.arange(len(dataset.y)), np.arange(0), "the final fit")
+    trial = Trial(method.for_task(dataset.task.name), "", len(dataset.y), 0, 0, suite.seed, rows, suite.optimise)
+    work = partial(_answers, loaded.schema, suite, X)
+
+    def tell(_: Trial, seconds: float) -> None:
+        if seconds >= LONG_TRIAL:
+            progress(Progress("trials", f"The final fit of {id} has run for {duration(seconds)}", 0, 1))
+
+    if method.runs_other_code:
+        executor = LocalExecutor(1, None, [trial])
+        with closing(executor.results(work, iter([trial]), {trial.data_key: dataset}, tell)) as finished:
+            _, result = next(finished)
+    else:
+        result = work(trial, dataset)
+    if isinstance(result, Outcome):
+        raise InputError(f"{id} failed in the final fit: {result.cause}. Choose another --method.")
+    return result
+
+
+def _answers(schema: Schema | None, suite: Suite, X: Array, trial: Trial, dataset: Dataset) -> Answers | Outcome:
+    try:
+        model = final_model(trial.method, LoadedData(dataset, schema), suite)
+        return Answers(model[-1].answers(model[1:-1].transform(X), dataset.task), model[-1].answers_in_words)
+    except (Exception, SystemExit) as error:
+        return failure(error.__cause__ if isinstance(error, InputError) and error.__cause__ else error)
