@@ -48,7 +48,7 @@ def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), faile
     rng, rows, outputs = np.random.default_rng(0), [], {}
     for method in specs:
         noise = rng.normal(size=truth.shape)[slice(None) if dataset.groups is None else dataset.groups]
-        scores = np.log(truth.mean(axis=0)) + (skills[method.id] * apparent + noise) * (not method.is_floor)
+        scores = np.log(truth.mean(axis=0)) + (skills[method.id] * apparent + noise) * (not method.is_dummy)
         chances = expit(scores) if has_labels else softmax(scores, axis=1)
         said = chances > 0.5 if has_labels else np.eye(len(names), dtype=bool)[chances.argmax(axis=1)]
         for n_train in sizes:

@@ -4,15 +4,18 @@ import csv
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from click.testing import CliRunner
 
 from hetbench.cli.main import main
+from hetbench.core.errors import InputError
 from hetbench.data.new_rows import read_new_rows
-from hetbench.data.new_rows.doubts import Usual
+from hetbench.data.new_rows.row_warnings import TrainingRange
 from hetbench.experiment.plan.catalogue import completed
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec, Suite
 from hetbench.experiment.store.run import DataInfo, Description, Row, Run
@@ -74,4 +77,13 @@ def patients(n_rows=90, seed=0):
 
 def new_rows(new, schema):
     """Read with the schema alone, so no row is far from the training rows."""
-    return read_new_rows(new, schema, Usual.of_nothing(schema.feature_names))
+    return read_new_rows(new, schema, TrainingRange.of_nothing(schema.feature_names))
+
+
+@contextmanager
+def refused(code, *words):
+    """Expects an InputError with this code, whose text has each of these words."""
+    with pytest.raises(InputError) as raised:
+        yield raised
+    assert raised.value.code == code, raised.value
+    assert [word for word in words if word not in str(raised.value)] == [], raised.value

@@ -10,6 +10,7 @@ LAYERS = [
     "data",
     "theory",
     "auto boosting baselines",
+    "fitting",
     "kernels",
     "core",
 ]

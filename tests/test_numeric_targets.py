@@ -16,9 +16,9 @@ from sklearn.naive_bayes import GaussianNB
 
 import hetbench
 import support
-from hetbench.analysis import gate
-from hetbench.analysis.pairwise import head_to_head
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.gating import gate
+from hetbench.analysis.scores.pairwise import head_to_head
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.experiment.model.regressors import Margin
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.store.merging import NamedRun, merged

@@ -15,7 +15,7 @@ from hetbench.core.tasks import task_of
 from hetbench.experiment.model.pipeline import TunedClassifier
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.method import Method
-from hetbench.kernels.folds import shuffled_folds
+from hetbench.fitting.folds import shuffled_folds
 from hetbench.kernels.layout import padded, zero_rows
 from hetbench.views.formats import Table
 from speed import reference

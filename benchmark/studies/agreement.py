@@ -5,7 +5,7 @@ from statistics import fmean
 
 from scipy.stats import spearmanr
 
-from hetbench.analysis import paper
+from hetbench.analysis.gating import paper
 from hetbench.views.formats import Table
 from hetbench.views.words import heading
 from studies.findings import stored

@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from hetbench.analysis import paper
+from hetbench.analysis.gating import paper
 from hetbench.experiment.store.run import Scenario
 from hetbench.views.formats import Table
 from hetbench.views.words import heading, signed

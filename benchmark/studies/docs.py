@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.views import tables
 from hetbench.views.formats import Table, render
 from studies import agreement, comparisons, conclusions, csv_tables, summaries

@@ -13,8 +13,8 @@ from pathlib import Path
 import click
 import numpy as np
 
-from hetbench.analysis import paper
-from hetbench.analysis.scoreboard import Scoreboard, direction, scoreboards
+from hetbench.analysis.gating import paper
+from hetbench.analysis.scores.scoreboard import Scoreboard, direction, scoreboards
 from hetbench.core.arrays import Array
 from hetbench.experiment.store.folder import read_run
 from hetbench.experiment.store.run import Row, Run, Scenario

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from hetbench.analysis import gate
+from hetbench.analysis.gating import gate
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.store.folder import read_run
 from hetbench.views.formats import Table

@@ -20,7 +20,7 @@ from hetbench.data.dataset import Dataset
 from hetbench.data.layout.frames import column_names
 from hetbench.data.loading import read_dataset
 from hetbench.data.new_rows import NewRows, judged, read_new_rows
-from hetbench.data.new_rows.doubts import Usual
+from hetbench.data.new_rows.row_warnings import TrainingRange
 from hetbench.data.options import DataOptions
 from hetbench.data.schema import Schema
 from hetbench.experiment.plan.data_entries import collection
@@ -90,9 +90,9 @@ def of_table(path: Path) -> Shares:
     for train, test in FOLDS.split(whole.X):
         frame = _as_frame(whole.X[train], whole).assign(y=np.arange(len(train)) % 2)
         reading = read_dataset(frame, DataOptions(target=("y",)))
-        usual = Usual.of(reading.dataset.X, reading.schema.feature_names, reading.dataset.categorical)
+        usual = TrainingRange.of(reading.dataset.X, reading.schema.feature_names, reading.dataset.categorical)
 
-        def read(X: Array, usual: Usual = usual, schema: Schema = reading.schema) -> NewRows:
+        def read(X: Array, usual: TrainingRange = usual, schema: Schema = reading.schema) -> NewRows:
             return read_new_rows(_as_frame(X, whole), schema, usual)
 
         measure(whole.X[train], whole.X[test], whole.categorical, read, shares)
@@ -109,7 +109,7 @@ def _as_frame(X: Array, dataset: Dataset) -> pd.DataFrame:
 def of_matrix(X: Array) -> Shares:
     shares: Shares = defaultdict(list)
     for train, test in FOLDS.split(X):
-        usual = Usual.of(X[train], column_names("X", X.shape[1]), ())
+        usual = TrainingRange.of(X[train], column_names("X", X.shape[1]), ())
         measure(X[train], X[test], (), partial(judged, usual=usual), shares)
     return shares
 

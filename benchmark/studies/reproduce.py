@@ -14,8 +14,8 @@ from pathlib import Path
 from statistics import fmean, variance
 
 import hetbench
-from hetbench.analysis import gate, paper
-from hetbench.analysis.scoreboard import direction, scoreboards
+from hetbench.analysis.gating import gate, paper
+from hetbench.analysis.scores.scoreboard import direction, scoreboards
 from hetbench.cli.common import COMPARISON_FAILED
 from hetbench.core.metrics import Metric
 from hetbench.core.text import count

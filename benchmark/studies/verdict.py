@@ -10,9 +10,9 @@ import click
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hetbench.analysis.predictions import by_split
-from hetbench.analysis.resampling import Interval
 from hetbench.analysis.verdict import Verdict, judge, pools_splits
+from hetbench.analysis.verdict.predictions import by_split
+from hetbench.analysis.verdict.resampling import Interval
 from hetbench.core.errors import InputError
 from hetbench.core.tasks import Task
 from hetbench.experiment.store.predictions import HeldOut

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hetbench.analysis import gate, paper
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.gating import gate, paper
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.experiment.plan.suite import DataSpec
 from hetbench.experiment.store.folder import write_run
 from hetbench.experiment.store.run import Scenario

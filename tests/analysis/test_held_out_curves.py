@@ -6,8 +6,8 @@ from scipy.special import expit
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from hetbench.analysis import predictions
-from hetbench.analysis.calibration import calibration
+from hetbench.analysis.verdict import predictions
+from hetbench.analysis.verdict.calibration import calibration
 from hetbench.core.metrics import Predictions
 from hetbench.experiment.store.predictions import HeldOut, HeldOutSplit, held_out
 

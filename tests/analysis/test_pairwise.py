@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hetbench.analysis.pairwise import against_best
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.scores.pairwise import against_best
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.views.pairwise import against_best_table
 
 SCORES = {"a": [3, 5, 4, 6], "b": [2, 5, 5, 3], "c": [9, 8, 9, 7]}

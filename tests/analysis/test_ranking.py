@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hetbench.analysis.ranking import ranking
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.scores.ranking import ranking
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.views.pairwise import ranking_table
 
 SCORES = {"a": [3, 5, 4, 6], "b": [2, 5, 5, 3], "c": [9, 8, 9, 7]}

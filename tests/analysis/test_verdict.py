@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hetbench.analysis import resampling
-from hetbench.analysis.verdict import verdicts, winner
+from hetbench.analysis.verdict import resampling, verdicts, winner
 from hetbench.api import RunResult
 from hetbench.api.running import closing_verdicts
 from hetbench.core.metrics import metric_names

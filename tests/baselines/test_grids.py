@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from hetbench.baselines import COCOA, logistic, svm
 from hetbench.baselines.logistic import StandardisedLogistic
 from hetbench.baselines.svm import RadialSVM
-from hetbench.kernels.classifiers import l2_logistic
+from hetbench.fitting.classifiers import l2_logistic
 
 pytestmark = pytest.mark.filterwarnings("error")  # scikit-learn's deprecations among them
 

@@ -10,7 +10,7 @@ from sklearn.preprocessing import scale
 
 from hetbench.baselines import COCOA, ECC, FRAkEL
 from hetbench.baselines.multilabel import RidgeChain
-from hetbench.kernels.classifiers import l2_logistic
+from hetbench.fitting.classifiers import l2_logistic
 
 X, Y = make_multilabel_classification(200, 12, n_classes=5, random_state=0)
 DESIGN = np.c_[scale(X), np.ones(len(X))]

@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from hetbench import HetBoostClassifier, HetBoostClassifierCV
 from hetbench.boosting.recipe import PROJECTIONS
-from hetbench.kernels.folds import shuffled_folds
+from hetbench.fitting.folds import shuffled_folds
 
 X, y = make_classification(120, 8, n_informative=2, n_redundant=0, shuffle=False, random_state=0)
 X_labels, labels = make_multilabel_classification(120, 10, n_classes=4, random_state=0)

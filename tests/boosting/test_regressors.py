@@ -7,7 +7,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from hetbench import HetBoostRegressor, HetBoostRegressorCV
 from hetbench.boosting import losses
 from hetbench.boosting.recipe import PROJECTIONS
-from hetbench.kernels.folds import quantile_strata
+from hetbench.fitting.folds import quantile_strata
 from speed import reference
 
 rows, target = make_friedman1(400, noise=0.5, random_state=0)

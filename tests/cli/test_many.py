@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.experiment.plan.data_entries import expanded
 from hetbench.experiment.plan.suite import DataSpec
 from hetbench.experiment.store.folder import read_run

@@ -10,7 +10,7 @@ from hetbench.core.tasks import task_of
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import Design, Folds, HoldOut, TimeSteps
 from hetbench.data.designs.partitions import periods
-from hetbench.data.designs.shuffles import Exchange
+from hetbench.data.designs.permutations import PermutationScheme
 
 ROWS = np.arange(60)
 
@@ -71,7 +71,7 @@ def test_a_site_with_one_class_is_named_and_one_that_takes_a_class_away_is_refus
     design, sites = HoldOut(column="site", sites=("a", "b", "c")), ROWS // 20
     data = dataset(ROWS % 2 * (sites != 1), design, batches=sites)
     (finding,) = design.findings(data, 40, splits(data))
-    assert "'b'" in finding.message
+    assert "'b'" in str(finding)
     with pytest.raises(InputError, match="holds out 'a' leaves only one class"):
         splits(dataset(ROWS % 2 * (sites == 0), design, batches=sites))
 
@@ -101,7 +101,7 @@ def test_random_splits_say_when_they_repeat_or_pass_over_groups():
 
 
 def shuffles(units, strata=ROWS * 0, order=None):
-    return Exchange(units, strata, order).sources(200, np.random.default_rng(0))
+    return PermutationScheme(units, strata, order).sources(200, np.random.default_rng(0))
 
 
 def test_rows_are_shuffled_within_their_batches():

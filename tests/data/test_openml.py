@@ -143,7 +143,7 @@ def test_declared_types_are_kept(serve, in_tmp):
 def test_what_openml_has_on_record_is_passed_on(serve, in_tmp):
     serve(1)
     inactive, error = openml.read_openml("1", DataOptions())[2]
-    assert "anneal as inactive" in inactive.message and "Read timed out" in error.message
+    assert "anneal as inactive" in str(inactive) and "Read timed out" in str(error)
 
 
 def test_a_damaged_download_is_not_kept(serve, server, in_tmp):

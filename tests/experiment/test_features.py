@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hetbench.analysis import association, features, reliance
+from hetbench.analysis import features
+from hetbench.analysis.features import association, reliance
 from hetbench.core.tasks import Binary
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import FixedTest

@@ -8,7 +8,7 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from hetbench import InputError, api, load_run
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.experiment.execute.worker import Worker
 from hetbench.experiment.store.folder import read_run, stored_runs
 from hetbench.experiment.store.merging import NamedRun, merged

@@ -25,7 +25,7 @@ from hetbench.experiment.model.tuning import InnerFolds, fit_estimator
 from hetbench.experiment.plan import catalogue, user_code
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.suite import MethodSpec
-from hetbench.kernels.folds import shuffled_folds
+from hetbench.fitting.folds import shuffled_folds
 from support import ROOT
 
 FAULTS = ROOT / "tests" / "faults"

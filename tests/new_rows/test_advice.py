@@ -6,10 +6,10 @@ import shlex
 from pathlib import Path
 
 import pytest
+from hetbench.core.messages import Caller
 
 from hetbench import InputError
 from hetbench.cli.main import main
-from hetbench.core.advice import Caller
 from hetbench.core.paths import PACKAGE
 from support import hetbench
 

@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import wilcoxon
 
 from hetbench import InputError, RunResult, load_run
-from hetbench.analysis.pairwise import against_rivals, focused_scoreboards
-from hetbench.analysis.ranking import ranking
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.scores.pairwise import against_rivals, focused_scoreboards
+from hetbench.analysis.scores.ranking import ranking
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.views.formats import Styled
 from hetbench.views.league import league_table
 from hetbench.views.show import render_focus, render_run

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from hetbench.analysis.scoreboard import TIE
+from hetbench.analysis.scores.scoreboard import TIE
 from hetbench.core.arrays import Doubles
 
 ALPHA = 0.05

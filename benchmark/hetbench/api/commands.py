@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hetbench.analysis.scoreboard import Scoreboard, scoreboards
+from hetbench.analysis.scores.scoreboard import Scoreboard, scoreboards
 from hetbench.api.result import RunResult, load_run
 from hetbench.core.progress import OnProgress, notes_to, warnings_to
 from hetbench.core.text import csv_rows, one_line
@@ -19,7 +19,7 @@ from hetbench.views.words import marked_ids
 if TYPE_CHECKING:
     import pandas as pd
 
-    from hetbench.analysis.gate import Outcome
+    from hetbench.analysis.gating.gate import Outcome
 
 FOR_PROGRAMS = ("csv", "json")
 
@@ -65,7 +65,7 @@ def show(name: str, choice: Choice, format: str, metric: str | None, progress: O
     (run,) = _opened([name], choice, progress)
     if choice.focus is None:
         return table_of(run, format, metric)
-    from hetbench.analysis.pairwise import focused_scoreboards
+    from hetbench.analysis.scores.pairwise import focused_scoreboards
 
     boards = [board for board, _ in focused_scoreboards(run, choice.focus, metric)]
     return Printout(render_focus(run, choice.focus, format, metric), _caveats(boards, format))
@@ -115,7 +115,7 @@ def compare(
     progress: OnProgress,
 ) -> tuple[Printout, "Outcome"]:
     """With the paper, if there is no baseline."""
-    from hetbench.analysis.staleness import open_latest
+    from hetbench.analysis.gating.staleness import open_latest
     from hetbench.views import compare as comparing
     from hetbench.views.formats import render
 
@@ -132,7 +132,7 @@ def compare(
 
 
 def merge(names: Sequence[str], out: Path, format: str, metric: str | None, progress: OnProgress) -> Printout:
-    from hetbench.analysis.staleness import later_runs
+    from hetbench.analysis.gating.staleness import later_runs
     from hetbench.experiment.store.origin import Origin
 
     runs = [open_run(name, notes_to(progress)) for name in names]

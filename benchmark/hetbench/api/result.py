@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hetbench.api.shown import ShownRun, advising_its_keywords, data_frame
-from hetbench.core.advice import advised
 from hetbench.core.errors import InputError
 from hetbench.core.progress import OnProgress, Progress, notes_to, warn_only, warnings_to
 from hetbench.experiment.store import folder
@@ -273,7 +272,7 @@ class RunResult(ShownRun):
         cells = {"missing": missing, "spellings": spellings, "separator": separator, "decimal": decimal}
         rows = RawColumns.fitted_to(loaded).read(new, samples, encoding=encoding, **layout, **cells)
         for finding in rows.findings:
-            tell(Progress(finding.level, advised(finding.message)))
+            tell(finding.as_progress())
         tell(Progress("note", f"Fitting {chosen.spec.id} on all {len(loaded.dataset.y):,} rows."))
         columns, explanation = final_answers(chosen, loaded, self._run.suite, rows.X, tell)
         if explanation:

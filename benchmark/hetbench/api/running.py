@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.api.commands import Printout, table_of
 from hetbench.api.result import RunResult
 from hetbench.core.progress import OnProgress, warn_only

@@ -8,9 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from hetbench.analysis.scoreboard import scoreboards
-from hetbench.core.advice import Caller, called_by
-from hetbench.core.errors import InputError, unknown
+from hetbench.analysis.scores.scoreboard import scoreboards
+from hetbench.core.errors import unknown_name
+from hetbench.core.messages import Caller, called_by
 from hetbench.core.progress import OnProgress
 from hetbench.experiment.store.run import Run
 from hetbench.views import show, tables
@@ -27,8 +27,8 @@ _T = TypeVar("_T")
 
 
 def advising_its_keywords(call: Callable[_P, _T]) -> Callable[_P, _T]:
-    """So that its messages name no option that it lacks."""
-    caller = Caller(inspect.signature(call).parameters, is_python=True)
+    """Make the function's messages spell options as keywords, and name none that it lacks."""
+    caller = Caller("python", inspect.signature(call).parameters)
 
     @wraps(call)
     def advising(*args: _P.args, **keywords: _P.kwargs) -> _T:
@@ -77,7 +77,7 @@ class ShownRun(ABC):
             and the p-value of Wilcoxon's signed-rank test before Holm's correction (`p`) and after it (`p_holm`).
             `failed` and `against_failed` count the data sets on which each of the two had a failure.
         """
-        from hetbench.analysis.pairwise import focused_scoreboards
+        from hetbench.analysis.scores.pairwise import focused_scoreboards
         from hetbench.views.pairwise import focus_records
 
         parts = focused_scoreboards(self._run, method, metric or self._metric)
@@ -107,7 +107,7 @@ class ShownRun(ABC):
         True
         """
         if format not in FORMATS:
-            raise InputError(unknown("format", str(format), FORMATS))
+            raise unknown_name("format", str(format), FORMATS)
         if focus is None:
             return show.render_run(self._run, format, metric or self._metric)
         return show.render_focus(self._run, focus, format, metric or self._metric)

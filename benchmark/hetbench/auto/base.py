@@ -17,7 +17,7 @@ from hetbench.auto.rows import TrainingRows, held_out_folds, inner_folds, rows_t
 from hetbench.auto.views import Viewer
 from hetbench.core.arrays import Array, Doubles, Indices
 from hetbench.core.seeds import generator
-from hetbench.kernels.classifiers import one_blas_thread
+from hetbench.fitting.classifiers import one_blas_thread
 
 _GAPS_ALLOWED = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

@@ -9,7 +9,7 @@ from hetbench.auto.base import AutoBase
 from hetbench.auto.combining import LogOdds
 from hetbench.auto.losses import Logistic, Softmax
 from hetbench.core.arrays import Array, Doubles
-from hetbench.kernels.classifiers import BoosterBase, all_or_nothing, probabilities, warns_of_weights
+from hetbench.fitting.classifiers import BoosterBase, all_or_nothing, probabilities, warns_of_weights
 
 
 class AutoHetBoostClassifier(BoosterBase, AutoBase):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hetbench.core.text import listed, quoted
-from hetbench.kernels.encoding import MAX_CATEGORIES
+from hetbench.fitting.encoding import MAX_CATEGORIES
 
 
 def _is_plain(frame: Any) -> Any:

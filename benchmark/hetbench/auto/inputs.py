@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hetbench.core.arrays import Doubles, Indices
-from hetbench.kernels.encoding import MAX_CATEGORIES, Encoder
-from hetbench.kernels.folds import Folds
+from hetbench.fitting.encoding import MAX_CATEGORIES, Encoder
+from hetbench.fitting.folds import FoldRows
 
 _PRIOR_ROWS = 5  # that a category is taken to have at the overall mean
 
@@ -66,7 +66,7 @@ class Inputs(NamedTuple):
     def of_new_rows(self, coded: Doubles) -> Doubles:
         return self._beside(coded, [table[_levels(coded[:, at], len(table) - 1)] for at, table in self.means.items()])
 
-    def of_training_rows(self, coded: Doubles, targets: Doubles, weights: Doubles, folds: Folds) -> Doubles:
+    def of_training_rows(self, coded: Doubles, targets: Doubles, weights: Doubles, folds: FoldRows) -> Doubles:
         """A row gets its category's mean in the other folds, or the mean would hold its own target."""
         means = np.zeros((len(self.means), *targets.shape))
         for own, (at, table) in zip(means, self.means.items(), strict=True):

@@ -10,9 +10,9 @@ from hetbench.auto.base import AutoBase
 from hetbench.auto.combining import robust_weights
 from hetbench.auto.losses import Squared
 from hetbench.core.arrays import Array, Doubles
-from hetbench.kernels.classifiers import all_or_nothing, warns_of_weights
-from hetbench.kernels.folds import quantile_strata
-from hetbench.kernels.regressors import TargetScale
+from hetbench.fitting.classifiers import all_or_nothing, warns_of_weights
+from hetbench.fitting.folds import quantile_strata
+from hetbench.fitting.regressors import TargetScale
 
 _FARTHEST_BEYOND = 0.25  # of the training targets' range: a linear learner follows one wild feature anywhere
 

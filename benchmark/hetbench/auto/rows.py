@@ -6,7 +6,7 @@ import numpy as np
 
 from hetbench.auto.views import Views
 from hetbench.core.arrays import Array, Doubles, Floats, Indices
-from hetbench.kernels.folds import Folds, shuffled_folds
+from hetbench.fitting.folds import FoldRows, shuffled_folds
 
 FOLDS = 5
 _ENOUGH_HELD_OUT = 3000  # rows, to weigh a dozen learners
@@ -68,12 +68,12 @@ def _codes(rows: Array) -> Indices:
     return np.unique(cells.view(np.dtype((np.void, cells.itemsize * cells.shape[1]))).ravel(), return_inverse=True)[1]
 
 
-def inner_folds(strata: Array, groups: Array | None, seed: int) -> Folds:
+def inner_folds(strata: Array, groups: Array | None, seed: int) -> FoldRows:
     n_folds = max(FOLDS, len(strata) // _ENOUGH_HELD_OUT) if groups is None else FOLDS
     return shuffled_folds(n_folds, strata, groups, seed)
 
 
-def held_out_folds(folds: Folds, has_groups: bool) -> list[Indices]:
+def held_out_folds(folds: FoldRows, has_groups: bool) -> list[Indices]:
     """Long data needs only some of them, and in the end one small one. But a few groups would not stand for all."""
     held_out = [fold for _, fold in folds]
     return held_out if has_groups else held_out[: max(round(_ENOUGH_HELD_OUT / len(held_out[0])), 1)]

@@ -21,8 +21,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.baselines.logistic_path import logistic_path
 from hetbench.core.arrays import Array
-from hetbench.kernels.classifiers import all_or_nothing
-from hetbench.kernels.regressors import TargetScale
+from hetbench.fitting.classifiers import all_or_nothing
+from hetbench.fitting.regressors import TargetScale
 from hetbench.kernels.row_space import RowSpace, is_wide, rank
 
 # Coordinate descent is slow to settle at the smallest penalties. It gets scikit-learn's usual sweeps, or more if cheap.

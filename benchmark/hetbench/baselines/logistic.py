@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
-from hetbench.kernels.classifiers import all_or_nothing, l2_logistic
+from hetbench.fitting.classifiers import all_or_nothing, l2_logistic
 from hetbench.kernels.row_space import RowSpace, is_wide
 
 

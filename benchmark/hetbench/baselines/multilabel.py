@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
-from hetbench.kernels.classifiers import all_or_nothing, l2_logistic
+from hetbench.fitting.classifiers import all_or_nothing, l2_logistic
 
 CHAIN_PENALTY = 0.01
 

@@ -19,10 +19,10 @@ from hetbench.baselines.peer_options import CATBOOST, LIGHTGBM, XGBOOST, Library
 from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
 from hetbench.core.text import one_line
-from hetbench.kernels.classifiers import all_or_nothing
-from hetbench.kernels.folds import Folds, quantile_strata, shuffled_folds
+from hetbench.fitting.classifiers import all_or_nothing
+from hetbench.fitting.folds import FoldRows, quantile_strata, shuffled_folds
+from hetbench.fitting.regressors import TargetScale
 from hetbench.kernels.layout import VaryingColumns
-from hetbench.kernels.regressors import TargetScale
 
 _FOLDS = 5
 _PATIENCE = 20  # the search stops after so many rounds that gain too little in the held-out loss
@@ -75,7 +75,7 @@ class _Peer(BaseEstimator):
         problem = Problem(self._task(), has_constant_columns=X.shape[1] < self.n_features_in_)
         return library_settings(self._known, defaults | given, changed, options, problem)
 
-    def _folds(self, y: Array, groups: Array | None, seed: int) -> Folds:
+    def _folds(self, y: Array, groups: Array | None, seed: int) -> FoldRows:
         return shuffled_folds(_FOLDS, quantile_strata(y) if is_regressor(self) else y, groups, seed)
 
     def _trained(self, X: Array, y: Array, groups: Array | None, seed: int) -> Any:

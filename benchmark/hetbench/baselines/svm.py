@@ -14,9 +14,9 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
-from hetbench.kernels.classifiers import all_or_nothing
+from hetbench.fitting.classifiers import all_or_nothing
+from hetbench.fitting.regressors import TargetScale
 from hetbench.kernels.layout import VaryingColumns
-from hetbench.kernels.regressors import TargetScale
 
 _MOST_DISTANCES = 25_000_000  # they and their kernel values take 400 MB
 

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
-from hetbench.kernels.classifiers import all_or_nothing
+from hetbench.fitting.classifiers import all_or_nothing
 from hetbench.kernels.layout import VaryingColumns
 
 

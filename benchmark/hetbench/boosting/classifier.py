@@ -11,7 +11,7 @@ from hetbench.boosting.booster import PaperBooster, check_choice, check_not_nega
 from hetbench.boosting.draws import Sizes
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.seeds import generator
-from hetbench.kernels.classifiers import BoosterBase, all_or_nothing, probabilities
+from hetbench.fitting.classifiers import BoosterBase, all_or_nothing, probabilities
 from hetbench.kernels.layout import padded
 
 _BINARY_LOSSES = ("exponential", "logistic")

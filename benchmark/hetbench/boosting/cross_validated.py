@@ -11,8 +11,8 @@ from hetbench.boosting.regressor import PaperRegressor
 from hetbench.boosting.search import EtaSearch
 from hetbench.core.arrays import Array, Doubles
 from hetbench.core.metrics import accuracy, mean_auc
-from hetbench.kernels.classifiers import probabilities
-from hetbench.kernels.folds import quantile_strata
+from hetbench.fitting.classifiers import probabilities
+from hetbench.fitting.folds import quantile_strata
 
 
 class HetBoostClassifierCV(PaperClassifier, EtaSearch):

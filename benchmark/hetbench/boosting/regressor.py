@@ -9,9 +9,9 @@ from hetbench.boosting.booster import PaperBooster, check_not_negative
 from hetbench.boosting.draws import Sizes
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.seeds import generator
-from hetbench.kernels.classifiers import all_or_nothing
+from hetbench.fitting.classifiers import all_or_nothing
+from hetbench.fitting.regressors import RegressorBase, TargetScale
 from hetbench.kernels.layout import padded
-from hetbench.kernels.regressors import RegressorBase, TargetScale
 
 
 class PaperRegressor(RegressorBase, PaperBooster):

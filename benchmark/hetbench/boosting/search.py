@@ -25,8 +25,8 @@ from hetbench.boosting.recipe import Recipe
 from hetbench.boosting.regressor_sum import RegressorSum
 from hetbench.core.arrays import Array, Doubles, Floats, Indices
 from hetbench.core.seeds import generator
-from hetbench.kernels.classifiers import all_or_nothing, warns_of_weights
-from hetbench.kernels.folds import Folds, shuffled_folds
+from hetbench.fitting.classifiers import all_or_nothing, warns_of_weights
+from hetbench.fitting.folds import FoldRows, shuffled_folds
 from hetbench.kernels.layout import blocks, zero_rows
 
 _TIE = 1e-12  # equal error counts, summed over folds in another order
@@ -116,7 +116,7 @@ class EtaSearch(PaperBooster):
         """The recipe to fit, and its folds × etas scores. A subclass may try several, all on the same folds."""
         return recipe, fold_scores(recipe)
 
-    def _folds(self, values: Array, groups: ArrayLike | None, rng: np.random.Generator) -> Folds:
+    def _folds(self, values: Array, groups: ArrayLike | None, rng: np.random.Generator) -> FoldRows:
         check_consistent_length(values, groups)
         if len(values) == 1:
             raise ValueError("Cross-validation cannot split one sample. Give at least two rows.")

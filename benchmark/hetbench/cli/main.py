@@ -16,8 +16,8 @@ from hetbench.cli.merge import merge
 from hetbench.cli.report import report
 from hetbench.cli.run import run
 from hetbench.cli.theory import theory
-from hetbench.core.advice import Caller, called_by
 from hetbench.core.errors import InputError
+from hetbench.core.messages import Caller, called_by
 
 
 class _Group(click.Group):
@@ -60,17 +60,16 @@ def main() -> None:
     """
 
 
-def _advising_its_options(command: click.Command) -> None:
-    """So that its messages name no option that it lacks."""
-    flags = [flag for parameter in command.params for flag in (*parameter.opts, *parameter.secondary_opts)]
-    caller = Caller({flag.removeprefix("--").replace("-", "_") for flag in flags if flag.startswith("--")})
+def _word_messages_for(command: click.Command) -> None:
+    """Make the command's messages spell options as flags, and name none that it lacks."""
+    flags = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")]
+    caller = Caller("command", {flag.removeprefix("--").replace("-", "_") for flag in flags})
     if command.callback is not None:
         command.callback = called_by(caller)(command.callback)
+    for subcommand in command.commands.values() if isinstance(command, click.Group) else ():
+        _word_messages_for(subcommand)
 
-
-# These give the messages of code that `run` shares, or that several commands do.
-for command in show, merge, verdict, features, predict, report:
-    _advising_its_options(command)
 
 for command in fetch, list_things, run, show, merge, verdict, features, predict, compare, report, theory, cache:
+    _word_messages_for(command)
     main.add_command(command)

@@ -1,9 +1,10 @@
 """What reading and checking have to say to the user."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, Self
 
+from hetbench.core.messages import Message, Words
 from hetbench.core.progress import Progress
 from hetbench.core.text import one_line
 
@@ -101,34 +102,40 @@ LEVEL_OF_CODE: dict[str, Level] = {
 
 
 @dataclass(frozen=True)
-class Finding:
-    code: str  # of its kind, such as "repeated-rows"
-    level: Level
-    message: str  # a sentence or two, with the remedy
-    columns: tuple[str, ...] = ()  # those concerned, by name
-    rows: tuple[int, ...] = ()  # those concerned, from 1 among the data rows of their file
+class Finding(Message):
+    """A note or a warning about the data. `str(finding)` words it for the current caller."""
+
+    columns: tuple[str, ...] = ()  # the columns concerned, by name
+    rows: tuple[int, ...] = ()  # the rows concerned, counted from 1 among the data rows of their file
 
     @classmethod
-    def of(cls, code: str, message: str, columns: Iterable[str] = (), rows: Iterable[int] = ()) -> Self:
-        """With the level that its code has."""
-        return cls(code, LEVEL_OF_CODE[code], message, tuple(columns), tuple(rows))
+    def of(
+        cls, code: str, cause: Words, *remedies: Words, columns: Iterable[str] = (), rows: Iterable[int] = ()
+    ) -> Self:
+        return cls(code, cause, remedies, tuple(columns), tuple(rows))
+
+    @property
+    def level(self) -> Level:
+        return LEVEL_OF_CODE[self.code]
 
     def in_file(self, name: str) -> Self:
-        """For a file other than the data's, such as the test set."""
-        return replace(self, message=f"{name}: {self.message}")
+        """Return the finding with the name of its file, for a file other than the data's, such as the test set."""
+        return self.prefixed(f"{name}: ")
 
     def as_progress(self) -> Progress:
-        return Progress(self.level, self.message)
+        return Progress(self.level, str(self))
+
+    def __str__(self) -> str:
+        return one_line(super().__str__())
 
 
 def messages(findings: Iterable[Finding], level: Level) -> list[str]:
-    return [finding.message for finding in findings if finding.level == level]
+    return [str(finding) for finding in findings if finding.level == level]
 
 
 def each_once(findings: Iterable[Finding]) -> list[Finding]:
-    """And on one line. Leaving out repeated rows means a second fit, which finds much again."""
+    """Drop the findings that repeat an earlier one, as those of a second reading of the same table do."""
     first_with: dict[str, Finding] = {}
     for finding in findings:
-        message = one_line(finding.message)
-        first_with.setdefault(message, replace(finding, message=message))
+        first_with.setdefault(str(finding), finding)
     return list(first_with.values())

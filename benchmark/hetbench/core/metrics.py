@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hetbench.core.arrays import Array
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown_name
 
 TaskName = Literal["binary", "multi-class", "multi-label", "regression"]
 
@@ -272,7 +272,7 @@ def check_metric(name: str | None, tasks: Sequence[TaskName]) -> None:
     if name in metric_names() and name not in valid:
         raise InputError(f"{name} is not a metric of {tasks[0]} data. Choose from: {', '.join(valid)}.")
     if name is not None and name not in valid:
-        raise InputError(unknown("metric", name, valid))
+        raise unknown_name("metric", name, valid)
 
 
 def mean_auc(truth: Array, scores: Array) -> float:

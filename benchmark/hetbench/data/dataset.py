@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hetbench.core.arrays import Array
 from hetbench.core.tasks import Task
 from hetbench.data.designs import USUAL_TRAIN_FRACTION, Design
-from hetbench.data.designs.shuffles import codes
+from hetbench.data.designs.permutations import codes
 from hetbench.data.designs.splits import Rows, Split, checksum
 
 
@@ -52,7 +52,7 @@ class Dataset:
         return self.design.split(self, n_train, rep)
 
     def shuffled(self, rng: np.random.Generator) -> "Dataset":
-        return replace(self, y=self.y[self.design.exchange(self).sources(1, rng)[0]])
+        return replace(self, y=self.y[self.design.permutation_scheme(self).sources(1, rng)[0]])
 
     def take(self, rows: Rows, keeps_design: bool = False) -> "Dataset":
         """These rows, without their names. They are to be split at random, unless they keep the design."""

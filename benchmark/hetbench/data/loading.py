@@ -26,7 +26,7 @@ from hetbench.data.roles import Roles, choose_roles
 from hetbench.data.schema import Schema, Shape
 from hetbench.data.table import Table
 from hetbench.data.targets import target_kind
-from hetbench.kernels.encoding import MAX_CATEGORIES
+from hetbench.fitting.encoding import MAX_CATEGORIES
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from hetbench.data.dataset import Dataset
 from hetbench.data.roles import Roles
 from hetbench.data.schema import Schema
 from hetbench.data.table import Table
-from hetbench.kernels.encoding import MAX_CATEGORIES
+from hetbench.fitting.encoding import MAX_CATEGORIES
 
 
 def description(dataset: Dataset, schema: Schema) -> Iterator[Finding]:
@@ -22,26 +22,26 @@ def description(dataset: Dataset, schema: Schema) -> Iterator[Finding]:
     yield schema.target.describe(dataset.y)
     if group and dataset.groups is not None:
         groups = count(dataset.groups.max() + 1, "group")
-        yield Finding.of("groups", f"{groups} in {quoted(group)}, each on one side of a split.", [group])
+        yield Finding.of("groups", f"{groups} in {quoted(group)}, each on one side of a split.", columns=[group])
     if (batch := schema.roles.batch) and dataset.batches is not None:
         sizes = dict(zip(dataset.batch_names, np.bincount(dataset.batches).tolist(), strict=True))
-        yield Finding.of("batches", f"{len(sizes):,} values of {quoted(batch)}: {_counted(sizes)}.", [batch])
+        yield Finding.of("batches", f"{len(sizes):,} values of {quoted(batch)}: {_counted(sizes)}.", columns=[batch])
     if covariates := schema.roles.covariates:
         yield Finding.of(
-            "covariates", f"Covariates, among the features: {listed(map(quoted, covariates))}.", covariates
+            "covariates", f"Covariates, among the features: {listed(map(quoted, covariates))}.", columns=covariates
         )
 
     n_categories = {column.name: len(column.categories.names) for column in schema.category_columns}
     if n_categories:
         cut = f", the {MAX_CATEGORIES} commonest of each" if max(n_categories.values()) > MAX_CATEGORIES else ""
         message = f"Categories to be one-hot encoded from training rows{cut}: {_counted(n_categories)}."
-        yield Finding.of("categories", message, n_categories)
+        yield Finding.of("categories", message, columns=n_categories)
 
     n_gaps = {name: n for name, n in zip(names, np.isnan(X).sum(axis=0).tolist(), strict=True) if n}
     if in_numbers := {name: n for name, n in n_gaps.items() if name not in n_categories}:
-        yield Finding.of("missing-numbers", _gaps(in_numbers, "imputed with training medians"), in_numbers)
+        yield Finding.of("missing-numbers", _gaps(in_numbers, "imputed with training medians"), columns=in_numbers)
     if in_categories := {name: n for name, n in n_gaps.items() if name in n_categories}:
-        yield Finding.of("missing-categories", _gaps(in_categories, "encoded as no category"), in_categories)
+        yield Finding.of("missing-categories", _gaps(in_categories, "encoded as no category"), columns=in_categories)
 
 
 def unused_descriptions(table: Table, roles: Roles) -> list[str]:
@@ -52,9 +52,11 @@ def unused_descriptions(table: Table, roles: Roles) -> list[str]:
 def columns_left_out(table: Table, roles: Roles) -> Iterator[Finding]:
     if unused := unused_descriptions(table, roles):
         message = f"Left out, as descriptions of the samples: {listed(map(quoted, unused))}."
-        yield Finding.of("sample-descriptions", message, unused)
+        yield Finding.of("sample-descriptions", message, columns=unused)
     if roles.dropped:
-        yield Finding.of("dropped-columns", f"Left out, as asked: {listed(map(quoted, roles.dropped))}.", roles.dropped)
+        yield Finding.of(
+            "dropped-columns", f"Left out, as asked: {listed(map(quoted, roles.dropped))}.", columns=roles.dropped
+        )
 
 
 def merged_spellings(columns: Iterable[CategoryColumn]) -> Iterator[Finding]:
@@ -64,7 +66,7 @@ def merged_spellings(columns: Iterable[CategoryColumn]) -> Iterator[Finding]:
             column_of[f"{' = '.join(map(quoted, family[:4]))} in {quoted(column.name)}"] = column.name
     if column_of:
         yield Finding.of(
-            "merged-spellings", f"Merged spellings: {listed(column_of)}.", dict.fromkeys(column_of.values())
+            "merged-spellings", f"Merged spellings: {listed(column_of)}.", columns=dict.fromkeys(column_of.values())
         )
 
 

@@ -66,7 +66,7 @@ class Table:
     ) -> None:
         """`rows` is a mask, or positions in this table."""
         row_numbers = [] if rows is None else self.row_numbers[rows].tolist()
-        self.findings.append(Finding.of(code, message, columns, row_numbers))
+        self.findings.append(Finding.of(code, message, columns=columns, rows=row_numbers))
 
     def error(self, problem: str, column: str | None = None, row: int | None = None) -> InputError:
         place = "" if row is None else f", {self.line_word} {self.lines[row]}"

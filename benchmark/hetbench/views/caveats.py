@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from hetbench.analysis.coverage import coverage, developed_on
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.scores.coverage import coverage, developed_on
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.core.text import count, listed
 
 Names = Mapping[str, str]  # what each method is called, by id

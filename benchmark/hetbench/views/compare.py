@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from hetbench.analysis import gate, paper
-from hetbench.analysis.gate import Change, ExactChange, Outcome
-from hetbench.analysis.variants import flat_settings
+from hetbench.analysis.gating import gate, paper
+from hetbench.analysis.gating.gate import Change, ExactChange, Outcome
+from hetbench.analysis.scores.variants import flat_settings
 from hetbench.core.errors import InputError
 from hetbench.core.text import count, listed
 from hetbench.experiment.store.run import Run, Scenario

@@ -2,8 +2,8 @@
 
 import math
 
-from hetbench.analysis.ranking import ranking
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.scores.ranking import ranking
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Scenario

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from hetbench.analysis.paper import has_only_printed_scenarios
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.gating.paper import has_only_printed_scenarios
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.experiment.store.run import Run
 from hetbench.views.paper import agreement
 

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from hetbench.analysis import variants
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.scores import variants
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.text import count
 from hetbench.experiment.plan import catalogue

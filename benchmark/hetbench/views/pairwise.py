@@ -3,10 +3,10 @@
 import math
 from dataclasses import replace
 
-from hetbench.analysis.coverage import coverage
-from hetbench.analysis.pairwise import AgainstBest, HeadToHead, against_rivals
-from hetbench.analysis.ranking import Ranking, ranked_scenarios
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.scores.coverage import coverage
+from hetbench.analysis.scores.pairwise import AgainstBest, HeadToHead, against_rivals
+from hetbench.analysis.scores.ranking import Ranking, ranked_scenarios
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA
 from hetbench.core.text import count
 from hetbench.experiment.plan.suite import MethodSpec
@@ -98,7 +98,7 @@ def ranking_table(board: Scoreboard, ranking: Ranking) -> Table:
     notes = []
     if any(len(group) > 1 for group in ranking.datasets):
         notes.append("Columns of one data set count once: methods are ranked by their mean rank over those columns.")
-    if floors := [names[method.id] for method in board.methods if method.is_floor]:
+    if floors := [names[method.id] for method in board.methods if method.is_dummy]:
         notes.append(f"Left out, as a floor that ignores the features is no competitor: {', '.join(floors)}.")
     notes += ranking_caveats(board, names)
     if len(ranking.methods) < len(board.competitors):

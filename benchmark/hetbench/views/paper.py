@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from hetbench.analysis import paper
-from hetbench.analysis.paper import PRINTED_SPLITS, Comparison, PrintedTable, comparisons, published
+from hetbench.analysis.gating import paper
+from hetbench.analysis.gating.paper import PRINTED_SPLITS, Comparison, PrintedTable, comparisons, published
 from hetbench.experiment.store.run import Run
 from hetbench.views.formats import Record, Table
 from hetbench.views.notes import variant_notes

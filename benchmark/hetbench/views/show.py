@@ -1,6 +1,6 @@
 """What `hetbench show` prints: the layout that suits the run, in any format."""
 
-from hetbench.analysis.scoreboard import Scoreboard, scoreboards
+from hetbench.analysis.scores.scoreboard import Scoreboard, scoreboards
 from hetbench.experiment.store.run import Run
 from hetbench.views.formats import Table, render
 from hetbench.views.tables import main_metrics_table, records, table
@@ -31,7 +31,7 @@ def render_run(run: Run, format: str, metric: str | None = None) -> str:
 
 def render_focus(run: Run, id: str, format: str, metric: str | None = None) -> str:
     """People also get the run's table, on the data that the method was run on."""
-    from hetbench.analysis.pairwise import focused_scoreboards
+    from hetbench.analysis.scores.pairwise import focused_scoreboards
     from hetbench.views.pairwise import focus_records, focus_table
 
     parts, for_a_paper = focused_scoreboards(run, id, metric), format == "latex"

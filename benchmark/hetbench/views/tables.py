@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, product
 
-from hetbench.analysis.scoreboard import Scoreboard, direction
+from hetbench.analysis.scores.scoreboard import Scoreboard, direction
 from hetbench.core.metrics import Metric
 from hetbench.experiment.store.run import Cell, Scenario
 from hetbench.views.caveats import selection_caveats, time_caveats

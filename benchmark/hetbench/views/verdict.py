@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from hetbench.analysis.resampling import Interval
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA
 from hetbench.analysis.verdict import FEWEST_SHUFFLES, QUICK_LEVEL, NoVerdict, Signal, Verdict, pools_splits
+from hetbench.analysis.verdict.resampling import Interval
 from hetbench.core.metrics import Metric
 from hetbench.core.text import count, listed, one_line, quoted, rounded
 from hetbench.data.designs.repeated import FEW_GROUPS

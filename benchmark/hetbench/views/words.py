@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from hetbench.analysis.scoreboard import AS_IN_THE_PAPER, TIE, Scoreboard
-from hetbench.analysis.variants import is_changed
+from hetbench.analysis.scores.scoreboard import AS_IN_THE_PAPER, TIE, Scoreboard
+from hetbench.analysis.scores.variants import is_changed
 from hetbench.core.metrics import Metric
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario

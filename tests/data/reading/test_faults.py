@@ -18,7 +18,7 @@ def classes_of(reading):
 
 
 def said(reading, code):
-    return " ".join(finding.message for finding in reading.findings if finding.code == code)
+    return " ".join(str(finding) for finding in reading.findings if finding.code == code)
 
 
 def text_of(name):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hetbench.analysis.paper import published_cells
-from hetbench.analysis.scoreboard import scoreboards
+from hetbench.analysis.gating.paper import published_cells
+from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.core.errors import InputError
 from hetbench.views.figures.panels import figure_labels, stems
 from hetbench.views.figures.scores import off_scale

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric, Predictions, TaskName, metric_named, metrics_of
 
-Columns = dict[str, Array]  # of a table, by name
+OutputColumns = dict[str, Array]  # of a table, by name
 ColumnReader = Callable[[str], Array]
 
 
@@ -161,7 +161,7 @@ class Task(ABC):
     # The table of held-out predictions
 
     @abstractmethod
-    def held_out_columns(self, predictions: Predictions, score_kind: str) -> Columns: ...
+    def held_out_columns(self, predictions: Predictions, score_kind: str) -> OutputColumns: ...
 
     @abstractmethod
     def read_predictions(self, column: ColumnReader) -> Predictions:

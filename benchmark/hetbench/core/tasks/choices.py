@@ -8,7 +8,7 @@ import numpy as np
 
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Predictions
-from hetbench.core.tasks.base import ColumnReader, Columns, Profile, Task
+from hetbench.core.tasks.base import ColumnReader, OutputColumns, Profile, Task
 from hetbench.core.text import count, listed
 
 _MOST_THRESHOLDS = 100
@@ -99,19 +99,19 @@ class Classification(Task):
     # Tables of predictions. Each pair is the columns that stand before the scores, and those that stand after them.
 
     @abstractmethod
-    def answer_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]: ...
+    def answer_columns(self, truth: Array, predicted: Array) -> tuple[OutputColumns, OutputColumns]: ...
 
     @abstractmethod
-    def new_row_columns(self, predicted: Array) -> tuple[Columns, Columns]: ...
+    def new_row_columns(self, predicted: Array) -> tuple[OutputColumns, OutputColumns]: ...
 
     @abstractmethod
     def read_indicators(self, prefix: str, column: ColumnReader) -> Array:
         """The "true" or the "predicted" ones, from a table that has `answer_columns`."""
 
-    def by_name(self, prefix: str, matrix: Array) -> Columns:
+    def by_name(self, prefix: str, matrix: Array) -> OutputColumns:
         return {f"{prefix}:{name}": column for name, column in zip(self.names, matrix.T, strict=True)}
 
-    def held_out_columns(self, predictions: Predictions, score_kind: str) -> Columns:
+    def held_out_columns(self, predictions: Predictions, score_kind: str) -> OutputColumns:
         truth, scores, predicted, probabilities, _ = predictions
         before, after = self.answer_columns(truth, predicted)
         chances = self.by_name("probability", np.full(scores.shape, np.nan) if probabilities is None else probabilities)

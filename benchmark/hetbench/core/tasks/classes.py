@@ -8,7 +8,7 @@ import numpy as np
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError, unknown
 from hetbench.core.metrics import Predictions
-from hetbench.core.tasks.base import ColumnReader, Columns, Profile
+from hetbench.core.tasks.base import ColumnReader, OutputColumns, Profile
 from hetbench.core.tasks.choices import Classification, beside_names, cuts_among, rarest_first, share_text
 
 _PEERS = ("svm", "extra-trees", "hist-gradient-boosting", "logistic-regression", "dummy")
@@ -93,10 +93,10 @@ class Classes(Classification):
     def from_choices(self, choices: Array) -> Array:
         return choices[0]
 
-    def answer_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]:
+    def answer_columns(self, truth: Array, predicted: Array) -> tuple[OutputColumns, OutputColumns]:
         return {"true": self.values(truth), "predicted": self.values(predicted)}, {}
 
-    def new_row_columns(self, predicted: Array) -> tuple[Columns, Columns]:
+    def new_row_columns(self, predicted: Array) -> tuple[OutputColumns, OutputColumns]:
         return {"predicted": self.values(predicted)}, {}
 
     def read_indicators(self, prefix: str, column: ColumnReader) -> Array:

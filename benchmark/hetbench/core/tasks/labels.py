@@ -7,7 +7,7 @@ import numpy as np
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Predictions
-from hetbench.core.tasks.base import ColumnReader, Columns
+from hetbench.core.tasks.base import ColumnReader, OutputColumns
 from hetbench.core.tasks.choices import Classification, beside_names, cuts_among, rarest_first
 
 _RARE_LABEL = 0.1  # of the rows
@@ -93,10 +93,10 @@ class MultiLabel(Classification):
     def decision_in_words(self, stated: Any) -> str:
         return f"a row gets each label whose probability is above its threshold ({beside_names(self.names, stated)})"
 
-    def answer_columns(self, truth: Array, predicted: Array) -> tuple[Columns, Columns]:
+    def answer_columns(self, truth: Array, predicted: Array) -> tuple[OutputColumns, OutputColumns]:
         return self.by_name("true", self.values(truth)), self.by_name("predicted", self.values(predicted))
 
-    def new_row_columns(self, predicted: Array) -> tuple[Columns, Columns]:
+    def new_row_columns(self, predicted: Array) -> tuple[OutputColumns, OutputColumns]:
         joined = np.array(["; ".join(np.array(self.names)[row]) for row in predicted])
         return {"predicted": joined}, self.by_name("predicted", self.values(predicted))
 

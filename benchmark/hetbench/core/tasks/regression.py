@@ -7,7 +7,7 @@ import numpy as np
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Predictions
-from hetbench.core.tasks.base import ColumnReader, Columns, Profile, Task
+from hetbench.core.tasks.base import ColumnReader, OutputColumns, Profile, Task
 from hetbench.core.text import quoted, rounded
 
 _MOST_STRATA, _ROWS_A_STRATUM = 10, 10
@@ -97,7 +97,7 @@ class Regression(Task):
     def as_predicted(self, scores: Array) -> Array:
         return scores
 
-    def held_out_columns(self, predictions: Predictions, score_kind: str) -> Columns:
+    def held_out_columns(self, predictions: Predictions, score_kind: str) -> OutputColumns:
         return {"true": self.values(predictions.truth), "predicted": self.values(predictions.predicted)}
 
     def read_predictions(self, column: ColumnReader) -> Predictions:

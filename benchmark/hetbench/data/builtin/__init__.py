@@ -9,7 +9,7 @@ import arff
 import numpy as np
 from scipy.io import loadmat
 
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown, unknown_name
 from hetbench.core.tasks import MultiLabel, task_of
 from hetbench.data.builtin.declarations import Declaration, Loader, RemoteFile, registry
 from hetbench.data.dataset import Dataset
@@ -29,7 +29,7 @@ def fetched_by_default() -> list[str]:
 
 def check_name(name: str) -> None:
     if name not in registry():
-        raise InputError(unknown("data set", name, names()))
+        raise unknown_name("data set", name, names())
 
 
 def origin(name: str) -> str:

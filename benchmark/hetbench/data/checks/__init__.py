@@ -15,7 +15,7 @@ from hetbench.core.text import count, listed, quoted
 from hetbench.data.checks.batches import BATCH_NAME, looks_like_a_batch
 from hetbench.data.dataset import Dataset
 from hetbench.data.targets import SortedColumns, Target
-from hetbench.kernels.encoding import MAX_CATEGORIES
+from hetbench.fitting.encoding import MAX_CATEGORIES
 
 Hashes = NDArray[np.uint64]
 
@@ -100,12 +100,12 @@ def identifiers(inspection: Inspection) -> Iterator[Finding]:
         remedy = (
             "Name it with --id or leave it out with --drop; use --group if it names a subject measured more than once"
         )
-        yield Finding.of("identifier", f"{listed(map(quoted, names))} {verb}. {remedy}.", names)
+        yield Finding.of("identifier", f"{listed(map(quoted, names))} {verb}. {remedy}.", columns=names)
     if names := inspection.names(revealing):
         problem = "looks like an identifier, and the order of its values gives the target away"
         remedy = "If it is one, name it with --id or use --drop."
         message = f"{listed(map(quoted, names))} {problem}, so errors will look too small. {remedy}"
-        yield Finding.of("identifier-gives-target", message, names)
+        yield Finding.of("identifier-gives-target", message, columns=names)
 
 
 def copies_of_target(inspection: Inspection) -> Iterator[Finding]:
@@ -118,7 +118,9 @@ def copies_of_target(inspection: Inspection) -> Iterator[Finding]:
     copies += inspection.target.in_other_units(inspection.X, inspection.y)
     if names := inspection.names(copies):
         remedy = "If that is a leak, use --drop; if it names a subject, use --group."
-        yield Finding.of("copy-of-target", f"The target can be read off {listed(map(quoted, names))}. {remedy}", names)
+        yield Finding.of(
+            "copy-of-target", f"The target can be read off {listed(map(quoted, names))}. {remedy}", columns=names
+        )
 
 
 def unnamed_batches(inspection: Inspection) -> Iterator[Finding]:
@@ -135,7 +137,7 @@ def unnamed_batches(inspection: Inspection) -> Iterator[Finding]:
             f"Give --batch {shlex.quote(name)} to judge the signal within its values, or --hold-out to test on each."
         )
         yield Finding.of(
-            "unnamed-batch", f"{problem} A method may then only learn which one a row is from. {remedy}", [name]
+            "unnamed-batch", f"{problem} A method may then only learn which one a row is from. {remedy}", columns=[name]
         )
 
 

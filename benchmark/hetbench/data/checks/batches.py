@@ -7,7 +7,7 @@ from scipy import special
 
 from hetbench.core.arrays import Array
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs.shuffles import codes
+from hetbench.data.designs.permutations import codes
 
 BATCH_NAME = re.compile(
     r"(?i)batch|plate\b|plate[\W_\d]|plex|flow.?cell|hospital|instrument|platform|scanner|operator|laborator"

@@ -13,8 +13,8 @@ from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
 from hetbench.core.text import count, listed, quoted
+from hetbench.data.designs.permutations import PermutationScheme, codes
 from hetbench.data.designs.repeated import FEWEST_TRAINING_ROWS, USUAL_TRAIN_FRACTION, Design
-from hetbench.data.designs.shuffles import Exchange, codes
 from hetbench.data.designs.splits import Rows, Split
 
 if TYPE_CHECKING:
@@ -209,10 +209,10 @@ class TimeSteps(Succession):
         period = periods(dataset.times[rows], _INNER_PERIODS)
         return period if period.any() else None
 
-    def exchange(self, dataset: "Dataset") -> Exchange:
+    def permutation_scheme(self, dataset: "Dataset") -> PermutationScheme:
         """Neighbours in time may be alike, so stretches move whole. That is sound only as far as stretches differ."""
         assert dataset.times is not None
-        return Exchange(self.left_out_together(dataset), super().strata(dataset), dataset.times)
+        return PermutationScheme(self.left_out_together(dataset), super().strata(dataset), dataset.times)
 
     def left_out_together(self, dataset: "Dataset") -> Rows:
         assert dataset.times is not None

@@ -10,7 +10,7 @@ import numpy as np
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
 from hetbench.core.text import count
-from hetbench.data.designs.shuffles import Exchange, codes
+from hetbench.data.designs.permutations import PermutationScheme, codes
 from hetbench.data.designs.splits import Rows, Split, drawn_from_groups, training_side
 
 if TYPE_CHECKING:
@@ -86,8 +86,8 @@ class Design:
         """A code for each row. What sets these apart, such as a batch, is not signal."""
         return np.zeros(len(dataset.y), int) if dataset.batches is None else codes(dataset.batches)
 
-    def exchange(self, dataset: "Dataset") -> Exchange:
-        return Exchange(dataset.units, self.strata(dataset))
+    def permutation_scheme(self, dataset: "Dataset") -> PermutationScheme:
+        return PermutationScheme(dataset.units, self.strata(dataset))
 
     def left_out_together(self, dataset: "Dataset") -> Rows:
         """A code for each row. A row's score must owe nothing to the rows of its own code."""

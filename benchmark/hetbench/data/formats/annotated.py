@@ -117,7 +117,7 @@ def read_cls(file: File) -> Columns:
         if list(name_of) != seen:  # GenePattern counts from 0, where GSEA goes by first appearance
             meaning = listed(f"{label} as {quoted(name)}" for label, name in name_of.items())
             message = f"Read {meaning} in {path.name}. GSEA would name them in order of appearance instead."
-            findings.append(Finding.of("numbered-classes", message, ["class"]))
+            findings.append(Finding.of("numbered-classes", message, columns=["class"]))
         labels = [name_of[label] for label in labels]
     declared = Declared(targets=["class"], nominal={"class"}, in_sample_order=True)
     return Columns(["class"], [TextCells.of(labels)], declared, findings)

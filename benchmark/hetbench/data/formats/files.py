@@ -109,7 +109,7 @@ def nested_columns(names: list[str]) -> list[Finding]:
     """Return the warning that these columns were left out, if there are any."""
     problem = f"Left out, as their cells are lists or records: {listed(map(quoted, names))}."
     message = f"{problem} To use them, save a column for each value."
-    return [Finding.of("nested-columns", message, names)] if names else []
+    return [Finding.of("nested-columns", message, columns=names)] if names else []
 
 
 def read_lines(file: File) -> list[str]:

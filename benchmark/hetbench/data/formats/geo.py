@@ -53,7 +53,7 @@ def _about_samples(file: File, content: Lines) -> dict[str, _BySample]:
         about[name] = values
     if renamed:
         message = f"Kept the descriptions whose name a characteristic has taken: {listed(renamed.values())}."
-        file.findings.append(Finding.of("repeated-names", message, renamed))
+        file.findings.append(Finding.of("repeated-names", message, columns=renamed))
     return about
 
 

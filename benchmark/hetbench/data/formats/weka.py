@@ -126,7 +126,7 @@ def _values(path: Path, rows: Lines, kinds: list[Kind]) -> Iterator[list[str]]:
 
 def _usual_target(path: Path, relation: str, names: list[str], flags: set[str]) -> UsualTarget:
     def taken(targets: list[str], message: str) -> UsualTarget:
-        findings = [Finding.of("usual-target", message, targets)]
+        findings = [Finding.of("usual-target", message, columns=targets)]
         return UsualTarget(targets, findings, "" if targets else advice)
 
     advice = "It ends in several {0,1} attributes, which may all be labels."

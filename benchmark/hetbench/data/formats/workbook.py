@@ -111,7 +111,7 @@ def _check_formulas(path: Path, member: str, rows: list[list[Any]]) -> list[Find
     which = listed(f"{letters} ({quoted(heading)})" for letters, heading in headings.items())
     problem = f"Every formula in column {which} gives 0, so they were probably never computed."
     remedy = "Recalculate the workbook in a spreadsheet and save it, or --drop the column."
-    return [Finding.of("uncomputed-formulas", f"{problem} {remedy}", headings.values())]
+    return [Finding.of("uncomputed-formulas", f"{problem} {remedy}", columns=headings.values())]
 
 
 def _heading(rows: list[list[Any]], at: int) -> str:

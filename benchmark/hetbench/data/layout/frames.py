@@ -61,12 +61,12 @@ def _with_types_heeded(frame: pd.DataFrame, options: DataOptions) -> Columns:
             numbered += [name] if all(is_number(str(category)) for category in dtype.categories) else []
     findings = []
     if durations:
-        findings.append(Finding.of("durations", f"Read as days: {listed(map(quoted, durations))}.", durations))
+        findings.append(Finding.of("durations", f"Read as days: {listed(map(quoted, durations))}.", columns=durations))
     settled = mentioned([*options.roles, *options.drop, *options.categorical], numbered)
     if numbered := [name for name in numbered if name not in settled]:
         problem = f"Read as numbers, although their type is category: {listed(map(quoted, numbered))}."
         remedy = f"If they are codes, give categorical={numbered[:8]!r}; if not, make them numbers."
-        findings.append(Finding.of("numbered-categories", f"{problem} {remedy}", numbered))
+        findings.append(Finding.of("numbered-categories", f"{problem} {remedy}", columns=numbered))
     return replace(Columns.from_frame(frame), findings=findings)
 
 

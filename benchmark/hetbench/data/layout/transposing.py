@@ -38,7 +38,7 @@ def transposed(path: Path, columns: Columns, options: DataOptions) -> Columns:
         if 0 < len(wordy) < len(samples) / 2:
             left_out = [header[at] for at in wordy]
             message = f"Left out, as descriptions and not samples: {listed(map(quoted, left_out))}."
-            findings.append(Finding.of("feature-descriptions", message, left_out))
+            findings.append(Finding.of("feature-descriptions", message, columns=left_out))
             samples = sorted(set(samples) - set(wordy))
     if not samples:
         raise refusal(path, "it has no column of values. With --transpose, each sample is one column.")

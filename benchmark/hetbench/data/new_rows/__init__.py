@@ -14,7 +14,7 @@ from hetbench.core.findings import Finding, each_once
 from hetbench.core.text import count, listed, one_line, quoted
 from hetbench.data.formats.cells import Numbers
 from hetbench.data.new_rows import matching, reading
-from hetbench.data.new_rows.doubts import Doubt, Usual
+from hetbench.data.new_rows.row_warnings import RowWarning, TrainingRange
 from hetbench.data.options import NewRowOptions
 from hetbench.data.schema import Schema
 from hetbench.data.table import Table
@@ -30,7 +30,7 @@ class NewRows:
     index: pd.Index | None = None  # of the user's DataFrame
 
 
-def read_new_rows(new: Any, schema: Schema, usual: Usual, samples: Any = None, **layout: Any) -> NewRows:
+def read_new_rows(new: Any, schema: Schema, usual: TrainingRange, samples: Any = None, **layout: Any) -> NewRows:
     """The rows need the features alone. `layout` has those fields of `NewRowOptions` that differ from the run's."""
     options = NewRowOptions.after(schema.options, schema.feature_names, layout)
     table, index = reading.new_table(new, schema, options, usual)
@@ -53,13 +53,13 @@ def read_new_rows(new: Any, schema: Schema, usual: Usual, samples: Any = None, *
 
 def judged(
     X: Numbers,
-    usual: Usual,
+    usual: TrainingRange,
     ids: tuple[str, ...] | None = None,
-    doubts: list[Doubt] | None = None,
+    doubts: list[RowWarning] | None = None,
     is_absent: Any = False,
     in_percent: Any = False,
 ) -> NewRows:
-    """Rows that are already numbers, with any doubts from reading them. The masks are those of `Usual.compare`."""
+    """Rows that are already numbers, with any doubts from reading them. The masks are those of `TrainingRange.compare`."""
     comparison = usual.compare(X, is_absent, in_percent)
     reasons: list[list[str]] = [[] for _ in X]
     findings = list(comparison.findings)
@@ -71,7 +71,7 @@ def judged(
     return NewRows(X, [one_line("; ".join(own)) for own in reasons], findings, ids)
 
 
-def _finding(doubt: Doubt, ids: tuple[str, ...] | None) -> Finding:
+def _finding(doubt: RowWarning, ids: tuple[str, ...] | None) -> Finding:
     def called(row: int) -> str:
         name = ids[row] if ids and ids[row] else f"row {row + 1}"
         return f"{name} ({doubt.to_report[row]})" if doubt.to_report[row] else name
@@ -80,7 +80,7 @@ def _finding(doubt: Doubt, ids: tuple[str, ...] | None) -> Finding:
     return Finding.of(doubt.code, doubt.message.format(which), rows=[row + 1 for row in doubt.to_report])
 
 
-def _unseen(table: Table, schema: Schema, X: Numbers) -> list[Doubt]:
+def _unseen(table: Table, schema: Schema, X: Numbers) -> list[RowWarning]:
     """The schema has already reported them, column by column."""
     doubts = []
     for at in schema.categorical:
@@ -88,7 +88,7 @@ def _unseen(table: Table, schema: Schema, X: Numbers) -> list[Doubt]:
         cells = table.texts(name) if gaps else []
         unseen = [row for row in gaps if not table.is_gap(name, cells[row])]
         reasons = {row: f"unseen category {quoted(cells[row])} in {quoted(name)}" for row in unseen}
-        doubts.append(Doubt("unseen-categories", reasons))
+        doubts.append(RowWarning("unseen-categories", reasons))
     return doubts
 
 

@@ -18,7 +18,7 @@ from hetbench.data.layout.frames import as_frame, as_pandas
 from hetbench.data.layout.sheets import SeveralSheetsError
 from hetbench.data.names import matches
 from hetbench.data.new_rows import matching
-from hetbench.data.new_rows.doubts import Doubt, Usual
+from hetbench.data.new_rows.row_warnings import RowWarning, TrainingRange
 from hetbench.data.options import NewRowOptions
 from hetbench.data.schema import Schema
 from hetbench.data.table import Table
@@ -30,7 +30,7 @@ _FEATURES_SAMPLED = 500
 _FEW_MARKS = 3  # different words, such as <LOD and n.d., that may stand for values
 
 
-def new_table(new: Any, schema: Schema, options: NewRowOptions, usual: Usual) -> tuple[Table, pd.Index | None]:
+def new_table(new: Any, schema: Schema, options: NewRowOptions, usual: TrainingRange) -> tuple[Table, pd.Index | None]:
     """With the labels of its rows, if it was a DataFrame."""
     if isinstance(new, str | PathLike):
         return _of_file(Path(new).expanduser(), schema, options, usual), None
@@ -91,7 +91,7 @@ def _is_by_position(frame: pd.DataFrame, schema: Schema, options: NewRowOptions)
     return options.no_header and not options.transpose and options.n_features_among(names) < len(schema.columns)
 
 
-def _of_file(path: Path, schema: Schema, options: NewRowOptions, usual: Usual) -> Table:
+def _of_file(path: Path, schema: Schema, options: NewRowOptions, usual: TrainingRange) -> Table:
     def read(options: NewRowOptions) -> Table:
         table = read_table(path, options)
         if options.no_header and not table.is_turned and next(iter(table.columns)) == "1":
@@ -122,7 +122,7 @@ def _numbers_in(table: Table, schema: Schema) -> NDArray[np.float64]:
     return X
 
 
-def samples_among(table: Table, schema: Schema, usual: Usual) -> tuple[Mask, Mask]:
+def samples_among(table: Table, schema: Schema, usual: TrainingRange) -> tuple[Mask, Mask]:
     """Which rows are samples, and which have mostly words for numbers. Only a turned table has others.
 
     Its file may have columns that describe the features, such as their chromosome and their length. The run left those
@@ -154,7 +154,7 @@ def samples_among(table: Table, schema: Schema, usual: Usual) -> tuple[Mask, Mas
     return is_sample, is_wordy
 
 
-def blank_wordy_samples(table: Table, is_wordy: Mask, schema: Schema) -> list[Doubt]:
+def blank_wordy_samples(table: Table, is_wordy: Mask, schema: Schema) -> list[RowWarning]:
     """A failed sample, with <LOD for most features, must not stop the others. Its words count as gaps."""
     rows = np.flatnonzero(is_wordy).tolist()
     words: dict[int, list[str]] = {row: [] for row in rows}
@@ -167,7 +167,9 @@ def blank_wordy_samples(table: Table, is_wordy: Mask, schema: Schema) -> list[Do
         table.columns[name] = TextCells.of(cells)
     details = {row: f"{count(len(found), 'word')} such as {quoted(found[0])}" for row, found in words.items()}
     message = "Mostly words where numbers belong: {}. They count as missing; if they mark gaps, give --missing."
-    return [Doubt("wordy-rows", {row: f"{detail} for numbers" for row, detail in details.items()}, message, details)]
+    return [
+        RowWarning("wordy-rows", {row: f"{detail} for numbers" for row, detail in details.items()}, message, details)
+    ]
 
 
 def _has_digit(name: str) -> bool:

@@ -124,7 +124,9 @@ class ClassTarget(Target):
 
     def describe(self, y: Array) -> Finding:
         name = self.column.name
-        return Finding.of("classes", f"Classes of {quoted(name)}: {listed_sizes(self._names, np.bincount(y))}.", [name])
+        return Finding.of(
+            "classes", f"Classes of {quoted(name)}: {listed_sizes(self._names, np.bincount(y))}.", columns=[name]
+        )
 
     def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
         """Values recur, and never with another class."""

@@ -58,7 +58,7 @@ class LabelTarget(Target):
 
     def describe(self, y: Array) -> Finding:
         labels = f"{len(self.names):,} labels, {y.sum() / len(y):.3f} a row"
-        return Finding.of("labels", f"{labels}: {listed_sizes(self.task.names, y.sum(axis=0))}.", self.names)
+        return Finding.of("labels", f"{labels}: {listed_sizes(self.task.names, y.sum(axis=0))}.", columns=self.names)
 
     def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
         """Only a column with two values can be a label or its opposite."""

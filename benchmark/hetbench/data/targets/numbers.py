@@ -59,7 +59,7 @@ class NumberTarget(Target):
 
     def describe(self, y: Array) -> Finding:
         spread = f"from {y.min():.6g} to {y.max():.6g}, with mean ± sd {self.task.in_brief(self.task.profile(y))}"
-        return Finding.of("numbers", f"{quoted(self.name)} is predicted as a number: {spread}.", [self.name])
+        return Finding.of("numbers", f"{quoted(self.name)} is predicted as a number: {spread}.", columns=[self.name])
 
     def in_other_units(self, X: Array, y: Array) -> list[int]:
         rows = np.unique(np.linspace(0, len(y) - 1, _ROWS_SCREENED).astype(int))

@@ -50,7 +50,7 @@ class DeterminismCheck:
 def _draws_rows(trial: Trial) -> bool:
     """Return whether hetbench itself uses the trial's seed, to draw inner folds or a subsample."""
     spec = trial.method.spec
-    tunes_threshold = has_threshold(trial.optimise) and not spec.is_floor
+    tunes_threshold = has_threshold(trial.optimise) and not spec.is_dummy
     return math.prod(map(len, spec.grid.values())) > 1 or tunes_threshold or spec.subsample is not None
 
 

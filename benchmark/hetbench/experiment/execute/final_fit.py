@@ -9,7 +9,7 @@ import numpy as np
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.progress import OnProgress, Progress
-from hetbench.core.tasks.base import Columns
+from hetbench.core.tasks.base import OutputColumns
 from hetbench.core.text import duration
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs.splits import Split
@@ -24,7 +24,7 @@ from hetbench.experiment.plan.suite import Suite
 
 
 class Answers(NamedTuple):
-    columns: Columns  # of the table of predictions
+    columns: OutputColumns  # of the table of predictions
     explanation: str  # of a tuned threshold or of the intervals; it may be empty
 
 

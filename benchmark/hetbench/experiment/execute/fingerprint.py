@@ -22,7 +22,7 @@ def _library_versions() -> dict[str, str]:
 
 def versions() -> dict[str, str]:
     """Return the versions of everything that a built-in method needs to compute a trial."""
-    source = source_digest("auto", "baselines", "boosting", "core", "data", "experiment", "kernels")
+    source = source_digest("auto", "baselines", "boosting", "core", "data", "experiment", "fitting", "kernels")
     return {"hetbench": hetbench.__version__, "hetbench source": source} | _library_versions()
 
 

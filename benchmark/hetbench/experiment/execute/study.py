@@ -44,7 +44,7 @@ class Study:
         self._datasets = datasets_of(self.plan)
         self.trials = list(trials_of(self.plan, self._datasets))
         for name, finding in findings_on_splits(self.plan, self.trials):
-            progress(Progress(finding.level, f"{name}: {finding.message}"))
+            progress(finding.in_file(name).as_progress())
         self.description = describe(request, self.plan, self.trials)
         self._saves_predictions = request.save_predictions
         self._applicable = [trial for trial in self.trials if self.plan.applies(trial.method.spec.id, trial.dataset)]

@@ -147,7 +147,7 @@ def _serve() -> None:
 
     import numpy as np
 
-    from hetbench.kernels.encoding import Encoder
+    from hetbench.fitting.encoding import Encoder
 
     Encoder().fit(np.ones((1, 1)))  # its first use imports pandas, which must not count against a time limit
     rehearsed = set()

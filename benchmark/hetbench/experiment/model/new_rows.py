@@ -11,19 +11,19 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from hetbench.core.advice import Caller, called_by
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding, messages
-from hetbench.core.tasks.base import Columns
+from hetbench.core.messages import Caller, called_by
+from hetbench.core.tasks.base import OutputColumns
 from hetbench.core.text import count
 from hetbench.data.layout.frames import as_frame, as_pandas, column_names
 from hetbench.data.new_rows import NewRows, judged, read_new_rows
-from hetbench.data.new_rows.doubts import Usual
+from hetbench.data.new_rows.row_warnings import TrainingRange
 from hetbench.data.schema import Schema
 from hetbench.experiment.plan.inputs import LoadedData
 
-_PIPELINE = Caller((), is_python=True)  # its methods have none of the options
+_PIPELINE = Caller("python", options=())  # its methods have none of the options
 
 
 class RawColumns(TransformerMixin, BaseEstimator):
@@ -52,7 +52,9 @@ class RawColumns(TransformerMixin, BaseEstimator):
             self._learn(numbers)
             return numbers
         with called_by(_PIPELINE):
-            rows = read_new_rows(X, self.schema, Usual.of_nothing(self.schema.feature_names), absent=self.absent)
+            rows = read_new_rows(
+                X, self.schema, TrainingRange.of_nothing(self.schema.feature_names), absent=self.absent
+            )
         _warn(finding for finding in rows.findings if finding.code == "unseen-categories")
         return self._learn(rows.X)._output(rows)
 
@@ -87,16 +89,18 @@ class RawColumns(TransformerMixin, BaseEstimator):
     def _learn(self, X: Array) -> Self:
         self.n_features_in_ = X.shape[1]
         if self.schema is None:
-            self.usual_ = Usual.of(X, column_names("X", X.shape[1]), ())
+            self.usual_ = TrainingRange.of(X, column_names("X", X.shape[1]), ())
         else:
             self.feature_names_in_ = np.array(self.schema.feature_names, object)
-            self.usual_ = Usual.of(X, self.schema.feature_names, self.schema.categorical)
+            self.usual_ = TrainingRange.of(X, self.schema.feature_names, self.schema.categorical)
         return self
 
 
 def _warn(findings: Iterable[Finding]) -> None:
-    for message in messages(findings, "warning"):
-        warnings.warn(_PIPELINE.advised(message), stacklevel=3)
+    with called_by(_PIPELINE):
+        texts = messages(findings, "warning")
+    for text in texts:
+        warnings.warn(text, stacklevel=3)
 
 
 def _plain(rows: Any) -> Array:
@@ -106,7 +110,7 @@ def _plain(rows: Any) -> Array:
         raise InputError(f"The rows of a built-in data set are numbers ({error}). Give a matrix of them.") from None
 
 
-def predicted_table(columns: Columns, rows: NewRows) -> pd.DataFrame:
+def predicted_table(columns: OutputColumns, rows: NewRows) -> pd.DataFrame:
     answers = columns | {"warning": rows.warnings}
     if rows.ids is None:
         ids: dict[str, Any] = {"row": np.arange(1, len(rows.X) + 1)}

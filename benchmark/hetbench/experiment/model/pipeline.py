@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric
 from hetbench.core.tasks import Classification, Task, task_of_values
-from hetbench.core.tasks.base import Columns
+from hetbench.core.tasks.base import OutputColumns
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.model.calibration import Calibration, calibrated
 from hetbench.experiment.model.framing import Framer
@@ -23,7 +23,7 @@ from hetbench.experiment.model.regressors import FinalRegressor, TunedRegressor
 from hetbench.experiment.model.tuned import Tuned, usual_settings
 from hetbench.experiment.model.tuning import GridPoint, InnerFolds, best_rule, fit_estimator
 from hetbench.experiment.plan.method import Method
-from hetbench.kernels.encoding import Encoder
+from hetbench.fitting.encoding import Encoder
 
 _FORESTS = RandomForestClassifier, ExtraTreesClassifier, RandomForestRegressor, ExtraTreesRegressor
 
@@ -101,7 +101,7 @@ class FinalClassifier(TunedClassifier):
             predicted = output_of(self.estimator_, X, self.task_).predicted
         return Output(probabilities, predicted, probabilities, SCORE_KINDS["predict_proba"])
 
-    def answers(self, X: ArrayLike, named: Classification) -> Columns:
+    def answers(self, X: ArrayLike, named: Classification) -> OutputColumns:
         """For a table of new rows. `named` has the names that its probabilities go under."""
         output = self.output(X)
         before, after = self.task.new_row_columns(output.predicted)

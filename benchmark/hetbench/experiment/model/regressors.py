@@ -12,7 +12,7 @@ from sklearn.utils import column_or_1d
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric
 from hetbench.core.tasks import Regression, Task
-from hetbench.core.tasks.base import Columns
+from hetbench.core.tasks.base import OutputColumns
 from hetbench.experiment.model.calibration import likeness_in_groups
 from hetbench.experiment.model.tuned import Tuned
 from hetbench.experiment.model.tuning import GridPoint, InnerFolds
@@ -83,7 +83,7 @@ class FinalRegressor(TunedRegressor):
         self.margin_ = Margin.of(predicted[:, 0], folds.y[rows], groups)
         return point
 
-    def answers(self, X: ArrayLike, named: Task) -> Columns:
+    def answers(self, X: ArrayLike, named: Task) -> OutputColumns:
         predicted = self.predict(X)
         margin = self.margin_.at(predicted)
         return {"predicted": predicted, "low": predicted - margin, "high": predicted + margin}

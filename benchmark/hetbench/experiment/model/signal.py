@@ -11,9 +11,9 @@ from scipy import sparse
 
 from hetbench.core.arrays import Array
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs.shuffles import codes
+from hetbench.data.designs.permutations import codes
 from hetbench.data.designs.splits import Rows
-from hetbench.kernels.encoding import Encoder
+from hetbench.fitting.encoding import Encoder
 from hetbench.kernels.layout import blocks
 
 N_SHUFFLES = 999
@@ -31,7 +31,7 @@ def signal_p(dataset: Dataset) -> float:
     rng = np.random.default_rng(0)
     dataset = dataset.take(_sample(dataset, rng), keeps_design=True) if len(dataset.y) > MOST_ROWS else dataset
     design, X = dataset.design, _numbers(dataset)
-    sources = np.vstack([np.arange(len(X)), design.exchange(dataset).sources(N_SHUFFLES, rng)])
+    sources = np.vstack([np.arange(len(X)), design.permutation_scheme(dataset).sources(N_SHUFFLES, rng)])
     targets = _directions(dataset.task.ranked(dataset.y))[sources.T]  # rows × versions × outputs
 
     centrings = [design.strata(dataset)]

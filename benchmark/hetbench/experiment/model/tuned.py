@@ -56,7 +56,7 @@ class Tuned(BaseEstimator, Generic[OwnTask]):
         units = None if groups is None else np.asarray(groups)
         build = partial(self.method.build, self.seed)
         folds = InnerFolds(build, features, codes, units, self.task_, self.seed, self.in_time_order)
-        metric = self.task_.metric(self.optimise) if self.optimise and not self.method.spec.is_floor else None
+        metric = self.task_.metric(self.optimise) if self.optimise and not self.method.spec.is_dummy else None
         with usual_settings():
             point = self._fit(folds, list(ParameterGrid(self.method.spec.grid)), metric)
         self.chosen_: dict[str, Any] = point if self.rule_ is None else point | {THRESHOLD: self.rule_.on_scores}

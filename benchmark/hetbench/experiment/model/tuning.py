@@ -17,7 +17,7 @@ from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric, Predictions, metric_named
 from hetbench.core.tasks import Classification, Task
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, as_matrix, output_of, scores_of
-from hetbench.kernels.folds import N_FOLDS, Folds, shuffled_folds
+from hetbench.fitting.folds import N_FOLDS, FoldRows, shuffled_folds
 
 GridPoint = dict[str, Any]
 Merit = tuple[float, float]
@@ -76,7 +76,7 @@ class InnerFolds:
     in_time_order: bool = False  # then `groups` are periods, and each is predicted from those before it
 
     @cached_property
-    def _folds(self) -> Folds:
+    def _folds(self) -> FoldRows:
         if self.in_time_order and self.groups is not None:
             periods = self.groups
             folds = [(np.flatnonzero(periods < now), np.flatnonzero(periods == now)) for now in np.unique(periods)[1:]]

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.paths import PACKAGE
 from hetbench.core.specs import read_yaml
 from hetbench.experiment.plan.suite import MethodSpec, Suite
@@ -21,7 +21,7 @@ def completed(method: MethodSpec) -> MethodSpec:
     base = methods().get(method.base or method.id)
     if base is None:
         if method.base or not method.estimator:
-            raise InputError(unknown("method", method.base or method.id, methods()))
+            raise unknown_name("method", method.base or method.id, methods())
         return method.model_copy(update={"label": method.label or method.id})
     given = {key: getattr(method, key) for key in method.model_fields_set}
     if method.id != base.id:
@@ -46,6 +46,6 @@ def load_suite(name_or_file: str) -> tuple[Suite, Path]:
         elif path.suffix or len(path.parts) > 1:
             raise InputError(f"There is no suite file {path}. `hetbench list suites` shows the built-in ones.")
         else:
-            raise InputError(unknown("suite", name_or_file, suite_files()))
+            raise unknown_name("suite", name_or_file, suite_files())
     suite = read_yaml(path, Suite)
     return suite.model_copy(update={"name": suite.name or path.stem}), path.parent

@@ -12,8 +12,8 @@ from hetbench.core.metrics import has_threshold
 from hetbench.core.specs import read_yaml
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.plan.method import Method
-from hetbench.kernels.encoding import MAX_CATEGORIES
-from hetbench.kernels.folds import N_FOLDS
+from hetbench.fitting.encoding import MAX_CATEGORIES
+from hetbench.fitting.folds import N_FOLDS
 
 FORMULAS = Path(__file__).with_name("costs.yaml")
 

@@ -157,7 +157,7 @@ def affordable(defaults: list[Method], largest: Size, task: TaskName, request: R
 
     The quickest that learns always stays, as does one whose settings were changed.
     """
-    learners = [method.for_task(task) for method in defaults if not method.spec.is_floor]
+    learners = [method.for_task(task) for method in defaults if not method.spec.is_dummy]
     seconds = {method.spec.id: trial_seconds(method, largest) or 0 for method in learners}
     wanted = {min(seconds, key=seconds.__getitem__), *(name.rpartition(".")[0] for name in request.set)}
     wanted |= {method.spec.id for method in defaults if method.spec.swept}

@@ -16,7 +16,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
 from sklearn.utils import get_tags
 
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.metrics import CLASSIFICATION, REGRESSION, TaskName
 from hetbench.core.seeds import digest
 from hetbench.core.tasks import TASKS
@@ -124,7 +124,7 @@ class Method:
             if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in accepted.values()):
                 for name in (*spec.params, *spec.grid):
                     if name not in accepted and "__" not in name:
-                        raise InputError(unknown("parameter", name, accepted))
+                        raise unknown_name("parameter", name, accepted)
             estimator = self.example()
             if spec.base and spec.estimator.startswith("sklearn."):
                 getattr(estimator, "_validate_params", lambda: None)()  # private, so it may go

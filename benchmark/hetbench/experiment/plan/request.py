@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, field_validator, model_validator
 
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.specs import as_list, parse_yaml, validated
 from hetbench.data import builtin
 from hetbench.data.options import DataOptions
@@ -212,6 +212,6 @@ def chosen(
         raise InputError(f"The suite has the {kind} '{twice}' twice. Remove one, or give it another name.")
     for name in names:
         if name not in entries and name not in known:
-            raise InputError(unknown(kind, name, dict.fromkeys([*entries, *known])))
+            raise unknown_name(kind, name, dict.fromkeys([*entries, *known]))
     kept = [entry for name, entry in own if name in names or not names]
     return kept + [new(name) for name in dict.fromkeys(names) if name not in entries]

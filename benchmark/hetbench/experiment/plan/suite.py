@@ -36,7 +36,7 @@ class Swept(Spec):
     label: str = ""  # of the method
 
 
-class Form(Spec):
+class RegressionForm(Spec):
     """What a method is for a numeric target, where it has one id for classes and for numbers."""
 
     about: str = ""
@@ -54,7 +54,7 @@ class MethodSpec(Spec):
     estimator: str = ""
     params: dict[str, JsonValue] = Field(default_factory=dict)
     grid: Grid = Field(default_factory=dict)
-    for_numbers: Form | None = None
+    for_numbers: RegressionForm | None = None
     subsample: Fraction | None = None  # fit on this share of the training rows
     raw_columns: bool = False  # it gets a DataFrame with the gaps and the categories as they are
     tasks: Annotated[tuple[TaskName, ...], BeforeValidator(as_list)] = ()
@@ -84,7 +84,7 @@ class MethodSpec(Spec):
     def with_settings(self, params: dict[str, Any], grid: Grid) -> Self:
         """In both its forms. A parameter that is set is no longer tuned, and the other way round."""
 
-        def changes(form: "MethodSpec | Form") -> dict[str, Any]:
+        def changes(form: "MethodSpec | RegressionForm") -> dict[str, Any]:
             return {
                 "params": {key: value for key, value in form.params.items() if key not in grid} | params,
                 "grid": {key: values for key, values in form.grid.items() if key not in params} | grid,
@@ -107,14 +107,14 @@ class MethodSpec(Spec):
         return not self.is_object and (self.base is not None or self.module.partition(".")[0] == "hetbench")
 
     @property
-    def is_floor(self) -> bool:
+    def is_dummy(self) -> bool:
         """It ignores the features, so it shows what chance scores and is no competitor."""
         return self.estimator.replace(":", ".") in ("sklearn.dummy.DummyClassifier", "sklearn.dummy.DummyRegressor")
 
     @property
     def competes(self) -> bool:
         """The floor and the model of the covariates are there to be compared with, and cannot win."""
-        return not (self.is_floor or self.covariates_only)
+        return not (self.is_dummy or self.covariates_only)
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from itertools import count, product
 from pathlib import Path
 from typing import Any
 
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.files import is_scratch, write_atomically
 from hetbench.core.paths import shipped
 from hetbench.core.specs import validated
@@ -156,7 +156,7 @@ def open_run(name_or_path: str, say: Callable[[str], None]) -> Run:
         raise InputError(f"There is no run '{name_or_path}'. Did you mean {namesake}?")
     else:
         nearby = [str(file.parent) for file in sorted(RUNS.glob("*/run.json"))]
-        raise InputError(unknown("run", name_or_path, [*stored_runs(), *nearby]))
+        raise unknown_name("run", name_or_path, [*stored_runs(), *nearby])
     return run
 
 

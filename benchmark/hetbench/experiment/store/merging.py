@@ -12,7 +12,7 @@ from hetbench.core.metrics import REGRESSION
 from hetbench.core.seeds import digest
 from hetbench.core.text import count, listed, shareable_path, unescaped
 from hetbench.experiment.plan import catalogue
-from hetbench.experiment.plan.suite import DataSpec, Form, MethodSpec
+from hetbench.experiment.plan.suite import DataSpec, MethodSpec, RegressionForm
 from hetbench.experiment.store.run import DataInfo, Description, Part, Row, Run, Scenario
 
 Warn = Callable[[str], None]
@@ -138,7 +138,7 @@ def _joined(one: MethodSpec, other: MethodSpec) -> MethodSpec:
     tasks = tuple(dict.fromkeys(one.tasks + other.tasks))  # a suite may keep a method to some of its own
     main = next((method for method in (one, other) if method.tasks != REGRESSION), one)
     numeric = next((method.for_task("regression") for method in (one, other) if "regression" in method.tasks), main)
-    form = Form(**{field: getattr(numeric, field) for field in Form.model_fields})
+    form = RegressionForm(**{field: getattr(numeric, field) for field in RegressionForm.model_fields})
     has_one_form = numeric.settings == main.for_task("binary").settings
     return main.model_copy(update={"tasks": tasks, "for_numbers": None if has_one_form else form})
 

@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hetbench.core.advice import Caller
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.files import write_atomically
 from hetbench.core.paths import noted_paths
 from hetbench.core.text import file_name
@@ -79,7 +78,7 @@ class Origin:
         if name is None and len(specs) > 1:
             raise InputError(f"This run has several data sets. Choose one with --dataset: {', '.join(specs)}.")
         if name is not None and name not in specs:
-            raise InputError(unknown("data set", name, specs))
+            raise unknown_name("data set", name, specs)
         return specs[name or next(iter(specs))]
 
     def data(self, spec: DataSpec, given: Any = None) -> LoadedData:
@@ -115,7 +114,7 @@ class Origin:
     def method(self, id: str, data: DataSpec, is_asked_for: bool, warn: Callable[[str], None]) -> Method:
         specs = {spec.id: spec for spec in self.run.suite.methods}
         if id not in specs:
-            raise InputError(unknown("method of this run", id, specs))
+            raise unknown_name("method of this run", id, specs)
         if (task := self.run.description.data[data.name].task) not in specs[id].tasks:
             raise InputError(f"{id} does not apply to {task} data. Choose another --method.")
         specs[id] = specs[id].for_task(task)
@@ -142,7 +141,7 @@ def _read_again(spec: DataSpec, tables: dict[str, Any], remedy: str) -> LoadedDa
     try:
         return load_own(spec, tables, lambda _: None)
     except InputError as error:
-        problem = f"The data of {spec.name} cannot be read as this run read it: {Caller(()).advised(str(error))}"
+        problem = f"The data of {spec.name} cannot be read as this run read it: {error.message.cause}"
         raise InputError(f"{problem} {remedy}") from None
 
 

@@ -251,7 +251,7 @@ class Run:
         """
         if (recorded := self.info(scenario).dummy_scores.get(scenario.n_train, {}).get(rep)) is not None:
             return recorded.get(metric, math.nan)
-        dummies = [method.id for method in self.suite.methods if method.is_floor and not method.params]
+        dummies = [method.id for method in self.suite.methods if method.is_dummy and not method.params]
         rows = [row for id in dummies for row in self._by_cell.get((id, scenario), []) if row.status == "ok"]
         return next((row.values.get(metric, math.nan) for row in rows if row.rep == rep), None)
 

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.text import listed, unescaped
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.store.run import Part, Run, Scenario
@@ -94,7 +94,7 @@ def _known(kind: str, given: Sequence[str], known: Collection[str]) -> list[str]
         while rest not in known:
             fitting = [name for name in known if rest.startswith(f"{name},")]
             if not fitting:
-                raise InputError(unknown(f"{kind} of this run", rest.partition(",")[0], dict.fromkeys(known)))
+                raise unknown_name(f"{kind} of this run", rest.partition(",")[0], dict.fromkeys(known))
             names.append(max(fitting, key=len))
             rest = rest.removeprefix(names[-1]).strip(", ") or names[-1]
         names.append(rest)

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hetbench.analysis.ranking import Ranking
-from hetbench.analysis.scoreboard import TIE, Scoreboard
+from hetbench.analysis.scores.ranking import Ranking
+from hetbench.analysis.scores.scoreboard import TIE, Scoreboard
 from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, figure_caveats, id_labels, shortened, titled_figure
 from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
 from hetbench.views.figures.scores import SHORTEST_TIME

@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.text import file_name, one_line
 from hetbench.views.caveats import ranking_caveats, time_caveats

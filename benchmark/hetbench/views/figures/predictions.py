@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from hetbench.analysis.calibration import Calibration
-from hetbench.analysis.predictions import GRID, Curves, MeanPredictions
 from hetbench.analysis.verdict import Verdict
+from hetbench.analysis.verdict.calibration import CalibrationCurve
+from hetbench.analysis.verdict.predictions import GRID, Curves, MeanPredictions
 from hetbench.core.arrays import Array
 from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, remark, shortened, titled_figure
 from hetbench.views.figures.plotting import GREY, PALETTE
@@ -101,7 +101,7 @@ def confusion_figure(title: str, counts: Array, classes: Sequence[str], has_shar
     return figure
 
 
-def calibration_figure(title: str, found: Calibration, narrow: bool) -> Figure:
+def calibration_figure(title: str, found: CalibrationCurve, narrow: bool) -> Figure:
     figure = titled_figure(title, NARROW_WIDTH if narrow else 5.5, 4.4)
     axes = figure.add_subplot()
     style: Style = {"color": PALETTE[0], "marker": "o", "markersize": 5}

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from hetbench.analysis.pairwise import AgainstBest
-from hetbench.analysis.paper import published_cells
-from hetbench.analysis.ranking import Ranking
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.gating.paper import published_cells
+from hetbench.analysis.scores.pairwise import AgainstBest
+from hetbench.analysis.scores.ranking import Ranking
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA, Friedman, indistinct
 from hetbench.core.metrics import Metric
 from hetbench.experiment.plan.suite import MethodSpec

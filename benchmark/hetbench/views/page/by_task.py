@@ -6,11 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from hetbench.analysis import predictions
-from hetbench.analysis.calibration import Calibration, calibration
-from hetbench.analysis.predictions import Curves, Suspect
-from hetbench.analysis.scoreboard import Scoreboard
-from hetbench.analysis.verdict import Verdict
+from hetbench.analysis.scores.scoreboard import Scoreboard
+from hetbench.analysis.verdict import Verdict, predictions
+from hetbench.analysis.verdict.calibration import CalibrationCurve, calibration
+from hetbench.analysis.verdict.predictions import Curves, Suspect
 from hetbench.core.metrics import Predictions, TaskName
 from hetbench.core.tasks import Task
 from hetbench.core.text import listed, rounded
@@ -153,7 +152,7 @@ def _calibration(chosen: Chosen, given_to: str, targets: Sequence[int]) -> Secti
     return Section(title, [text, _slope_and_intercept(found)], Chart("calibration", alt, draw))
 
 
-def _slope_and_intercept(found: Calibration) -> str:
+def _slope_and_intercept(found: CalibrationCurve) -> str:
     slope, intercept = (
         f"{signed(fit.value, 2)} (95% interval {signed(fit.low, 2)} to {signed(fit.high, 2)})".replace("+", "")
         if fit

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hetbench.analysis.pairwise import against_best, against_rivals, focused_scoreboards, with_intervals_of
-from hetbench.analysis.ranking import FEWEST_DATASETS, distinct_datasets, ranking
-from hetbench.analysis.scoreboard import Scoreboard, scoreboards
+from hetbench.analysis.scores.pairwise import against_best, against_rivals, focused_scoreboards, with_intervals_of
+from hetbench.analysis.scores.ranking import FEWEST_DATASETS, distinct_datasets, ranking
+from hetbench.analysis.scores.scoreboard import Scoreboard, scoreboards
 from hetbench.analysis.statistics import ALPHA
 from hetbench.analysis.verdict import Verdict, deciding_metric
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import unknown_name
 from hetbench.core.metrics import check_metric
 from hetbench.core.text import count
 from hetbench.experiment.plan.suite import MethodSpec
@@ -43,7 +43,7 @@ def chapters(
     check_metric(metric, [info.task for run in runs for info in run.description.data.values()])
     ids = dict.fromkeys(method.id for run in runs for method in run.suite.methods)
     if focus is not None and focus not in ids:
-        raise InputError(unknown("method of this run", focus, ids))
+        raise unknown_name("method of this run", focus, ids)
     titles = [run_title(run) for run in runs]
     result = []
     for run, title, stem in zip(runs, titles, stems([run.suite.name for run in runs]), strict=True):

@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from hetbench.analysis.paper import has_only_printed_scenarios
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.gating.paper import has_only_printed_scenarios
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.core.text import file_name, listed
 from hetbench.experiment.plan.suite import MethodSpec, Swept
 from hetbench.experiment.store.run import Scenario

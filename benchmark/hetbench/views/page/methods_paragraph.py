@@ -55,7 +55,7 @@ def _splits(run: Run, verdict: Verdict) -> str:
 
 
 def _described(method: MethodSpec) -> str:
-    if method.is_floor:
+    if method.is_dummy:
         return "a baseline that ignores the features"
     if method.covariates_only:
         return f"a model of the covariates alone ({method.base or method.estimator})"

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hetbench.analysis import paper
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.gating import paper
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec
 from hetbench.experiment.store.run import Part, Run, Scenario
 from hetbench.views.formats import Styled, Table

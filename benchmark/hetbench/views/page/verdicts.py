@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.verdict import Verdict, deciding_metric, verdict_on
 from hetbench.core.errors import InputError
 from hetbench.core.text import count, listed

@@ -49,4 +49,4 @@ def _labelled_numbers(name: str, label_of: dict[str, str]) -> Finding:
     problem = f"{quoted(name)} is read as numbers, as most of its values have no label, although {which}."
     flags = " ".join(f"--missing={code}" for code in list(label_of)[:5])
     remedy = f"If such codes mark gaps, give {flags}. If all are codes, name the column with --categorical."
-    return Finding.of("labelled-numbers", f"{problem} {remedy}", [name])
+    return Finding.of("labelled-numbers", f"{problem} {remedy}", columns=[name])

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hetbench.analysis.batches import BatchEffect, SiteScore, batch_effect, site_scores
-from hetbench.analysis.resampling import Interval, Resamples
-from hetbench.analysis.scoreboard import TIE
+from hetbench.analysis.scores.scoreboard import TIE
 from hetbench.analysis.statistics import ALPHA
+from hetbench.analysis.verdict.batches import BatchEffect, SiteScore, batch_effect, site_scores
+from hetbench.analysis.verdict.resampling import Interval, Resamples
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric
 from hetbench.core.text import quoted
@@ -222,7 +222,7 @@ def _chance(run: Run, scenario: Scenario, metric: Metric, predictions: HeldOut) 
     """The score of always expecting the mean target: as in the table, if that has the row and is not pooled."""
     info, task = run.info(scenario), run.task(scenario)
     truths = [split.truth for split in predictions.splits.values()]
-    floors = [run.cell(m.id, scenario, metric.name) for m in run.suite.methods if m.is_floor and not m.params]
+    floors = [run.cell(m.id, scenario, metric.name) for m in run.suite.methods if m.is_dummy and not m.params]
     if pools_splits(run, scenario):
         truths = [np.vstack(truths)]
     elif scored := [cell for cell in floors if cell.status == "ok"]:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from hetbench.analysis.resampling import quantiles
 from hetbench.analysis.statistics import ALPHA
+from hetbench.analysis.verdict.resampling import quantiles
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Predictions, by_falling_score, mean_auc
 from hetbench.core.tasks import Task
-from hetbench.data.designs.shuffles import codes
+from hetbench.data.designs.permutations import codes
 from hetbench.experiment.store.predictions import HeldOut
 
 GRID = np.linspace(0, 1, 201)

@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.pipeline import Pipeline
 
-from hetbench.analysis.association import Background, centred_ranks
+from hetbench.analysis.features.association import Background, centred_ranks
 from hetbench.core.arrays import Array
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs.shuffles import Exchange
+from hetbench.data.designs.permutations import PermutationScheme
 from hetbench.data.designs.splits import Split
 from hetbench.experiment.model.pipeline import model_scores
 
@@ -62,7 +62,9 @@ def _shuffles(
         return []
     background, truth = Background.of(dataset, rows), dataset.task.ranked(dataset.y[rows])
     kept = dataset.X[np.ix_(rows, columns)].T
-    shuffled = np.array([own[Exchange(np.arange(len(rows)), background.alike(own)).sources(1, rng)[0]] for own in kept])
+    shuffled = np.array(
+        [own[PermutationScheme(np.arange(len(rows)), background.alike(own)).sources(1, rng)[0]] for own in kept]
+    )
     # A row that gets its own value back, as most do in a sparse column, keeps its score.
     which, where = np.nonzero((shuffled != kept) & ~(np.isnan(shuffled) & np.isnan(kept)))
     changed = np.repeat(scores[None], len(columns), axis=0)

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from hetbench.analysis.scoreboard import TIE, direction
+from hetbench.analysis.scores.scoreboard import TIE, direction
 from hetbench.analysis.statistics import ALPHA
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric, Predictions
 from hetbench.core.tasks import Classification, Task
 from hetbench.data.designs import Design
-from hetbench.data.designs.shuffles import codes
+from hetbench.data.designs.permutations import codes
 from hetbench.experiment.store.predictions import HeldOutSplit
 
 # A large run gets fewer resamples, and then fewer splits. Leaving splits out can only widen an interval.

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
-Folds = list[tuple[NDArray[Any], NDArray[Any]]]
+FoldRows = list[tuple[NDArray[Any], NDArray[Any]]]
 
 N_FOLDS = 5
 _MOST_STRATA = 10
 
 
-def shuffled_folds(n_folds: int, y: NDArray[Any], groups: NDArray[Any] | None, seed: int) -> Folds:
+def shuffled_folds(n_folds: int, y: NDArray[Any], groups: NDArray[Any] | None, seed: int) -> FoldRows:
     """Stratified unless y is a matrix of labels, with whole groups on one side. Tiny data gets fewer folds."""
     largest_class = len(y) if y.ndim == 2 else np.unique(y, return_counts=True)[1].max()
     stratify = y.ndim == 1 and largest_class >= n_folds

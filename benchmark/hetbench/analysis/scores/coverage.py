@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.experiment.plan.suite import MethodSpec
 
 _AUTO_ESTIMATORS = ("AutoHetBoostClassifier", "AutoHetBoostRegressor")

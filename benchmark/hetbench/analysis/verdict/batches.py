@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hetbench.analysis.resampling import Interval, Resamples
+from hetbench.analysis.verdict.resampling import Interval, Resamples
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric
 from hetbench.experiment.store.predictions import HeldOut

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from joblib import parallel_config
 
-from hetbench.analysis import association, reliance
+from hetbench.analysis.features import association, reliance
 from hetbench.analysis.statistics import corrected_p_of_gain
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError

@@ -7,11 +7,11 @@ from statistics import fmean
 
 import numpy as np
 
-from hetbench.analysis.ranking import distinct_datasets
-from hetbench.analysis.scoreboard import Scoreboard, direction, scoreboards
+from hetbench.analysis.scores.ranking import distinct_datasets
+from hetbench.analysis.scores.scoreboard import Scoreboard, direction, scoreboards
 from hetbench.analysis.statistics import Tally, corrected_p, half_interval, holm, ranks, signed_rank_p, tally
 from hetbench.analysis.verdict import Verdict
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown_name
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.experiment.store.selection import selected
@@ -87,7 +87,7 @@ def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Sco
     """Keep the data sets that the method was run on, failures included, so that it is ranked even if it lacks some."""
     methods = {method.id: method for method in run.suite.methods}
     if id not in methods:
-        raise InputError(unknown("method of this run", id, methods))
+        raise unknown_name("method of this run", id, methods)
     focus, found = methods[id], []
     tried = [s.dataset for board in scoreboards(run, metric) for s in board.scenarios if board.can_rank(focus, s)]
     for board in scoreboards(_narrowed(run, id, set(tried)), metric) if tried else ():

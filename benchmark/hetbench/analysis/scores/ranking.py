@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.statistics import Friedman, friedman, ranks
 from hetbench.core.arrays import Array
 from hetbench.data import builtin

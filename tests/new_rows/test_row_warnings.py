@@ -8,7 +8,7 @@ import pytest
 
 import hetbench
 from hetbench.data.new_rows import judged
-from hetbench.data.new_rows.doubts import Usual
+from hetbench.data.new_rows.row_warnings import TrainingRange
 from support import patients
 
 
@@ -65,7 +65,7 @@ def test_wide_rows_are_doubted_only_if_they_are_faulty(kind):
         "counts": rng.poisson(0.3, shape) * 1.0,
         "gaps": np.where(rng.random(shape) < 0.6, np.nan, rng.normal(20, 2, shape)),
     }[kind]
-    usual, new = Usual.of(X[:100], list(map(str, range(1000))), ()), X[100:]
+    usual, new = TrainingRange.of(X[:100], list(map(str, range(1000))), ()), X[100:]
     ordinary = judged(new, usual)
     assert np.mean([bool(text) for text in ordinary.warnings]) < 0.02
     assert [found for found in ordinary.findings if found.columns] == []
@@ -75,7 +75,7 @@ def test_wide_rows_are_doubted_only_if_they_are_faulty(kind):
 
 def test_one_row_in_smaller_units_is_far():
     glucose = np.random.default_rng(0).uniform(70, 250, (100, 1))
-    usual = Usual.of(glucose, ["glucose"], ())
+    usual = TrainingRange.of(glucose, ["glucose"], ())
     assert [bool(text) for text in judged(np.array([[5.5], [60.0]]), usual).warnings] == [True, False]
 
 

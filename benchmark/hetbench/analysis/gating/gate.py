@@ -18,7 +18,7 @@ from typing import Literal
 
 from scipy import stats
 
-from hetbench.analysis.scoreboard import Scoreboard, direction, scoreboards
+from hetbench.analysis.scores.scoreboard import Scoreboard, direction, scoreboards
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Metric
 from hetbench.experiment.store.run import Run, Scenario

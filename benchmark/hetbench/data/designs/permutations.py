@@ -13,7 +13,7 @@ def codes(*columns: Array) -> Rows:
     return np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1].ravel()
 
 
-class Exchange(NamedTuple):
+class PermutationScheme(NamedTuple):
     """Whose targets may change places if there is no signal. Each array has a code for each row."""
 
     units: Rows  # a unit's targets move together

@@ -26,7 +26,7 @@ _OTHER_UNITS = 2  # times as large or as small; a pound is 1/2.2 kg
 
 
 @dataclass(frozen=True)
-class Doubt:
+class RowWarning:
     """One kind of doubt about some rows, which go by their positions."""
 
     code: str  # of its finding
@@ -36,7 +36,7 @@ class Doubt:
 
 
 class Comparison(NamedTuple):
-    doubts: list[Doubt]  # about rows
+    doubts: list[RowWarning]  # about rows
     findings: list[Finding]  # about columns
 
 
@@ -58,7 +58,7 @@ class _Sizes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Usual:
+class TrainingRange:
     """A few numbers for each feature, and none of the rows."""
 
     names: Sequence[str]
@@ -125,12 +125,14 @@ class Usual:
         findings = [*self._empty_columns(X, is_absent), *self._units_finding(values, in_other_units)]
         return Comparison([self._gaps(X), self._far(values, excess, in_other_units)], findings)
 
-    def _gaps(self, X: Numbers) -> Doubt:
+    def _gaps(self, X: Numbers) -> RowWarning:
         n_gaps, width = np.isnan(X).sum(axis=1), X.shape[1]
         rows = np.flatnonzero((n_gaps > self.most_gaps * width) | (n_gaps == width)).tolist()
         details = {row: f"{n_gaps[row]:,} of {width:,} values missing" for row in rows}
         message = "Mostly gaps: {}. Their predictions rest on typical values, and say little of them."
-        return Doubt("rows-with-gaps", {row: f"mostly gaps: {text}" for row, text in details.items()}, message, details)
+        return RowWarning(
+            "rows-with-gaps", {row: f"mostly gaps: {text}" for row, text in details.items()}, message, details
+        )
 
     def _are_far(self, values: Numbers, excess: Numbers) -> Mask:
         """With one value far beyond the training range, with most values beyond it, or of another size throughout."""
@@ -140,7 +142,7 @@ class Usual:
         is_mostly_outside = _share(excess > 0, values) > self.most_outside
         return is_far | (has_many & is_mostly_outside) | (row_sizes < least) | (row_sizes > most)
 
-    def _far(self, values: Numbers, excess: Numbers, in_other_units: Mask) -> Doubt:
+    def _far(self, values: Numbers, excess: Numbers, in_other_units: Mask) -> RowWarning:
         def detail(row: int) -> str:
             if not excess[row].any():
                 return "of another size throughout"
@@ -153,7 +155,7 @@ class Usual:
         reasons = {row: f"far from the training rows, {detail(row)}" for row in np.flatnonzero(is_far).tolist()}
         remedy = "Check their units and scale; their predictions may mean little."
         message = f"Far outside the range of the training rows: {{}}. {remedy}"
-        return Doubt(
+        return RowWarning(
             "far-rows", reasons, message, {row: detail(row) for row in np.flatnonzero(is_unexplained).tolist()}
         )
 
@@ -164,7 +166,7 @@ class Usual:
         is_unlikely = self.gap_share**n_filled_rows * max(1, np.count_nonzero(self.gap_share)) < _CHANCE
         empty = [self.names[at] for at in np.flatnonzero(is_gap.all(axis=0) & is_unlikely & ~is_absent).tolist()]
         message = f"Empty in every new row: {listed(map(quoted, empty))}. Every prediction has to do without."
-        return [Finding.of("empty-new-columns", message, empty)] if empty else []
+        return [Finding.of("empty-new-columns", message, columns=empty)] if empty else []
 
     def _in_other_units(self, values: Numbers, excess: Numbers, differs_in_percent: Mask) -> Mask:
         """Columns that are mostly far out, or too large or too small in more rows than chance allows."""
@@ -193,7 +195,9 @@ class Usual:
             for name, at, median in zip(names, columns, np.nanmedian(values[:, columns], axis=0), strict=True)
         ]
         problem = f"Unlike the training rows, and perhaps in other units: {listed(examples, 3)}."
-        return [Finding.of("other-units", f"{problem} If so, convert the values, or no prediction is sound.", names)]
+        return [
+            Finding.of("other-units", f"{problem} If so, convert the values, or no prediction is sound.", columns=names)
+        ]
 
 
 def _excess(values: Numbers, low: Numbers, high: Numbers) -> Numbers:

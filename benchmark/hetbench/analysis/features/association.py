@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 
 from hetbench.core.arrays import Array
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs.shuffles import codes
+from hetbench.data.designs.permutations import codes
 from hetbench.experiment.model.signal import centred
 
 _N_SHUFFLES = 499
@@ -118,7 +118,7 @@ def by_luck(dataset: Dataset) -> Array:
 def chance(dataset: Dataset, rng: np.random.Generator) -> Chance:
     """Westfall and Young's test: a feature is set against the luckiest of all the features in each shuffle."""
     rows = np.arange(len(dataset.y))
-    sources = np.vstack([rows, dataset.design.exchange(dataset).sources(_N_SHUFFLES, rng)]).T
+    sources = np.vstack([rows, dataset.design.permutation_scheme(dataset).sources(_N_SHUFFLES, rng)]).T
     real, mean, sd = np.zeros((3, dataset.X.shape[1]))
     luckiest = np.zeros(sources.shape[1])
     for columns, shares in _explained(dataset, rows, sources):

@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from hetbench.analysis.resampling import Interval
 from hetbench.analysis.statistics import ALPHA
+from hetbench.analysis.verdict.resampling import Interval
 from hetbench.core.arrays import Array
-from hetbench.data.designs.shuffles import codes
+from hetbench.data.designs.permutations import codes
 from hetbench.experiment.store.predictions import HeldOut
 
 FEWEST_IN_A_BIN = 5  # rows
 _SUREST = 1e-3  # a probability of 0 or 1 has no log-odds
 
 
-class Calibration(NamedTuple):
+class CalibrationCurve(NamedTuple):
     """The arrays have a value for each bin of probabilities."""
 
     predicted: Array
@@ -32,7 +32,7 @@ class Calibration(NamedTuple):
         return float(np.average(np.abs(self.predicted - self.observed), weights=self.counts))
 
 
-def calibration(held_out: HeldOut, method: str, targets: Sequence[int]) -> Calibration | None:
+def calibration(held_out: HeldOut, method: str, targets: Sequence[int]) -> CalibrationCurve | None:
     """Of these classes or labels together. None without probabilities."""
     splits = list(held_out.splits.values())
     chances = [p for split in splits if (p := split.by_method[method].probabilities) is not None]
@@ -55,7 +55,9 @@ def calibration(held_out: HeldOut, method: str, targets: Sequence[int]) -> Calib
     log_odds, ones = special.logit(predicted.clip(_SUREST, 1 - _SUREST)), np.ones(len(truth))
     slope = _last_coefficient(np.column_stack([ones, log_odds]), 0 * ones, truth, weights, units)
     intercept = _last_coefficient(ones[:, None], log_odds, truth, weights, units)
-    return Calibration(means, observed, np.minimum(low, observed), np.maximum(high, observed), counts, slope, intercept)
+    return CalibrationCurve(
+        means, observed, np.minimum(low, observed), np.maximum(high, observed), counts, slope, intercept
+    )
 
 
 def _bins(predicted: Array, weights: Array) -> Array:

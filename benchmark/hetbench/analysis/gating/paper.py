@@ -8,9 +8,9 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from hetbench.analysis import variants
-from hetbench.analysis.gate import Outcome
-from hetbench.analysis.scoreboard import Scoreboard
+from hetbench.analysis.gating.gate import Outcome
+from hetbench.analysis.scores import variants
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.specs import Spec, read_yaml
 from hetbench.experiment.plan.suite import MethodSpec

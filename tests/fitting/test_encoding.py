@@ -1,8 +1,8 @@
 import numpy as np
 from numpy import nan
 
-from hetbench.kernels import encoding
-from hetbench.kernels.encoding import Encoder
+from hetbench.fitting import encoding
+from hetbench.fitting.encoding import Encoder
 
 
 def test_gaps_and_categories_are_encoded_from_training_rows_only():

@@ -1,0 +1,1 @@
+"""Checking a run against a baseline or against the paper, as `hetbench compare` does."""

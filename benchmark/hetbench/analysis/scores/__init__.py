@@ -1,0 +1,1 @@
+"""The scores of a run, side by side: means, ranks and comparisons between methods."""
