@@ -40,7 +40,7 @@ class Predictions(NamedTuple):
 
 class Metric(NamedTuple):
     name: str
-    title: str
+    name_in_text: str  # how a sentence refers to it, such as "test error"
     tasks: tuple[TaskName, ...]
     lower_is_better: bool
     tolerance: float  # the regression gate lets a smaller change pass
@@ -50,6 +50,18 @@ class Metric(NamedTuple):
     bounds: tuple[float, float] = (0, 1)
     compares_rows: bool = False  # it depends on the order of the rows' scores within each column, and nothing else
     has_units: bool = False  # the target's. Its tolerance is then a share of the score, and `at_size` settles both.
+    unit: str = ""  # "%" for a percentage
+    abbreviation: str = ""  # where `name_in_text` has a shorter form
+
+    @property
+    def title(self) -> str:
+        """The metric's name with its unit, for a heading or an axis."""
+        return f"{self.name_in_text}, {self.unit}" if self.unit else self.name_in_text
+
+    @property
+    def short_title(self) -> str:
+        """The metric's shortest name in words, without its unit."""
+        return self.abbreviation or self.name_in_text
 
     @property
     def span(self) -> float:
@@ -208,10 +220,10 @@ def _spearman(p: Predictions, weights: Array) -> Array:
 
 # The first metric of a task is the one that its tables show by default.
 METRICS = (
-    Metric("error", "test error, %", SINGLE_LABEL, True, 0.5, 2, _error, has_threshold=True, bounds=(0, 100)),
+    Metric("error", "test error", SINGLE_LABEL, True, 0.5, 2, _error, has_threshold=True, bounds=(0, 100), unit="%"),
     Metric(
         "balanced-error",
-        "balanced test error, %",
+        "balanced test error",
         SINGLE_LABEL,
         True,
         0.5,
@@ -219,9 +231,10 @@ METRICS = (
         _balanced_error,
         has_threshold=True,
         bounds=(0, 100),
+        unit="%",
     ),
     Metric("auc", "AUC", SINGLE_LABEL, False, 0.005, 3, _auc, compares_rows=True),
-    Metric("auc", "label-averaged AUC", MULTI_LABEL, False, 0.005, 3, _auc, compares_rows=True),
+    Metric("auc", "label-averaged AUC", MULTI_LABEL, False, 0.005, 3, _auc, compares_rows=True, abbreviation="AUC"),
     Metric("micro-auc", "micro-averaged AUC", MULTI_LABEL, False, 0.005, 3, _micro_auc),
     Metric("ndcg@3", "nDCG@3", MULTI_LABEL, False, 0.005, 3, _ndcg_at_3),
     Metric("sensitivity", "sensitivity", CLASSIFICATION, False, 0.01, 3, _sensitivity, has_threshold=True),

@@ -7,10 +7,9 @@ import numpy as np
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.metrics import Predictions
+from hetbench.core.strata import fractional_ranks, quantile_strata
 from hetbench.core.tasks.base import ColumnReader, OutputColumns, Profile, Task
 from hetbench.core.text import quoted, rounded
-
-_MOST_STRATA, _ROWS_A_STRATUM = 10, 10
 
 
 class Regression(Task):
@@ -67,16 +66,13 @@ class Regression(Task):
         return matrix[:, 0]
 
     def ranked(self, y: Array) -> Array:
-        ordered = np.sort(y)
-        return self.matrix(np.searchsorted(ordered, y, "left") + np.searchsorted(ordered, y, "right")) / (2 * len(y))
+        return self.matrix(fractional_ranks(y))
 
     def outcomes(self, y: Array) -> Array:
         return np.unique(y, return_inverse=True)[1]
 
     def strata(self, y: Array) -> Array:
-        """Quantiles. Equal values stay together."""
-        n_strata = np.clip(len(y) // _ROWS_A_STRATUM, 2, _MOST_STRATA)
-        return self.outcomes(np.floor(n_strata * self.ranked(y)[:, 0]))
+        return quantile_strata(y)
 
     kinds = inner_strata = strata
 
