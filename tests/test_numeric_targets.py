@@ -54,7 +54,7 @@ def test_a_run_gives_a_verdict_features_predictions_and_a_report():
     new = samples(400, seed=1)
     new.drop(columns="fat").to_csv("new.csv", index=False)
     shown = support.hetbench("run --data meat.csv --target fat --methods ridge,svm,dummy --reps 5")
-    assert "'fat' is predicted as a number" in shown.stderr
+    assert "'fat' is a regression target" in shown.stderr
     assert "There is signal" in shown.stdout
     assert "changed" not in shown.stdout
 

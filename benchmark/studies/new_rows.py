@@ -110,7 +110,7 @@ def of_matrix(X: Array) -> Shares:
     shares: Shares = defaultdict(list)
     for train, test in FOLDS.split(X):
         usual = TrainingRange.of(X[train], column_names("X", X.shape[1]), ())
-        measure(X[train], X[test], (), partial(judged, usual=usual), shares)
+        measure(X[train], X[test], (), partial(judged, training_range=usual), shares)
     return shares
 
 

@@ -12,10 +12,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from hetbench.core.errors import InputError
 from hetbench.core.paths import downloads
 from hetbench.data.builtin import download
 from hetbench.data.builtin.declarations import RemoteFile
+from support import refused
 
 BODY = bytes(range(256)) * 600
 
@@ -77,7 +77,7 @@ def test_downloads_once_through_passing_faults(server, script):
 )
 def test_a_lasting_fault_is_named_and_leaves_nothing(server, script, reason):
     server.script = list(script)
-    with pytest.raises(InputError, match=f"(?s)data.bin.*{server.url}/up/data.bin: .*{reason}.*--mirror"):
+    with refused("download-failed", f"{server.url}/up/data.bin: ", reason, "`mirror`"):
         download.fetch(remote(server.url))
     assert len(server.requests) == len(script)
     assert [path.name for path in downloads().iterdir() if path.name != ".lock"] == []
@@ -86,7 +86,7 @@ def test_a_lasting_fault_is_named_and_leaves_nothing(server, script, reason):
 def test_a_file_over_the_limit_is_refused_at_the_first_try(server, monkeypatch):
     monkeypatch.setattr(download, "MAX_BYTES", 1000)
     server.script = ["ok"]
-    with pytest.raises(InputError, match="over the limit of 1,000 bytes"):
+    with refused("download-failed", "over the limit of 1,000 bytes"):
         download.fetch(remote(server.url))
 
 
@@ -111,7 +111,7 @@ def test_a_mirror_folder_needs_no_request(server, tmp_path):
 def test_no_connection_names_both_places_tried(server, tmp_path):
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
-        with pytest.raises(InputError, match=r"(?s)no such file.*no connection.*HETBENCH_MIRROR"):
+        with refused("download-failed", "no such file", "no connection", "HETBENCH_MIRROR"):
             download.fetch(remote(f"http://127.0.0.1:{not_listening.getsockname()[1]}"), str(tmp_path))
 
 
@@ -125,7 +125,7 @@ def test_retry_after_is_honoured_within_a_bound(server, waits, asked, taken):
 def test_a_wait_for_headers_that_times_out_is_retried(server, monkeypatch):
     monkeypatch.setattr(download, "_TIMEOUTS", (4, 0.2))
     server.script = ["silence"] * 3
-    with pytest.raises(InputError, match="no answer"):
+    with refused("download-failed", "no answer"):
         download.fetch(remote(server.url))
     monkeypatch.setattr(download, "_TIMEOUTS", (4, 1))
     server.script = ["silence", "ok"]
@@ -141,7 +141,7 @@ def test_an_untrusted_certificate_is_named_and_the_remedy_works(server, tmp_path
     context.load_cert_chain(certificate, key)
     server.get_request = lambda: (context.wrap_socket(server.socket.accept()[0], server_side=True), ("127.0.0.1", 0))
     server.script, file = ["ok"], remote(server.url.replace("http", "https"))
-    with pytest.raises(InputError, match=r"TLS.*certificate verify failed.*REQUESTS_CA_BUNDLE"):
+    with refused("download-failed", "TLS", "certificate verify failed", "REQUESTS_CA_BUNDLE"):
         download.fetch(file)
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
     assert download.fetch(file).read_bytes() == BODY

@@ -18,7 +18,7 @@ from hetbench.data.builtin import download, openml
 from hetbench.data.layout import read_table
 from hetbench.data.loading import read_dataset
 from hetbench.data.options import DataOptions
-from support import hetbench
+from support import hetbench, refused
 
 RECORDED = Path(sklearn.datasets.__file__).parent / "tests" / "data" / "openml"
 
@@ -149,7 +149,7 @@ def test_what_openml_has_on_record_is_passed_on(serve, in_tmp):
 def test_a_damaged_download_is_not_kept(serve, server, in_tmp):
     serve(61)
     server.replies["/arff"] = server.replies["/arff"].replace(b"5.1,3.5", b"5,3")
-    with pytest.raises(InputError, match="checksum"):
+    with refused("download-failed", "checksum"):
         openml.read_openml("61", DataOptions())
     serve(61)
     assert read(61) == ("multi-class", 150, 4, 3)
@@ -206,8 +206,9 @@ def announced_as_huge(handler):
 
 def assert_is_given_up(server, path, reply, said):
     server.replies[path] = reply
-    with pytest.raises(InputError, match=f"data set 61.*({said})"):
+    with refused("download-failed", "data set 61") as raised:
         openml.read_openml("61", DataOptions())
+    assert raised.match(said)
 
 
 @pytest.mark.parametrize("reply", [silence, stall, trickle])

@@ -17,7 +17,7 @@ def faults(in_tmp):
 
 @pytest.fixture
 def trained():
-    """A run from Python, which is quick to make and to fit again."""
+    """Return a function that makes a run from Python, with a method that is quick to fit."""
 
     def run(data, **options):
         return hetbench.run(data, methods=[("bayes", GaussianNB())], reps=2, progress=lambda _: None, **options)
@@ -27,7 +27,7 @@ def trained():
 
 @pytest.fixture
 def command():
-    """Makes the run R of a file, and gives a function for `hetbench predict R`."""
+    """Return a function that makes the run R of a file, and itself returns a function for `hetbench predict R`."""
 
     def predict(arguments, *more, code=0):
         result = support.hetbench(f"predict R --method dummy {arguments}", *more, code=code)
@@ -44,7 +44,7 @@ def command():
 
 @pytest.fixture
 def answer():
-    """The table and the warnings of `run.predict`, once the fitted Pipeline has been seen to give the same."""
+    """Return a function that gives the table and warnings of `run.predict`, and checks that the Pipeline agrees."""
 
     def both(run, new):
         with warnings.catch_warnings(record=True, action="always") as caught:

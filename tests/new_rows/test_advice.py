@@ -1,35 +1,34 @@
-"""No message advises an option that its command lacks."""
+"""`predict` and a fitted Pipeline name no option that they lack."""
 
-import ast
 import re
 import shlex
 from pathlib import Path
 
 import pytest
-from hetbench.core.messages import Caller
 
-from hetbench import InputError
-from hetbench.cli.main import main
-from hetbench.core.paths import PACKAGE
-from support import hetbench
+from support import hetbench, refused
 
 
-def options_in(text):
-    return set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", re.sub(r"`?hetbench \w+ [^.]*", "", text)))
+def flags_in(text):
+    return set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text))
 
 
-def test_the_advice_on_a_word_works(command, trained):
+def test_the_command_offers_only_its_own_option_and_it_works(command):
     predict = command("plain.csv --target y")
     said = predict("word-new.csv", code=2).stderr
-    assert options_in(said) == {"--missing"}
+    assert flags_in(said) == {"--missing"}
     assert len(predict("word-new.csv", *shlex.split(re.search(r"--missing '.*?'", said)[0])).table) == 2
 
+
+def test_python_offers_a_keyword_and_the_pipeline_offers_none(trained):
     run = trained("plain.csv", target="y")
-    with pytest.raises(InputError, match=r"give missing='<LOD'\. Otherwise correct it\.$"):
+    with refused("word-among-numbers", 'give missing="<LOD".') as raised:
         run.predict("word-new.csv")
+    assert not re.search("--|categorical|drop", str(raised.value))
     assert len(run.predict("word-new.csv", missing="<LOD")) == 2
-    with pytest.raises(InputError, match=r"in a column of numbers\. Correct it\.$"):
+    with refused("word-among-numbers", "correct it") as raised:
         run.fit().predict("word-new.csv")
+    assert not re.search("--|categorical|drop|missing", str(raised.value))
 
 
 @pytest.mark.parametrize("name", ["predict R plain.csv", "features R"])
@@ -39,35 +38,4 @@ def test_the_advice_on_a_word_works(command, trained):
 def test_the_runs_data_is_not_mended_by_options(command, name, text):
     command("plain.csv --target y")
     Path("other.csv").write_text(text)
-    assert options_in(hetbench(f"{name} --method dummy --data other.csv", code=2).stderr) == {"--data"}
-
-
-@pytest.mark.parametrize("name", ["predict", "features", "report", "verdict", "show", "merge", None])
-def test_no_text_in_the_source_keeps_an_option_that_the_caller_lacks(name):
-    own = {flag for option in main.commands[name].params for flag in option.opts} if name else set()
-    caller = Caller({flag[2:].replace("-", "_") for flag in own}, is_python=name is None)
-    files = [file for folder in ("data", "experiment", "analysis") for file in (PACKAGE / folder).rglob("*.py")]
-    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text("utf-8")))]
-    texts = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-    texts = [text for text in texts if options_in(text) and not re.search("['`]", text)]
-    assert len(texts) > 50
-    for text in texts:
-        assert options_in(caller.advised(f"It failed. {text}")) <= own, text
-
-
-@pytest.mark.parametrize(
-    ("message", "for_a_command", "for_python"),
-    [
-        ("No. Use --drop, or give --data.", "No. Give --data.", "No. Give `data`."),
-        ("'--drop. It' is odd. Fix it or --drop it.", "'--drop. It' is odd. Fix it.", "'--drop. It' is odd. Fix it."),
-        ("a/--b.csv: no. Give --missing '' --missing NA.", None, "a/--b.csv: no. Give missing=['', 'NA']."),
-        (
-            "Few. Run it with --reps.",
-            "Few. Run it with `hetbench run --reps`.",
-            "Few. Run it with `hetbench run --reps`.",
-        ),
-    ],
-)
-def test_only_the_advice_changes(message, for_a_command, for_python):
-    assert Caller({"data", "missing"}).advised(message) == (for_a_command or message)
-    assert Caller({"data", "missing"}, is_python=True).advised(message) == for_python
+    assert flags_in(hetbench(f"{name} --method dummy --data other.csv", code=2).stderr) == {"--data"}

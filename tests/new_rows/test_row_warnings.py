@@ -1,4 +1,4 @@
-"""Doubtful rows and columns say so, and ordinary ones do not."""
+"""Unusual rows and columns get a warning, and ordinary ones do not."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import pytest
 import hetbench
 from hetbench.data.new_rows import judged
 from hetbench.data.new_rows.row_warnings import TrainingRange
-from support import patients
+from support import patients, refused
 
 
 def test_an_empty_column_gives_one_warning(command, trained, answer):
@@ -27,7 +27,7 @@ def test_each_row_says_what_is_wrong_with_it(trained, answer):
         "",
         "far from the training rows, furthest in 'marker'",
         "unseen category 'east' in 'site'",
-        "mostly gaps: 2 of 3 values missing",
+        "mostly missing: 2 of 3 values missing",
         "",
     ]
     assert len(said) == 3
@@ -56,32 +56,32 @@ def test_a_column_in_other_units_gives_one_warning(trained, answer, factor):
     assert answer(run, new[new["status"] == "ill"])[1] == []
 
 
-@pytest.mark.parametrize("kind", ["normal", "skewed", "counts", "gaps"])
-def test_wide_rows_are_doubted_only_if_they_are_faulty(kind):
+@pytest.mark.parametrize("kind", ["normal", "skewed", "counts", "missing"])
+def test_wide_rows_are_warned_of_only_if_they_are_faulty(kind):
     rng, shape = np.random.default_rng(0), (400, 1000)
     X = {
         "normal": rng.normal(size=shape),
         "skewed": rng.lognormal(5, 1.5, shape),
         "counts": rng.poisson(0.3, shape) * 1.0,
-        "gaps": np.where(rng.random(shape) < 0.6, np.nan, rng.normal(20, 2, shape)),
+        "missing": np.where(rng.random(shape) < 0.6, np.nan, rng.normal(20, 2, shape)),
     }[kind]
-    usual, new = TrainingRange.of(X[:100], list(map(str, range(1000))), ()), X[100:]
-    ordinary = judged(new, usual)
+    training_range, new = TrainingRange.of(X[:100], list(map(str, range(1000))), ()), X[100:]
+    ordinary = judged(new, training_range)
     assert np.mean([bool(text) for text in ordinary.warnings]) < 0.02
     assert [found for found in ordinary.findings if found.columns] == []
     for faulty in new * 1000, new / 1000, new * np.nan:
-        assert all(judged(faulty[:20], usual).warnings)
+        assert all(judged(faulty[:20], training_range).warnings)
 
 
 def test_one_row_in_smaller_units_is_far():
     glucose = np.random.default_rng(0).uniform(70, 250, (100, 1))
-    usual = TrainingRange.of(glucose, ["glucose"], ())
-    assert [bool(text) for text in judged(np.array([[5.5], [60.0]]), usual).warnings] == [True, False]
+    training_range = TrainingRange.of(glucose, ["glucose"], ())
+    assert [bool(text) for text in judged(np.array([[5.5], [60.0]]), training_range).warnings] == [True, False]
 
 
 def test_a_model_of_built_in_data_checks_its_rows_too():
     model = hetbench.run(suite="demo", datasets="wine", methods="dummy", reps=1).fit("dummy")
-    with pytest.warns(UserWarning, match="Mostly gaps"):
+    with pytest.warns(UserWarning, match="Mostly missing values"):
         model.predict(np.full((1, 13), np.nan))
-    with pytest.raises(hetbench.InputError, match="14 columns"):
+    with refused("wrong-columns", "14 columns"):
         model.predict(np.ones((1, 14)))

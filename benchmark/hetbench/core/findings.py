@@ -1,4 +1,4 @@
-"""What reading and checking have to say to the user."""
+"""Findings: the notes and warnings that come from reading and checking the data."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,16 +8,16 @@ from hetbench.core.messages import Message, Words
 from hetbench.core.progress import Progress
 from hetbench.core.text import one_line
 
-Level = Literal["note", "warning"]  # a note says what was done, and a warning what may spoil a result
+Level = Literal["note", "warning"]  # A note says what was done, and a warning what may spoil a result.
 
-# Every code. The docs have an entry for each warning.
+# The level of every code. docs/reference/data-files.md has an entry for each warning.
 LEVEL_OF_CODE: dict[str, Level] = {
     # The file and its layout
     "sheet": "note",
     "variables": "note",
     "skipped-lines": "note",
     "assumed-encoding": "note",
-    "declared-gaps": "note",
+    "declared-missing": "note",
     "short-rows": "note",
     "affixed-samples": "note",
     "transposed": "note",
@@ -25,7 +25,7 @@ LEVEL_OF_CODE: dict[str, Level] = {
     "row-names": "note",
     "table-in-parts": "note",
     "repeated-names": "note",
-    "usual-target": "note",
+    "default-target": "note",
     "numbered-classes": "note",
     "sample-sheet-as-data": "warning",
     "uncomputed-formulas": "warning",
@@ -119,7 +119,7 @@ class Finding(Message):
         return LEVEL_OF_CODE[self.code]
 
     def in_file(self, name: str) -> Self:
-        """Return the finding with the name of its file, for a file other than the data's, such as the test set."""
+        """Return the finding prefixed with a file's name, for a file other than the main one, such as the test set."""
         return self.prefixed(f"{name}: ")
 
     def as_progress(self) -> Progress:
@@ -130,6 +130,7 @@ class Finding(Message):
 
 
 def messages(findings: Iterable[Finding], level: Level) -> list[str]:
+    """Return the text of each finding of this level, worded for the current caller."""
     return [str(finding) for finding in findings if finding.level == level]
 
 

@@ -1,1 +1,1 @@
-"""Data sets: the registry, downloads, readers of users' files, and splits."""
+"""Everything between a user's file, or the name of a built-in data set, and the train/test splits."""

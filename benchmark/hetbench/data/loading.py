@@ -1,4 +1,4 @@
-"""From a file or a DataFrame, and the user's options, to a data set and an account of what was read."""
+"""Turning a file or a DataFrame, with the user's options, into a data set and the findings about it."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hetbench.core.errors import InputError
-from hetbench.core.findings import Finding, each_once, messages
+from hetbench.core.findings import Finding, each_once
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import count, one_line
 from hetbench.data import summary
 from hetbench.data.checks import check, repeats
@@ -18,55 +19,62 @@ from hetbench.data.columns.times import read_times
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import design_of
 from hetbench.data.formats import files
+from hetbench.data.formats.files import on_one_line
 from hetbench.data.layout import TableSource, read_table
 from hetbench.data.layout.samples import with_samples
-from hetbench.data.layout.sheets import UnknownSheetError
 from hetbench.data.options import DataOptions
 from hetbench.data.roles import Roles, choose_roles
-from hetbench.data.schema import Schema, Shape
-from hetbench.data.table import Table
+from hetbench.data.schema import Schema, TrainingLayout
+from hetbench.data.table import DataTable
 from hetbench.data.targets import target_kind
 from hetbench.fitting.encoding import MAX_CATEGORIES
 
 
 @dataclass(frozen=True)
 class Reading:
+    """A data set as it was read, the schema that reads further rows like it, and the notes and warnings about it."""
+
     dataset: Dataset
     schema: Schema
     findings: list[Finding]
 
 
-class _Fit(NamedTuple):
+class _Fitted(NamedTuple):
     dataset: Dataset
     schema: Schema
-    tables: list[Table]  # without the rows that cannot be used
-    category_columns: list[CategoryColumn]  # of the target, the features and the groups
+    tables: list[DataTable]  # the training table and any test table, without the rows that cannot be used
+    category_columns: list[CategoryColumn]  # every column that was coded as categories, whatever its role
 
 
 def read_dataset(
     data: TableSource, options: DataOptions, test: TableSource | None = None, samples: TableSource | None = None
 ) -> Reading:
-    """`test` is a fixed test set, and `samples` a sample sheet with the target of each row."""
+    """Read a table as a data set, and check it for likely leaks.
+
+    `test` is a fixed test set, and `samples` is a sample sheet that gives the target of each row.
+    """
     tables = _training_and_test(data, test, options)
-    shape = Shape.of(tables[0])
+    layout = TrainingLayout.of(tables[0])
     if samples is not None:
         tables = with_samples(tables, samples, options)
-    clues = messages(tables[0].findings, "warning")  # such as that this is a sample sheet, which may explain an error
+    # A warning about the layout, such as that the table is really a sample sheet, may explain a later error.
+    warnings = [finding for finding in tables[0].findings if finding.level == "warning"]
     try:
         roles = choose_roles(tables[0], options)
-        fit = _fit(tables, roles, options)
+        fitted = _fit(tables, roles, options)
     except InputError as error:
-        raise InputError(" ".join([str(error), *clues])) from None
-    category_columns = fit.category_columns
-    if options.drop_duplicates and (is_repeat := repeats(fit.dataset)).any():
-        fit = _fit(_without_repeats(fit.tables, is_repeat), roles, options)
-        category_columns += fit.category_columns
+        clues = [words for warning in warnings for words in (warning.cause, *warning.remedies)]
+        raise InputError(error.code, error.message.cause, *error.message.remedies, *map(on_one_line, clues)) from None
+    category_columns = fitted.category_columns
+    if options.drop_duplicates and (is_repeat := repeats(fitted.dataset)).any():
+        fitted = _fit(_without_repeats(fitted.tables, is_repeat), roles, options)
+        category_columns += fitted.category_columns
 
-    dataset, schema, (train, *others), _ = fit
-    schema = replace(schema, shape=shape.as_used(train, roles))
-    has_the_target = data if samples is None else samples
-    if isinstance(has_the_target, pd.DataFrame):
-        schema = replace(schema, target=schema.target.with_values_of(has_the_target))
+    dataset, schema, (train, *others), _ = fitted
+    schema = replace(schema, layout=layout.after_fitting(train, roles))
+    target_source = data if samples is None else samples
+    if isinstance(target_source, pd.DataFrame):
+        schema = replace(schema, target=schema.target.with_values_of(target_source))
     findings = [
         *summary.description(dataset, schema),
         *train.findings,
@@ -78,12 +86,12 @@ def read_dataset(
     return Reading(dataset, schema, each_once(findings))
 
 
-def _training_and_test(data: TableSource, test: TableSource | None, options: DataOptions) -> list[Table]:
-    """The training table, and after it any fixed test set."""
+def _training_and_test(data: TableSource, test: TableSource | None, options: DataOptions) -> list[DataTable]:
+    """Return the training table, followed by the fixed test set if there is one."""
     table = read_table(data, options)
     if n_test := table.declared.n_fixed_test:
         if test is not None:
-            raise table.error("it has a test set of its own. Leave out --test.")
+            raise table.error("two-test-sets", "it has a test set of its own.", Text("Leave out ", Option("test"), "."))
         is_test = np.arange(len(table)) >= len(table) - n_test
         numbers = np.arange(1, n_test + 1)
         own_test = replace(table.take(is_test), row_numbers=numbers, lines=numbers, line_word="test row", findings=[])
@@ -94,16 +102,20 @@ def _training_and_test(data: TableSource, test: TableSource | None, options: Dat
     return [table, _read_like_training(test, options, as_text, "the test DataFrame")]
 
 
-def _read_like_training(source: TableSource, options: DataOptions, as_text: list[str], called: str) -> Table:
-    """Columns that are text in training stay text, even where this file has only numbers in them."""
+def _read_like_training(source: TableSource, options: DataOptions, as_text: list[str], called: str) -> DataTable:
+    """Read a test table. Columns that are text in training stay text, even if they hold only numbers here."""
     options = options.model_copy(update={"categorical": (*options.categorical, *as_text)})
     try:
         return read_table(source, options, called)
-    except UnknownSheetError:  # --sheet is about the data file
+    except InputError as error:
+        if error.code != "unknown-sheet":
+            raise
+        # The option `sheet` is about the training file, so the test file need not have that sheet.
         return read_table(source, options.model_copy(update={"sheet": None}), called)
 
 
-def _fit(tables: list[Table], roles: Roles, options: DataOptions) -> _Fit:
+def _fit(tables: list[DataTable], roles: Roles, options: DataOptions) -> _Fitted:
+    """Fit the schema on the first table, and convert all the tables into one data set with it."""
     for other in tables[1:]:
         other.require(roles.needed_to_test, tables[0].path.name, tables[0].columns)
     target, tables = target_kind(tables[0], roles.targets, options).fit(tables, roles.targets, options)
@@ -132,7 +144,7 @@ def _fit(tables: list[Table], roles: Roles, options: DataOptions) -> _Fit:
         row_numbers=np.concatenate([table.row_numbers for table in tables]),
     )
     if roles.batch:
-        option = "--batch" if options.hold_out is None else "--hold-out"
+        option = "batch" if options.hold_out is None else "hold_out"
         batch_column, batches = read_batches(tables, roles.batch, options.spellings, option)
         dataset = replace(dataset, batches=batches, batch_names=batch_column.categories.names)
         category_columns.append(batch_column)
@@ -140,29 +152,33 @@ def _fit(tables: list[Table], roles: Roles, options: DataOptions) -> _Fit:
         dataset = replace(dataset, times=read_times(train, roles.time))
     if roles.covariates:
         dataset = replace(dataset, covariates=_covariates(train, roles.covariates, schema.feature_names))
-    return _Fit(dataset, schema, tables, category_columns)
+    return _Fitted(dataset, schema, tables, category_columns)
 
 
-def _covariates(table: Table, names: list[str], features: tuple[str, ...]) -> tuple[int, ...]:
+def _covariates(table: DataTable, names: list[str], features: tuple[str, ...]) -> tuple[int, ...]:
+    """Return the positions of the covariates among the features."""
     if unusable := [name for name in names if name not in features]:
-        raise table.error("the covariate is empty or holds dates. Give numbers or categories.", unusable[0])
+        problem = "the covariate is empty or holds dates."
+        raise table.error("unusable-covariate", problem, "Give numbers or categories.", column=unusable[0])
     if len(names) == len(features):
-        raise table.error("every feature is among --covariates, so none is left to add to them. Name fewer.")
+        problem = "every feature is a covariate, so none is left to add to them."
+        raise table.error("only-covariates", problem, Text("Name fewer columns with ", Option("covariates"), "."))
     return tuple(map(features.index, names))
 
 
-def _descriptions(tables: list[Table], roles: Roles) -> dict[str, list[str]]:
-    """The cells of the columns that describe the samples and have no role."""
+def _descriptions(tables: list[DataTable], roles: Roles) -> dict[str, list[str]]:
+    """Return the cells of each column that describes the samples and has no role."""
     names = [name for name in summary.unused_descriptions(tables[0], roles) if name not in roles.dropped]
     shared = [name for name in names if all(name in table.columns for table in tables)]
     return {name: [cell for table in tables for cell in table.texts(name)] for name in shared}
 
 
-def _without_repeats(tables: list[Table], is_repeat: NDArray[np.bool_]) -> list[Table]:
+def _without_repeats(tables: list[DataTable], is_repeat: NDArray[np.bool_]) -> list[DataTable]:
     kept = []
     for table, rows in zip(tables, np.split(is_repeat, [len(tables[0])]), strict=False):
         if rows.all():
-            raise table.error("every one of its rows is also a training row. Give another --test file.")
+            problem = "every one of its rows is also a training row."
+            raise table.error("no-new-test-rows", problem, "Give another test file.")
         if rows.any():
             message = f"Left out {count(rows.sum(), 'repeated row')}: {table.places(rows)}."
             table.report("dropped-repeats", message, rows=rows)
@@ -170,16 +186,22 @@ def _without_repeats(tables: list[Table], is_repeat: NDArray[np.bool_]) -> list[
     return kept
 
 
-def _check_encoded_size(table: Table, schema: Schema, n_rows: int) -> None:
+def _check_encoded_size(table: DataTable, schema: Schema, n_rows: int) -> None:
+    """Refuse a table that one-hot encoding would take over the limit on cells."""
     n_indicators = [min(len(column.categories.names), MAX_CATEGORIES) for column in schema.category_columns]
     width = len(schema.columns) - len(n_indicators) + sum(n_indicators)
     if n_rows * width > files.MAX_CELLS:
-        problem = f"with a 0/1 column for each category, its {n_rows:,} rows have {width:,} columns, which is over"
-        remedy = "Keep fewer rows, or --drop the columns with most categories."
-        raise table.error(f"{problem} the limit of {files.MAX_CELLS:,} cells. {remedy}")
+        raise table.error(
+            "too-large",
+            f"with a 0/1 column for each category, its {n_rows:,} rows have {width:,} columns, "
+            f"which is over the limit of {files.MAX_CELLS:,} cells.",
+            "Keep fewer rows or columns.",
+            Text("The columns with the most categories can be left out with ", Option("drop"), "."),
+        )
 
 
-def _ids(tables: list[Table], roles: Roles) -> tuple[str, ...] | None:
+def _ids(tables: list[DataTable], roles: Roles) -> tuple[str, ...] | None:
+    """Return the identifier of every row, or None if the training rows have none."""
     ids: list[str] = []
     for table in tables:
         if roles.id is not None and roles.id in table.columns:

@@ -9,14 +9,17 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad"))
 
 
 def clean_text(text: str) -> str:
-    """A name or a cell without stray spaces or invisible characters."""
+    """Return a name or a cell without stray spaces or invisible characters."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
 
 
 def number_repeats(names: Sequence[str]) -> list[str]:
-    """A repeated name gets .1, .2 and so on, as in pandas, so that a file and its DataFrame have the same columns."""
+    """Return the names with .1, .2 and so on added to those that repeat.
+
+    pandas does the same, so a file and its DataFrame have the same columns.
+    """
     taken = set(names)
     last_suffix: dict[str, int] = {}
     renamed = []
@@ -32,7 +35,7 @@ def number_repeats(names: Sequence[str]) -> list[str]:
 
 
 def typed_parts(typed: Iterable[str], names: Collection[str]) -> list[str]:
-    """Each item is a column's name, or else names and globs with commas between them."""
+    """Split what the user typed into names and globs. An item is split at commas unless it is a column's name."""
     parts = []
     for item in map(clean_text, typed):
         if item in names:
@@ -44,7 +47,7 @@ def typed_parts(typed: Iterable[str], names: Collection[str]) -> list[str]:
 
 
 def name_with_levels(levels: Sequence[str], names: Collection[str]) -> str | None:
-    """Return the column that has these levels in a header of several, such as ('outcome', 'y'), if there is one."""
+    """Return the column that has these levels in a multi-level header, such as ('outcome', 'y'), if there is one."""
     if not levels or all(level in names for level in levels):
         return None
 
@@ -57,7 +60,7 @@ def name_with_levels(levels: Sequence[str], names: Collection[str]) -> str | Non
 
 
 def matches(part: str, names: Collection[str]) -> list[str]:
-    """Case matters only where it tells two columns apart."""
+    """Return the names that a typed name or glob matches. Case matters only where it tells two columns apart."""
     if part in names:
         return [part]
     pattern = fnmatch.translate(part)
@@ -68,4 +71,5 @@ def matches(part: str, names: Collection[str]) -> list[str]:
 
 
 def mentioned(typed: Iterable[str], names: Collection[str]) -> set[str]:
+    """Return every name that the typed names and globs match."""
     return {name for part in typed_parts(typed, names) for name in matches(part, names)}

@@ -1,4 +1,4 @@
-"""How to read a table. Each field is an option of `run`, a key of a suite file and a keyword in Python."""
+"""The options that say how to read a table."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
@@ -13,6 +13,8 @@ _DECIMAL_NAMES = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 
 
 class DataOptions(Spec):
+    """How to read a table. Each field is an option of `run`, a key of a suite file and a keyword in Python."""
+
     target: Names = ()
     task: Literal["classification", "regression"] | None = None
     drop: Names = ()
@@ -27,7 +29,7 @@ class DataOptions(Spec):
     sheet: str | None = None
     categorical: Names = ()
     spellings: Literal["keep", "merge"] | None = None
-    missing: Names | None = None  # None stands for the usual spellings; an empty cell is missing in any case
+    missing: Names | None = None  # markers that replace the default ones; an empty cell is always missing
     drop_duplicates: bool = False
     separator: str | None = None  # a space stands for any run of spaces and tabs
     decimal: str | None = None
@@ -35,22 +37,26 @@ class DataOptions(Spec):
 
     @property
     def roles(self) -> list[str]:
-        """What was typed for the columns that are more than a feature."""
+        """The names, as typed, of the columns that have a special role, such as the target or the group."""
         single = self.group, self.id, self.hold_out, self.time, self.batch
         return [*self.target, *(name for name in single if name is not None), *self.covariates]
 
     @property
     def features_sought(self) -> frozenset[str]:
-        """In lower case. Only new rows have them: the layout then finds the table by them, and keeps its every row."""
+        """The run's features in lower case when new rows are being read, and otherwise nothing.
+
+        The layout uses them to find the table in the file, and then keeps all its rows, even empty ones.
+        """
         return frozenset()
 
     def n_features_among(self, names: Iterable[str]) -> int:
+        """Count how many of the run's features are among these names."""
         return len(self.features_sought.intersection(clean_text(name).casefold() for name in names))
 
     @field_validator("group", "id", "hold_out", "time", "batch", mode="before")
     @classmethod
     def _tuple_as_name(cls, typed: Any) -> Any:
-        """Turn a tuple, which names a column under a header of several levels, into that column's name."""
+        """Turn a tuple, which names a column in a multi-level header, into that column's name."""
         return str(typed) if isinstance(typed, tuple) else typed
 
     @field_validator("target", "drop", "covariates", "categorical", mode="before")
@@ -91,15 +97,19 @@ class DataOptions(Spec):
 
 
 class NewRowOptions(DataOptions):
-    """How to read rows to predict."""
+    """How to read the rows that are to be predicted."""
 
-    absent: Literal["zero", "missing"] | None = None  # what a feature is that they lack
-    given: frozenset[str] = frozenset()  # the options that were given for them, and are not just the run's
-    features: frozenset[str] = frozenset()
+    absent: Literal["zero", "missing"] | None = None  # the value of a feature that the new rows lack
+    # The options that were given for the new rows, and not inherited from the run.
+    given: frozenset[str] = frozenset()
+    features: frozenset[str] = frozenset()  # the names of the run's features, in lower case
 
     @classmethod
     def after(cls, run: DataOptions, features: Sequence[str], layout: Mapping[str, Any]) -> Self:
-        """The run's options, but for those of `layout` that are not None. Its marks of gaps add to the run's."""
+        """Return the run's options, overridden by the entries of `layout` that are not None.
+
+        Markers of missing values are added to the run's, and do not replace them.
+        """
         given = {key: value for key, value in layout.items() if value is not None}
         typed = validated(cls, given, "predict")
         own = {key: getattr(typed, key) for key in given}

@@ -1,44 +1,51 @@
-"""What each column is and how it is spelt. That is decided once, on the training table, and repeated on other rows."""
+"""The schema: what each column holds and how its values are written.
+
+It is decided once, on the training table, and then applied unchanged to test rows and new rows.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import count, listed, quoted
 from hetbench.data.columns.category import CategoryColumn
 from hetbench.data.columns.column import Column
 from hetbench.data.columns.date import DateColumn
 from hetbench.data.columns.notation import Notation
 from hetbench.data.columns.number import LARGEST, NumberColumn, settle_notation
-from hetbench.data.columns.spellings import Spellings, listed_families
+from hetbench.data.columns.spellings import KEEP_OR_MERGE, Spellings, listed_families
 from hetbench.data.formats.cells import Numbers
 from hetbench.data.options import DataOptions
 from hetbench.data.roles import Roles
-from hetbench.data.table import Table
+from hetbench.data.table import DataTable
 from hetbench.data.targets import Target
 
 
 @dataclass(frozen=True)
-class Shape:
-    """How the training file itself lay, before a sample sheet added columns to it or any row was left out."""
+class TrainingLayout:
+    """The layout of the training file, before a sample sheet added columns to it or any row was left out.
+
+    New rows are expected to be laid out in the same way.
+    """
 
     columns: tuple[str, ...]
-    repeated: dict[str, str]  # x.1 was a second x
-    is_turned: bool
-    descriptions: frozenset[str]  # columns of a turned file that were plainly no samples
-    unused_rows: frozenset[str]  # the names of its other columns that did not train
-    ids_have_digits: bool = False  # as most of those did that trained
-    id_columns: tuple[str, ...] = ()  # that name the rows, the best first
+    repeated: dict[str, str]  # the original name of each column that was renamed, such as {"x.1": "x"}
+    is_transposed: bool
+    descriptions: frozenset[str]  # the columns of a transposed file that describe the features
+    unused_rows: frozenset[str]  # the other columns of a transposed file that were not trained on
+    ids_have_digits: bool = False  # whether most training samples have a digit in their name
+    id_columns: tuple[str, ...] = ()  # the columns that name the rows, in order of preference
 
     @classmethod
-    def of(cls, table: Table) -> Self:
+    def of(cls, table: DataTable) -> Self:
         described = [name for found in table.findings if found.code == "feature-descriptions" for name in found.columns]
-        ids = table.ids.tolist() if table.is_turned and table.ids is not None else []
-        return cls(tuple(table.columns), table.repeated, table.is_turned, frozenset(described), frozenset(ids))
+        ids = table.ids.tolist() if table.is_transposed and table.ids is not None else []
+        return cls(tuple(table.columns), table.repeated, table.is_transposed, frozenset(described), frozenset(ids))
 
-    def as_used(self, train: Table, roles: Roles) -> Self:
-        """`train` has just the rows that trained, and the names by which a sample sheet knew them."""
+    def after_fitting(self, train: DataTable, roles: Roles) -> Self:
+        """Return the layout completed from `train`, which holds only the rows that were trained on."""
         ids = [] if train.ids is None else train.ids.tolist()
         first = self.columns[0]
         is_key = first not in roles.features and train.texts(first) == ids
@@ -52,22 +59,23 @@ class Shape:
 
 @dataclass(frozen=True)
 class Schema:
+    """The recipe that turns a table's cells into the numbers that the methods take."""
+
     columns: tuple[Column, ...]  # one for each feature
     target: Target
     roles: Roles
     options: DataOptions
     source: str  # the name of the training file
-    column_names: tuple[str, ...]  # all of its columns
+    column_names: tuple[str, ...]  # all the columns of the training table, whatever their role
     notation: Notation
-    shape: Shape
+    layout: TrainingLayout
 
     @classmethod
-    def fit(cls, table: Table, roles: Roles, target: Target, options: DataOptions) -> Self:
-        """Adds what it decided to the table's findings."""
+    def fit(cls, table: DataTable, roles: Roles, target: Target, options: DataOptions) -> Self:
+        """Decide what each feature column holds, and add the decisions to the table's findings."""
         columns = _feature_columns(table, roles.features, options)
-        schema = cls(
-            columns, target, roles, options, table.path.name, tuple(table.columns), table.notation, Shape.of(table)
-        )
+        layout = TrainingLayout.of(table)
+        schema = cls(columns, target, roles, options, table.path.name, tuple(table.columns), table.notation, layout)
         _report_similar_spellings(table, schema.category_columns)
         return schema
 
@@ -88,31 +96,32 @@ class Schema:
         return self.target.values
 
     def with_spellings(self, spellings: Spellings) -> Self:
-        """With the same categories, which other rows' cells are matched to in this way."""
+        """Return a schema with the same categories, but another rule for matching new spellings to them."""
         columns = [
-            replace(column, categories=replace(column.categories, spellings=spellings, doubtful=[]))
+            replace(column, categories=replace(column.categories, spellings=spellings, ambiguous=[]))
             if isinstance(column, CategoryColumn)
             else column
             for column in self.columns
         ]
         return replace(self, columns=tuple(columns))
 
-    def align(self, table: Table) -> None:
-        """Gives another table's columns the names that they have in training, and refuses one that lacks a feature."""
+    def align(self, table: DataTable) -> None:
+        """Give another table's columns their training names and decimal mark. Refuse it if it lacks a feature."""
         known = set(self.column_names)
         table.require(self.feature_names, self.source, known)
         known |= {*table.declared.annotations, *table.declared.targets}
         if extra := [name for name in table.columns if name not in known]:
             if table.declared.by_position:
-                raise table.error(f"it has more columns than {self.source}. Save the same ones in both.")
+                problem = f"it has more columns than {self.source}."
+                raise table.error("wrong-columns", problem, "Save the same ones in both.")
             message = f"Left out, as absent from {self.source}: {listed(map(quoted, extra))}."
-            table.report("extra-columns", message, extra)
+            table.report("extra-columns", message, columns=extra)
         settle_notation(table, [column.name for column in self.columns if isinstance(column, NumberColumn)])
         if table.notation.shown_mark is None and table.notation.separator == self.notation.separator:
             table.notation = replace(table.notation, shown_mark=self.notation.shown_mark)
 
-    def transform(self, table: Table) -> Numbers:
-        """The features of the training table, or of one that was aligned with it."""
+    def transform(self, table: DataTable) -> Numbers:
+        """Return the feature matrix of the training table, or of a table that was aligned with it."""
         coded = [column.transform(table) for column in self.columns]
         unseen = {}
         for column, (_, is_unseen) in zip(self.columns, coded, strict=True):
@@ -121,25 +130,34 @@ class Schema:
         if unseen:
             which = listed(_unseen_example(table, name, rows) for name, rows in unseen.items())
             message = f"Categories that {self.source} lacks count as missing: {which}."
-            table.report("unseen-categories", message, unseen, np.logical_or.reduce(list(unseen.values())))
+            table.report("unseen-categories", message, columns=unseen, rows=np.logical_or.reduce(list(unseen.values())))
         X = np.array([values for values, _ in coded]).T.copy()
-        X += 0.0  # one zero and one NaN, for the checksum
+        # Give every zero and every NaN the same bits, so that equal tables have equal checksums.
+        X += 0.0
         X[np.isnan(X)] = np.nan
         self._check_range(table, X)
         return X
 
-    def _check_range(self, table: Table, X: Numbers) -> None:
+    def _check_range(self, table: DataTable, X: Numbers) -> None:
         is_huge = (X > LARGEST) | (X < -LARGEST)
         if is_huge.any():
             row, at = np.argwhere(is_huge)[0].tolist()
             problem = "the value is infinite" if np.isinf(X[row, at]) else f"{X[row, at]:g} is beyond ±{LARGEST:.1e}"
-            remedy = "Correct it, leave it empty, or rescale the column."
-            raise table.error(f"{problem}, which the methods cannot compute with. {remedy}", self.columns[at].name, row)
+            raise table.error(
+                "huge-value",
+                f"{problem}, which the methods cannot compute with.",
+                "Correct it, leave it empty, or rescale the column.",
+                column=self.columns[at].name,
+                row=row,
+            )
 
 
-def _feature_columns(table: Table, names: list[str], options: DataOptions) -> tuple[Column, ...]:
-    """Each is of the first kind that accepts it, unless it is declared to hold categories."""
-    nominal = {*table.declared.nominal, *table.select(options.categorical, "--categorical")}
+def _feature_columns(table: DataTable, names: list[str], options: DataOptions) -> tuple[Column, ...]:
+    """Fit a column for each feature, leaving out dates and empty columns.
+
+    A column is tried as dates, then as numbers, then as categories, unless it is declared to be categorical.
+    """
+    nominal = {*table.declared.nominal, *table.select(options.categorical, "categorical")}
     settle_notation(table, [name for name in names if name not in nominal])
     columns: list[Column] = []
     empty, dates = [], []
@@ -154,43 +172,46 @@ def _feature_columns(table: Table, names: list[str], options: DataOptions) -> tu
             columns.append(column)
     _report_empty(table, empty)
     if dates:
-        message = f"Left out, as dates or times: {listed(map(quoted, dates))}. To use them, give numbers."
-        table.report("date-columns", message, dates)
+        message = f"Left out, as dates or times: {listed(map(quoted, dates))}."
+        table.report("date-columns", message, "To use them, give numbers.", columns=dates)
     if not columns:
-        has_advice = table.declared.advice and not table.declared.by_position
-        advice = table.declared.advice if has_advice else "Check --target and --drop; dates do not count."
-        raise table.error(f"no column is left to be a feature. {advice}")
+        advice = table.declared.advice
+        if not advice or table.declared.by_position:
+            advice = (
+                "Dates and empty columns do not count.",
+                Text("Check ", Option("target"), " and ", Option("drop"), "."),
+            )
+        raise table.error("no-features", "no column is left to be a feature.", *advice)
     return tuple(columns)
 
 
-def _report_empty(table: Table, names: list[str]) -> None:
+def _report_empty(table: DataTable, names: list[str]) -> None:
     others = table.without_target
-    filled_elsewhere = [name for name in names if others and table.notation.forms(others.columns[name])]
+    filled_elsewhere = [name for name in names if others and table.notation.kinds(others.columns[name])]
     if filled_elsewhere:
         problem = f"Left out, as filled only in rows with no target: {listed(map(quoted, filled_elsewhere))}."
         remedy = (
             "To use such a column, copy its values into the rows that have a target, such as each subject's visits."
         )
-        table.report("filled-without-target", f"{problem} {remedy}", filled_elsewhere)
+        table.report("filled-without-target", problem, remedy, columns=filled_elsewhere)
     if empty := [name for name in names if name not in filled_elsewhere]:
-        table.report("empty-columns", f"Left out, as empty: {listed(map(quoted, empty))}.", empty)
+        table.report("empty-columns", f"Left out, as empty: {listed(map(quoted, empty))}.", columns=empty)
 
 
-def _report_similar_spellings(table: Table, columns: list[CategoryColumn]) -> None:
+def _report_similar_spellings(table: DataTable, columns: list[CategoryColumn]) -> None:
     example_in = {}
     for column in columns:
         categories = column.categories
         values_recur = len(categories.names) < len(table) / 2
         if categories.spellings is None and values_recur:
-            similar = categories.doubtful or categories.near_twins()
+            similar = categories.ambiguous or categories.similar_names()
             if similar:
                 example_in[column.name] = listed_families(similar[:1])
     if example_in:
         which = listed((f"{example} in {quoted(name)}" for name, example in example_in.items()), 4)
-        remedy = "If they are the same, give --spellings merge; if not, --spellings keep ends this warning."
-        table.report("similar-spellings", f"Kept similar spellings apart: {which}. {remedy}", example_in)
+        table.report("similar-spellings", f"Kept similar spellings apart: {which}.", KEEP_OR_MERGE, columns=example_in)
 
 
-def _unseen_example(table: Table, name: str, rows: np.ndarray) -> str:
+def _unseen_example(table: DataTable, name: str, rows: np.ndarray) -> str:
     example = table.texts(name)[int(rows.argmax())]
     return f"{quoted(name)} ({count(rows.sum(), 'row')}, such as {quoted(example)})"

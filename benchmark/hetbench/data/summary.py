@@ -10,11 +10,12 @@ from hetbench.data.columns.category import CategoryColumn
 from hetbench.data.dataset import Dataset
 from hetbench.data.roles import Roles
 from hetbench.data.schema import Schema
-from hetbench.data.table import Table
+from hetbench.data.table import DataTable
 from hetbench.fitting.encoding import MAX_CATEGORIES
 
 
 def description(dataset: Dataset, schema: Schema) -> Iterator[Finding]:
+    """Yield notes on the size, the target, the groups, the categories and the missing values of a data set."""
     X, names, group = dataset.X, dataset.feature_names, schema.roles.group
     n_test = len(X) - dataset.n_pool
     fixed = f" ({n_test:,} of them the fixed test set)" if n_test else ""
@@ -37,19 +38,20 @@ def description(dataset: Dataset, schema: Schema) -> Iterator[Finding]:
         message = f"Categories to be one-hot encoded from training rows{cut}: {_counted(n_categories)}."
         yield Finding.of("categories", message, columns=n_categories)
 
-    n_gaps = {name: n for name, n in zip(names, np.isnan(X).sum(axis=0).tolist(), strict=True) if n}
-    if in_numbers := {name: n for name, n in n_gaps.items() if name not in n_categories}:
-        yield Finding.of("missing-numbers", _gaps(in_numbers, "imputed with training medians"), columns=in_numbers)
-    if in_categories := {name: n for name, n in n_gaps.items() if name in n_categories}:
-        yield Finding.of("missing-categories", _gaps(in_categories, "encoded as no category"), columns=in_categories)
+    n_missing = {name: n for name, n in zip(names, np.isnan(X).sum(axis=0).tolist(), strict=True) if n}
+    if in_numbers := {name: n for name, n in n_missing.items() if name not in n_categories}:
+        yield _missing_values("missing-numbers", in_numbers, "imputed with training medians")
+    if in_categories := {name: n for name, n in n_missing.items() if name in n_categories}:
+        yield _missing_values("missing-categories", in_categories, "encoded as no category")
 
 
-def unused_descriptions(table: Table, roles: Roles) -> list[str]:
+def unused_descriptions(table: DataTable, roles: Roles) -> list[str]:
+    """Return the columns that describe the samples and were given no role."""
     with_role = {*roles.needed_to_test, *roles.covariates, roles.id}
     return [name for name in dict.fromkeys(table.declared.annotations) if name not in with_role]
 
 
-def columns_left_out(table: Table, roles: Roles) -> Iterator[Finding]:
+def columns_left_out(table: DataTable, roles: Roles) -> Iterator[Finding]:
     if unused := unused_descriptions(table, roles):
         message = f"Left out, as descriptions of the samples: {listed(map(quoted, unused))}."
         yield Finding.of("sample-descriptions", message, columns=unused)
@@ -60,6 +62,7 @@ def columns_left_out(table: Table, roles: Roles) -> Iterator[Finding]:
 
 
 def merged_spellings(columns: Iterable[CategoryColumn]) -> Iterator[Finding]:
+    """Yield a note that lists the spellings that were read as one category, if there are any."""
     column_of = {}
     for column in columns:
         for family in column.categories.merged:
@@ -74,5 +77,6 @@ def _counted(count_of: dict[str, int]) -> str:
     return listed(f"{quoted(name)} ({n:,})" for name, n in count_of.items())
 
 
-def _gaps(n_gaps: dict[str, int], fate: str) -> str:
-    return f"{count(sum(n_gaps.values()), 'missing value')} to be {fate}: {_counted(n_gaps)}."
+def _missing_values(code: str, n_missing: dict[str, int], treatment: str) -> Finding:
+    total = count(sum(n_missing.values()), "missing value")
+    return Finding.of(code, f"{total} to be {treatment}: {_counted(n_missing)}.", columns=n_missing)

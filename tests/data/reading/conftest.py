@@ -2,19 +2,21 @@ from types import SimpleNamespace
 
 import pytest
 
-from hetbench.core.errors import InputError
 from hetbench.core.findings import messages
+from hetbench.core.messages import Caller, called_by
 from hetbench.data.loading import read_dataset
 from hetbench.data.options import DataOptions
+from support import refused
 
 
 @pytest.fixture(scope="session")
 def read():
-    """A reading, with the messages of its notes as `summary` and those of its warnings as `warnings`."""
+    """Return a function that reads a data set, and adds `summary` and `warnings` in command-line wording."""
 
     def reading(data, target=(), drop=(), group=None, test=None, samples=None, **options):
-        found = read_dataset(data, DataOptions(target=target, drop=drop, group=group, **options), test, samples)
-        summary, warnings = messages(found.findings, "note"), messages(found.findings, "warning")
+        with called_by(Caller("command")):
+            found = read_dataset(data, DataOptions(target=target, drop=drop, group=group, **options), test, samples)
+            summary, warnings = messages(found.findings, "note"), messages(found.findings, "warning")
         return SimpleNamespace(**vars(found), summary=summary, warnings=warnings)
 
     return reading
@@ -31,7 +33,7 @@ def save(tmp_path):
 
 @pytest.fixture
 def table(save):
-    """A CSV file with these columns, each a sequence or a text with spaces between its cells."""
+    """Return a function that writes a CSV file. Each column is a sequence, or a text with spaces between cells."""
 
     def write(file="data.csv", **columns):
         cells = [values.split() if isinstance(values, str) else values for values in columns.values()]
@@ -42,10 +44,10 @@ def table(save):
 
 @pytest.fixture
 def refusal(read):
-    """The message with which a file is refused."""
+    """Return a function that checks that a file is refused with a code, and gives the message."""
 
-    def message(path, *args, **options):
-        with pytest.raises(InputError) as caught:
+    def message(code, path, *args, **options):
+        with refused(code) as caught:
             read(path, *args, **options)
         text = str(caught.value)
         assert str(path.parent) in text and "\n" not in text

@@ -59,7 +59,7 @@ def test_a_case_is_read_rightly(dry_run, file):
         ("genes-in-rows.csv", 2, ["--transpose", "--samples"]),
         ("two-sheets.xlsx", 0, ["sample sheet", "--sheet matrix --transpose --samples two-sheets.xlsx"]),
         ("ticket.csv", 2, ["--categorical ticket"]),
-        ("class-named-na.csv", 2, ["--missing ''", "--missing 'NA'"]),
+        ("class-named-na.csv", 2, ["--missing ''", "--missing NA"]),
         ("huge-value.csv", 2, ["line 13, column 'f3': 3e+45"]),
         ("below-limit.csv", 2, ["--missing '<LOD' --missing '<0.5'"]),
         ("duplicated-rows.csv", 0, ["--drop-duplicates"]),

@@ -25,28 +25,33 @@ def test_an_exact_name_beats_a_list_or_a_glob(read, save):
 
 
 @pytest.mark.parametrize(
-    ("y", "options", "expected"),
+    ("y", "options", "code", "expected"),
     [
-        ("a b a b", {"target": []}, "Likely columns: 'kind', 'animal'."),
-        ("a b a b", {"target": ["knid"]}, "Did you mean 'kind'?"),
-        ("a b a b", {"target": ["label_*"]}, "matches no column"),
-        ("a b a b", {"drop": ["kind"]}, "--drop leaves out the target"),
-        ("a b a b", {"drop": ["x,animal"]}, "no column is left"),
-        ("a b a b", {"group": "kind"}, "other than the target"),
-        ("? ? ? ?", {}, "the target is missing in every row"),
-        ("a b NA b", {}, "line 4, column 'kind': 'NA' (1 row) may be a class or a missing value"),
-        ("0.1 0.2 0.3 0.4", {"task": "classification"}, "--task"),
-        ("1 2 high 4", {"task": "regression"}, "line 4, column 'kind': 'high' is not a number"),
-        ("2 2 2 2", {"task": "regression"}, "every row has the value 2"),
-        ("ill ILL ill ill", {}, "every row has the class 'ill'"),
-        ("a a b a", {}, "line 4, column 'kind': the class 'b' has 1 row"),
-        ("a a b b", {"group": "animal"}, "the class 'a' is in 1 group"),
-        ("0 1 2 0", {"target": ["kind", "animal"]}, "line 4, column 'kind': '2' is not 0/1"),
-        ("0 1 -1 0", {"target": ["kind", "animal"]}, "'-1' is not 0/1"),
+        ("a b a b", {"target": []}, "no-target", "Likely columns: 'kind', 'animal'."),
+        ("a b a b", {"target": ["knid"]}, "unknown-name", "Did you mean 'kind'?"),
+        ("a b a b", {"target": ["label_*"]}, "unknown-name", "matches no target column"),
+        ("a b a b", {"drop": ["kind"]}, "no-target", "--drop leaves out the target"),
+        ("a b a b", {"drop": ["x,animal"]}, "no-features", "no column is left"),
+        ("a b a b", {"group": "kind"}, "not-one-column", "other than the target"),
+        ("? ? ? ?", {}, "empty-target", "the target is missing in every row"),
+        (
+            "a b NA b",
+            {},
+            "ambiguous-missing-class",
+            "line 4, column 'kind': 'NA' (1 row) may be a class or a missing value",
+        ),
+        ("0.1 0.2 0.3 0.4", {"task": "classification"}, "too-many-lone-classes", "--task"),
+        ("1 2 high 4", {"task": "regression"}, "word-among-numbers", "line 4, column 'kind': 'high' is not a number"),
+        ("2 2 2 2", {"task": "regression"}, "constant-target", "every row has the value 2"),
+        ("ill ILL ill ill", {}, "constant-target", "every row has the class 'ill'"),
+        ("a a b a", {}, "too-many-lone-classes", "line 4, column 'kind': the class 'b' has 1 row"),
+        ("a a b b", {"group": "animal"}, "class-in-one-group", "the class 'a' is in 1 group"),
+        ("0 1 2 0", {"target": ["kind", "animal"]}, "bad-label", "line 4, column 'kind': '2' is not 0/1"),
+        ("0 1 -1 0", {"target": ["kind", "animal"]}, "bad-label", "'-1' is not 0/1"),
     ],
 )
-def test_refusals(table, refusal, y, options, expected):
-    assert expected in refusal(table(x=range(4), animal="0 0 1 1", kind=y), **{"target": ["kind"], **options})
+def test_refusals(table, refusal, y, options, code, expected):
+    assert expected in refusal(code, table(x=range(4), animal="0 0 1 1", kind=y), **{"target": ["kind"], **options})
 
 
 def test_groups_are_codes_and_not_features(read, table):
@@ -66,17 +71,21 @@ def test_a_test_file_is_matched_by_name_and_coded_with_training(read, table, sav
 
 
 @pytest.mark.parametrize(
-    ("content", "expected"),
+    ("content", "code", "expected"),
     [
-        ("x,g,y\n1,3,w", "test.csv, line 2, column 'y': the class 'w' is not in data.csv"),
-        ("x,g,y\n1,3,u\n1,2,u", "test.csv, line 3, column 'g': the group '2' is also in data.csv"),
-        ("x,g,y\nlow,3,u", "test.csv, line 2, column 'x': 'low' is not a number"),
-        ("g,y\n3,u", "test.csv: it lacks the column 'x'"),
+        ("x,g,y\n1,3,w", "unseen-class", "test.csv, line 2, column 'y': the class 'w' is not in data.csv"),
+        (
+            "x,g,y\n1,3,u\n1,2,u",
+            "group-in-both-files",
+            "test.csv, line 3, column 'g': the group '2' is also in data.csv",
+        ),
+        ("x,g,y\nlow,3,u", "word-among-numbers", "test.csv, line 2, column 'x': 'low' is not a number"),
+        ("g,y\n3,u", "absent-columns", "test.csv: it lacks the column 'x'"),
     ],
 )
-def test_faulty_test_files(table, save, refusal, content, expected):
+def test_faulty_test_files(table, save, refusal, content, code, expected):
     train = table(x="1 2 3 4", g="1 1 2 2", y="u v u v")
-    assert expected in refusal(train, ["y"], group="g", test=save(content, "test.csv"))
+    assert expected in refusal(code, train, ["y"], group="g", test=save(content, "test.csv"))
 
 
 def test_warnings(read, table):

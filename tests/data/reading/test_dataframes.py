@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from hetbench.core.errors import InputError
 from hetbench.core.findings import messages
-from support import new_rows
+from support import new_rows, refused
 
 
 @pytest.fixture
@@ -74,10 +73,10 @@ def test_new_rows(read, table):
     assert new.ids == ("n1", "n2")
     assert messages(new.findings, "warning") == [
         "Categories that data.csv lacks count as missing: 'site' (1 row, such as '7').",
-        "Mostly gaps: 1 row, n2 (2 of 2 values missing). "
-        "Their predictions rest on typical values, and say little of them.",
+        "Mostly missing values: 1 row, n2 (2 of 2 values missing). "
+        "Their predictions rest on imputed values, and say little about these rows.",
     ]
-    with pytest.raises(InputError, match="lacks the column 'x'"):
+    with refused("absent-columns", "'x'"):
         new_rows(table(site="far far"), schema)
 
 

@@ -89,42 +89,54 @@ def test_a_comma_separator_settles_the_point(read, save):
 
 
 @pytest.mark.parametrize(
-    ("content", "expected"),
+    ("content", "code", "expected"),
     [
-        (column(["1", "1,234", "3", "4"]), "line 3, column 'x': '1,234' may have a decimal mark"),
-        (column(["1", "2", "1.234", "4"]), "line 4, column 'x': '1.234' may have a decimal mark"),
-        (column(["1.5", "2", "3,5", "4"]), "line 4, column 'x': '3,5' has another decimal mark than '1.5'"),
-        (column(["1", "2", "oops", "4"]), "line 4, column 'x': 'oops' is not a number"),
-        (column(["1", "2", "1_000", "4"]), "'1_000' is not a number"),
-        (column([*range(12), *["<LOD"] * 20]), "line 14, column 'x': '<LOD' is not a number"),
-        (column([f"{n} kg" for n in range(12)]), "'0 kg' is not a number"),
-        (column(["1.5", "2.5-", "3.5-", "4.5-"]), "'2.5-' is not a number"),
-        (column(["1", "2%", "3", "4"]), "differ in unit"),
-        (column(["1", "-Inf", "3", "4"]), "line 3, column 'x': the value is infinite"),
-        (column(["1", "2", "3", "1e999"]), "line 5, column 'x': the value is infinite"),
-        (CLEAN.replace("Bern,mutant", "mutant"), "line 3: it has 2 cells, but the header (line 1) has 3"),
-        (CLEAN.replace("-2.25", "-2,25"), "line 3: it has 4 cells"),
-        (CLEAN.replace("Bern,mutant", "Bern,mutant,"), "line 3: it has 4 cells"),
-        (CLEAN.replace("mutant", '"mutant', 1), "line 3: a quoted value does not end"),
-        (CLEAN.replace("site", ""), "column 2 has values, such as 'Zürich', but no name"),
-        ("size,kind\n", "no rows"),
-        ("size:kind\n1:a\n", "one column only"),
-        ("\n \n", "empty"),
-        ("", "empty"),
-        (b"PK\3\4" + b"\0abcdefg" * 9, "binary data"),
-        (CLEAN.encode("utf-16-le"), "--encoding utf-16-le"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged"),
+        (
+            column(["1", "1,234", "3", "4"]),
+            "ambiguous-decimal-mark",
+            "line 3, column 'x': '1,234' may have a decimal mark",
+        ),
+        (
+            column(["1", "2", "1.234", "4"]),
+            "ambiguous-decimal-mark",
+            "line 4, column 'x': '1.234' may have a decimal mark",
+        ),
+        (
+            column(["1.5", "2", "3,5", "4"]),
+            "two-decimal-marks",
+            "line 4, column 'x': '3,5' has another decimal mark than '1.5'",
+        ),
+        (column(["1", "2", "oops", "4"]), "word-among-numbers", "line 4, column 'x': 'oops' is not a number"),
+        (column(["1", "2", "1_000", "4"]), "word-among-numbers", "'1_000' is not a number"),
+        (column([*range(12), *["<LOD"] * 20]), "word-among-numbers", "line 14, column 'x': '<LOD' is not a number"),
+        (column([f"{n} kg" for n in range(12)]), "word-among-numbers", "'0 kg' is not a number"),
+        (column(["1.5", "2.5-", "3.5-", "4.5-"]), "word-among-numbers", "'2.5-' is not a number"),
+        (column(["1", "2%", "3", "4"]), "mixed-units", "differ in unit"),
+        (column(["1", "-Inf", "3", "4"]), "huge-value", "line 3, column 'x': the value is infinite"),
+        (column(["1", "2", "3", "1e999"]), "huge-value", "line 5, column 'x': the value is infinite"),
+        (CLEAN.replace("Bern,mutant", "mutant"), "ragged-row", "line 3: it has 2 cells, but the header (line 1) has 3"),
+        (CLEAN.replace("-2.25", "-2,25"), "ragged-row", "line 3: it has 4 cells"),
+        (CLEAN.replace("Bern,mutant", "Bern,mutant,"), "ragged-row", "line 3: it has 4 cells"),
+        (CLEAN.replace("mutant", '"mutant', 1), "unclosed-quote", "line 3: a quoted value does not end"),
+        (CLEAN.replace("site", ""), "unnamed-column", "column 2 has values, such as 'Zürich', but no name"),
+        ("size,kind\n", "empty-table", "no rows"),
+        ("size:kind\n1:a\n", "one-column", "one column only"),
+        ("\n \n", "empty-table", "empty"),
+        ("", "empty-table", "empty"),
+        (b"PK\3\4" + b"\0abcdefg" * 9, "not-text", "binary data"),
+        (CLEAN.encode("utf-16-le"), "not-text", "--encoding utf-16-le"),
+        (gzip.compress(CLEAN.encode())[:-12], "damaged-file", "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
-def test_refusals(save, refusal, content, expected):
-    assert expected in refusal(save(content), ["kind"])
+def test_refusals(save, refusal, content, code, expected):
+    assert expected in refusal(code, save(content), ["kind"])
 
 
 def test_what_is_not_a_data_file(save, refusal, tmp_path):
-    assert "folder" in refusal(tmp_path)
-    assert "no such file" in refusal(tmp_path / "absent.csv")
-    assert ".loom files are not supported" in refusal(save("x", "data.loom"))
+    assert "folder" in refusal("not-a-file", tmp_path)
+    assert "no such file" in refusal("no-such-file", tmp_path / "absent.csv")
+    assert ".loom files are not supported" in refusal("unsupported-format", save("x", "data.loom"))
 
 
 @pytest.mark.parametrize("unit", ["rows", "columns", "cells", "bytes"])
@@ -132,7 +144,7 @@ def test_limits(save, refusal, monkeypatch, unit):
     monkeypatch.setattr(files, f"MAX_{unit.upper()}", 2000)
     shape = {"rows": (3000, 2), "columns": (2, 3000)}.get(unit, (100, 100))
     path = save(gzip.compress((b"a," * shape[1] + b"kind\n") * shape[0]), "big.csv.gz")
-    assert f"over the limit of 2,000 {unit}" in refusal(path, ["kind"])
+    assert f"over the limit of 2,000 {unit}" in refusal("too-large", path, ["kind"])
 
 
 def test_rows_stay_in_order_across_batches(read, save, monkeypatch):

@@ -42,7 +42,7 @@ def text_of(name):
 def test_a_code_within_a_longer_name_is_not_merged(read, table, refusal, spellings):
     names = spellings.split("|")
     path = table(x=range(2 * len(names)), y=names * 2)
-    assert "--spellings keep" in refusal(path, "y")
+    assert "--spellings keep" in refusal("ambiguous-spellings", path, "y")
     assert classes_of(read(path, "y", spellings="keep")) == names * 2
     as_feature = read(table(c=names * 4, y=["a", "b"] * 2 * len(names)), "y")
     assert len(set(as_feature.dataset.X[:, 0])) == len(names)
@@ -118,15 +118,15 @@ def test_whose_option_it_is(read, save, relation, targets):
     assert read(path).schema.roles.targets == targets
 
 
-def test_the_gap_of_gct_is_no_class(read):
+def test_the_missing_value_of_gct_is_no_class(read):
     reading = read(FAULTS / "cmap.gct", "dx")
     assert reading.dataset.task.names == ("ill", "well")
     assert len(reading.dataset.y) == 40 - text_of("cmap.gct").count("-666") + 1  # one is above the symbols
-    assert said(reading, "declared-gaps")
+    assert said(reading, "declared-missing")
 
 
 @pytest.mark.parametrize(("other", "expected"), [("-2", np.nan), ("-512", -666)])
-def test_the_gap_of_gct_among_values(read, save, other, expected):
+def test_the_missing_value_of_gct_among_values(read, save, other, expected):
     path = save(f"#1.3\n1\t4\t0\t1\nid\tA\tB\tC\tD\ndx\tu\tu\tv\tv\ng\t-666.0\t{other}\t3\t4\n", "data.gct")
     np.testing.assert_equal(read(path, "dx").dataset.X[0, 0], expected)
 
@@ -151,8 +151,8 @@ def test_orange_with_nothing_but_categories(read, save, old, new):
     assert not said(reading, "lone-classes")
 
 
-def test_what_orange_declares_does_not_hold_once_it_is_turned(refusal):
-    assert "no target was given" in refusal(FAULTS / "allcat.tab", transpose=True)
+def test_what_orange_declares_does_not_hold_once_it_is_transposed(refusal):
+    assert "no target was given" in refusal("no-target", FAULTS / "allcat.tab", transpose=True)
 
 
 def test_phrases_above_a_blank_row_are_not_orange(read, save):
@@ -191,7 +191,7 @@ def test_rows_that_lack_their_empty_cells(read, save, separator):
     ],
 )
 def test_rows_that_may_have_lost_a_cell_are_refused(save, refusal, rows, line):
-    assert f"line {line}: it has 2 cells" in refusal(save("\n".join(["y,u,v", *rows])), "y")
+    assert f"line {line}: it has 2 cells" in refusal("ragged-row", save("\n".join(["y,u,v", *rows])), "y")
 
 
 def test_a_prefix_on_every_sample(read):
@@ -213,14 +213,18 @@ def test_other_affixes(read, table, save, in_data, in_sheet, header):
 
 def test_two_prefixes_that_fit_are_named(table, refusal):
     data = table(sample=[f"{kind} {name}" for kind in ("iBAQ", "LFQ") for name in SAMPLES], x=range(40))
-    assert "2 ways: 'iBAQ …', 'LFQ …'" in refusal(data, samples=table("sheet.csv", sample=SAMPLES, y=CLASSES))
+    assert "2 ways: 'iBAQ …', 'LFQ …'" in refusal(
+        "ambiguous-sample-names", data, samples=table("sheet.csv", sample=SAMPLES, y=CLASSES)
+    )
 
 
 def test_a_count_of_the_rows_does_not_name_the_samples(table, refusal):
     sheet = table(
         "sheet.csv", n=range(1, 21), sample=[f"mouse {letter}" for letter in "abcdefghijklmnopqrst"], y=CLASSES
     )
-    assert "no column has the names" in refusal(table(sample=SAMPLES, x=range(20)), "y", samples=sheet)
+    assert "no column has the names" in refusal(
+        "unmatched-samples", table(sample=SAMPLES, x=range(20)), "y", samples=sheet
+    )
 
 
 @pytest.mark.parametrize(("corner", "heading"), [("", ""), ("sample\t", "dx\t"), ("\t", "dx\t"), ("", "dx\t")])
@@ -242,5 +246,7 @@ def test_a_geo_data_set(read, save, is_full):
 
 
 def test_other_soft_files_are_named(save, refusal):
-    assert "Download the series matrix" in refusal(save("^DATABASE = GeoMiame\n^SERIES = GSE1\n", "family.soft"))
-    assert "cut short" in refusal(save(text_of("gds.soft")[:-30], "gds.soft"))
+    assert "Download the series matrix" in refusal(
+        "unsupported-format", save("^DATABASE = GeoMiame\n^SERIES = GSE1\n", "family.soft")
+    )
+    assert "cut short" in refusal("damaged-file", save(text_of("gds.soft")[:-30], "gds.soft"))

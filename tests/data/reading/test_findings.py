@@ -6,7 +6,7 @@ import pandas as pd
 
 from hetbench.core.findings import LEVEL_OF_CODE
 from hetbench.data import formats
-from hetbench.data.formats.contents import Columns, Declared
+from hetbench.data.formats.contents import Declared, RawTable
 from support import ROOT, new_rows
 
 
@@ -37,7 +37,7 @@ def test_new_rows_with_an_unseen_category_are_named(read, table):
 
 def test_a_format_is_one_function_over_a_library(read, save, monkeypatch):
     def read_records(file):
-        return Columns.from_frame(pd.read_json(file.path), Declared(targets=["y"], nominal={"ward"}))
+        return RawTable.from_frame(pd.read_json(file.path), Declared(targets=["y"], nominal={"ward"}))
 
     monkeypatch.setattr(formats, "FORMATS", [formats.Format(read_records, ".records")])
     frame = pd.DataFrame({"x": [1.5, 2, 3, 4], "ward": [7, 7, 9, 9], "y": list("abab")})

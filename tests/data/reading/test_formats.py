@@ -69,15 +69,15 @@ def test_the_sheet_with_the_target_is_read(read, workbook):
 
 
 @pytest.mark.parametrize(
-    ("cell", "expected"),
+    ("cell", "code", "expected"),
     [
-        ("=1+1", "cell A6: its formula has no saved result"),
-        ("#DIV/0!", "row 6, column 'p': '#DIV/0!' is not a number"),
-        ("1,234", "row 6, column 'p': '1,234' may have a decimal mark"),
+        ("=1+1", "formula-without-result", "cell A6: its formula has no saved result"),
+        ("#DIV/0!", "word-among-numbers", "row 6, column 'p': '#DIV/0!' is not a number"),
+        ("1,234", "ambiguous-decimal-mark", "row 6, column 'p': '1,234' may have a decimal mark"),
     ],
 )
-def test_faulty_cells(workbook, refusal, cell, expected):
-    assert expected in refusal(workbook(data=[*ROWS, [cell, 1, "a"]]), ["y"])
+def test_faulty_cells(workbook, refusal, cell, code, expected):
+    assert expected in refusal(code, workbook(data=[*ROWS, [cell, 1, "a"]]), ["y"])
 
 
 def test_a_formula_gives_its_saved_result(read, workbook, tmp_path):
@@ -88,14 +88,14 @@ def test_a_formula_gives_its_saved_result(read, workbook, tmp_path):
     assert read(path, ["y"]).dataset.X[-1].tolist() == [2, 1]
 
 
-@pytest.mark.parametrize(("second", "is_doubted"), [(b"0", True), (b"2", False)])
-def test_formulas_are_doubted_only_if_all_give_zero(read, workbook, tmp_path, second, is_doubted):
+@pytest.mark.parametrize(("second", "is_warned_of"), [(b"0", True), (b"2", False)])
+def test_formulas_are_warned_of_only_if_all_give_zero(read, workbook, tmp_path, second, is_warned_of):
     path = tmp_path / "saved.xlsx"
     with zipfile.ZipFile(workbook(data=[*ROWS, ["=1-1", "=1+1", "a"]])) as old, zipfile.ZipFile(path, "w") as new:
         for name in old.namelist():
             xml = old.read(name).replace(b"<v />", b"<v></v>").replace(b"<v></v>", b"<v>0</v>", 1)
             new.writestr(name, xml.replace(b"<v></v>", b"<v>%s</v>" % second))
-    assert ("uncomputed-formulas" in [finding.code for finding in read(path, "y").findings]) == is_doubted
+    assert ("uncomputed-formulas" in [finding.code for finding in read(path, "y").findings]) == is_warned_of
 
 
 def test_mulan_labels_and_declared_categories(read, save, refusal):
@@ -106,27 +106,27 @@ def test_mulan_labels_and_declared_categories(read, save, refusal):
     assert (dataset.task.names, dataset.categorical) == (("it's", "b"), (0,))
     assert dataset.X.tolist() == [[1], [2], [0]]
     save('<labels><label name="zones"/></labels>', "birds.xml")
-    assert "Did you mean 'zone'?" in refusal(path)
+    assert "Did you mean 'zone'?" in refusal("unknown-name", path)
     save("<labels>", "birds.xml")
-    assert "birds.xml: cannot read it as XML" in refusal(path)
+    assert "birds.xml: cannot read it as XML" in refusal("damaged-file", path)
 
 
 @pytest.mark.parametrize(
-    ("content", "expected"),
+    ("content", "code", "expected"),
     [
-        (DENSE + "\n1,2", "line 12: the row does not fit the 3 attributes"),
-        (DENSE + "\n1,2,c", "line 12, column 'y': 'c' is not among its declared values"),
-        (DENSE + "\n1,x,a", "line 12, column 'q's': 'x' is not a number"),
-        (DENSE + "\n1,2,a,{3}", "remove any row weight"),
-        (SPARSE + "{3 1}", "line 11: the row does not fit"),
-        (DENSE.replace("REAL", "relational"), "line 4: cannot read"),
-        ("@relation r\n", "no @data line"),
-        (HEADER, "no rows"),
+        (DENSE + "\n1,2", "ragged-row", "line 12: the row does not fit the 3 attributes"),
+        (DENSE + "\n1,2,c", "undeclared-value", "line 12, column 'y': 'c' is not among its declared values"),
+        (DENSE + "\n1,x,a", "word-among-numbers", "line 12, column 'q's': 'x' is not a number"),
+        (DENSE + "\n1,2,a,{3}", "ragged-row", "remove any row weight"),
+        (SPARSE + "{3 1}", "ragged-row", "line 11: the row does not fit"),
+        (DENSE.replace("REAL", "relational"), "bad-header", "line 4: cannot read"),
+        ("@relation r\n", "bad-header", "no @data line"),
+        (HEADER, "empty-table", "no rows"),
     ],
     ids=range(8),
 )
-def test_faulty_arff(save, refusal, content, expected):
-    assert expected in refusal(save(content, "data.arff"), ["y"])
+def test_faulty_arff(save, refusal, content, code, expected):
+    assert expected in refusal(code, save(content, "data.arff"), ["y"])
 
 
 @pytest.mark.parametrize(
@@ -155,17 +155,17 @@ def test_other_variable_names(read, arrays):
 
 
 @pytest.mark.parametrize(
-    ("variables", "expected"),
+    ("variables", "code", "expected"),
     [
-        ({"X": X, "labels": Y}, "one variable named y or Y, and has 'X', 'labels'"),
-        ({"A": X, "B": X, "y": Y}, "one variable named x or X"),
-        ({"X": X.T, "y": Y}, "add --transpose"),
-        ({"X": X * 1j, "y": Y}, "real numbers"),
-        ({"X": np.ones((4, 2, 2)), "y": Y}, "shape (4, 2, 2)"),
+        ({"X": X, "labels": Y}, "no-target", "one variable named y or Y, and has 'X', 'labels'"),
+        ({"A": X, "B": X, "y": Y}, "no-features", "one variable named x or X"),
+        ({"X": X.T, "y": Y}, "mismatched-rows", "add --transpose"),
+        ({"X": X * 1j, "y": Y}, "unusable-variable", "real numbers"),
+        ({"X": np.ones((4, 2, 2)), "y": Y}, "unusable-variable", "shape (4, 2, 2)"),
     ],
 )
-def test_faulty_arrays(arrays, refusal, variables, expected):
-    assert expected in refusal(arrays(**variables))
+def test_faulty_arrays(arrays, refusal, variables, code, expected):
+    assert expected in refusal(code, arrays(**variables))
 
 
 def test_matlab_sparse_features_and_cell_classes(read, tmp_path):
@@ -182,38 +182,38 @@ def test_nothing_is_unpickled(tmp_path, refusal):
             return Path.touch, (tmp_path / "ran",)
 
     np.savez(tmp_path / "data.npz", X=X, y=np.array([Trap()] * 4))
-    assert "'y' holds Python objects" in refusal(tmp_path / "data.npz")
+    assert "'y' holds Python objects" in refusal("unusable-variable", tmp_path / "data.npz")
     assert not (tmp_path / "ran").exists()
 
 
 def test_matlab_73(save, refusal):
-    assert "'-v7'" in refusal(save(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM", "data.mat"))
+    assert "'-v7'" in refusal("unsupported-format", save(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM", "data.mat"))
 
 
 def test_a_matlab_file_that_crashes_scipy(tmp_path, save, refusal):
     scipy.io.savemat(tmp_path / "data.mat", {"X": X, "y": Y})
     doubles = np.array([9, X.nbytes], np.uint32).tobytes()  # the tag before the values: their type and size
     damaged = (tmp_path / "data.mat").read_bytes().replace(doubles, b"\0" + doubles[1:])
-    assert "damaged" in refusal(save(damaged, "data.mat"))
+    assert "damaged" in refusal("damaged-file", save(damaged, "data.mat"))
 
 
 def test_cut_files(save, workbook, arrays, refusal):
     for path in workbook(data=ROWS), arrays(X=X, y=Y):
-        assert "damaged" in refusal(save(path.read_bytes()[:150], path.name), ["y"])
+        assert "damaged" in refusal("damaged-file", save(path.read_bytes()[:150], path.name), ["y"])
 
 
 def test_small_files_that_unpack_large(workbook, arrays, refusal, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 20_000)
     for path in workbook(data=ROWS * 100), arrays(X=np.zeros((4, 1000)), y=Y):
         assert path.stat().st_size < files.MAX_BYTES
-        assert "over the limit of 20,000 bytes" in refusal(path, ["y"])
+        assert "over the limit of 20,000 bytes" in refusal("too-large", path, ["y"])
 
 
 def test_sparse_files_that_would_be_huge(save, refusal, tmp_path):
     scipy.io.savemat(tmp_path / "data.mat", {"X": scipy.sparse.csc_array((10**6, 10**4)), "y": Y})
     attributes = "".join(f"@attribute a{n} real\n" for n in range(1000))
     for path in tmp_path / "data.mat", save(f"@relation r\n{attributes}@data\n" + "{}\n" * 300_000, "data.arff"):
-        assert "over the limit of 200,000,000 cells" in refusal(path)
+        assert "over the limit of 200,000,000 cells" in refusal("too-large", path)
 
 
 @pytest.mark.parametrize(
@@ -242,7 +242,7 @@ def test_where_labels_are_named(read, save, refusal, relation, name, labels):
     content = "".join(f"@attribute {name} {{0,1}}\n" for name in "abc") + "@data\n1,1,0\n0,1,1\n0,0,0\n"
     save('<labels><label name="a"/><label name="c"/></labels>', "tags.xml")
     assert read(save(f"@relation {relation}\n{content}", name)).dataset.task.names == labels
-    assert "which may all be labels" in refusal(save(f"@relation r\n{content}", "other.arff"))
+    assert "which may all be labels" in refusal("no-target", save(f"@relation r\n{content}", "other.arff"))
 
 
 def test_libsvm_with_a_narrower_test_file(read, save):
@@ -270,7 +270,9 @@ def test_arrays_with_examples_in_columns(read, arrays):
 
 
 def test_octave_text(save, refusal):
-    assert "Octave's own format" in refusal(save("# Created by Octave 8.4.0\n# name: X\n# type: matrix\n", "data.mat"))
+    assert "Octave's own format" in refusal(
+        "unsupported-format", save("# Created by Octave 8.4.0\n# name: X\n# type: matrix\n", "data.mat")
+    )
 
 
 def test_a_matlab_string_beside_the_data(read, save, refusal, tmp_path):
@@ -285,7 +287,7 @@ def test_a_matlab_string_beside_the_data(read, save, refusal, tmp_path):
     scipy.io.savemat(tmp_path / "data.mat", {"X": X, "y": Y}, do_compression=True)
     path = save((tmp_path / "data.mat").read_bytes() + string, "data.mat")
     assert_array_equal(read(path).dataset.X, X)
-    assert "'names' is a MATLAB string" in refusal(path, "names")
+    assert "'names' is a MATLAB string" in refusal("unusable-variable", path, "names")
 
 
 def test_strict_ooxml(read, workbook, tmp_path):
@@ -304,11 +306,11 @@ def test_strict_ooxml(read, workbook, tmp_path):
 def test_a_sheet_by_name(read, workbook, refusal):
     path = workbook(first=ROWS, second=[["wave", 400.5, "y"], *ROWS[1:]])
     assert read(path, "y", sheet="Second").dataset.feature_names == ("wave", "400.5")
-    assert "Did you mean 'second'?" in refusal(path, "y", sheet="secnd")
+    assert "Did you mean 'second'?" in refusal("unknown-sheet", path, "y", sheet="secnd")
 
 
 def test_a_stray_value_in_the_far_corner(tmp_path, refusal):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "y", 1
     book.save(tmp_path / "data.xlsx")
-    assert "over the limit" in refusal(tmp_path / "data.xlsx", "y")
+    assert "over the limit" in refusal("too-large", tmp_path / "data.xlsx", "y")

@@ -59,7 +59,7 @@ def test_spaces_within_values_are_not_separators(read, save):
     [(ROWS, "wild"), ("5,0.3,1\n4,0.2,0\n6,0.1,1\n3,0.5,0\n", "1"), ("e,x,s\np,x,y\ne,b,s\np,x,s\ne,b,y\n", "e")],
 )
 def test_a_missing_header_is_noticed(save, refusal, content, target):
-    assert "line 1: it looks like a row of data" in refusal(save(content), target)
+    assert "line 1: it looks like a row of data" in refusal("no-header", save(content), target)
 
 
 @pytest.mark.parametrize("header", ["0,1,2", "410.5,400,kind", "7157,672,y"])
@@ -75,8 +75,8 @@ def test_the_decimal_mark_can_be_given(read, save, decimal, value):
 
 
 def test_a_number_cannot_contradict_the_given_mark(save, refusal):
-    assert "'1.5' has another decimal mark than --decimal" in refusal(
-        save("x;y\n" + "1.5;a\n2;b\n" * 2), "y", decimal=","
+    assert "'1.5' has another decimal mark than the one that was given" in refusal(
+        "two-decimal-marks", save("x;y\n" + "1.5;a\n2;b\n" * 2), "y", decimal=","
     )
 
 
@@ -87,7 +87,9 @@ def test_codes_do_not_show_a_decimal_mark(read, table, codes):
 
 
 def test_one_point_among_codes_does_not_make_commas_thousands(save, refusal):
-    assert "--decimal" in refusal(save("code;x;y\n1.2;1,027;a\n2;3;b\n3;1,100;a\n4;2;b\n"), "y")
+    assert "--decimal" in refusal(
+        "ambiguous-decimal-mark", save("code;x;y\n1.2;1,027;a\n2;3;b\n3;1,100;a\n4;2;b\n"), "y"
+    )
 
 
 def test_a_long_quoted_cell(read, table):
@@ -103,7 +105,9 @@ def test_many_minus_signs_are_still_utf_8(read, table):
 
 
 def test_a_wrong_encoding_is_named(save, refusal):
-    assert "Change --encoding" in refusal(save(CLEAN.replace("wild", "é").encode("cp1252")), "kind", encoding="utf-8")
+    assert "Change --encoding" in refusal(
+        "wrong-encoding", save(CLEAN.replace("wild", "é").encode("cp1252")), "kind", encoding="utf-8"
+    )
 
 
 @pytest.mark.parametrize("option", [{"separator": "ab"}, {"decimal": ";"}, {"encoding": "nope"}, {"encoding": "hex"}])
@@ -116,5 +120,5 @@ def test_faulty_options(option):
 def test_the_parser_rounds_as_python_does(written):
     values = np.random.default_rng(0).lognormal(0, 20, 5000).tolist()
     cells = ["", *map(written.format, values), ""]
-    for column in cells, cells[1:-1]:  # with no gaps, it takes a shortcut
+    for column in cells, cells[1:-1]:  # Without missing values, the parser takes a shortcut.
         assert_array_equal(Notation().parse(TextCells.of(column)), [float(cell or np.nan) for cell in column])

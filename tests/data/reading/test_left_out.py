@@ -65,7 +65,9 @@ def test_the_classes_may_be_the_first_row_of_a_transposed_table(read, save, refu
     without_classes = path.read_text("utf-8").partition("\n")[2]
     for new in path, save(without_classes, "new.tsv"):
         assert np.array_equal(new_rows(new, reading.schema).X, reading.dataset.X)
-    assert "--no-header" in refusal(save(path.read_text("utf-8").removeprefix("status")), "status", transpose=True)
+    assert "--no-header" in refusal(
+        "unknown-name", save(path.read_text("utf-8").removeprefix("status")), "status", transpose=True
+    )
 
 
 def test_lists_and_records_of_polars_and_pandas_are_left_out(read):

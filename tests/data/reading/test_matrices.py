@@ -87,7 +87,7 @@ def test_dataframes_with_an_index(read, save):
 
 def test_a_series_matrix_without_values_serves_as_a_sample_sheet(read, save, refusal):
     series = save("".join(line for line in GEO.splitlines(True) if not line.startswith(('"TP', '"MY'))), "series.txt")
-    assert "this file as --samples" in refusal(series, "status")
+    assert "this file as --samples" in refusal("no-features", series, "status")
     check(read(save(MATRIX), "status", transpose=True, samples=series).dataset)
 
 
@@ -108,16 +108,34 @@ def test_new_samples_need_no_sheet(read, save):
 
 
 @pytest.mark.parametrize(
-    ("matrix", "sheet", "name", "expected"),
+    ("matrix", "sheet", "name", "code", "expected"),
     [
-        (MATRIX, SHEET + "9,s-1,ill\n", "sheet.csv", "line 6, column 'name': the sample 's-1' is listed twice"),
-        (MATRIX, SHEET.replace("s-", "t"), "sheet.csv", "no column has the names of the samples"),
-        (MATRIX, "3 2 1\n# a b\n0 1 0", "a.cls", "it has 3 labels, but data.csv has 4 samples"),
-        (MATRIX.replace("2.25", "<LOD"), SHEET, "sheet.csv", "sample 's-2', feature 'TP53': '<LOD' is not a number"),
-        (GCT_12.replace("\n2\t4", "\n3\t4"), SHEET, "sheet.csv", "line 2 promises 3 features, but there are 2"),
-        (GEO.partition('"MYC"')[0], SHEET, "sheet.csv", "cut short"),
+        (
+            MATRIX,
+            SHEET + "9,s-1,ill\n",
+            "sheet.csv",
+            "repeated-sample",
+            "line 6, column 'name': the sample 's-1' is listed twice",
+        ),
+        (MATRIX, SHEET.replace("s-", "t"), "sheet.csv", "unmatched-samples", "no column has the names of the samples"),
+        (MATRIX, "3 2 1\n# a b\n0 1 0", "a.cls", "mismatched-rows", "it has 3 labels, but data.csv has 4 samples"),
+        (
+            MATRIX.replace("2.25", "<LOD"),
+            SHEET,
+            "sheet.csv",
+            "word-among-numbers",
+            "sample 's-2', feature 'TP53': '<LOD' is not a number",
+        ),
+        (
+            GCT_12.replace("\n2\t4", "\n3\t4"),
+            SHEET,
+            "sheet.csv",
+            "damaged-file",
+            "line 2 promises 3 features, but there are 2",
+        ),
+        (GEO.partition('"MYC"')[0], SHEET, "sheet.csv", "damaged-file", "cut short"),
     ],
     ids=range(6),
 )
-def test_refusals(save, refusal, matrix, sheet, name, expected):
-    assert expected in refusal(save(matrix), "status", transpose=True, samples=save(sheet, name))
+def test_refusals(save, refusal, matrix, sheet, name, code, expected):
+    assert expected in refusal(code, save(matrix), "status", transpose=True, samples=save(sheet, name))

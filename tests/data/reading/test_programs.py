@@ -4,17 +4,17 @@ import gzip
 import lzma
 import struct
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
 
-from hetbench.core.errors import InputError
 from hetbench.data.formats import files
 from hetbench.data.layout import read_table
 from hetbench.data.options import DataOptions
-from support import ROOT, hetbench
+from support import ROOT, hetbench, refused
 
 SHARED = ROOT.parent / "shared"
 FAULTS = ROOT / "tests" / "faults"
@@ -23,7 +23,7 @@ KINDS = {0: "ill", 1: "well"}
 
 
 def patients(first=0):
-    """Coded, as the statistical packages have them."""
+    """Return a table whose categories are coded as numbers, as the statistical packages store them."""
     rows = np.arange(first, first + 12)
     dose = np.where(rows % 12 == 3, np.nan, rows / 4)
     return pd.DataFrame({"id": [f"p{row}" for row in rows], "dose": dose, "ward": rows % 3 + 1, "y": rows % 2})
@@ -53,7 +53,7 @@ def write_transport(frame, path):
 
 
 def write_anndata(frame, path):
-    import anndata
+    anndata = pytest.importorskip("anndata")
 
     features = frame.select_dtypes("number").drop(columns="y", errors="ignore")
     obs = labelled(frame).drop(columns=[*features, "id"]).set_axis(pd.Index(frame["id"].tolist(), dtype=object))
@@ -65,7 +65,7 @@ def write_anndata(frame, path):
 
 
 def r(values, **attributes):
-    """A vector as R serialises it: of text, whole numbers, numbers or other objects."""
+    """Return the bytes that R writes for a vector of text, whole numbers, numbers or other objects."""
 
     def text(value):
         return struct.pack(">ii", 9 | 8 << 12, len(value.encode())) + value.encode()
@@ -137,7 +137,7 @@ def cells(path, **options):
 
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_a_file_reads_like_its_csv_in_every_place(read, write, table, in_tmp, suffix):
-    is_matrix = suffix == "h5ad"  # which has only numbers for features, and names its rows itself
+    is_matrix = suffix == "h5ad"  # AnnData has only numeric features, and names its rows itself.
     options = {} if is_matrix else {"id": "id"}
     train, test = write(suffix, patients()), write(suffix, patients(12), "test")
     for name, frame in ("train.csv", patients()), ("test.csv", patients(12)):
@@ -161,18 +161,18 @@ def test_a_file_reads_like_its_csv_in_every_place(read, write, table, in_tmp, su
 def test_a_damaged_file_gets_one_message(write, save, refusal, suffix):
     content = write(suffix, patients()).read_bytes() if suffix in WRITERS else bytes(range(256)) * 8
     for damaged in content[: len(content) // 2], b"id,y\n1,a\n":
-        assert "it is damaged" in refusal(save(damaged, f"damaged.{suffix}"), "y")
+        assert "it is damaged" in refusal("damaged-file", save(damaged, f"damaged.{suffix}"), "y")
 
 
 def test_a_file_that_only_lacks_its_end(write, save, refusal, tmp_path):
     patients().to_stata(tmp_path / "data.dta", version=118, value_labels={"y": KINDS})
     for path in tmp_path / "data.dta", write("xpt", patients()):
-        assert "it is damaged" in refusal(save(path.read_bytes()[:-30], f"cut{path.suffix}"), "y")
+        assert "it is damaged" in refusal("damaged-file", save(path.read_bytes()[:-30], f"cut{path.suffix}"), "y")
 
 
 def test_a_crash_of_the_library_is_a_refusal(write, refusal, monkeypatch):
     monkeypatch.setattr("hetbench.data.formats.binary.packages._TRIAL", "import os; os._exit(139)")
-    assert "pyreadstat cannot load it" in refusal(write("sav", patients()), "y")
+    assert "pyreadstat cannot load it" in refusal("damaged-file", write("sav", patients()), "y")
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
@@ -180,7 +180,7 @@ def test_the_size_is_checked_before_a_table_is_built(write, refusal, monkeypatch
     path = write(suffix, patients())
     monkeypatch.setattr(files, "MAX_CELLS", 20)
     monkeypatch.setattr("hetbench.data.formats.contents.Frame.of", None)
-    assert "over the limit of 20 cells" in refusal(path, "y")
+    assert "over the limit of 20 cells" in refusal("too-large", path, "y")
 
 
 @pytest.mark.parametrize(("suffix", "pack"), [("dta", gzip.compress), ("sav", lzma.compress)])
@@ -189,29 +189,30 @@ def test_a_compressed_file(write, save, refusal, monkeypatch, suffix, pack):
     packed = save(pack(plain.read_bytes()), f"data.{suffix}.{'gz' if pack is gzip.compress else 'xz'}")
     assert cells(packed) == cells(plain)
     monkeypatch.setattr(files, "MAX_BYTES", packed.stat().st_size)
-    assert "bytes, uncompressed" in refusal(packed, "y")
+    assert "bytes, uncompressed" in refusal("too-large", packed, "y")
 
 
 def test_text_that_unpacks_to_too_much(write, refusal, monkeypatch):
     path = write("parquet", pd.DataFrame({"text": ["long " * 200] * 1000, "x": 1}))
     monkeypatch.setattr(files, "MAX_BYTES", 100_000)
-    assert path.stat().st_size < 100_000 and "bytes, uncompressed" in refusal(path, "x")
+    assert path.stat().st_size < 100_000 and "bytes, uncompressed" in refusal("too-large", path, "x")
 
 
-def test_a_sparse_matrix_counts_with_its_zeros(write, save, refusal):
-    import h5py
-
+def test_a_sparse_matrix_of_anndata_counts_with_its_zeros(write, refusal):
+    h5py = pytest.importorskip("h5py")
     path = write("h5ad", patients())
     with h5py.File(path, "a") as stored:
         stored["X"].attrs["shape"] = (100_000, 30_000)
-    assert "over the limit of 200,000,000 cells" in refusal(path, "y")
+    assert "over the limit of 200,000,000 cells" in refusal("too-large", path, "y")
 
+
+def test_a_sparse_matrix_of_r_counts_with_its_zeros(save, refusal):
     def sparse(n_rows, n_columns):
         slots = {"i": r([0]), "p": r([0] + [1] * n_columns), "x": r([7.0]), "Dim": r([n_rows, n_columns])}
         return save(r_file(struct.pack(">i", 25 | 3 << 8) + r_pairs(**slots, class_=r(["dgCMatrix"]))), "m.rds")
 
     assert cells(sparse(2, 2)) == {"X1": ["7", "0"], "X2": ["0", "0"]}
-    assert "over the limit of 200,000,000 cells" in refusal(sparse(4_000_000, 100), "y")
+    assert "over the limit of 200,000,000 cells" in refusal("too-large", sparse(4_000_000, 100), "y")
 
 
 @pytest.mark.parametrize(
@@ -222,8 +223,14 @@ def test_a_sparse_matrix_counts_with_its_zeros(write, save, refusal):
 def test_a_missing_extra_is_named(save, refusal, monkeypatch, suffix, library):
     for module in {library, *(name for name in sys.modules if name.startswith(f"{library}."))}:
         monkeypatch.setitem(sys.modules, module, None)
-    message = refusal(save("x", f"data.{suffix}"))
+    monkeypatch.setattr("hetbench.data.formats.sys", SimpleNamespace(version_info=(3, 14, 0)))
+    message = refusal("missing-library", save("x", f"data.{suffix}"))
     assert f"needs {library}" in message and "pip install '.[formats]'" in message
+
+    # The extra has no anndata on Python 3.15, so installing it would not help.
+    monkeypatch.setattr("hetbench.data.formats.sys", SimpleNamespace(version_info=(3, 15, 0)))
+    message = refusal("missing-library", save("x", f"data.{suffix}"))
+    assert ("Use Python 3.14 or older" in message, "pip install" in message) == (suffix == "h5ad", suffix != "h5ad")
 
 
 def test_what_parquet_declares(read, tmp_path):
@@ -247,7 +254,7 @@ def test_labels_on_only_some_values(read, tmp_path):
     assert (found["pain"][:4], found["job"][:2]) == (["none", "2", "worst", ""], ["other (1)", "other (2)"])
     reading = read(path, "y")
     assert reading.dataset.categorical == (1, 2)
-    assert "999 is 'refused'. If such codes mark gaps, give --missing=999" in reading.warnings[0]
+    assert "999 is 'refused'. If such codes mark missing values, give --missing 999" in reading.warnings[0]
     assert np.isnan(read(path, "y", missing="999").dataset.X[-1, 0])
 
 
@@ -283,10 +290,10 @@ def test_the_columns_of_r(save):
 
 def test_several_tables_in_r(read, save, refusal):
     path = save(r_file(early=r_table(patients()), late=r_table(patients(12))), "data.RData")
-    assert "2 tables: 'early', 'late'. Choose one with --sheet" in refusal(path, "y")
+    assert "2 tables: 'early', 'late'. Choose one with --sheet" in refusal("ambiguous-table", path, "y")
     assert read(path, "y", id="id", sheet="late").dataset.ids[0] == "p12"
-    assert "Did you mean 'late'" in refusal(path, "y", sheet="lates")
-    assert "no data frame or matrix, but 'n' (vector)" in refusal(save(r_file(n=r([1, 2])), "data.RData"))
+    assert "Did you mean 'late'" in refusal("unknown-sheet", path, "y", sheet="lates")
+    assert "no data frame or matrix, but 'n' (vector)" in refusal("no-table", save(r_file(n=r([1, 2])), "data.RData"))
 
 
 def test_new_rows_among_several_tables_in_r(save, in_tmp):
@@ -303,7 +310,7 @@ def test_matrices_with_no_names_match_by_position(read, save, refusal):
         return save(r_file(**objects), f"{name}.RData")
 
     assert read(study("train", 2), test=study("later", 2)).dataset.X[5].tolist() == [1, 5]
-    assert "more columns" in refusal(study("train", 2), test=study("wider", 3))
+    assert "more columns" in refusal("wrong-columns", study("train", 2), test=study("wider", 3))
 
 
 def test_a_matrix_and_its_classes_in_r(read, save):
@@ -326,9 +333,13 @@ def test_iris_as_each_package_writes_it(read, suffix):
     assert dataset.X.sum(axis=0) == pytest.approx([876.5, 458.6, 563.7, 179.9], abs=1e-9)
 
 
-def test_real_files_of_scanpy_and_pandas(read):
+def test_a_real_file_of_scanpy(read):
+    pytest.importorskip("anndata")
     dataset = read(real("samples/formats/pbmc68k-reduced.h5ad"), "bulk_labels").dataset
     assert (dataset.X.shape, len(dataset.task.names), dataset.categorical) == ((700, 765), 10, ())
+
+
+def test_a_real_file_of_pandas(read):
     assert read(real("samples/formats/titanic.parquet"), "Survived", drop="Ticket").dataset.y.sum() == 342
 
 
@@ -395,7 +406,7 @@ def test_the_encoding_is_heeded_in_binary_files(write, save, tmp_path, no_trial,
         path = save(content.replace(b"QQQQQ", "норма".encode("cp1251")), f"data.{suffix}")
     assert cells(path, target="word", encoding="windows_1251")["word"] == ["норма", "other"]
     if suffix == "sav":
-        with pytest.raises(InputError, match="Give the true encoding with --encoding"):
+        with refused("wrong-encoding", "`encoding`"):
             cells(path)
     else:
         assert "assumed-encoding" in [found.code for found in read_table(path, DataOptions(target="word")).findings]
@@ -455,10 +466,24 @@ def test_a_table_in_several_parts(read, refusal, tmp_path):
     patients(12).assign(late=1).to_parquet(folder / "part-1.parquet")
     assert cells(folder)["late"] == [""] * 12 + ["1"] * 12
     (folder / "notes.csv").touch()
-    assert "holds 'notes.csv'" in refusal(folder, "y")
+    assert "holds 'notes.csv'" in refusal("unsupported-format", folder, "y")
     (folder / "_delta_log").mkdir()
-    assert "Delta Lake" in refusal(folder, "y")
-    assert "it is a folder" in refusal(folder.rename(tmp_path / "unrelated"), "y")
+    assert "Delta Lake" in refusal("unsupported-format", folder, "y")
+    assert "it is a folder" in refusal("not-a-file", folder.rename(tmp_path / "unrelated"), "y")
+
+
+def test_a_feather_file_of_polars_with_text_and_categories(read, tmp_path):
+    import polars
+
+    columns = {
+        "site": ["a text of over twelve bytes", "Zürich", None, "Zürich"],
+        "ward": polars.Series(["7", None, "9", "7"], dtype=polars.Categorical),
+        "y": polars.Series(["well", "ill", "ill", "well"], dtype=polars.Enum(["well", "ill"])),
+    }
+    polars.DataFrame(columns).write_ipc(tmp_path / "data.feather")
+    assert cells(tmp_path / "data.feather") == {name: [cell or "" for cell in own] for name, own in columns.items()}
+    dataset = read(tmp_path / "data.feather", "y").dataset
+    assert (dataset.categorical, dataset.task.names, dataset.y.tolist()) == ((0, 1), ("ill", "well"), [1, 0, 0, 1])
 
 
 def test_a_stream_of_arrow(write, tmp_path):
@@ -481,18 +506,22 @@ def test_intervals_are_categories(read, tmp_path):
 def test_an_object_of_r_that_cannot_be_read_is_not_called_damage(save, refusal):
     raw_bytes = r_file(patients=r_table(patients()), blob=struct.pack(">ii", 24, 2) + b"ab")
     for path in FAULTS / "with_glm.RData", save(raw_bytes, "a.RData"), save(gzip.decompress(raw_bytes), "b.RData"):
-        message = refusal(path, "y")
+        message = refusal("unsupported-feature", path, "y")
         assert "rdata cannot read" in message and "saveRDS" in message and "damaged" not in message
-    assert "it is damaged" in refusal(save(gzip.decompress(r_file(r_table(patients())))[:200], "cut.rds"), "y")
+    assert "it is damaged" in refusal(
+        "damaged-file", save(gzip.decompress(r_file(r_table(patients())))[:200], "cut.rds"), "y"
+    )
 
 
-def test_what_a_library_does_not_know_is_not_called_damage(write, refusal, tmp_path):
-    import h5py
+def test_what_pyarrow_does_not_know_is_not_called_damage(refusal, tmp_path):
     import polars
 
     polars.DataFrame({"x": polars.Series([1], dtype=polars.Int128)}).write_ipc(tmp_path / "wide.feather")
+    assert "pip install -U pyarrow" in refusal("unsupported-feature", tmp_path / "wide.feather", "y")
+
+
+def test_what_anndata_does_not_know_is_not_called_damage(write, refusal):
+    h5py = pytest.importorskip("h5py")
     with h5py.File(newer := write("h5ad", patients()), "a") as stored:
         stored["obs/y"].attrs["encoding-version"] = "99.0"
-    for path, library in (tmp_path / "wide.feather", "pyarrow"), (newer, "anndata"):
-        message = refusal(path, "y")
-        assert f"pip install --upgrade {library}" in message and "damaged" not in message
+    assert "pip install -U anndata" in refusal("unsupported-feature", newer, "y")

@@ -22,7 +22,7 @@ def test_spellings_of_one_class(read, table, spellings):
 @pytest.mark.parametrize("spellings", ["hid|hId|hod", "AA|Aa|bb", "1.1|1.10|2", "a|A|b", "AABB|aabb|ab", "01|1|2"])
 def test_spellings_that_may_be_different_classes(read, table, refusal, spellings):
     path = classes(table, spellings)
-    assert "--spellings keep" in refusal(path, "y")
+    assert "--spellings keep" in refusal("ambiguous-spellings", path, "y")
     assert set(read(path, "y", spellings="keep").dataset.task.names) == set(spellings.split("|"))
     assert len(read(path, "y", spellings="merge").dataset.task.names) == 2
 
@@ -73,14 +73,16 @@ def test_rows_keep_their_numbers_and_names(read, table):
     assert (dataset.feature_names, dataset.X.ravel().tolist()) == (("x",), [1, 3, 5, 6])
 
 
-def test_na_as_a_gap_in_the_target(read, table):
+def test_na_as_a_missing_value_in_the_target(read, table):
     assert read(table(x="1 2 NA 4 5", y="a NA b a b"), "y", missing="NA").dataset.y.tolist() == [0, 1, 0, 1]
 
 
 def test_some_labels_missing_is_not_a_missing_target(table, refusal):
-    assert "the label is missing" in refusal(table(x=range(3), a="1 0 1", b=[1, "", 0]), ["a", "b"])
+    assert "the label is missing" in refusal(
+        "incomplete-column", table(x=range(3), a="1 0 1", b=[1, "", 0]), ["a", "b"]
+    )
 
 
 def test_indicator_columns_count_towards_the_limit(table, refusal, monkeypatch):
     monkeypatch.setattr(files, "MAX_CELLS", 300)
-    assert "its 40 rows have 10 columns" in refusal(table(c=list("abcdefghij") * 4, y="a b " * 20), "y")
+    assert "its 40 rows have 10 columns" in refusal("too-large", table(c=list("abcdefghij") * 4, y="a b " * 20), "y")

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hetbench.core.errors import InputError
 from hetbench.data.layout.frames import as_pandas
+from support import refused
 
 # Neither their text nor their digits are in order, and each is in a quarter of its own.
 DAYS = pd.to_datetime(["2020-01-20", "1960-10-03", "2015-07-15", "1999-04-28", "2015-01-14", "2021-10-01"])
@@ -76,13 +76,13 @@ def test_ordered_categories_have_their_own_order(timed, read, tmp_path):
     enum = as_pandas(polars.Series(visits, dtype=polars.Enum(levels)))
     for reading in timed(frame["when"]), timed(enum), read(tmp_path / "data.parquet", "y", time="when"):
         assert order(reading) == [1, 3, 2, 0]
-    with pytest.raises(InputError, match="neither a date nor a number"):
+    with refused("bad-time"):
         timed(pd.Categorical(visits))
 
 
 def test_dates_outrank_an_order_that_is_only_alphabetical(timed):
     assert order(timed(pd.Categorical(DAYS.strftime("%b %Y"), ordered=True))) == ORDER
-    with pytest.raises(InputError, match="is ambiguous"):
+    with refused("ambiguous-time"):
         timed(pd.Categorical(DAYS.strftime("%b-%y"), ordered=True))
 
 
@@ -90,20 +90,20 @@ def test_dates_outrank_an_order_that_is_only_alphabetical(timed):
     "spelling", ["%d-%b-%y", "%d%b%y", "%b-%y", "%b %d, %y", "%d/%m/%y", "%m/%y", "%m.%y", "%d%m%y"]
 )
 def test_a_year_of_two_digits_is_refused(timed, spelling):
-    with pytest.raises(InputError, match=r"is ambiguous|may be a number or a date"):
+    with refused("ambiguous-time"):
         timed(DAYS.strftime(spelling))
 
 
 @pytest.mark.parametrize(
-    ("cells", "message"),
+    ("cells", "code", "message"),
     [
-        ("2015.9 2015.10 2015.11 2016.1", "may be a number or a date"),
-        ("991230 991231 000101 000102", "may be a number or a date"),
-        ("01022015 02012015 01032015 01042016", "day first or the month first"),
-        ("2015/01 2015/13 2015/02 2015/03", "'2015/13' is no date"),
-        ("2015-01-05 10:30 2015-01-06 2015-01-07", "'10:30' is no date"),
+        ("2015.9 2015.10 2015.11 2016.1", "ambiguous-time", "may be a number or a date"),
+        ("991230 991231 000101 000102", "ambiguous-time", "may be a number or a date"),
+        ("01022015 02012015 01032015 01042016", "ambiguous-time", "day first or the month first"),
+        ("2015/01 2015/13 2015/02 2015/03", "bad-time", "'2015/13' is not a valid date"),
+        ("2015-01-05 10:30 2015-01-06 2015-01-07", "bad-time", "'10:30' is not a valid date"),
     ],
 )
-def test_what_has_no_sure_order_is_refused(timed, cells, message):
-    with pytest.raises(InputError, match=message):
+def test_what_has_no_sure_order_is_refused(timed, cells, code, message):
+    with refused(code, message):
         timed(cells.split())

@@ -1,9 +1,9 @@
-"""Whether a target is a number or classes."""
+"""Whether a target is for regression or for classification."""
 
 import numpy as np
 import pytest
 
-from hetbench.core.errors import InputError
+from support import refused
 
 SCORES = np.repeat(range(12), [3, 5, 9, 14, 18, 20, 17, 12, 8, 5, 3, 2])
 
@@ -40,7 +40,7 @@ def test_codes_of_classes_are_not_taken_for_a_score(read, table, n_classes):
 
 def test_several_numeric_targets_are_refused_by_name(read, table):
     path = table(x=range(30), fat=np.linspace(1, 9, 30).round(2), water=np.linspace(70, 40, 30).round(2))
-    with pytest.raises(InputError, match=r"'fat', 'water'.*Give one --target"):
+    with refused("several-regression-targets", "'fat', 'water'", "--target"):
         read(path, ["fat", "water"])
 
 
@@ -49,7 +49,7 @@ def test_a_row_without_a_number_is_left_out(read, table):
     assert loaded.dataset.y.tolist() == [1.5, 2.25, 4.5, 0.1]
 
 
-def test_a_code_for_a_gap_is_warned_of(read, table):
+def test_a_code_for_a_missing_value_is_warned_of(read, table):
     y = np.linspace(1, 9, 50).round(2)
     assert "extreme-targets" not in codes(read(with_target(table, y), ["y"]))
     y[7] = -999
@@ -60,7 +60,7 @@ def test_a_code_for_a_gap_is_warned_of(read, table):
 @pytest.mark.parametrize("at", [0, 50])
 def test_a_row_of_totals_is_refused(read, table, at):
     y = np.linspace(1, 9, 50).round(2)
-    with pytest.raises(InputError, match="250 is the sum of the other rows"):
+    with refused("row-of-totals", "250"):
         read(with_target(table, np.insert(y, at, y.sum())), ["y"])
     assert len(read(with_target(table, np.insert(y, at, 240)), ["y"]).dataset.y) == 51
 

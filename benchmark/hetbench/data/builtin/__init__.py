@@ -1,4 +1,4 @@
-"""The data sets that have names, each read as `datasets.yaml` declares."""
+"""The built-in data sets, each of which is read as `datasets.yaml` declares."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,14 +9,14 @@ import arff
 import numpy as np
 from scipy.io import loadmat
 
-from hetbench.core.errors import InputError, unknown, unknown_name
+from hetbench.core.errors import InputError, naming, unknown_name
 from hetbench.core.tasks import MultiLabel, task_of
 from hetbench.data.builtin.declarations import Declaration, Loader, RemoteFile, registry
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import BuiltInSplits, CappedGroups, Design, PublishedSplits
 from hetbench.data.options import DataOptions
 
-Get = Callable[[RemoteFile], Path]
+Get = Callable[[RemoteFile], Path]  # returns the local path of a file, downloading it if necessary
 
 
 def names() -> list[str]:
@@ -33,7 +33,7 @@ def check_name(name: str) -> None:
 
 
 def origin(name: str) -> str:
-    """The set whose rows this one holds. A stored run may name a set that is not declared, which is its own."""
+    """Return the data set that this one takes its rows from. That is itself unless it declares `rows_of`."""
     return (registry()[name].rows_of if name in registry() else None) or name
 
 
@@ -44,17 +44,19 @@ def remote_files(name: str) -> tuple[RemoteFile, ...]:
 
 
 def usual_train_sizes(name: str) -> tuple[int, ...]:
-    """Empty where the usual size is a fraction of the rows."""
+    """Return the default training sizes of a data set, or nothing if the default is a fraction of the rows."""
     return registry()[name].train_sizes if name in registry() else ()
 
 
 def _fetched(file: RemoteFile) -> Path:
-    from hetbench.data.builtin.download import fetch  # slow to import, and a user's own data has no use for it
+    # This is slow to import, and a user's own data does not need it.
+    from hetbench.data.builtin.download import fetch
 
     return fetch(file)
 
 
 def load(name: str, get: Get = _fetched) -> Dataset:
+    """Read a built-in data set, and check that its task and size are as declared."""
     check_name(name)
     declared = registry()[name]
     dataset = _read(declared, get)
@@ -62,7 +64,10 @@ def load(name: str, get: Get = _fetched) -> Dataset:
     found = dataset.task.name, *dataset.X.shape, n_labels
     expected = declared.task, declared.rows, declared.features, declared.labels
     if found != expected:
-        raise InputError(f"{name} has (task, rows, features, labels) = {found}, but datasets.yaml says {expected}.")
+        raise InputError(
+            "wrong-declaration",
+            f"{name} has (task, rows, features, labels) = {found}, but datasets.yaml says {expected}.",
+        )
     groups = np.repeat(np.arange(len(declared.group_sizes)), declared.group_sizes) if declared.group_sizes else None
     return replace(dataset, groups=groups, design=_design(declared, get))
 
@@ -76,30 +81,33 @@ def _design(declared: Declaration, get: Get) -> Design:
 
 
 def _read(declared: Declaration, get: Get) -> Dataset:
-    """Its features and its target."""
+    """Read the features and the target of a data set, without its groups or its design."""
     if declared.reader:
         dataset = _READERS[declared.reader](declared, [get(file) for file in declared.data])
     else:
         dataset = _read(registry()[str(declared.rows_of)], get)
     if declared.classes:
         if len(declared.classes) != len(dataset.task.names):
-            raise InputError(f"datasets.yaml gives the names {declared.classes} to the classes {dataset.task.names}.")
+            problem = f"datasets.yaml gives the names {declared.classes} to the classes {dataset.task.names}."
+            raise InputError("wrong-declaration", problem)
         dataset = replace(dataset, task=task_of(dataset.y, declared.classes))
     return _labelled(dataset, declared.labels_from_classes) if declared.labels_from_classes else dataset
 
 
 def _labelled(dataset: Dataset, classes_of_label: dict[str, tuple[str, ...]]) -> Dataset:
+    """Turn a multi-class data set into a multi-label one, in which each label stands for some of the classes."""
     for classes in classes_of_label.values():
-        if strangers := [name for name in classes if name not in dataset.task.names]:
-            raise InputError(f"datasets.yaml: {unknown('class', strangers[0], dataset.task.names)}")
+        if unknown := [name for name in classes if name not in dataset.task.names]:
+            with naming("datasets.yaml"):
+                raise unknown_name("class", unknown[0], dataset.task.names)
     class_of_row = np.array(dataset.task.names)[dataset.y]
     labels = np.column_stack([np.isin(class_of_row, classes) for classes in classes_of_label.values()])
     return replace(dataset, y=labels.astype(np.int64), task=MultiLabel(tuple(classes_of_label)))
 
 
 def _from_table(declared: Declaration, paths: list[Path]) -> Dataset:
-    """As a user's own file is read."""
-    from hetbench.data.loading import read_dataset  # brings pandas, which the paper's data does not need
+    """Read the data set in the same way as a user's own file."""
+    from hetbench.data.loading import read_dataset  # This imports pandas, which the paper's data does not need.
 
     target = (declared.target,) if declared.target else ()
     task = "regression" if declared.task == "regression" else None
@@ -131,7 +139,7 @@ def _from_mulan(_: Declaration, paths: list[Path]) -> Dataset:
 
 
 def _from_scikit_learn(declared: Declaration, _: list[Path]) -> Dataset:
-    from sklearn import datasets  # slow to import, and `fetch` has no use for it
+    from sklearn import datasets  # This is slow to import, and `fetch` does not need it.
 
     bunch = getattr(datasets, declared.loader)()
     X, y = np.ascontiguousarray(bunch.data, float), bunch.target.astype(np.int64)

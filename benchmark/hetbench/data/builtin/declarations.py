@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import naming, unknown_name
 from hetbench.core.metrics import TaskName
 from hetbench.core.paths import shipped
 from hetbench.core.specs import Spec, read_yaml
@@ -30,32 +30,38 @@ class RemoteFile(Spec):
 
 
 class Declaration(Spec):
+    """One entry of `datasets.yaml`."""
+
     credit: str
 
     # What it must look like once read
     task: TaskName
     rows: int
     features: int
-    labels: int = 0  # of a multi-label set
+    labels: int = 0  # the number of labels, in a multi-label data set
 
     # Where its rows come from: a reader, or another set
     reader: Loader | None = None
-    rows_of: str | None = None  # the two then count as one set in ranks; its splits are not inherited
-    data: tuple[RemoteFile, ...] = ()  # table, mat: one file. mulan: ARFF files to stack, then the XML of labels
+    rows_of: str | None = None  # a data set to take rows, but not splits, from; the two count as one in rankings
+    # The readers table and mat take one file. mulan takes the ARFF files to stack, then the XML file of labels.
+    data: tuple[RemoteFile, ...] = ()
     matrix: str = ""  # mat: the variable that holds the features
-    target: str = ""  # mat: the variable that holds the classes or the labels. table: as --target
-    sheet: str | None = None  # table: as --sheet
-    drop: tuple[str, ...] = ()  # table: as --drop
+    target: str = ""  # mat: the variable that holds the classes or the labels. table: the target column
+    sheet: str | None = None  # table: the sheet of a workbook
+    drop: tuple[str, ...] = ()  # table: the columns to leave out
     loader: str = ""  # scikit-learn: a function of sklearn.datasets
-    fetched_by_default: bool = False  # by `hetbench fetch` with no name
+    fetched_by_default: bool = False  # whether `hetbench fetch` downloads it when given no name
 
-    # What is added to them
-    classes: tuple[str, ...] = ()  # names for the target's values, from the lowest
-    labels_from_classes: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # each label, and who has it
-    group_sizes: tuple[PositiveInt, ...] = ()  # of runs of consecutive rows that no split may part
-    most_rows_a_group: PositiveInt | None = None  # a split draws at most so many, to train or to test
-    train_sizes: tuple[int, ...] = ()  # the usual ones; without them, the usual fraction
-    splits: RemoteFile | None = None  # published: `perms` in a .mat file, an order of the rows for each repetition
+    # What is added to the rows
+    classes: tuple[str, ...] = ()  # names for the target's values, in ascending order of value
+    # The classes that have each label.
+    labels_from_classes: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    # The sizes of the groups, each of which is a block of consecutive rows.
+    group_sizes: tuple[PositiveInt, ...] = ()
+    most_rows_a_group: PositiveInt | None = None  # the most rows that a split draws from one group
+    train_sizes: tuple[int, ...] = ()  # the default training sizes; if there are none, the default fraction is used
+    # A .mat file of published splits, whose `perms` orders the rows for each repetition.
+    splits: RemoteFile | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -71,18 +77,18 @@ class Declaration(Spec):
 
     @property
     def files(self) -> tuple[RemoteFile, ...]:
-        """Its own, without those of `rows_of`."""
+        """The files that this entry names itself, without those of `rows_of`."""
         return (*self.data, self.splits) if self.splits else self.data
 
 
 @cache
 def registry() -> dict[str, Declaration]:
+    """Return every declaration, by the name of its data set."""
     path = shipped("datasets.yaml")
     declarations = read_yaml(path, dict[str, Declaration])
     sources = [name for name, declaration in declarations.items() if declaration.reader]
     for name, declaration in declarations.items():
         if declaration.rows_of not in (None, *sources):
-            raise InputError(
-                f"{path}: {name} rows_of: {unknown('set with a reader', declaration.rows_of or '', sources)}"
-            )
+            with naming(f"{path}: {name} rows_of"):
+                raise unknown_name("set with a reader", declaration.rows_of or "", sources)
     return declarations

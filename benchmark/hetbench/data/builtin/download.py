@@ -1,7 +1,7 @@
-"""Fetching a file once: from the cache, else the mirror, else upstream. Always verified.
+"""Fetching a file from the cache, or else from the mirror or its original URL, and verifying its checksum.
 
-urllib3 retries a request until its headers arrive. It cannot retry a streamed body, so pooch does that.
-Every download goes through `stream`, which limits its waiting and its size.
+urllib3 retries a request until its headers arrive. It cannot retry a streamed body, so pooch does that. Every download
+goes through `stream`, which limits its waiting time and its size.
 """
 
 import logging
@@ -23,11 +23,12 @@ from urllib3 import Retry
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from hetbench.core.errors import InputError
+from hetbench.core.messages import Option, Text
 from hetbench.core.paths import downloads
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.data.builtin.declarations import RemoteFile
 
-# Told the bytes so far and the size, if known.
+# A callback that is given the bytes received so far, and the total if it is known.
 OnBytes = Callable[[int, int | None], None]
 
 _RETRIES = 2
@@ -63,21 +64,27 @@ def is_cached(file: RemoteFile) -> bool:
 
 
 def fetch(file: RemoteFile, mirror: str | None = None, on_progress: OnBytes = lambda *_: None) -> Path:
+    """Return the path of a file in the cache, downloading it first if necessary."""
     path = downloads() / file.name
     if is_cached(file):
         return path
     path.parent.mkdir(parents=True, exist_ok=True)
     pooch.get_logger().setLevel(logging.WARNING)
     problems = []
-    with FileLock(path.parent / ".lock", mode=0o666):  # whoever shares the cache must be able to take it
+    # Every user who shares the cache must be able to take the lock.
+    with FileLock(path.parent / ".lock", mode=0o666):
         for source in [_in_mirror(mirror, file.name), file.url] if mirror else [file.url]:
             try:
                 _retrieve(source, file, on_progress)
                 return path
             except UnavailableError as problem:
                 problems.append(f"  {source}: {problem}")
-    remedy = "Check the network, or give a folder or base URL that holds the file with --mirror or HETBENCH_MIRROR."
-    raise InputError("\n".join([f"Could not fetch {file.name}.", *problems, remedy]))
+    raise InputError(
+        "download-failed",
+        "\n".join([f"Could not fetch {file.name}.", *problems, "Check the network."]),
+        "To use a folder or base URL that holds the file, set HETBENCH_MIRROR.",
+        Text("You can also give it with ", Option("mirror"), "."),
+    )
 
 
 def _is_url(source: str) -> bool:
@@ -92,6 +99,7 @@ def _in_mirror(mirror: str, name: str) -> str:
 
 
 def _retrieve(source: str, file: RemoteFile, on_progress: OnBytes) -> None:
+    """Put the file in the cache from one source, or raise UnavailableError."""
     if not _is_url(source) and not Path(source).is_file():
         raise UnavailableError("no such file")
     retries = _RETRIES if _is_url(source) else 0
@@ -105,7 +113,7 @@ def _retrieve(source: str, file: RemoteFile, on_progress: OnBytes) -> None:
 
 
 def _copy(on_progress: OnBytes, source: str, target: str, _: Any) -> None:
-    Path(target).unlink()  # pooch made it for its owner alone, and a new one follows the umask
+    Path(target).unlink()  # pooch made the file readable only by its owner. A new one follows the umask.
     with Path(target).open("xb") as output:
         if _is_url(source):
             stream(source, output, MAX_BYTES, on_progress)
@@ -120,7 +128,7 @@ def stream(
     """Write the body of a URL to `output`, or raise UnavailableError as soon as it is too slow or too large."""
     retry = Retry(
         total=retries,
-        other=0,  # such as a certificate that is not trusted, which will not pass
+        other=0,  # Other errors, such as an untrusted certificate, will not go away on a retry.
         status_forcelist=[408, 429, *range(500, 600)],
         backoff_factor=0.5,
         retry_after_max=_LONGEST_WAIT,
@@ -163,6 +171,7 @@ def _copy_body(response: requests.Response, output: BinaryIO, max_bytes: int, on
 
 
 def _cause(error: requests.RequestException) -> str:
+    """Return a short reason for a failed request."""
     # Once its retries are used up, urllib3 wraps the last error as the `reason` of its own.
     reason = getattr(error.args[0], "reason", error) if error.args else error
     if isinstance(error, requests.exceptions.SSLError):
@@ -176,6 +185,8 @@ def _cause(error: requests.RequestException) -> str:
 
 
 def fetch_and_tell(file: RemoteFile, mirror: str | None, progress: OnProgress) -> Path:
+    """Fetch a file and report the progress. The mirror defaults to HETBENCH_MIRROR."""
+
     def on_bytes(done: int, size: int | None) -> None:
         progress(Progress("download", f"Fetching {file.name}", done, size))
 

@@ -20,7 +20,7 @@ from hetbench.core.paths import downloads
 from hetbench.core.text import one_line
 from hetbench.data.builtin import download
 from hetbench.data.formats import opened
-from hetbench.data.formats.contents import Columns
+from hetbench.data.formats.contents import RawTable
 from hetbench.data.formats.files import MAX_BYTES, File, refusal
 from hetbench.data.layout import Fetched
 from hetbench.data.names import clean_text
@@ -59,32 +59,35 @@ class _FeaturesReply(BaseModel):
 
 
 def read_openml(id: str, options: DataOptions) -> tuple[Fetched, DataOptions, list[Finding]]:
-    """With the options completed by the set's own target, and OpenML's warnings about it."""
+    """Download a data set, and return its table, the options to read it with, and OpenML's warnings about it.
+
+    If the options name no target, the data set's default target is added to them.
+    """
     if not (id.isascii() and id.isdecimal()):
-        raise InputError(f"openml:{id} is no data set's number. Give the one on its page, such as openml:61.")
+        problem = f"openml:{id} is not the number of a data set."
+        raise InputError("bad-openml-id", problem, "Give the one on its page, such as openml:61.")
     try:
         description, features, path = _download(int(id))
     except download.UnavailableError as error:
-        raise InputError(
-            f"Could not get data set {id} from OpenML ({one_line(str(error))}). {_remedy(error)}"
-        ) from None
+        problem = f"Could not get data set {id} from OpenML ({one_line(str(error))})."
+        raise InputError("download-failed", problem, _remedy(error)) from None
     except OSError as error:
         problem = f"Could not keep OpenML's data set {id} in {downloads()} ({error.strerror})."
-        raise InputError(
-            f"{problem} Free some space, or set HETBENCH_HOME to a folder that you can write to."
-        ) from None
+        remedy = "Free some space, or set HETBENCH_HOME to a folder that you can write to."
+        raise InputError("cannot-write", problem, remedy) from None
 
     file = File(path, options.encoding)
-    with opened(file) as columns:
-        if not isinstance(columns, Columns):
-            raise refusal(path, "OpenML gave no ARFF file. Download the data set from its page, and give that.")
+    with opened(file) as raw:
+        if not isinstance(raw, RawTable):
+            remedy = "Download the data set from its page, and give that."
+            raise refusal(path, "unsupported-format", "OpenML gave no ARFF file.", remedy)
 
     def marked(*marks: str) -> list[str]:
         names = {clean_text(feature.name) for feature in features if any(getattr(feature, mark) for mark in marks)}
-        return [name for name in columns.names if name in names]
+        return [name for name in raw.names if name in names]
 
-    declared = replace(columns.declared, annotations=marked("is_ignore", "is_row_identifier"))
-    table = replace(columns, declared=declared, findings=file.findings, usual_target=None)
+    declared = replace(raw.declared, annotations=marked("is_ignore", "is_row_identifier"))
+    table = replace(raw, declared=declared, findings=file.findings, default_target=None)
     options = options.model_copy(update={"target": options.target or tuple(marked("is_target"))})
     return Fetched(Path(f"openml:{id}"), table), options, _remarks(description)
 
@@ -139,8 +142,9 @@ def _remarks(description: _Description) -> list[Finding]:
     remarks = []
     if description.status != "active":
         which = f"version {description.version} of {description.name}"
-        remarks.append(f"OpenML marks {which} as inactive, which means that faults were found. Look for a later one.")
+        problem = f"OpenML marks {which} as inactive, which means that faults were found."
+        remarks.append(Finding.of("openml", problem, "Look for a later one."))
     for kind, text in ("error", description.error), ("warning", description.warning):
         if text:
-            remarks.append(f"OpenML has this {kind} on record for the data set: {text}")
-    return [Finding.of("openml", one_line(remark)) for remark in remarks]
+            remarks.append(Finding.of("openml", f"OpenML has this {kind} on record for the data set: {text}"))
+    return remarks

@@ -1,7 +1,6 @@
-"""Checks for what makes a result too good to be true. To add one, write a function and enter it in `CHECKS`."""
+"""Checks for leaks, which make a result too good to be true. To add one, write a function and enter it in `CHECKS`."""
 
 import re
-import shlex
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from hetbench.core.arrays import Array
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import count, listed, quoted
 from hetbench.data.checks.batches import BATCH_NAME, looks_like_a_batch
 from hetbench.data.dataset import Dataset
@@ -23,15 +23,15 @@ _IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(id|uuid)$|^id([\W_]|(num(ber)?|no|nr|code)$)|^(index|subject|patient|accession|unnamed: 0)$"
     r"|^(sample|patient|subject|record|row|case|serial)[\W_]?(id|no\.?|nr|num(ber)?)$)|[a-z]I[Dd]$"
 )
-_ENOUGH_ROWS = 10  # with fewer, a pattern is as likely chance
+_ENOUGH_ROWS = 10  # With fewer rows, a pattern may well be chance.
 _ROWS_SCREENED = 200
-_FEW_COLUMNS = 5  # more columns than this with one pattern are measurements, such as the read counts of genes
-_SHARE_REPEATED = 0.02  # fewer repeats move an error by less than a new split does
+_FEW_COLUMNS = 5  # If more columns than this share a pattern, they are measurements, such as read counts.
+_SHARE_REPEATED = 0.02  # Fewer repeated rows change an error less than a new split does.
 _MOST_BLOCKS = 32
 
 
 class Inspection:
-    """What each check is given: the data, and what several checks need to know of it. Features go by position."""
+    """The data that each check is given, with what several checks need. Features are referred to by position."""
 
     def __init__(self, dataset: Dataset, target: Target, descriptions: Mapping[str, list[str]]) -> None:
         self.dataset, self.target = dataset, target
@@ -48,7 +48,7 @@ class Inspection:
 
     @cached_property
     def seldom_repeating(self) -> list[int]:
-        """Whole numbers that may count the rows. Where there are many, only the first and the last column may."""
+        """The columns of whole numbers that may be row numbers. If there are many, only the first and last count."""
         seldom_repeats = self.sorted_suspects.is_tie.mean(axis=1) < 0.1
         columns = np.setdiff1d(self.suspects[seldom_repeats], self.dataset.categorical).tolist()
         if len(columns) <= _FEW_COLUMNS:
@@ -70,6 +70,7 @@ class Inspection:
 
 
 def repeated_rows(inspection: Inspection) -> Iterator[Finding]:
+    """Warn if copies of a row can fall on both sides of a split."""
     dataset = inspection.dataset
     hashes = _row_hashes(dataset)
     is_repeat = _recurs(hashes)
@@ -78,37 +79,48 @@ def repeated_rows(inspection: Inspection) -> Iterator[Finding]:
         leaked = dataset.n_pool + np.flatnonzero(np.isin(hashes[-n_test:], hashes[:-n_test]))
         share = len(leaked) / n_test
         problem = f"{len(leaked):,} of the {count(n_test, 'test row')} are also training rows, with the same target"
-        remedy = "Add --drop-duplicates."
+        remedies = [Text("Add ", Option("drop_duplicates", True), ".")]
     else:
         leaked = np.flatnonzero(is_repeat)
         if dataset.groups is not None:  # repeats within a group stay on one side
             leaked = np.flatnonzero(is_repeat & ~_recurs(hashes + pd.util.hash_array(dataset.groups)))
         share = len(leaked) / n_rows
         problem = f"{len(leaked):,} of the {n_rows:,} rows are repeated. Their copies fall on both sides of a split"
-        remedy = "Add --drop-duplicates, or use --group if they are of one subject."
+        remedies = [
+            Text("Add ", Option("drop_duplicates", True), "."),
+            Text("If they are from one subject, use ", Option("group"), "."),
+        ]
     are_enough = len(leaked) >= 2 and share >= _SHARE_REPEATED
     if are_enough and not _repeats_by_nature(dataset, np.flatnonzero(~is_repeat), share):
         rows = leaked + 1 if dataset.row_numbers is None else dataset.row_numbers[leaked]
-        yield Finding.of("repeated-rows", f"{problem}, so errors will look too small. {remedy}", rows=rows.tolist())
+        yield Finding.of("repeated-rows", f"{problem}, so errors will look too small.", *remedies, rows=rows.tolist())
 
 
 def identifiers(inspection: Inspection) -> Iterator[Finding]:
+    """Warn about features that look like identifiers, above all if their order reveals the target."""
     outcomes = inspection.dataset.task.kinds(inspection.y)
     revealing = [at for at in inspection.seldom_repeating if _follows_outcome(inspection.X[:, at], outcomes)]
     if names := inspection.names(sorted(inspection.identifiers - set(revealing))):
         verb = "looks like an identifier" if len(names) == 1 else "look like identifiers"
-        remedy = (
-            "Name it with --id or leave it out with --drop; use --group if it names a subject measured more than once"
+        yield Finding.of(
+            "identifier",
+            f"{listed(map(quoted, names))} {verb}.",
+            Text("Name it with ", Option("id"), " or leave it out with ", Option("drop"), "."),
+            Text("If it names a subject measured more than once, use ", Option("group"), "."),
+            columns=names,
         )
-        yield Finding.of("identifier", f"{listed(map(quoted, names))} {verb}. {remedy}.", columns=names)
     if names := inspection.names(revealing):
         problem = "looks like an identifier, and the order of its values gives the target away"
-        remedy = "If it is one, name it with --id or use --drop."
-        message = f"{listed(map(quoted, names))} {problem}, so errors will look too small. {remedy}"
-        yield Finding.of("identifier-gives-target", message, columns=names)
+        yield Finding.of(
+            "identifier-gives-target",
+            f"{listed(map(quoted, names))} {problem}, so errors will look too small.",
+            Text("If it is one, name it with ", Option("id"), " or use ", Option("drop"), "."),
+            columns=names,
+        )
 
 
 def copies_of_target(inspection: Inspection) -> Iterator[Finding]:
+    """Warn about features that are the target in another coding or in other units."""
     is_candidate = inspection.target.may_be_copied_by(inspection.sorted_suspects, inspection.y)
     candidates = inspection.suspects[is_candidate].tolist()
     rows_a_value = 2 if len(candidates) <= _FEW_COLUMNS else 5
@@ -117,13 +129,17 @@ def copies_of_target(inspection: Inspection) -> Iterator[Finding]:
     ]
     copies += inspection.target.in_other_units(inspection.X, inspection.y)
     if names := inspection.names(copies):
-        remedy = "If that is a leak, use --drop; if it names a subject, use --group."
         yield Finding.of(
-            "copy-of-target", f"The target can be read off {listed(map(quoted, names))}. {remedy}", columns=names
+            "copy-of-target",
+            f"The target can be read off {listed(map(quoted, names))}.",
+            Text("If that is a leak, use ", Option("drop"), "."),
+            Text("If it names a subject, use ", Option("group"), "."),
+            columns=names,
         )
 
 
 def unnamed_batches(inspection: Inspection) -> Iterator[Finding]:
+    """Warn about columns that look like batches, unless the user has named a batch."""
     dataset = inspection.dataset
     if dataset.batches is not None:
         return
@@ -133,11 +149,17 @@ def unnamed_batches(inspection: Inspection) -> Iterator[Finding]:
             candidates[dataset.feature_names[at]] = np.nan_to_num(dataset.X[:, at], nan=-1)
     for name in (name for name, values in candidates.items() if looks_like_a_batch(dataset, name, values)):
         problem = f"{quoted(name)} looks like a batch, and goes with both the target and the features."
-        remedy = (
-            f"Give --batch {shlex.quote(name)} to judge the signal within its values, or --hold-out to test on each."
-        )
         yield Finding.of(
-            "unnamed-batch", f"{problem} A method may then only learn which one a row is from. {remedy}", columns=[name]
+            "unnamed-batch",
+            f"{problem} A method may then only learn which batch a row is from.",
+            Text(
+                "Give ",
+                Option("batch", name),
+                " to judge the signal within its values, or ",
+                Option("hold_out"),
+                " to test on each.",
+            ),
+            columns=[name],
         )
 
 
@@ -155,7 +177,7 @@ def check(dataset: Dataset, target: Target, descriptions: Mapping[str, list[str]
 
 
 def repeats(dataset: Dataset) -> NDArray[np.bool_]:
-    """The rows that have the features and the target of an earlier row."""
+    """Return which rows have the same features and target as an earlier row."""
     return _recurs(_row_hashes(dataset))
 
 
@@ -168,20 +190,24 @@ def _row_hashes(dataset: Dataset) -> Hashes:
 
 
 def _block_hashes(X: Array, n_blocks: int) -> Hashes:
-    """Rows × blocks of columns. They add up to the hash of the row, so that a block can be left out by subtraction."""
+    """Return a hash for each row and each block of columns.
+
+    A row's hashes add up to the hash of the whole row, so a block can be left out by subtraction.
+    """
     weights = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * np.uint64(2) + np.uint64(1)
     starts = np.arange(n_blocks) * X.shape[1] // n_blocks
     hashes = []
-    for part in np.array_split(X, min(X.size // 10**6 + 1, len(X))):  # to spare memory
+    for part in np.array_split(X, min(X.size // 10**6 + 1, len(X))):  # Working in parts saves memory.
         of_cells = pd.util.hash_array(part.ravel()).reshape(part.shape)
         hashes.append(np.add.reduceat(of_cells * weights, starts, axis=1))
     return np.vstack(hashes)
 
 
 def _repeats_by_nature(dataset: Dataset, different_rows: NDArray[np.intp], share_repeated: float) -> bool:
-    """Where rows coincide by chance, as those of a few categorical columns do, still more differ in just one column.
+    """Return whether the repeated rows look like coincidences, and not like copies.
 
-    Copies have no such neighbours. This needs no assumption that the columns are independent.
+    Where rows coincide by chance, as those of a few categorical columns do, even more rows differ in just one column.
+    Copies have no such neighbours. This test does not assume that the columns are independent.
     """
     hashes = _block_hashes(dataset.X[different_rows], min(dataset.X.shape[1], _MOST_BLOCKS))
     whole = hashes.sum(axis=1) + dataset.task.outcomes(dataset.y)[different_rows].astype(np.uint64)
@@ -197,7 +223,7 @@ def _mostly_differ(codes: Array) -> bool:
 
 
 def _numbers_the_rows(values: Array) -> bool:
-    """Whole numbers that never repeat, and are in order or close together."""
+    """Return whether the values never repeat, and are in order or close together, as row numbers are."""
     values = values[~np.isnan(values)]
     if len(values) < _ENOUGH_ROWS or len(np.unique(values)) < len(values):
         return False
@@ -205,7 +231,7 @@ def _numbers_the_rows(values: Array) -> bool:
 
 
 def _follows_outcome(values: Array, outcomes: Array) -> bool:
-    """Nearly all values differ, and in their order the classes come in a few long runs."""
+    """Return whether nearly all values differ, and sorting by them puts the classes in a few long runs."""
     known = ~np.isnan(values)
     values, outcomes = values[known], outcomes[known]
     if len(values) < 2 * _ENOUGH_ROWS or len(np.unique(values)) < 0.9 * len(values):
@@ -216,7 +242,7 @@ def _follows_outcome(values: Array, outcomes: Array) -> bool:
 
 
 def _gives_target(inspection: Inspection, at: int, rows_a_value: int) -> bool:
-    """Each value recurs, and always with one class; or the column is a label or its opposite."""
+    """Return whether a feature's values recur and determine the class, or equal a label or its opposite."""
     known = ~np.isnan(inspection.X[:, at])
     y = inspection.y[known]
     _, first_rows, levels = np.unique(inspection.X[known, at], return_index=True, return_inverse=True)

@@ -1,4 +1,4 @@
-"""Spotting a batch that the user has not named: a column that goes with both the target and the features."""
+"""Detecting a batch that the user has not named: a column that is associated with the target and the features."""
 
 import re
 
@@ -15,12 +15,12 @@ BATCH_NAME = re.compile(
 )
 _LEVEL = 0.01
 _MOST_ROWS, _MOST_FEATURES = 2000, 2000
-# Of the features, how many it must move. What is biology, such as sex, seldom moves as many as a batch does.
+# The share of the features that a batch must affect. A biological factor, such as sex, seldom affects as many.
 _SHARE_IF_NAMED_SO, _SHARE_OTHERWISE, _MANY_FEATURES = 0.05, 0.35, 20
 
 
 def looks_like_a_batch(dataset: Dataset, name: str, values: Array) -> bool:
-    """`values` has the column's code for each row."""
+    """Return whether a column looks like a batch. `values` holds its category code for each row."""
     rows = np.unique(np.linspace(0, len(values) - 1, _MOST_ROWS).astype(int))
     batches, classes = codes(values[rows]), codes(dataset.task.strata(dataset.y)[rows])
     if not (1 <= batches.max() < len(rows) / 3 and _go_together(batches, classes)):
@@ -37,7 +37,7 @@ def looks_like_a_batch(dataset: Dataset, name: str, values: Array) -> bool:
 
 
 def _go_together(one: Array, other: Array) -> bool:
-    """By Pearson's χ² test."""
+    """Return whether two columns of codes are associated, by Pearson's χ² test."""
     counts = np.zeros((one.max() + 1, other.max() + 1))
     np.add.at(counts, (one, other), 1)
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(one)
@@ -45,7 +45,7 @@ def _go_together(one: Array, other: Array) -> bool:
 
 
 def _share_moved(X: Array, cells: Array, within: Array) -> float:
-    """Of the columns of X, how many differ between the cells of one code of `within`, by an F test."""
+    """Return the share of X's columns whose means differ between `cells`, allowing for `within`, by an F test."""
     added, left = cells.max() - within.max(), len(X) - cells.max() - 1
     if not (added and left and X.size):
         return 0.0
@@ -55,7 +55,7 @@ def _share_moved(X: Array, cells: Array, within: Array) -> float:
 
 
 def _squares_left(X: Array, parts: Array) -> Array:
-    """For each column, once the mean of each part is taken away. A gap adds nothing."""
+    """Return each column's sum of squares about the means of the parts, ignoring missing values."""
     members, is_given = (parts == np.arange(parts.max() + 1)[:, None]).astype(float), ~np.isnan(X)
     means = members @ np.nan_to_num(X) / (members @ is_given).clip(1)
     return np.nansum((X - means[parts]) ** 2, axis=0)

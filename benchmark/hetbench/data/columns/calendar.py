@@ -1,4 +1,4 @@
-"""The spellings of dates, months, quarters and weeks, and the moment at which each begins.
+"""The ways of writing dates, months, quarters and weeks, and the moment at which each begins.
 
 They are listed here because pandas guesses: it supplies a century, and swaps the day and the month cell by cell.
 """
@@ -24,24 +24,24 @@ _PARTS = {
     "half": r"(?P<half>[12])",
     "week": r"(?P<week>\d\d?)",
     "mark": r"[-/.] ?",
-    "gap": r"[-/._, ]{0,2}",
+    "sep": r"[-/._, ]{0,2}",
 }
 _SPELLINGS = [
     "{year}{mark}{month}{mark}{day}",  # 2024-01-31
     r"(?P<first>\d\d?){mark}(?P<second>\d\d?){mark}{year}",  # 31.01.2024 or 01/31/2024
-    "{day}{gap}{name}{gap}{year}",  # 31 Jan 2024, or 31JAN2024 as in SAS
-    "{name}{gap}{day}[-/, ]+{year}",  # January 31, 2024
-    "{year}{gap}{name}({gap}{day})?",  # 2024 Jan
-    "{name}{gap}{year}",  # Jan 2024
-    "{year}([-/_]|{gap}m){month}",  # 2024/01, or 2024m1 as in Stata
+    "{day}{sep}{name}{sep}{year}",  # 31 Jan 2024, or 31JAN2024 as in SAS
+    "{name}{sep}{day}[-/, ]+{year}",  # January 31, 2024
+    "{year}{sep}{name}({sep}{day})?",  # 2024 Jan
+    "{name}{sep}{year}",  # Jan 2024
+    "{year}([-/_]|{sep}m){month}",  # 2024/01, or 2024m1 as in Stata
     "{month}[-/]{year}",  # 01/2024
     "{year}年{month}月({day}日)?",
-    "{year}{gap}q{quarter}",
-    "q{quarter}{gap}{year}",
-    "{quarter}q{gap}{year}",
-    "{year}{gap}[hs]{half}",
-    "[hs]{half}{gap}{year}",
-    "{year}{gap}w{week}(-(?P<weekday>[1-7]))?",  # 2024-W05, as in ISO 8601
+    "{year}{sep}q{quarter}",
+    "q{quarter}{sep}{year}",
+    "{quarter}q{sep}{year}",
+    "{year}{sep}[hs]{half}",
+    "[hs]{half}{sep}{year}",
+    "{year}{sep}w{week}(-(?P<weekday>[1-7]))?",  # 2024-W05, as in ISO 8601
     "w{week}[-/, ]+{year}",
     r"{year}-{month}-{day}/\d\d\d\d-\d\d-\d\d",  # a week, as pandas writes it
 ]

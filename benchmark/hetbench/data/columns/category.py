@@ -1,4 +1,4 @@
-"""A column of categories. It accepts any cells, and also reads classes and groups."""
+"""A column of categories. It accepts any cells, and is also used for classes and groups."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -7,29 +7,29 @@ from typing import Self
 import numpy as np
 
 from hetbench.data.columns.column import Coded
-from hetbench.data.columns.spellings import UNSEEN, Categories, Codes, Spellings
-from hetbench.data.table import Table
+from hetbench.data.columns.spellings import UNSEEN, CategoryCoding, Codes, Spellings
+from hetbench.data.table import DataTable
 
 
 @dataclass(frozen=True)
 class CategoryColumn:
     name: str
-    categories: Categories
+    categories: CategoryCoding
 
     @classmethod
-    def fit(cls, table: Table, name: str, spellings: Spellings) -> Self:
+    def fit(cls, table: DataTable, name: str, spellings: Spellings) -> Self:
         if name in table.declared.nominal:
             spellings = "keep"
-        return cls(name, Categories.fit(table.texts(name), partial(table.is_gap, name), spellings))
+        return cls(name, CategoryCoding.fit(table.texts(name), partial(table.is_missing, name), spellings))
 
     @property
     def is_empty(self) -> bool:
         return not self.categories.names
 
-    def codes(self, table: Table) -> Codes:
-        """Positions among the categories' names, or GAP, or UNSEEN."""
-        return self.categories.codes(table.texts(self.name), partial(table.is_gap, self.name))
+    def codes(self, table: DataTable) -> Codes:
+        """Return each cell's position among the names of the categories, or MISSING or UNSEEN."""
+        return self.categories.codes(table.texts(self.name), partial(table.is_missing, self.name))
 
-    def transform(self, table: Table) -> Coded:
+    def transform(self, table: DataTable) -> Coded:
         codes = self.codes(table)
         return Coded(np.where(codes < 0, np.nan, codes), codes == UNSEEN)

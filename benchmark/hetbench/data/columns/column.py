@@ -1,4 +1,4 @@
-"""What the schema asks of a fitted column."""
+"""The interface that the schema needs from a fitted column."""
 
 from typing import NamedTuple, Protocol
 
@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetbench.data.formats.cells import Numbers
-from hetbench.data.table import Table
+from hetbench.data.table import DataTable
 
 
 class Coded(NamedTuple):
-    values: Numbers  # NaN is a gap
-    is_unseen: NDArray[np.bool_] | None = None  # rows whose cell means nothing to the column, and so became a gap
+    """The values of one column as numbers."""
+
+    values: Numbers  # NaN is a missing value
+    # The rows whose category was not seen in training, and so became missing.
+    is_unseen: NDArray[np.bool_] | None = None
 
 
 class Column(Protocol):
@@ -20,7 +23,7 @@ class Column(Protocol):
 
     @property
     def is_empty(self) -> bool:
-        """Whether every training cell was a gap."""
+        """Whether every training cell was missing."""
 
-    def transform(self, table: Table) -> Coded:
-        """The column of that name, in the training table or in any later one."""
+    def transform(self, table: DataTable) -> Coded:
+        """Return the values of this column in a table, which may be the training table or a later one."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from hetbench.data.columns.calendar import TIME_OF_DAY
-from hetbench.data.columns.forms import Form
-from hetbench.data.table import Table
+from hetbench.data.columns.cell_kinds import CellKind
+from hetbench.data.table import DataTable
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = rf"\d{{1,4}}(?P<mark>[-/.]) ?\d\d?(?P=mark) ?\d{{1,4}}|\d\d?[-. ]+{_MONTH}[-, ]+\d+|{_MONTH} \d\d?,? \d+"
@@ -18,9 +18,11 @@ class DateColumn:
     name: str
 
     @classmethod
-    def fit(cls, table: Table, name: str) -> Self | None:
+    def fit(cls, table: DataTable, name: str) -> Self | None:
         if not table.holds_text(name):
             return None
-        filled = (cell for cell in dict.fromkeys(table.texts(name)) if table.notation.form(cell) is not Form.GAP)
+        filled = (
+            cell for cell in dict.fromkeys(table.texts(name)) if table.notation.kind(cell) is not CellKind.MISSING
+        )
         first = next(filled, "")
         return cls(name) if _DATE.fullmatch(first) and all(map(_DATE.fullmatch, filled)) else None

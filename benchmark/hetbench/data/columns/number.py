@@ -1,8 +1,7 @@
-"""A column of numbers, and telling one with a stray word in it from a column of categories."""
+"""A column of numbers, and how one with a stray word in it is told from a column of categories."""
 
 import math
 import re
-import shlex
 from collections import Counter
 from dataclasses import dataclass
 from typing import Self
@@ -10,14 +9,15 @@ from typing import Self
 import numpy as np
 
 from hetbench.core.errors import InputError
-from hetbench.core.text import quoted
+from hetbench.core.messages import Option, Text
+from hetbench.core.text import one_line, quoted
+from hetbench.data.columns.cell_kinds import CellKind
 from hetbench.data.columns.column import Coded
-from hetbench.data.columns.forms import Form
 from hetbench.data.columns.notation import CellError
 from hetbench.data.formats.cells import NumberCells, Numbers
-from hetbench.data.table import Table
+from hetbench.data.table import DataTable
 
-LARGEST = float(np.finfo(np.float32).max)  # trees and the boosters compute in single precision
+LARGEST = float(np.finfo(np.float32).max)  # Trees and the boosters compute in single precision.
 
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?(\D+)")
 _FEW_LEVELS = 10
@@ -28,11 +28,14 @@ class NumberColumn:
     name: str
     is_empty: bool
     is_percent: bool
-    is_flag: bool  # its values are 0 and 1
+    is_flag: bool  # whether its only values are 0 and 1
 
     @classmethod
-    def fit(cls, table: Table, name: str) -> Self | None:
-        """Numbers with a stray word among them are an error, since as categories they would mislead."""
+    def fit(cls, table: DataTable, name: str) -> Self | None:
+        """Return the fitted column, or None if it holds categories.
+
+        Numbers with a stray word among them are refused, since reading them as categories would mislead.
+        """
         values = column_values(table, name)
         if values is None:
             _check_words(table, name)
@@ -41,80 +44,91 @@ class NumberColumn:
         is_flag = bool(((values == 0) | (values == 1) | np.isnan(values)).all())
         return cls(name, is_empty, table.is_percent(name), is_flag)
 
-    def transform(self, table: Table) -> Coded:
+    def transform(self, table: DataTable) -> Coded:
         values = column_values(table, self.name)
         if values is None:
             raise _stray_word(table, self.name)
-        return Coded(table.notation.without_numeric_gaps(values))
+        return Coded(table.notation.with_markers_as_nan(values))
 
 
-def settle_notation(table: Table, names: list[str]) -> None:
-    """Lets the features that are still text have their say on the table's decimal mark."""
+def settle_notation(table: DataTable, names: list[str]) -> None:
+    """Update the table's decimal mark from those of these columns that are still text, and report a comma."""
     table.notation = table.notation.settled(table.columns[name] for name in names)
     if table.notation.shown_mark != "," or table.notation.given_mark:
         return
     if table.notation.expects_point:
-        message = "Read commas in numbers as decimal commas, and 1.234 as 1234. If not, give --decimal."
-        table.report("unexpected-decimal-comma", message)
+        message = "Read commas in numbers as decimal commas, and 1.234 as 1234."
+        table.report("unexpected-decimal-comma", message, Text("If that is wrong, give ", Option("decimal"), "."))
     else:
         table.report("decimal-comma", "Read commas in numbers as decimal commas.")
 
 
-def column_values(table: Table, name: str) -> Numbers | None:
-    """None if the column has a word in it. The table keeps the values, so that no cell is parsed twice."""
+def column_values(table: DataTable, name: str) -> Numbers | None:
+    """Return a column's numbers, or None if it has a word in it. The table keeps them, to parse each cell once."""
     cells = table.columns[name]
     if isinstance(cells, NumberCells):
         return cells.values
     try:
         values = table.notation.parse(cells)
     except CellError as error:
-        raise table.error(str(error), name, error.row) from None
+        message = error.message
+        raise table.error(message.code, message.cause, *message.remedies, column=name, row=error.row) from None
     if values is None:
         return None
-    if table.notation.expects_point and table.notation.doubts_commas(cells):
+    if table.notation.expects_point and table.notation.has_ambiguous_comma(cells):
         row, cell = next((row, cell) for row, cell in enumerate(cells.texts()) if "," in cell)
         done = f"Read {quoted(cell)} in {quoted(name)} as {values[row]:g}."
-        table.report("doubtful-comma", f"{done} If the column holds codes, name it with --categorical.", [name], [row])
+        remedy = Text("If the column holds codes, name it with ", Option("categorical"), ".")
+        table.report("doubtful-comma", done, remedy, columns=[name], rows=[row])
     table.columns[name] = NumberCells(values, cells.any_holds("%"))
     return values
 
 
-def _check_words(table: Table, name: str) -> None:
-    """Lets categories pass, even such as 2, 3 and 'more'."""
-    forms = table.notation.forms(table.columns[name])
-    words = [cell for cell, form in forms.items() if form is Form.WORD]
+def _check_words(table: DataTable, name: str) -> None:
+    """Refuse a column whose words look like strays among measurements. Categories such as 2, 3 and 'more' pass."""
+    kinds = table.notation.kinds(table.columns[name])
+    words = [cell for cell, kind in kinds.items() if kind is CellKind.WORD]
     if name in table.declared.numeric or _have_one_unit(words):
         raise _stray_word(table, name)
-    n_numbers = len(forms) - len(words)
+    n_numbers = len(kinds) - len(words)
     if not n_numbers:
         return
     n_rows_with = Counter(table.texts(name))
     n_word_rows = sum(n_rows_with[cell] for cell in words)
-    n_filled_rows = sum(n_rows_with[cell] for cell in forms)
+    n_filled_rows = sum(n_rows_with[cell] for cell in kinds)
     words_are_rare = n_word_rows < max(3, 0.05 * n_filled_rows) and 2 * n_word_rows <= n_filled_rows
-    has_fractions = not set(forms.values()) <= {Form.WHOLE, Form.WORD}
+    has_fractions = not set(kinds.values()) <= {CellKind.WHOLE, CellKind.WORD}
     looks_measured = n_numbers > _FEW_LEVELS or has_fractions
     has_no_letters = not any(map(str.isalpha, "".join(words)))  # such as <0.1 or 0.4-, however many there are
     if words_are_rare or (looks_measured and (n_numbers >= len(words) or has_no_letters)):
         raise _stray_word(table, name)
     message = f"{quoted(name)} mixes numbers with words such as {quoted(words[0])}, and is read as categories."
-    table.report("numbers-and-words", message, [name])
+    table.report("numbers-and-words", message, columns=[name])
 
 
 def _have_one_unit(words: list[str]) -> bool:
-    """Such as 5 mg, 12 mg and many more."""
+    """Return whether many words are all numbers with the same unit, such as 5 mg and 12 mg."""
     if len(words) <= _FEW_LEVELS:
         return False
     units = {match[1] if match else None for match in map(_WITH_UNIT.fullmatch, words)}
     return len(units) == 1 and None not in units
 
 
-def _stray_word(table: Table, name: str) -> InputError:
-    texts, forms = table.texts(name), table.notation.forms(table.columns[name])
-    words = [cell for cell, form in forms.items() if form is Form.WORD]
-    gaps = [cell for cell in dict.fromkeys(texts) if cell and cell not in forms]  # --missing replaces the usual ones
-    to_type = [*words, *gaps, *(table.notation.missing or ())] if len(words) < 5 else ["TEXT"]
-    flags = " ".join(f"--missing {shlex.quote(word[:60])}" for word in dict.fromkeys(to_type))
-    problem = f"{quoted(words[0])} is not a number, in a column of numbers."
-    remedy = f"If it marks a gap, give {flags}. If the column holds codes, give --categorical {shlex.quote(name)}."
-    return table.error(f"{problem} {remedy} Otherwise correct it, or --drop the column.", name, texts.index(words[0]))
+def _stray_word(table: DataTable, name: str) -> InputError:
+    """Return the error for a word in a column of numbers, with the markers that would make it a missing value."""
+    texts, kinds = table.texts(name), table.notation.kinds(table.columns[name])
+    words = [cell for cell, kind in kinds.items() if kind is CellKind.WORD]
+    # The user's markers replace the default ones, so the remedy must also list those that the column relies on.
+    in_use = [cell for cell in dict.fromkeys(texts) if cell and cell not in kinds]
+    to_type = [*words, *in_use, *(table.notation.missing or ())] if len(words) < 5 else ["TEXT"]
+    markers = tuple(one_line(word[:60]) for word in dict.fromkeys(to_type))
+    return table.error(
+        "word-among-numbers",
+        f"{quoted(words[0])} is not a number, in a column of numbers.",
+        "If it is a mistake, correct it.",
+        Text("If it marks a missing value, give ", Option("missing", markers), "."),
+        Text("If the column holds codes, give ", Option("categorical", one_line(name)), "."),
+        Text("To leave the column out, use ", Option("drop"), "."),
+        column=name,
+        row=texts.index(words[0]),
+    )

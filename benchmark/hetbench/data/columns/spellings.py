@@ -1,4 +1,9 @@
-"""Codes for classes, groups and categories that do not depend on how a file spells them."""
+"""Coding classes, groups and categories as integers, in a way that does not depend on how a file spells them.
+
+Spellings that differ only in case, spacing or the way a number is written form a family. A family becomes one category
+if it surely is one, like Control and CONTROL. If it may be several, like the genotypes Aa and aa, it is ambiguous, and
+its spellings stay apart unless the user says to merge them.
+"""
 
 import re
 import unicodedata
@@ -12,36 +17,45 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import listed, one_line, quoted
 
 Codes = NDArray[np.int64]
-Meaning = Decimal | str  # exact, as floats would merge long codes
+Meaning = Decimal | str  # Numbers are exact decimals, because floats would merge long codes.
 Family = list[str]  # spellings that are alike
-Spellings = Literal["keep", "merge"] | None
+Spellings = Literal["keep", "merge"] | None  # the user's choice, if any
 
-GAP, UNSEEN = -1, -2
+MISSING, UNSEEN = -1, -2  # the codes of a missing value, and of a category that training lacks
 TRUTH = {"1": 1, "true": 1, "yes": 1, "y": 1, "t": 1, "0": 0, "false": 0, "no": 0, "n": 0, "f": 0, "-1": -1}
-KEEP_OR_MERGE = "Give --spellings keep if they differ, or --spellings merge if they are the same."
+KEEP_OR_MERGE = Text(
+    "Give ", Option("spellings", "keep"), " if they differ, or ", Option("spellings", "merge"), " if they are the same."
+)
 
-_AS_TYPED = str.maketrans("‘’“”−–—", "''\"\"---", " ")
+_AS_TYPED = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "−": "-", "–": "-", "—": "-", " ": None})
 _WORD = re.compile(r"[^\W\d_]+")
-_SHORT_WORDS = re.compile(r"(?i)a[nst]|b[ey]|do|ex|i[fnst]|[gnst]o|o[fknr]|u[np]|[mr]e|my|we")  # those of English
-_NUMERIC_CODE = re.compile(r"[-+]?(\d+\.?\d*|\.\d+|\d+,(?!\d{3}$)\d+)(e[-+]?\d{1,3})?", re.ASCII)  # not 1,000
+# These two-letter English words are not codes, so their case carries no meaning.
+_SHORT_WORDS = re.compile(r"(?i)a[nst]|b[ey]|do|ex|i[fnst]|[gnst]o|o[fknr]|u[np]|[mr]e|my|we")
+# 1,000 does not match.
+_NUMERIC_CODE = re.compile(r"[-+]?(\d+\.?\d*|\.\d+|\d+,(?!\d{3}$)\d+)(e[-+]?\d{1,3})?", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Categories:
+class CategoryCoding:
+    """The categories of one column, and the code of each."""
+
     names: tuple[str, ...]  # numbers first, by value, and then words in alphabetical order
-    code_of: dict[str, int]  # of every spelling that was seen
+    code_of: dict[str, int]  # the code of every spelling that was seen
     spellings: Spellings
     merged: list[Family]  # spellings that were taken for one category
-    doubtful: list[Family]  # spellings that may be one category or several, and were kept apart
+    ambiguous: list[Family]  # spellings that may be one category or several, and were kept apart
 
     @classmethod
-    def fit(cls, cells: list[str], is_gap: Callable[[str], bool], spellings: Spellings) -> Self:
+    def fit(cls, cells: list[str], is_missing: Callable[[str], bool], spellings: Spellings) -> Self:
         counts = Counter(cells)
-        commonest_first = sorted((cell for cell in counts if not is_gap(cell)), key=lambda cell: (-counts[cell], cell))
-        categories, doubtful = _sort_out(commonest_first, spellings)
+        commonest_first = sorted(
+            (cell for cell in counts if not is_missing(cell)), key=lambda cell: (-counts[cell], cell)
+        )
+        categories, ambiguous = _split_into_categories(commonest_first, spellings)
         meaning_of = {family[0]: _meaning(family[0]) for family in categories}
         categories.sort(key=lambda family: (isinstance(meaning_of[family[0]], str), meaning_of[family[0]], family))
         n_with_meaning = Counter(meaning_of.values())
@@ -53,32 +67,32 @@ class Categories:
 
         names = tuple(name(family[0]) for family in categories)
         code_of = {cell: code for code, family in enumerate(categories) for cell in family}
-        return cls(names, code_of, spellings, [family for family in categories if len(family) > 1], doubtful)
+        return cls(names, code_of, spellings, [family for family in categories if len(family) > 1], ambiguous)
 
     @property
     def numbers(self) -> list[Decimal]:
         return [meaning for meaning in map(_meaning, self.names) if isinstance(meaning, Decimal)]
 
-    def codes(self, cells: list[str], is_gap: Callable[[str], bool]) -> Codes:
-        """Also of another file's cells, which may spell a category in a new way."""
+    def codes(self, cells: list[str], is_missing: Callable[[str], bool]) -> Codes:
+        """Return the code of each cell. The cells may be from another file, which spells a category in a new way."""
         code_of = dict(self.code_of)
         if new := set(cells) - code_of.keys():
             key = _family_key(self.spellings)
             families = _grouped(self.code_of, key)
             for cell in new:
-                code_of[cell] = GAP if is_gap(cell) else self._code_of_new(cell, families.get(key(cell), []))
+                code_of[cell] = MISSING if is_missing(cell) else self._code_of_new(cell, families.get(key(cell), []))
         return np.fromiter(map(code_of.__getitem__, cells), np.int64, len(cells))
 
     def _code_of_new(self, cell: str, family: Family) -> int:
-        """Where training tells spellings apart, a word in a new spelling is a new category."""
-        tells_apart = self.spellings == "keep" or (self.doubtful and not _surely_one([cell, *family]))
+        """Return the code for an unseen spelling. If training keeps spellings apart, a new one is UNSEEN."""
+        tells_apart = self.spellings == "keep" or (self.ambiguous and not _surely_one([cell, *family]))
         if tells_apart and isinstance(_meaning(cell), str):
             return UNSEEN
         codes = {self.code_of[spelling] for spelling in family}
         return codes.pop() if len(codes) == 1 else UNSEEN
 
-    def near_twins(self) -> list[Family]:
-        """Categories that differ only in punctuation, such as a final full stop."""
+    def similar_names(self) -> list[Family]:
+        """Return the sets of categories that differ only in punctuation, such as a final full stop."""
         families = _grouped(self.names, _rough_meaning).values()
         return [names for names in families if len(set(map(_meaning, names))) > 1]
 
@@ -88,25 +102,28 @@ def listed_families(families: list[Family]) -> str:
 
 
 def without_case_or_punctuation(text: str) -> str:
-    """Also without spaces. Only a final full stop and punctuation within a word go: 'A+' and 'A-' still differ."""
+    """Return the text in lower case, without spaces, a final full stop or punctuation within a word.
+
+    Other punctuation stays, so 'A+' and 'A-' still differ.
+    """
     text = unicodedata.normalize("NFKC", text).casefold()
     return re.sub(r"(?<=[^\W\d])[-_.](?=\w)|(?<=\w)[-_.](?=[^\W\d])|\s|(?<=.)\.$", "", text)
 
 
-def _sort_out(cells: list[str], spellings: Spellings) -> tuple[list[Family], list[Family]]:
-    """The spellings of each category, and the spellings that were kept apart although they may be one."""
+def _split_into_categories(cells: list[str], spellings: Spellings) -> tuple[list[Family], list[Family]]:
+    """Return the spellings of each category, and the ambiguous families whose spellings were kept apart."""
     if spellings == "keep":
         return [[cell] for cell in cells], []
     always_merges = spellings == "merge" or {cell.lower() for cell in cells} <= TRUTH.keys()
-    categories, doubtful = [], []
+    categories, ambiguous = [], []
     for family in _grouped(cells, _family_key(spellings)).values():
         if len(family) == 1 or always_merges or _surely_one(family):
             categories.append(family)
         else:
             parts = list(_grouped(family, _standard_spelling).values())
             categories += parts
-            doubtful.append(sorted(part[0] for part in parts))
-    return categories, doubtful
+            ambiguous.append(sorted(part[0] for part in parts))
+    return categories, ambiguous
 
 
 def _grouped(cells: Iterable[str], key: Callable[[str], Meaning]) -> dict[Meaning, Family]:
@@ -121,7 +138,7 @@ def _family_key(spellings: Spellings) -> Callable[[str], Meaning]:
 
 
 def _meaning(cell: str) -> Meaning:
-    """Its value, or else its text without case or spaces."""
+    """Return a cell's value if it is a number, or else its text without case or spaces."""
     text = cell.casefold().replace(" ", "") if cell.isascii() else cell.casefold().translate(_AS_TYPED)
     return Decimal(text.replace(",", ".")) if _NUMERIC_CODE.fullmatch(text) else text
 
@@ -132,7 +149,7 @@ def _rough_meaning(cell: str) -> Meaning:
 
 
 def _standard_spelling(cell: str) -> str:
-    """Without the differences that never carry a meaning: spaces, kinds of quote, and 1 against +1 or 1.0."""
+    """Return a cell without the differences that never matter: spaces, kinds of quote, and 1 against +1 or 1.0."""
     text, meaning = cell.translate(_AS_TYPED), _meaning(cell)
     if isinstance(meaning, str):
         return text
@@ -144,7 +161,10 @@ def _standard_spelling(cell: str) -> str:
 
 
 def _surely_one(family: Family) -> bool:
-    """Control and CONTROL are. The genotypes Aa and aa, the vowels hid and hId, and the codes 1.1 and 1.10 are not."""
+    """Return whether the spellings are surely one category.
+
+    Control and CONTROL are. The genotypes Aa and aa, the vowels hid and hId, and the codes 1.1 and 1.10 are not.
+    """
     if len(set(map(_standard_spelling, family))) == 1:
         return True
     if "".join(filter(str.isalpha, family[0])).casefold() in ("no", "ok"):
@@ -154,7 +174,7 @@ def _surely_one(family: Family) -> bool:
 
 
 def _may_be_codes(spellings: Family) -> bool:
-    """Whether the case of their letters may carry a meaning."""
+    """Return whether the case of the letters in these spellings may carry a meaning."""
     letters = "".join(filter(str.isalpha, spellings[0])).casefold()
     is_short = len(letters) < 3 and letters.isascii()
     is_like_a_genotype = re.fullmatch(r"((.)\2+)+", letters)
@@ -168,7 +188,10 @@ def _may_be_codes(spellings: Family) -> bool:
 
 
 def _differ_only_in_codes(one: str, other: str) -> bool:
-    """Aa_male and aa_male do. In 'Type A' and 'type a', the first word shows that the case is only a style."""
+    """Return whether two spellings differ only in words whose case may matter, as Aa_male and aa_male do.
+
+    'Type A' and 'type a' do not, because the first word shows that the case is only a style.
+    """
     words, other_words = _WORD.findall(one), _WORD.findall(other)
     if list(map(str.casefold, words)) != list(map(str.casefold, other_words)):
         return False

@@ -1,18 +1,19 @@
-"""The column of --time, whose numbers, dates or ordered categories put the rows in order."""
+"""The time column, whose numbers, dates or ordered categories put the rows in order."""
 
 import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.stats import rankdata
 
+from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.text import quoted
 from hetbench.data.columns.calendar import has_short_year, is_date, possible_seconds, seconds
-from hetbench.data.columns.forms import Form
+from hetbench.data.columns.cell_kinds import CellKind
 from hetbench.data.columns.number import column_values
 from hetbench.data.formats.cells import Numbers, number_text
-from hetbench.data.table import Table
+from hetbench.data.table import DataTable
 
 _WRITE_ISO = "Write dates as 2024-01-31, or give numbers."
 _YEAR = r"((?:19|20)\d\d)"
@@ -25,12 +26,12 @@ _DATES_AS_NUMBERS = {
 _YEAR_AND_COUNT = re.compile(rf"{_YEAR}\.([1-9]|[1-4]\d|5[0-3])")  # 2015.9, followed by 2015.10
 
 
-def read_times(table: Table, name: str) -> Numbers:
+def read_times(table: DataTable, name: str) -> Numbers:
     """Return numbers that are in the order of the rows' times, and report the first time and the last."""
     cells = table.texts(name)
-    is_gap = np.array([table.notation.form(cell) is Form.GAP for cell in cells])
-    if is_gap.any():
-        raise table.missing_error("time", name, is_gap)
+    is_missing = np.array([table.notation.kind(cell) is CellKind.MISSING for cell in cells])
+    if is_missing.any():
+        raise table.missing_error("time", name, is_missing)
     try:
         times = _as_written(table, name, cells)
     except InputError:
@@ -40,7 +41,7 @@ def read_times(table: Table, name: str) -> Numbers:
             raise
         times = np.array([position_of[cell] for cell in cells], float)
     first, last = (quoted(_as_shown(cells[at])) for at in (times.argmin(), times.argmax()))
-    table.report("times", f"The first time in {quoted(name)} is {first}, and the last is {last}.", [name])
+    table.report("times", f"The first time in {quoted(name)} is {first}, and the last is {last}.", columns=[name])
     return times
 
 
@@ -55,22 +56,24 @@ def _as_shown(cell: str) -> str:
     return number_text(float(cell)) if re.fullmatch(r"-?\d+e-?\d+", cell) else cell
 
 
-def _as_written(table: Table, name: str, cells: list[str]) -> Numbers:
+def _as_written(table: DataTable, name: str, cells: list[str]) -> Numbers:
+    """Return the times from the text of the cells, as numbers or as dates, and refuse an ambiguous order."""
     if all(re.fullmatch(rf"(0?[1-9]|1[0-2])\.{_YEAR}", cell) for cell in cells):  # whatever the decimal mark is
         return _dates(table, name, [cell.replace(".", "/") for cell in cells], cells)
-    if any(table.notation.form(cell) is Form.WORD for cell in set(cells)):
+    if any(table.notation.kind(cell) is CellKind.WORD for cell in set(cells)):
         return _dates(table, name, cells, cells)
     values = column_values(table, name)
     assert values is not None
-    numbers = table.notation.without_numeric_gaps(values)
+    numbers = table.notation.with_markers_as_nan(values)
     if np.isnan(numbers).any():
         raise table.missing_error("time", name, np.isnan(numbers))
     dates = _spelt_as_dates(numbers)
-    if dates and any((_ranks(times) != _ranks(numbers)).any() for times in possible_seconds(dates)):
+    if dates and any(_ranks_differ(times, numbers).any() for times in possible_seconds(dates)):
         return _dates(table, name, dates, cells)
-    if (row := _first_doubtful(cells, numbers)) is not None:
+    if (row := _first_ambiguous(cells, numbers)) is not None:
         problem = f"{quoted(cells[row])} may be a number or a date, and the order depends on which."
-        raise table.error(f"{problem} Write dates as 2024-01-31, and numbers without leading zeros.", name, row)
+        remedy = "Write dates as 2024-01-31, and numbers without leading zeros."
+        raise table.error("ambiguous-time", problem, remedy, column=name, row=row)
     return numbers
 
 
@@ -85,7 +88,7 @@ def _spelt_as_dates(numbers: Numbers) -> list[str]:
     return []
 
 
-def _first_doubtful(cells: list[str], numbers: Numbers) -> int | None:
+def _first_ambiguous(cells: list[str], numbers: Numbers) -> int | None:
     """Return a row whose number is written like a date that would sort differently, if there is one."""
     # Leading zeros suggest a date with a short year or none, such as 03.15 or 010315.
     padded = next((row for row, cell in enumerate(cells) if re.match(r"0\d", cell)), None)
@@ -100,31 +103,34 @@ def _first_doubtful(cells: list[str], numbers: Numbers) -> int | None:
     texts = [number_text(number) for number in numbers.tolist()]
     parts = [match for text in texts if (match := _YEAR_AND_COUNT.fullmatch(text))]
     if len(parts) == len(texts):
-        differs = _ranks(np.array([100 * int(part[1]) + int(part[2]) for part in parts])) != _ranks(numbers)
+        differs = _ranks_differ(np.array([100 * int(part[1]) + int(part[2]) for part in parts]), numbers)
         return int(differs.argmax()) if differs.any() else None
     return None
 
 
-def _dates(table: Table, name: str, dates: Sequence[str], cells: Sequence[str]) -> Numbers:
+def _dates(table: DataTable, name: str, dates: Sequence[str], cells: Sequence[str]) -> Numbers:
     """Return the seconds of each date. `cells` are the same dates as the file spells them."""
     for date in dict.fromkeys(dates):
         if not is_date(date):
-            problem = "is neither a date nor a number."
+            code, problem = "bad-time", "is neither a date nor a number."
             if has_short_year(date):
+                code = "ambiguous-time"
                 problem = "is ambiguous: it has no year of four digits, so its century and its order are unknown."
             row = dates.index(date)
-            raise table.error(f"{quoted(cells[row])} {problem} {_WRITE_ISO}", name, row)
+            raise table.error(code, f"{quoted(cells[row])} {problem}", _WRITE_ISO, column=name, row=row)
     possible = possible_seconds(dates)
     if not possible:
         is_invalid = min((np.isnan(seconds(dates, day_first)) for day_first in (True, False)), key=np.sum)
         row = int(is_invalid.argmax())
-        raise table.error(f"{quoted(cells[row])} is no date, or is written unlike the others. {_WRITE_ISO}", name, row)
-    if (differs := _ranks(possible[0]) != _ranks(possible[-1])).any():
+        problem = f"{quoted(cells[row])} is not a valid date, or is written unlike the others."
+        raise table.error("bad-time", problem, _WRITE_ISO, column=name, row=row)
+    if (differs := _ranks_differ(possible[0], possible[-1])).any():
         row = int(differs.argmax())
         problem = f"{quoted(cells[row])} may have the day first or the month first, and the order depends on which."
-        raise table.error(f"{problem} {_WRITE_ISO}", name, row)
+        raise table.error("ambiguous-time", problem, _WRITE_ISO, column=name, row=row)
     return possible[0]
 
 
-def _ranks(values: Numbers) -> NDArray[np.intp]:
-    return np.unique(values, return_inverse=True)[1]
+def _ranks_differ(one: Numbers, other: Numbers) -> Array:
+    """Return which rows have another rank in one reading of the times than in the other."""
+    return rankdata(one, "dense") != rankdata(other, "dense")

@@ -1,10 +1,11 @@
-"""From bytes to cells, and what a file declares of them. To add a format, write a function and enter it in `FORMATS`.
+"""The file formats. Each has a reader, which returns a file's cells and what the file declares about them.
 
-A format knows nothing of the columns that the user named, and parses no numbers. One whose library gives a DataFrame
-ends with `return Frame.of(frame)`.
+To add a format, write a reader and enter it in `FORMATS`. A reader knows nothing of the columns that the user named,
+and parses no numbers. One whose library gives a DataFrame ends with `return Frame.of(frame)`.
 """
 
 import re
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hetbench.core.errors import InputError
+from hetbench.core.messages import Option, Text
 from hetbench.data.formats.annotated import ORANGE_START, read_cls, read_gct, read_orange
 from hetbench.data.formats.arrays import LIBSVM_START, read_libsvm, read_matlab, read_numpy
 from hetbench.data.formats.binary.arrow import is_partitioned, read_arrow
@@ -30,7 +32,7 @@ Reader = Callable[[File], Contents]
 
 class Format(NamedTuple):
     reader: Reader
-    suffixes: str
+    suffixes: str  # separated by spaces
     start: str = ""  # a pattern for how the file begins, for formats that are often saved as .txt or with no suffix
 
 
@@ -60,59 +62,75 @@ _SAVE_AS = "CSV or other delimited text, Excel, Parquet, ARFF, .mat, .npz, .h5ad
 
 @contextmanager
 def opened(file: File) -> Iterator[Contents]:
-    """Rows and sheets are read as they are asked for, so damage may show anywhere in the block. It is then refused."""
+    """Open a file with the reader for its format, and turn any failure into a refusal that names the file.
+
+    Rows and sheets are read lazily, so damage may only show inside the `with` block. It is refused there too.
+    """
     path = file.path
     suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
     try:
         is_in_parts = path.is_dir() and (suffix in _ARROW_SUFFIXES.split() or is_partitioned(path))
         if not is_in_parts:
             _check_file(path, suffix)
-        with warnings.catch_warnings(action="ignore"):  # those of the libraries are for programmers
+        with warnings.catch_warnings(action="ignore"):  # The libraries' warnings are meant for programmers.
             yield read_arrow(file) if is_in_parts else _reader(path, suffix)(file)
     except InputError:
         raise
     except ModuleNotFoundError as error:
-        problem = f"reading it needs {str(error.name).partition('.')[0]}, which is in the extra 'formats'."
-        raise refusal(path, f"{problem} In hetbench's checkout, run: pip install '.[formats]'") from None
+        raise _missing_library(path, str(error.name).partition(".")[0]) from None
     except PermissionError as error:
-        raise refusal(path, "permission denied. Make it readable, and close any program that has it open.") from error
+        remedy = "Make it readable, and close any program that has it open."
+        raise refusal(path, "cannot-read", "permission denied.", remedy) from error
     except MemoryError as error:
-        raise refusal(path, "there is not enough memory to read it. Keep fewer rows or columns.") from error
+        problem = "there is not enough memory to read it."
+        raise refusal(path, "too-large", problem, "Keep fewer rows or columns.") from error
     except UnicodeError as error:
         if file.encoding:
             problem = f"it is not in the encoding given ({error})."
-            raise refusal(path, f"{problem} Change --encoding, or leave it out.") from error
-        problem = f"its text is not in the encoding that it declares, or it is damaged ({error})."
-        raise refusal(path, f"{problem} Give the true encoding with --encoding, or save it again.") from error
-    except Exception as error:  # on a damaged file, the libraries raise errors of almost any type
+            remedy = "Save it as UTF-8."
+            change = Text("Change ", Option("encoding"), ", or leave it out.")
+        else:
+            problem = f"its text is not in the encoding that it declares, or it is damaged ({error})."
+            remedy = "Save it again."
+            change = Text("Give the true encoding with ", Option("encoding"), " if you know it.")
+        raise refusal(path, "wrong-encoding", problem, remedy, change) from error
+    except Exception as error:  # On a damaged file, the libraries raise errors of almost any type.
         cause = str(error)[:200] or type(error).__name__
-        problem = f"it is damaged, encrypted or not really a {suffix or 'data'} file ({cause})"
-        raise refusal(path, f"{problem}. Save or copy it again.") from error
+        problem = f"it is damaged, encrypted or not really a {suffix or 'data'} file ({cause})."
+        raise refusal(path, "damaged-file", problem, "Save or copy it again.") from error
+
+
+def _missing_library(path: Path, library: str) -> InputError:
+    if library in ("anndata", "h5py") and sys.version_info >= (3, 15):
+        problem = f"reading it needs {library}, which the extra 'formats' lacks on this version of Python."
+        return refusal(path, "missing-library", problem, "Use Python 3.14 or older.")
+    problem = f"reading it needs {library}, which is in the extra 'formats'."
+    return refusal(path, "missing-library", problem, "In hetbench's checkout, run: pip install '.[formats]'")
 
 
 def _check_file(path: Path, suffix: str) -> None:
     remedy = f"Give the path of a file: {_SAVE_AS}."
     if not path.exists():
-        raise refusal(path, f"no such file. {remedy}")
+        raise refusal(path, "no-such-file", "no such file.", remedy)
     if not path.is_file():
-        raise refusal(path, f"it is {'a folder' if path.is_dir() else 'not a file'}. {remedy}")
+        raise refusal(path, "not-a-file", f"it is {'a folder' if path.is_dir() else 'not a file'}.", remedy)
     size = path.stat().st_size
     if not size:
-        raise refusal(path, "it is empty. Save or copy it again.")
+        raise refusal(path, "empty-table", "it is empty.", "Save or copy it again.")
     if suffix in _NOT_READ.split():
-        raise refusal(path, f"{suffix} files are not supported. Save it as {_SAVE_AS}.")
+        raise refusal(path, "unsupported-format", f"{suffix} files are not supported.", f"Save it as {_SAVE_AS}.")
     check_size(path, n_bytes=size)
 
 
 def _reader(path: Path, suffix: str) -> Reader:
-    """By the suffix, then by how the file begins. Anything else is taken for delimited text."""
+    """Choose a reader by the suffix, or else by how the file begins. The default is delimited text."""
     for known in FORMATS:
         if suffix in known.suffixes.split():
             return known.reader
     with unpacked(path) as stream:
         start = stream.read(2**22).decode("ascii", "ignore")
-    start = re.sub(r"\r\n?", "\n", start.replace("\0", ""))  # the zeros are those of UTF-16
-    start = start.replace('"', "")  # a spreadsheet may have quoted every cell
+    start = re.sub(r"\r\n?", "\n", start.replace("\0", ""))  # Removing zero bytes makes UTF-16 readable here.
+    start = start.replace('"', "")  # A spreadsheet may have quoted every cell.
     for known in FORMATS:
         if known.start and re.match(known.start, start):
             return known.reader

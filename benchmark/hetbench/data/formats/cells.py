@@ -22,8 +22,11 @@ _CELLS_AT_ONCE = 100_000
 
 @dataclass(frozen=True, slots=True)
 class TextCells:
-    """Cleaned text. It is kept as one string, which takes a fraction of the memory of a string for each cell, and lets
-    `str` methods work on the whole column at once."""
+    """A column of cleaned text.
+
+    It is kept as one string. That takes a fraction of the memory of a string for each cell, and lets `str` methods work
+    on the whole column at once.
+    """
 
     _joined: str
     n_rows: int
@@ -43,20 +46,20 @@ class TextCells:
         return type(self)(_BREAK.join(texts), len(texts))
 
     def first_texts(self, n_characters: int) -> list[str]:
-        """Enough to judge a long column by. The last may be cut short."""
+        """Return the cells in the first `n_characters`, as a sample of a long column. The last may be cut short."""
         return self._joined[:n_characters].split(_BREAK)
 
     def rewritten(self, rewrite: Callable[[str], str]) -> Self:
-        """`rewrite` is called once for the whole column, so it must treat each character on its own."""
+        """Return the cells after `rewrite`, which is called once on the whole column and so must work by character."""
         return type(self)(rewrite(self._joined), self.n_rows)
 
     def replaced(self, texts: Sequence[str], new: str) -> Self:
-        """With `new` in the cells that are one of `texts`."""
+        """Return the cells with `new` in place of each one that is in `texts`."""
         joined = f"{_BREAK}{self._joined}{_BREAK}"
         for text in texts:
             old = f"{_BREAK}{text}{_BREAK}"
             if old in joined:
-                for _ in range(2):  # neighbours share a break, so one pass leaves every other one
+                for _ in range(2):  # Neighbouring cells share a break, so one pass misses every other one.
                     joined = joined.replace(old, f"{_BREAK}{new}{_BREAK}")
         return type(self)(joined[1:-1], self.n_rows)
 
@@ -75,8 +78,10 @@ class TextCells:
 
 @dataclass(frozen=True, slots=True)
 class NumberCells:
-    values: Numbers  # NaN is a gap
-    is_percent: bool = False  # they were written as 12%, for 0.12
+    """A column of numbers."""
+
+    values: Numbers  # NaN is a missing value
+    is_percent: bool = False  # whether they were written as percentages, such as 12% for 0.12
 
     @property
     def n_rows(self) -> int:
@@ -94,13 +99,13 @@ Cells = TextCells | NumberCells
 
 
 def number_text(number: float) -> str:
-    """The shortest text that gives the number back. A gap has none."""
-    is_gap = number != number
-    return "" if is_gap else repr(number + 0.0).removesuffix(".0")
+    """Return the shortest text that gives the number back, or an empty text for NaN."""
+    is_missing = number != number
+    return "" if is_missing else repr(number + 0.0).removesuffix(".0")
 
 
 def text_columns(path: Path, rows: Iterator[Sequence[str]], width: int) -> list[TextCells]:
-    """The rows are taken a batch at a time, as a string for each cell would fill the memory."""
+    """Turn rows of text into columns. Rows are taken in batches, as a string for each cell would fill the memory."""
     batch_size = min(max(_CELLS_AT_ONCE // width, 16), 500)
     pieces: list[list[str]] = [[] for _ in range(width)]
     n_rows = 0
@@ -110,23 +115,24 @@ def text_columns(path: Path, rows: Iterator[Sequence[str]], width: int) -> list[
         for column, texts in zip(pieces, zip(*batch, strict=True), strict=True):
             column.append(_BREAK.join(texts))
     if not n_rows:
-        raise refusal(path, "it has column names but no rows of data. Check that the whole table was saved.")
+        problem = "it has column names but no rows of data."
+        raise refusal(path, "empty-table", problem, "Check that the whole table was saved.")
     columns = []
     for column in pieces:
         joined = _cleaned(_BREAK.join(column))
         column.clear()
         if joined.count(_BREAK) != n_rows - 1:
-            raise refusal(path, "a value holds a NUL character. Remove it.")
+            raise refusal(path, "not-text", "a value holds a NUL character.", "Remove it.")
         columns.append(TextCells(joined, n_rows))
     return columns
 
 
 def frame_columns(frame: pd.DataFrame) -> list[Cells]:
-    """The values that the frame would have if it were saved as CSV and read again."""
+    """Return a DataFrame's columns, with the values that they would have if it were saved as CSV and read again."""
     positions_of: dict[Any, list[int]] = {}
     for at, dtype in enumerate(frame.dtypes):
         positions_of.setdefault(dtype if dtype.kind in "fiu" else object, []).append(at)
-    # A type at a time, since pandas takes far longer over wide data when it is asked for one column at a time.
+    # Convert all the columns of one type at once, since pandas is far slower on wide data one column at a time.
     columns: dict[int, Cells] = {}
     for dtype, positions in positions_of.items():
         block = frame if len(positions_of) == 1 else frame.iloc[:, positions]
@@ -139,10 +145,10 @@ def _as_numbers(block: pd.DataFrame, dtype: Any) -> Iterator[Cells]:
     is_whole = dtype.kind != "f"
     is_single_precision = not is_whole and "32" in str(dtype)
     for at, values in enumerate(np.ascontiguousarray(block.to_numpy(np.float64, na_value=np.nan).T)):
-        if is_single_precision:  # 0.1 is saved as 0.1, and not as 0.100000001
+        if is_single_precision:  # A CSV file would hold 0.1, and not 0.100000001.
             positions, distinct = pd.factorize(values, use_na_sentinel=False)
             yield NumberCells(distinct.astype(np.float32).astype(str).astype(np.float64)[positions])
-        elif is_whole and (np.abs(values) >= 2**53).any():  # floats would merge long identifiers
+        elif is_whole and (np.abs(values) >= 2**53).any():  # Floats would merge long identifiers.
             yield _as_text(block.iloc[:, at].to_numpy(object))
         else:
             yield NumberCells(values)

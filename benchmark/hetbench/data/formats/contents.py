@@ -1,4 +1,7 @@
-"""What a format returns. Most return `Columns`; the other kinds leave it to the layout to find the table."""
+"""What the reader of a format returns.
+
+A `RawTable` is ready to use. For the other kinds of contents, the package `layout` still has to find the table.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,30 +11,35 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Words
 from hetbench.data.formats.cells import Cells, frame_columns
 from hetbench.data.names import clean_text
 
-NumberedRow = tuple[int, list[str]]  # the number of its line, and its cells
+NumberedRow = tuple[int, list[str]]  # a line number, and the cells on that line
+Lines = list[tuple[int, str]]  # line numbers, each with the text of that line
 
 
 @dataclass(frozen=True)
 class Declared:
-    """What a file says of its table, beyond the cells."""
+    """What a file says about its table, apart from the cells."""
 
-    targets: Sequence[str] = ()  # where the user names none
-    aliases: Mapping[str, list[str]] = field(default_factory=dict)  # a name for several columns at once
-    annotations: Collection[str] = ()  # columns that describe the rows: they can have a role, but are never features
+    targets: Sequence[str] = ()  # the target columns to use if the user names none
+    aliases: Mapping[str, list[str]] = field(default_factory=dict)  # names that each stand for several columns
+    # Columns that describe the rows, and are features only if named as covariates.
+    annotations: Collection[str] = ()
     nominal: Collection[str] = ()  # columns of categories
     numeric: Collection[str] = ()  # columns of numbers
-    codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by column, each value label's number
-    ranks: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by column, each ordered category's place
-    artefacts: Collection[str] = ()  # columns that it marks as decoys or contaminants
-    n_fixed_test: int = 0  # that many last rows are the file's own test set
-    by_position: bool = False  # the columns have no names of their own
-    absent_is_zero: bool = False  # a column that the file never mentions is all 0
-    in_sample_order: bool = False  # as a sample sheet, it has no names to match
-    has_sample_sheet: bool = False  # which is its annotations: as --samples, it gives nothing else
-    advice: str = ""  # for when the target or the features are not found
+    # The number of each value label, by column.
+    codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    # The rank of each ordered category, by column.
+    ranks: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    artefacts: Collection[str] = ()  # columns that are marked as decoys or contaminants
+    n_fixed_test: int = 0  # how many of the last rows are the file's own test set
+    by_position: bool = False  # whether the columns have no names of their own
+    absent_is_zero: bool = False  # whether a column that the file never mentions is all 0, as in LIBSVM
+    in_sample_order: bool = False  # whether, as a sample sheet, it is matched by position and not by name
+    has_sample_sheet: bool = False  # whether its annotations are a sample sheet, to be used without its features
+    advice: Sequence[Words] = ()  # remedies to offer if the target or the features are not found
 
 
 def category_ranks(frame: pd.DataFrame) -> dict[str, dict[str, float]]:
@@ -43,46 +51,46 @@ def category_ranks(frame: pd.DataFrame) -> dict[str, dict[str, float]]:
     }
 
 
-class UsualTarget(NamedTuple):
-    """What the conventions of a format make the target."""
+class DefaultTarget(NamedTuple):
+    """The target that the conventions of a format imply, for when the user names none."""
 
     names: Sequence[str] = ()
     findings: Sequence[Finding] = ()
-    advice: str = ""  # where they do not settle it
+    advice: Sequence[Words] = ()  # remedies to offer if the conventions do not settle it
 
 
 @dataclass(frozen=True)
-class Columns:
-    """A table whose header is known. Its names may be empty or repeated."""
+class RawTable:
+    """A table whose header has been found. Its names may be empty or repeated, and its samples may be columns."""
 
     names: Sequence[str]
     cells: Sequence[Cells]
     declared: Declared = field(default_factory=Declared)
     findings: Sequence[Finding] = ()
-    ids: NDArray[Any] | None = None  # the names of the rows
-    lines: NDArray[Any] | None = None  # where each row is in the file, if not simply at 1, 2, 3 and so on
-    line_word: str = "row"
-    column_word: str = "column"
-    separator: str = ","  # a clue to the decimal mark
-    is_typed: bool = False  # the source tells numbers from text, so its text is not searched for numbers at once
-    is_turned: bool = False  # the layout has seen to --transpose
-    n_describing: int = 0  # if any, so many first columns describe the features, and each of the others is a sample
-    usual_target: Callable[[], UsualTarget] | None = None  # put off, as it may need a second file
+    ids: NDArray[Any] | None = None  # the names of the rows, if they have any
+    lines: NDArray[Any] | None = None  # where each row is in the file; the default is 1, 2, 3 and so on
+    line_word: str = "row"  # what messages call an entry of `lines`
+    column_word: str = "column"  # what messages call a column
+    separator: str = ","  # the character between cells, which is a clue to the decimal mark
+    is_typed: bool = False  # whether the source tells numbers from text, so that its text need not be parsed yet
+    is_transposed: bool = False  # whether the reader chose the orientation, as it does when samples are columns
+    n_describing: int = 0  # if not 0, this many first columns describe the features, and the others are samples
+    default_target: Callable[[], DefaultTarget] | None = None  # called only if needed, as it may read a second file
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, declared: Declared | None = None) -> Self:
-        """For a format whose library gives a DataFrame."""
+        """Return the table of a DataFrame, without its index."""
         names = [clean_text(str(name)) for name in frame.columns]
         return cls(names, frame_columns(frame), declared or Declared(ranks=category_ranks(frame)), is_typed=True)
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextGrid:
     """Rows of text, which may include titles, blank rows and footnotes."""
 
     rows: Iterable[NumberedRow]
     n_lines: int
-    separator: str = ","  # none in a workbook
+    separator: str = ","  # the character between cells, which is empty for a workbook
     line_word: str = "line"
     declared: Declared = field(default_factory=Declared)
     findings: Sequence[Finding] = ()
@@ -90,9 +98,11 @@ class Grid:
 
 @dataclass(frozen=True)
 class Sheet:
+    """One sheet of a workbook, which is read only when its rows are asked for."""
+
     is_visible: bool
-    rows: Callable[[], list[list[Any]]]  # of text, numbers and dates; read at the first call
-    check_formulas: Callable[[], list[Finding]]  # it also puts errors such as #DIV/0! into the rows
+    rows: Callable[[], list[list[Any]]]  # returns cells of text, numbers and dates
+    check_formulas: Callable[[], list[Finding]]  # also puts errors such as #DIV/0! into the rows
 
 
 @dataclass(frozen=True)
@@ -101,19 +111,27 @@ class Workbook:
 
 
 @dataclass(frozen=True)
-class Variables:
-    """Named arrays, of which some are the features and the target."""
+class UnreadableVariable:
+    """Why a variable cannot be loaded. The file is refused only if that variable is needed."""
 
-    arrays: Mapping[str, Any]  # in place of an array that cannot be loaded, the reason
+    problem: str  # a sentence that follows the variable's name
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Variables:
+    """The named arrays of a MATLAB or NumPy file, some of which are the features and the target."""
+
+    arrays: Mapping[str, Any]  # each is an array or an UnreadableVariable
 
 
 @dataclass(frozen=True)
 class Frame:
-    """A table that a library gives. Its index names the rows, as in a DataFrame of the user's."""
+    """A DataFrame that a library has read. Its index names the rows, as in a user's own DataFrame."""
 
     frame: pd.DataFrame
     declared: Declared
-    is_turned: bool = False  # the format says that its rows are the samples
+    is_transposed: bool = False  # whether the format guarantees that the rows are the samples
 
     @classmethod
     def of(
@@ -122,7 +140,7 @@ class Frame:
         aliases: Mapping[str, list[str]] | None = None,
         codes: Mapping[str, Mapping[str, float]] | None = None,
     ) -> Self:
-        """Wrap a DataFrame, and declare its columns of the type category to be so, even those of numbers."""
+        """Wrap a DataFrame, and declare its columns of type category to be categorical, even those of numbers."""
         nominal, ranks = set(), category_ranks(frame)
         for at, dtype in enumerate(frame.dtypes):
             if isinstance(dtype, pd.CategoricalDtype):
@@ -137,17 +155,19 @@ class Frame:
         return [clean_text(str(name)) for name in self.frame.columns]
 
 
-class NamedTable(NamedTuple):
+class RTable(NamedTuple):
+    """One object of an R file, which is converted only when `read` is called."""
+
     kind: Literal["data frame", "matrix", "vector"]
     n_rows: int
     read: Callable[[], Frame]
 
 
 @dataclass(frozen=True)
-class Tables:
-    """The objects of an R file."""
+class RObjects:
+    """The data frames, matrices and vectors of an R file, by name."""
 
-    tables: Mapping[str, NamedTable]
+    tables: Mapping[str, RTable]
 
 
-Contents = Columns | Grid | Workbook | Variables | Frame | Tables
+Contents = RawTable | TextGrid | Workbook | Variables | Frame | RObjects

@@ -5,29 +5,40 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
+from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text, Words
 from hetbench.core.text import listed, quoted
-from hetbench.data.formats.annotated import Lines, filled_lines, matrix_of_samples, split_at_tabs
-from hetbench.data.formats.contents import Columns, Declared, NumberedRow
+from hetbench.data.formats.annotated import filled_lines, matrix_of_samples, split_at_tabs
+from hetbench.data.formats.contents import Declared, Lines, NumberedRow, RawTable
 from hetbench.data.formats.files import File, read_lines, refusal
 from hetbench.data.names import clean_text
 
 SERIES_MATRIX_START = r"!(?:Series|Sample)_"
 SOFT_START = r"(?i)\^(?:database|dataset|series|platform|sample|annotation)(?: *=|\n)"
 
-_BySample = dict[int, str]
+_BySample = dict[int, str]  # a value for each sample that has one, by the sample's position
 
 
-def read_series_matrix(file: File) -> Columns:
+def read_series_matrix(file: File) -> RawTable:
+    """Read a series matrix. The characteristics of its samples become annotations."""
     content = filled_lines(read_lines(file))
     table = [(line, text) for line, text in content if not text.startswith(("!", '"!'))]
     if not table or not any("!series_matrix_table_end" in text for line, text in content if line > table[-1][0]):
-        raise refusal(file.path, "it is cut short: the line !series_matrix_table_end is missing. Download it again.")
+        raise _cut_short(file, "!series_matrix_table_end")
     about = _about_samples(file, content)
-    advice = ""
+    advice: list[Words] = []
     if len(table) == 1:
-        remedy = "Give the series' supplementary table with --transpose, and this file as --samples."
-        advice = f"This series matrix holds no values, as is usual for sequencing. {remedy}"
+        advice = [
+            "This series matrix holds no values, as is usual for sequencing.",
+            Text(
+                "Give the series' supplementary table with ",
+                Option("transpose", True),
+                ", and this file as ",
+                Option("samples"),
+                ".",
+            ),
+        ]
     rows = split_at_tabs(table)
     header = next(rows)
     n_samples = sum(map(bool, header[1][1:]))
@@ -36,8 +47,16 @@ def read_series_matrix(file: File) -> Columns:
     return matrix_of_samples(file.path, chain([header], described, rows), 1, n_samples, declared)
 
 
+def _cut_short(file: File, last_line: str) -> InputError:
+    problem = f"it is cut short: the line {last_line} is missing."
+    return refusal(file.path, "damaged-file", problem, "Download it again.")
+
+
 def _about_samples(file: File, content: Lines) -> dict[str, _BySample]:
-    """The characteristics and GEO's own fields. A name goes to the first characteristic that has it."""
+    """Return the samples' characteristics and GEO's own fields, by name.
+
+    If several have one name, the first characteristic keeps it and the others are renamed.
+    """
     entries = _entries(content)
     characteristics = {key.casefold() for key, channel, _ in entries if channel}
     about: dict[str, _BySample] = {}
@@ -58,9 +77,10 @@ def _about_samples(file: File, content: Lines) -> dict[str, _BySample]:
 
 
 def _entries(content: Lines) -> dict[tuple[str, str, int], _BySample]:
-    """By key, channel, and how often the sample had that key before. One of GEO's own fields has no channel.
+    """Return the samples' values by key, channel, and the number of times that the sample had that key before.
 
-    Not by line, as GEO shifts a sample's characteristics up where it lacks one.
+    GEO's own fields have no channel. Values cannot be grouped by line, because GEO shifts a sample's characteristics up
+    where it lacks one.
     """
     entries: dict[tuple[str, str, int], _BySample] = defaultdict(dict)
     n_seen: Counter[tuple[str, str, int]] = Counter()
@@ -75,21 +95,21 @@ def _entries(content: Lines) -> dict[tuple[str, str, int], _BySample]:
             if cell:
                 key = clean_text(key)
                 entries[key, channel, n_seen[key, channel, sample]].setdefault(sample, value)
-                n_seen[key, channel, sample] += is_characteristic  # the further lines of a field only continue it
+                n_seen[key, channel, sample] += is_characteristic  # Further lines of a field only continue it.
     return entries
 
 
-def read_soft(file: File) -> Columns:
-    """A curated data set (GDS). Each type of subset, such as the disease state, describes the samples."""
+def read_soft(file: File) -> RawTable:
+    """Read a curated data set (GDS). Each type of subset, such as the disease state, becomes an annotation."""
     path, content = file.path, filled_lines(read_lines(file))
     marks = [text.strip().lower() for _, text in content]
     if not any(mark.startswith("^dataset") for mark in marks):
         problem = (
             "it is a GEO SOFT file of a series, a platform or a sample, and only those of data sets (GDS) are read."
         )
-        raise refusal(path, f"{problem} Download the series matrix instead.")
+        raise refusal(path, "unsupported-format", problem, "Download the series matrix instead.")
     if not {"!dataset_table_begin", "!dataset_table_end"} <= set(marks):
-        raise refusal(path, "it is cut short: the line !dataset_table_end is missing. Download it again.")
+        raise _cut_short(file, "!dataset_table_end")
     first, end = marks.index("!dataset_table_begin") + 1, marks.index("!dataset_table_end")
     about = _subsets(content[:first])
     in_a_subset = set().union(*about.values())
@@ -108,7 +128,7 @@ def read_soft(file: File) -> Columns:
 
 
 def _subsets(content: Lines) -> dict[str, dict[str, str]]:
-    """For each type of subset, the one that each sample is in."""
+    """Return, for each type of subset, the subset that each sample is in."""
     about: dict[str, dict[str, str]] = defaultdict(dict)
     for section in "\n".join(text for _, text in content).split("\n^"):
         if subset := dict(re.findall(r"(?m)^!subset_(\w+) *=(.*)", section)):

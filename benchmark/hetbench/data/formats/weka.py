@@ -14,11 +14,12 @@ from xml.etree import ElementTree
 import arff
 import numpy as np
 
-from hetbench.core.errors import unknown
+from hetbench.core.errors import unknown_name
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import quoted
 from hetbench.data.formats.cells import TextCells, text_columns
-from hetbench.data.formats.contents import Columns, Declared, UsualTarget
+from hetbench.data.formats.contents import Declared, DefaultTarget, Lines, RawTable
 from hetbench.data.formats.files import File, check_size, read_lines, refusal
 from hetbench.data.names import clean_text
 
@@ -31,11 +32,10 @@ _LABEL_COUNT = re.compile(r"(?<=[\s:])-C\s+(-?[1-9]\d*)(?![\w.])")
 _JAVA_CLASS = re.compile(r"[a-z]\.[A-Z]|weka\.")
 _LARGEST_XML = 20_000_000
 
-Lines = list[tuple[int, str]]
-Kind = str | list[str]  # the name of a type, or the values of a nominal attribute
+AttributeType = str | list[str]  # the name of a type, or the values of a nominal attribute
 
 
-def read_arff(file: File) -> Columns:
+def read_arff(file: File) -> RawTable:
     path = file.path
     numbered = enumerate(map(str.strip, read_lines(file)), 1)
     content = [(line, text) for line, text in numbered if text and not text.startswith("%")]
@@ -46,21 +46,25 @@ def read_arff(file: File) -> Columns:
         if isinstance(kind, list):
             cells[at] = _as_declared(path, names[at], cells[at], kind, rows)
     kind_of = dict(zip(names, kinds, strict=True))
-    flags = {name for name, kind in kind_of.items() if set(kind) == {"0", "1"}}  # these need no encoding
+    # Attributes of 0 and 1 are read as numbers, since they need no encoding.
+    flags = {name for name, kind in kind_of.items() if set(kind) == {"0", "1"}}
     nominal = {name for name, kind in kind_of.items() if isinstance(kind, list)} - flags
     numeric = {name for name, kind in kind_of.items() if kind in ("numeric", "real", "integer")}
-    return Columns(
+    return RawTable(
         names,
         cells,
         Declared(nominal=nominal, numeric=numeric),
         lines=np.array([line for line, _ in rows]),
         line_word="line",
-        usual_target=partial(_usual_target, path, content[0][1], names, flags),
+        default_target=partial(_default_target, path, content[0][1], names, flags),
     )
 
 
 def _as_declared(path: Path, name: str, cells: TextCells, declared: list[str], rows: Lines) -> TextCells:
-    """A value in another case is taken for the declared one, if only one fits."""
+    """Return a nominal column with its declared spellings, and refuse a value that is not declared.
+
+    A value in another case is taken for the declared one, if only one fits.
+    """
     texts = cells.texts()
     meant = {}
     allowed = {"", *declared}
@@ -68,8 +72,9 @@ def _as_declared(path: Path, name: str, cells: TextCells, declared: list[str], r
         alike = [value for value in declared if value.casefold() == stray.casefold()]
         if len(alike) != 1:
             line, _ = rows[texts.index(stray)]
-            problem = f"{quoted(stray)} is not among its declared values. Correct it, or declare it."
-            raise refusal(path, problem, f", line {line}, column {quoted(name)}")
+            problem = f"{quoted(stray)} is not among its declared values."
+            place = f", line {line}, column {quoted(name)}"
+            raise refusal(path, "undeclared-value", problem, "Correct it, or declare it.", place=place)
         meant[stray] = alike[0]
     return TextCells.of([meant.get(text, text) for text in texts]) if meant else cells
 
@@ -78,9 +83,10 @@ def _unquoted(text: str) -> str:
     return clean_text(re.sub(r"\\(.)", r"\1", text[1:-1]) if re.fullmatch(_QUOTED, text) else text)
 
 
-def _header(path: Path, content: Lines) -> tuple[list[str], list[Kind], Lines]:
+def _header(path: Path, content: Lines) -> tuple[list[str], list[AttributeType], Lines]:
+    """Return the names and the types of the attributes, and the lines of data that follow them."""
     names: list[str] = []
-    kinds: list[Kind] = []
+    kinds: list[AttributeType] = []
     for at, (line, text) in enumerate(content):
         if match := _ATTRIBUTE.fullmatch(text):
             names.append(_unquoted(match[1]))
@@ -88,13 +94,13 @@ def _header(path: Path, content: Lines) -> tuple[list[str], list[Kind], Lines]:
         elif names and re.fullmatch(r"(?i)@data\s*(%.*)?", text):
             return names, kinds, content[at + 1 :]
         elif not text.lower().startswith(("@relation", "@input", "@output")):
-            problem = "Expected @attribute, a name, and numeric, string, date or {values}; then @data."
-            raise refusal(path, f"cannot read {quoted(text)}. {problem}", f", line {line}")
-    raise refusal(path, "it has no @data line. Check that it is a whole ARFF file.")
+            remedy = "Expected @attribute, a name, and numeric, string, date or {values}; then @data."
+            raise refusal(path, "bad-header", f"cannot read {quoted(text)}.", remedy, place=f", line {line}")
+    raise refusal(path, "bad-header", "it has no @data line.", "Check that it is a whole ARFF file.")
 
 
 def _simplified(row: str, width: int) -> str:
-    """Without what Weka allows and liac-arff does not: a comment, tabs or spaces for commas, and a final comma."""
+    """Return a row without what only Weka allows: a comment, tabs or spaces for commas, and a final comma."""
     if "%" in row:
         row = re.sub(rf"({_QUOTED})|%.*", lambda match: match[1] or "", row).rstrip()
     if row.startswith("{"):
@@ -104,7 +110,8 @@ def _simplified(row: str, width: int) -> str:
     return row[:-1] if row.endswith(",") and re.sub(_QUOTED, "", row).count(",") == width else row
 
 
-def _values(path: Path, rows: Lines, kinds: list[Kind]) -> Iterator[list[str]]:
+def _values(path: Path, rows: Lines, kinds: list[AttributeType]) -> Iterator[list[str]]:
+    """Yield the cells of each row, whether it is dense or sparse."""
     header = ["@relation r", *(f"@attribute a{at} string" for at in range(len(kinds))), "@data"]
     # One decoder for each kind of row: the dense one would give an omitted nominal value as 0, not as the first value.
     sparse_rows = (_simplified(text, len(kinds)) for _, text in rows if text[0] == "{")
@@ -119,17 +126,20 @@ def _values(path: Path, rows: Lines, kinds: list[Kind]) -> Iterator[list[str]]:
             for at, value in given:
                 row[at] = value or ""
         except (arff.ArffException, ValueError) as error:
-            problem = f"the row does not fit the {len(kinds):,} attributes. Check its number of values and its quotes"
-            raise refusal(path, f"{problem}, and remove any row weight.", f", line {line}") from error
+            problem = f"the row does not fit the {len(kinds):,} attributes."
+            remedy = "Check its number of values and its quotes, and remove any row weight."
+            raise refusal(path, "ragged-row", problem, remedy, place=f", line {line}") from error
         yield row
 
 
-def _usual_target(path: Path, relation: str, names: list[str], flags: set[str]) -> UsualTarget:
-    def taken(targets: list[str], message: str) -> UsualTarget:
-        findings = [Finding.of("usual-target", message, columns=targets)]
-        return UsualTarget(targets, findings, "" if targets else advice)
+def _default_target(path: Path, relation: str, names: list[str], flags: set[str]) -> DefaultTarget:
+    """Return the labels that a MULAN file or MEKA's option -C names, or else the last attribute."""
+    advice = ["It ends in several {0,1} attributes, which may all be labels."]
 
-    advice = "It ends in several {0,1} attributes, which may all be labels."
+    def taken(targets: list[str], message: str) -> DefaultTarget:
+        findings = [Finding.of("default-target", message, columns=targets)]
+        return DefaultTarget(targets, findings, () if targets else advice)
+
     if xml := _mulan_file(path):
         return taken(_mulan_labels(xml, path, names), f"Took the labels from {xml.name}.")
     for option in _LABEL_COUNT.finditer(relation):
@@ -138,32 +148,34 @@ def _usual_target(path: Path, relation: str, names: list[str], flags: set[str]) 
         if _is_mekas(relation[: option.start()], flags.issuperset(labels)):
             return taken(labels, f"Took the labels from -C {n_labels}.")
     if flags.issuperset(names[-2:]):
-        return UsualTarget(advice=advice)
+        return DefaultTarget(advice=advice)
     return taken(names[-1:], "Took the last attribute for the target.")
 
 
-def _is_mekas(before: str, names_flags: bool) -> bool:
-    """Whether a -C after this text is MEKA's, whose options follow a colon. Weka's follow the name of a Java class."""
+def _is_mekas(before: str, labels_are_flags: bool) -> bool:
+    """Return whether a -C after this text is MEKA's. Its options follow a colon, and Weka's follow a Java class."""
     _, colon, since_colon = before.rpartition(":")
     if _JAVA_CLASS.search(since_colon):
         return False
-    return names_flags or bool(colon and re.match(r"\s*(-|$)", since_colon))
+    return labels_are_flags or bool(colon and re.match(r"\s*(-|$)", since_colon))
 
 
 def _mulan_file(path: Path) -> Path | None:
-    """For birds-train.arff, it is birds-train.xml or birds.xml."""
+    """Return the MULAN file of labels beside an ARFF file: birds-train.xml or birds.xml for birds-train.arff."""
     cuts = [mark.start() for mark in re.finditer(r"[-_.]", path.name) if mark.start()]
     candidates = [path.with_name(f"{path.name[:cut]}.xml") for cut in reversed(cuts)]
     return next(filter(Path.is_file, candidates), None)
 
 
 def _mulan_labels(xml: Path, path: Path, names: list[str]) -> list[str]:
+    name_them = Text("To do without it, name the labels with ", Option("target"), ".")
     if xml.stat().st_size > _LARGEST_XML:
-        raise refusal(xml, f"it is over the limit of {_LARGEST_XML:,} bytes. Name the labels with --target.")
+        raise refusal(xml, "too-large", f"it is over the limit of {_LARGEST_XML:,} bytes.", name_them)
     try:
         labels = {clean_text(label.get("name", "")) for label in ElementTree.parse(xml).iterfind(".//{*}label")}
     except (ElementTree.ParseError, OSError, ValueError, LookupError) as error:
-        raise refusal(xml, f"cannot read it as XML ({error}). Repair it, or name the labels with --target.") from error
+        raise refusal(xml, "damaged-file", f"cannot read it as XML ({error}).", "Repair it.", name_them) from error
     if absent := sorted(labels - set(names)):
-        raise refusal(xml, f"it does not fit {path.name}. {unknown('attribute', absent[0], names)}")
+        message = unknown_name("attribute", absent[0], names).message.prefixed(f"it does not fit {path.name}. ")
+        raise refusal(xml, message.code, message.cause, *message.remedies)
     return [name for name in names if name in labels]

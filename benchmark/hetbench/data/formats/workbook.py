@@ -10,9 +10,10 @@ from xml.etree import ElementTree
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import listed, quoted
 from hetbench.data.formats.cells import number_text
-from hetbench.data.formats.contents import Grid, Sheet, Workbook
+from hetbench.data.formats.contents import Sheet, TextGrid, Workbook
 from hetbench.data.formats.delimited import read_delimited
 from hetbench.data.formats.files import File, check_archive, check_size, refusal
 
@@ -20,11 +21,11 @@ _CELL = re.compile(rb' r="([A-Z]+)(\d+)"([^>]*)(?<!/)>(.*?)</[\w:]*c>', re.DOTAL
 _FORMULA = re.compile(rb"[<:]f[ >/]")
 
 
-def read_workbook(file: File) -> Workbook | Grid:
+def read_workbook(file: File) -> Workbook | TextGrid:
     path = file.path
     with path.open("rb") as stream:
         if path.suffix.lower() == ".xls" and stream.read(2) not in (b"\xd0\xcf", b"PK"):
-            return read_delimited(file)  # instruments give text this suffix, so that Excel opens it
+            return read_delimited(file)  # Instruments give text files this suffix, so that Excel opens them.
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
     members = _xml_members(path)
@@ -51,7 +52,10 @@ def shown_text(value: Any) -> str:
 
 
 def _xml_members(path: Path) -> dict[str, str]:
-    """Where each sheet of an .xlsx file is stored. calamine tells neither formulas nor errors from other cells."""
+    """Return where each sheet's XML is stored in an .xlsx archive, or nothing for another format.
+
+    The XML is needed because calamine does not tell formulas or errors from other cells.
+    """
     if not zipfile.is_zipfile(path):
         return {}
     check_archive(path)
@@ -74,7 +78,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _check_extent(path: Path, member: str) -> None:
-    """calamine fills the whole rectangle, so one stray value in a far corner would exhaust the memory."""
+    """Refuse a sheet with a value in a far corner, since calamine would fill the whole rectangle in memory."""
     xml = _sheet_xml(path, member)
     with_value = rb'"[^>]*(?<!/)>'
     far_right = re.findall(rb' r="([A-Z]{3})\d+' + with_value, xml)
@@ -87,7 +91,8 @@ def _check_extent(path: Path, member: str) -> None:
 def _check_formulas(path: Path, member: str, rows: list[list[Any]]) -> list[Finding]:
     """Keep uncomputed formulas and errors such as #DIV/0! from passing for missing values, as calamine gives them.
 
-    A program that writes formulas without computing them saves either no results or 0 for every one.
+    Errors are written into `rows`. A program that writes formulas without computing them saves either no results, which
+    is refused, or 0 for every one, which gets a warning.
     """
     xml = _sheet_xml(path, member)
     if not _FORMULA.search(xml) and b' t="e"' not in xml:
@@ -101,8 +106,13 @@ def _check_formulas(path: Path, member: str, rows: list[list[Any]]) -> list[Find
                 rows[int(row) - 1][at] = result.decode()
         elif _FORMULA.search(content):
             if not result and b't="str"' not in attributes:
-                problem = "its formula has no saved result. Open the workbook in a spreadsheet and save it."
-                raise refusal(path, problem, f", cell {letters.decode()}{row.decode()}")
+                raise refusal(
+                    path,
+                    "formula-without-result",
+                    "its formula has no saved result.",
+                    "Open the workbook in a spreadsheet and save it.",
+                    place=f", cell {letters.decode()}{row.decode()}",
+                )
             results.add(result)
             columns[letters.decode()] = at
     if results != {b"0"}:
@@ -110,8 +120,11 @@ def _check_formulas(path: Path, member: str, rows: list[list[Any]]) -> list[Find
     headings = {letters: _heading(rows, at) for letters, at in columns.items()}
     which = listed(f"{letters} ({quoted(heading)})" for letters, heading in headings.items())
     problem = f"Every formula in column {which} gives 0, so they were probably never computed."
-    remedy = "Recalculate the workbook in a spreadsheet and save it, or --drop the column."
-    return [Finding.of("uncomputed-formulas", f"{problem} {remedy}", columns=headings.values())]
+    remedies = (
+        "Recalculate the workbook in a spreadsheet and save it.",
+        Text("To leave the column out, use ", Option("drop"), "."),
+    )
+    return [Finding.of("uncomputed-formulas", problem, *remedies, columns=headings.values())]
 
 
 def _heading(rows: list[list[Any]], at: int) -> str:

@@ -1,4 +1,4 @@
-"""Names of samples that differ between two files only by what a program put before or after each."""
+"""Matching sample names that differ between two files only by a prefix or a suffix, as in 'LFQ intensity S1'."""
 
 import re
 from collections.abc import Sequence
@@ -8,11 +8,14 @@ _NAMES_TRIED = 5
 
 
 class Affix(NamedTuple):
+    """A prefix and a suffix that every sample's name has in one of the two files."""
+
     before: str = ""
     after: str = ""
-    is_in_sheet: bool = False  # or else in the data
+    is_in_sheet: bool = False  # whether the sample sheet has them, and not the data
 
     def as_in_data(self, listed_name: str) -> str:
+        """Return a name from the sample sheet as the data spells it."""
         if self.is_in_sheet:
             return listed_name.removeprefix(self.before).removesuffix(self.after)
         return listed_name and f"{self.before}{listed_name}{self.after}"
@@ -22,19 +25,23 @@ class Affix(NamedTuple):
 
 
 def fitting_affixes(names: Sequence[str], listed_names: Sequence[str]) -> list[Affix]:
-    """Those that turn the names of a sample sheet into the data's."""
+    """Return every affix that turns the names in a sample sheet into those in the data."""
     listed_names = list(filter(None, listed_names))
-    if len(set(listed_names)) < 0.9 * len(listed_names):  # classes, which are often part of the samples' names
+    # A column with repeats holds classes, which are often part of sample names.
+    if len(set(listed_names)) < 0.9 * len(listed_names):
         return []
     in_data = [Affix(*ends) for ends in _shared_ends(listed_names, names)]
     return in_data + [Affix(*ends, is_in_sheet=True) for ends in _shared_ends(names, listed_names)]
 
 
 def _shared_ends(short: Sequence[str], long: Sequence[str]) -> list[tuple[str, str]]:
-    """Each fits all the short names; or half of them, and all the long names that have it."""
+    """Return each (prefix, suffix) that turns short names into long ones.
+
+    It must fit all the short names, or else half of them and every long name that has that prefix and suffix.
+    """
     tried: dict[tuple[str, str], None] = {}
     for name in filter(None, short[:: len(short) // _NAMES_TRIED + 1]):
-        whole = re.compile(rf"(?<!\d(?=\d)){re.escape(name)}(?!(?<=\d)\d)")  # S1 is no part of S12
+        whole = re.compile(rf"(?<!\d(?=\d)){re.escape(name)}(?!(?<=\d)\d)")  # S1 must not match within S12.
         for other in long:
             tried.update({(other[: found.start()], other[found.end() :]): None for found in whole.finditer(other)})
     fitting, stems, whole_names = [], set(short), set(long)

@@ -1,4 +1,4 @@
-"""Tables given in Python: a DataFrame, or scikit-learn's (X, y). They then take the same path as a file."""
+"""Tables that are given in Python, as a DataFrame or as scikit-learn's (X, y). They are then read like a file."""
 
 from collections import Counter
 from dataclasses import replace
@@ -12,35 +12,37 @@ from scipy.sparse import issparse
 
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import listed, quoted
-from hetbench.data.columns.forms import is_number
-from hetbench.data.formats.contents import Columns
+from hetbench.data.columns.cell_kinds import is_number
+from hetbench.data.formats.contents import RawTable
 from hetbench.data.formats.files import check_size, nested_columns, refusal
 from hetbench.data.names import clean_text, mentioned
 from hetbench.data.options import DataOptions
 
 
-def columns_of_frame(path: Path, frame: pd.DataFrame, options: DataOptions) -> Columns:
-    """The index names the rows, and is a column only if an option mentions it."""
+def table_from_frame(path: Path, frame: pd.DataFrame, options: DataOptions) -> RawTable:
+    """Return a DataFrame's table. Its index names the rows, and becomes a column only if an option mentions it."""
     if frame.empty:
-        raise refusal(path, "it is empty. Give a table with one row for each example.")
+        raise refusal(path, "empty-table", "it is empty.", "Give a table with one row for each example.")
     check_size(path, *frame.shape)
     frame = frame.copy(deep=False)
     frame.columns = pd.RangeIndex(1, frame.shape[1] + 1) if options.no_header else frame.columns.to_flat_index()
     is_nested = np.array([dtype.kind == "O" and _is_nested(frame.iloc[:, at]) for at, dtype in enumerate(frame.dtypes)])
     if is_nested.all():
-        raise refusal(path, "the cells of every column are lists or records. Give a column for each value.")
+        problem = "the cells of every column are lists or records."
+        raise refusal(path, "no-features", problem, "Give a column for each value.")
     nested = [clean_text(str(name)) for name in frame.columns[is_nested]]
     frame = frame.loc[:, ~is_nested].copy(deep=False) if nested else frame
     for name in frame.index.names:
         if name is not None and name not in frame.columns and mentioned(options.roles, [str(name)]):
             frame.insert(0, name, frame.index.get_level_values(name))
-    columns = _with_types_heeded(frame, options)
-    columns = replace(columns, findings=[*nested_columns(nested), *columns.findings])
+    raw = _with_types_converted(frame, options)
+    raw = replace(raw, findings=[*nested_columns(nested), *raw.findings])
     only_counts_rows = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
     if only_counts_rows:
-        return columns
-    return replace(columns, ids=np.array([clean_text(str(label)) for label in frame.index], object))
+        return raw
+    return replace(raw, ids=np.array([clean_text(str(label)) for label in frame.index], object))
 
 
 def _is_nested(column: pd.Series) -> bool:
@@ -49,15 +51,19 @@ def _is_nested(column: pd.Series) -> bool:
     return isinstance(first, list | dict | set | np.ndarray)
 
 
-def _with_types_heeded(frame: pd.DataFrame, options: DataOptions) -> Columns:
-    """A duration is a number. So is a category of numbers, as in a file, but that is hardly what its type means."""
+def _with_types_converted(frame: pd.DataFrame, options: DataOptions) -> RawTable:
+    """Return the table with durations converted to days, and warn about categories that will be read as numbers.
+
+    A category of numbers is read as numbers, as it would be from a CSV file, although its type suggests otherwise.
+    """
     durations, numbered = [], []
     for at, (name, dtype) in enumerate(zip(frame.columns, frame.dtypes, strict=True)):
         name = clean_text(str(name))
         if dtype.kind == "m" or (dtype.kind == "O" and pd.api.types.infer_dtype(frame.iloc[:, at]) == "timedelta"):
             frame.isetitem(at, pd.to_timedelta(frame.iloc[:, at]) / pd.Timedelta(days=1))
             durations.append(name)
-        elif isinstance(dtype, pd.CategoricalDtype) and len(dtype.categories) > 2:  # two are the same either way
+        # Two categories give the same model either way.
+        elif isinstance(dtype, pd.CategoricalDtype) and len(dtype.categories) > 2:
             numbered += [name] if all(is_number(str(category)) for category in dtype.categories) else []
     findings = []
     if durations:
@@ -65,13 +71,16 @@ def _with_types_heeded(frame: pd.DataFrame, options: DataOptions) -> Columns:
     settled = mentioned([*options.roles, *options.drop, *options.categorical], numbered)
     if numbered := [name for name in numbered if name not in settled]:
         problem = f"Read as numbers, although their type is category: {listed(map(quoted, numbered))}."
-        remedy = f"If they are codes, give categorical={numbered[:8]!r}; if not, make them numbers."
-        findings.append(Finding.of("numbered-categories", f"{problem} {remedy}", columns=numbered))
-    return replace(Columns.from_frame(frame), findings=findings)
+        remedies = (
+            Text("If they are codes, give ", Option("categorical", tuple(numbered[:8])), "."),
+            "If they are quantities, give them a numeric type.",
+        )
+        findings.append(Finding.of("numbered-categories", problem, *remedies, columns=numbered))
+    return replace(RawTable.from_frame(frame), findings=findings)
 
 
 def as_pandas(data: Any) -> Any:
-    """The frames and series of polars and its kin become pandas'. Anything else stays as it is."""
+    """Convert a frame or a series of polars, or of a similar library, to pandas. Anything else is returned as it is."""
     if isinstance(data, pd.DataFrame | pd.Series):
         return data
     other = nw.from_native(data, allow_series=True, pass_through=True)
@@ -83,7 +92,7 @@ def as_pandas(data: Any) -> Any:
         return data
     if other.dtype.is_nested():
         return pd.Series(other.to_list(), name=other.name or None, dtype=object)
-    # Not by `to_pandas`, which needs pyarrow. NumPy would make floats of whole numbers with gaps.
+    # `to_pandas` would need pyarrow, and NumPy would turn whole numbers with missing values into floats.
     keeps_its_type = other.dtype.is_float() or other.dtype.is_temporal() or not other.null_count()
     values = other.to_numpy() if keeps_its_type else pd.array(other.to_list())
     dtype = "category" if other.dtype == nw.Categorical else None
@@ -93,19 +102,22 @@ def as_pandas(data: Any) -> Any:
 
 
 def as_table(data: Any, options: DataOptions) -> tuple[Path | pd.DataFrame, DataOptions]:
-    """(X, y) or (X, y, groups) becomes a DataFrame, with the options that name its target and its group."""
+    """Turn (X, y) or (X, y, groups) into one DataFrame, and return it with options that name its target and group."""
     data = as_pandas(data)
     if isinstance(data, Path | pd.DataFrame):
         return data, options
     if not (isinstance(data, tuple | list) and len(data) in (2, 3)):
-        raise InputError(f"The data is a {type(data).__name__}. Give a path, a DataFrame, (X, y) or (X, y, groups).")
+        remedy = "Give a path, a DataFrame, (X, y) or (X, y, groups)."
+        raise InputError("not-a-table", f"The data is a {type(data).__name__}.", remedy)
     if options.target or (options.group and len(data) == 3):
-        raise InputError("The target and the groups come with the arrays, so leave out the options that name them.")
+        problem = "The target and the groups come with the arrays."
+        raise InputError("conflicting-options", problem, "Leave out the options that name them.")
     features, *others = (as_frame(as_pandas(part), stem) for part, stem in zip(data, ("X", "y", "group"), strict=False))
     taken = set(features.columns)
     for part in others:
         if len(part) != len(features):
-            raise InputError(f"X has {len(features):,} rows, and {part.columns[0]} has {len(part):,}. Give as many.")
+            problem = f"X has {len(features):,} rows, and {part.columns[0]} has {len(part):,}."
+            raise InputError("mismatched-rows", problem, "Give the same number of rows in both.")
         while taken & set(part.columns):
             part.columns = [f"{name}_" for name in part.columns]
         taken |= set(part.columns)
@@ -121,7 +133,10 @@ def as_table(data: Any, options: DataOptions) -> tuple[Path | pd.DataFrame, Data
 
 
 def _in_the_order_of(index: pd.Index, part: pd.DataFrame) -> pd.DataFrame:
-    """Rows go together by position, as in scikit-learn, unless their indexes show that this is wrong."""
+    """Return `part` with its rows in the order of X's index, or refuse it if the pairing is ambiguous.
+
+    Rows are paired by position, as in scikit-learn, unless the indexes show that this is wrong.
+    """
     own = part.index
     if index.tolist() == own.tolist():
         return part
@@ -134,19 +149,20 @@ def _in_the_order_of(index: pd.Index, part: pd.DataFrame) -> pd.DataFrame:
         name = part.columns[0]
         problem = f"The indexes of X and {name} have labels in common, but in another order."
         remedy = "To pair the rows by label, give y.loc[X.index]; to pair them by position, give y.to_numpy()."
-        raise InputError(f"{problem} {remedy}")
+        raise InputError("ambiguous-row-order", problem, remedy)
     return part
 
 
 def as_frame(values: Any, stem: str) -> pd.DataFrame:
-    """Columns with no names get those that they would have in a `.npz` file: X1, X2, … or y."""
+    """Return an array or a series as a DataFrame. Unnamed columns are named as in a `.npz` file: X1, X2, … or y."""
     if isinstance(values, pd.Series):
         values = values.to_frame(stem if values.name is None else values.name)
     if isinstance(values, pd.DataFrame):
         return values.set_axis(list(map(str, values.columns)), axis=1)
     array = values.toarray() if issparse(values) else np.asarray(values)
     if array.ndim not in (1, 2) or not array.size:
-        raise InputError(f"{stem} has the shape {array.shape}. Give a vector or a matrix, with a row for each example.")
+        remedy = "Give a vector or a matrix, with a row for each example."
+        raise InputError("not-a-table", f"{stem} has the shape {array.shape}.", remedy)
     frame = pd.DataFrame(array).infer_objects()
     return frame.set_axis(column_names(stem, frame.shape[1]), axis=1)
 

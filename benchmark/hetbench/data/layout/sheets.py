@@ -1,31 +1,43 @@
 """Choosing the sheet of a workbook that holds the table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from shlex import quote
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import listed, quoted
 from hetbench.data.formats.cells import number_text
-from hetbench.data.formats.contents import Grid, NumberedRow, Sheet, Workbook
+from hetbench.data.formats.contents import NumberedRow, Sheet, TextGrid, Workbook
+from hetbench.data.formats.files import refusal
 from hetbench.data.formats.workbook import shown_text
 from hetbench.data.layout.grid import ROWS_SAMPLED, filled_rows, header_position
 from hetbench.data.names import clean_text, matches, mentioned
 from hetbench.data.options import DataOptions
 
-
-class UnknownSheetError(InputError):
-    pass
+CHOOSE_A_SHEET = Text("Choose one with ", Option("sheet"), ".")
 
 
 class SeveralSheetsError(InputError):
-    """Each of them has features of the run."""
+    """Several sheets of a workbook, or tables of an R file, could each hold the new rows."""
 
     titles: list[str]
+
+    @classmethod
+    def among(cls, path: Path, kind: str, titles: list[str]) -> Self:
+        problem = f"{path}: the {kind} {listed(map(quoted, titles))} could each be the new rows."
+        error = cls("ambiguous-table", problem, CHOOSE_A_SHEET)
+        error.titles = titles
+        return error
+
+
+def unknown_sheet(path: Path, typed: str, titles: Iterable[str]) -> InputError:
+    """Return the error for a sheet, or a table of an R file, that the file does not have."""
+    message = unknown_name("sheet", typed, titles).message
+    return refusal(path, "unknown-sheet", message.cause, *message.remedies)
 
 
 class _Header(NamedTuple):
@@ -33,8 +45,12 @@ class _Header(NamedTuple):
     names: list[str]
 
 
-def chosen_sheet(path: Path, book: Workbook, options: DataOptions) -> Grid:
-    """That of --sheet; or else the first that names the target, or with --transpose the largest."""
+def chosen_sheet(path: Path, book: Workbook, options: DataOptions) -> TextGrid:
+    """Return the rows of the sheet that holds the table.
+
+    That is the sheet that the user named, or else the first that names the target. If the table is transposed, it is
+    the largest.
+    """
     sheets = book.sheets
 
     @cache
@@ -59,7 +75,7 @@ def chosen_sheet(path: Path, book: Workbook, options: DataOptions) -> Grid:
     elif found := matches(options.sheet, sheets):
         title = found[0]
     else:
-        raise UnknownSheetError(f"{path}: {unknown('--sheet', options.sheet, sheets)}")
+        raise unknown_sheet(path, options.sheet, sheets)
 
     rows = sheets[title].rows()
     findings += sheets[title].check_formulas()
@@ -67,11 +83,14 @@ def chosen_sheet(path: Path, book: Workbook, options: DataOptions) -> Grid:
     and_not = f", and not {unread}" if unread else ""
     findings.append(Finding.of("sheet", f"Read the sheet {quoted(title)}{and_not}."))
     header_line = None if options.no_header else header(title).line
-    return Grid(_as_text(rows, header_line), len(rows), separator="", line_word="row", findings=findings)
+    return TextGrid(_as_text(rows, header_line), len(rows), separator="", line_word="row", findings=findings)
 
 
 def _with_new_rows(path: Path, sheets: Mapping[str, Sheet], titles: list[str], options: DataOptions) -> str | None:
-    """The one sheet that has the features. A workbook often has the training rows too, so the first will not do."""
+    """Return the only sheet that has the run's features, if new rows are being read.
+
+    Several are refused, because a workbook often holds the training rows too.
+    """
     if not options.features_sought:
         return None
 
@@ -84,10 +103,7 @@ def _with_new_rows(path: Path, sheets: Mapping[str, Sheet], titles: list[str], o
     n_found = {title: n_features(sheets[title]) for title in titles}
     fitting = [title for title in titles if 2 * n_found[title] > max(n_found.values())]
     if len(fitting) > 1:
-        problem = f"the sheets {listed(map(quoted, fitting))} could each be the new rows."
-        error = SeveralSheetsError(f"{path}: {problem} Choose one with --sheet.")
-        error.titles = fitting
-        raise error
+        raise SeveralSheetsError.among(path, "sheets", fitting)
     return fitting[0] if fitting else None
 
 
@@ -107,7 +123,10 @@ def _as_text(rows: list[list[Any]], header_line: int | None) -> Iterator[Numbere
 
 
 def _text_with_no_mark(value: Any) -> str:
-    """1.234 becomes 1234e-3: it is then neither in doubt itself, nor a clue to numbers that were stored as text."""
+    """Return a cell as text, writing a number without a decimal mark: 1.234 becomes 1234e-3.
+
+    The number is then unambiguous, and cannot sway the decimal mark of numbers that the sheet stores as text.
+    """
     if not isinstance(value, float):
         return str(value)
     digits, _, exponent = number_text(value).partition("e")
@@ -116,7 +135,7 @@ def _text_with_no_mark(value: Any) -> str:
 
 
 def _lists_samples(sheet: Sheet, samples: list[str]) -> bool:
-    """Whether one of its first columns is mostly these names."""
+    """Return whether one of the sheet's first columns consists mostly of these names."""
     rows, names = sheet.rows(), set(samples)
     columns = islice(zip(*rows[: 10 * len(samples)], strict=True), 20)
     return any(len(names.intersection(map(shown_text, column))) >= max(4, len(rows) / 2) for column in columns)
@@ -124,5 +143,5 @@ def _lists_samples(sheet: Sheet, samples: list[str]) -> bool:
 
 def _sample_sheet_warning(path: Path, title: str, other: str) -> Finding:
     problem = f"The sheet {quoted(title)} looks like a sample sheet: its rows are the columns of {quoted(other)}."
-    command = f"--sheet {quote(other)} --transpose --samples {quote(path.name)}"
-    return Finding.of("sample-sheet-as-data", f"{problem} To take the features from there, add {command}.")
+    options = Text(Option("sheet", other), " ", Option("transpose", True), " ", Option("samples", path.name))
+    return Finding.of("sample-sheet-as-data", problem, Text("To take the features from there, add ", options, "."))

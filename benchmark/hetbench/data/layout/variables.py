@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import listed, quoted
 from hetbench.data.formats.arrays import as_matrix
-from hetbench.data.formats.contents import Columns, Declared, Variables
+from hetbench.data.formats.contents import Declared, RawTable, Variables
 from hetbench.data.formats.files import check_size, refusal
 from hetbench.data.layout.frames import column_names
 from hetbench.data.names import typed_parts
@@ -25,12 +26,13 @@ _FIXED_SPLITS = [
 ]
 
 
-def columns_of_variables(path: Path, variables: Variables, options: DataOptions) -> Columns:
+def table_from_variables(path: Path, variables: Variables, options: DataOptions) -> RawTable:
+    """Return the features and the variables that have a role as one table, with any fixed test set at the end."""
     arrays = variables.arrays
     everything = listed(map(quoted, arrays)) or "none at all"
     split = next((names for names in _FIXED_SPLITS if arrays.keys() >= set(names)), None)
-    usual_targets = [split[1]] if split else [name for name in arrays if name in ("y", "Y")]
-    targets = usual_targets if len(usual_targets) == 1 and not options.target else []
+    default_targets = [split[1]] if split else [name for name in arrays if name in ("y", "Y")]
+    targets = default_targets if len(default_targets) == 1 and not options.target else []
     if split:
         training, test = list(split[:2]), list(split[2:])
     else:
@@ -38,7 +40,7 @@ def columns_of_variables(path: Path, variables: Variables, options: DataOptions)
         features = _possible_features(arrays, with_role)
         if len(features) != 1:
             problem = f"it needs one variable named x or X, and has {everything}."
-            raise refusal(path, f"{problem} Save the features as X, with one row for each example.")
+            raise refusal(path, "no-features", problem, "Save the features as X, with one row for each example.")
         training, test = features + with_role, []
     used = listed(map(quoted, training + test))
 
@@ -47,7 +49,8 @@ def columns_of_variables(path: Path, variables: Variables, options: DataOptions)
     if test:
         pairs = list(zip(matrices, _matrices(path, arrays, test, options.transpose), strict=True))
         if any(upper.shape[1] != lower.shape[1] for upper, lower in pairs):
-            raise refusal(path, f"{used} differ in their features or labels. Save the same ones.")
+            problem = f"{used} differ in their features or labels."
+            raise refusal(path, "wrong-columns", problem, "Save the same ones.")
         matrices = [np.vstack(pair) for pair in pairs]
     check_size(path, *matrices[0].shape)
     named = list(zip(training, matrices, strict=True))
@@ -58,12 +61,15 @@ def columns_of_variables(path: Path, variables: Variables, options: DataOptions)
         aliases={name: names_of[name] for name in training[1:]},
         n_fixed_test=len(frame) - n_train,
         by_position=True,
-        advice=f"It needs --target or one variable named y or Y, and has {everything}.",
+        advice=[
+            f"It needs one variable named y or Y, and has {everything}.",
+            Text("To use another, name it with ", Option("target"), "."),
+        ],
     )
     unused = listed(quoted(name) for name in arrays if name not in training + test)
     and_not = f", and not {unused}" if unused else ""
     finding = Finding.of("variables", f"Read the variables {used}{and_not}.")
-    return replace(Columns.from_frame(frame, declared), findings=[finding], is_turned=True)
+    return replace(RawTable.from_frame(frame, declared), findings=[finding], is_transposed=True)
 
 
 def _possible_features(arrays: Mapping[str, Any], with_role: list[str]) -> list[str]:
@@ -74,12 +80,13 @@ def _possible_features(arrays: Mapping[str, Any], with_role: list[str]) -> list[
 
 
 def _matrices(path: Path, arrays: Mapping[str, Any], names: Sequence[str], transpose: bool) -> list[NDArray[Any]]:
-    """The first holds the features. The others are turned, if need be, to have as many rows."""
+    """Return the named variables as matrices. The first is the features, and the others are transposed to fit it."""
     X, *others = (as_matrix(path, name, arrays[name]) for name in names)
     if transpose:
         X = X.T
     for name, matrix in zip(names[1:], others, strict=True):
         if len(X) not in matrix.shape:
             problem = f"{quoted(names[0])} has {len(X):,} rows, but {quoted(name)} has the shape {matrix.shape}."
-            raise refusal(path, f"{problem} If the examples are its columns, add --transpose.")
+            remedy = Text("If the examples are its columns, add ", Option("transpose", True), ".")
+            raise refusal(path, "mismatched-rows", problem, remedy)
     return [X, *(matrix if len(matrix) == len(X) else matrix.T for matrix in others)]

@@ -1,9 +1,11 @@
-"""The one way in for rows to predict: from a file, a frame or an array to the numbers that a fitted model takes.
+"""Reading the rows to predict, from a file, a DataFrame or an array, as the numbers that a fitted model takes.
 
-Every row in gives one row out, columns are matched by name, and what is doubtful says so. `reading` finds the table,
-`matching` gives it the training table's columns, and `doubts` compares its values with the training rows'.
+Every input row gives one output row, columns are matched by name, and a row that is unlike the training rows gets a
+warning. `reading` finds the table, `matching` gives it the training table's columns, and `row_warnings` compares its
+values with those of the training rows.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,25 +19,33 @@ from hetbench.data.new_rows import matching, reading
 from hetbench.data.new_rows.row_warnings import RowWarning, TrainingRange
 from hetbench.data.options import NewRowOptions
 from hetbench.data.schema import Schema
-from hetbench.data.table import Table
+from hetbench.data.table import DataTable
 
 
 @dataclass(frozen=True)
 class NewRows:
+    """The features of the rows to predict, with their identifiers and warnings."""
+
     X: Numbers
-    warnings: list[str]  # one for each row, and empty for a sound one
+    warnings: list[str]  # one text for each row, which is empty if the row has no warning
     findings: list[Finding]
     ids: tuple[str, ...] | None = None
-    id_column: str = "id"  # what the user calls the identifiers
-    index: pd.Index | None = None  # of the user's DataFrame
+    id_column: str = "id"  # the user's name for the column of identifiers
+    index: pd.Index | None = None  # the index of the user's DataFrame, if one was given
 
 
-def read_new_rows(new: Any, schema: Schema, usual: TrainingRange, samples: Any = None, **layout: Any) -> NewRows:
-    """The rows need the features alone. `layout` has those fields of `NewRowOptions` that differ from the run's."""
+def read_new_rows(
+    new: Any, schema: Schema, training_range: TrainingRange, samples: Any = None, **layout: Any
+) -> NewRows:
+    """Read rows to predict, which need to have only the features.
+
+    `samples` is a sample sheet with further features. `layout` holds those fields of `NewRowOptions` that differ from
+    the run's options.
+    """
     options = NewRowOptions.after(schema.options, schema.feature_names, layout)
-    table, index = reading.new_table(new, schema, options, usual)
+    table, index = reading.new_table(new, schema, options, training_range)
     matching.match_names(table, schema, options)
-    is_sample, is_wordy = reading.samples_among(table, schema, usual)
+    is_sample, is_wordy = reading.samples_among(table, schema, training_range)
     if not is_sample.all():
         table, index = table.take(is_sample), None if index is None else index[is_sample]
     ids = _ids(table, schema, options)
@@ -43,58 +53,64 @@ def read_new_rows(new: Any, schema: Schema, usual: TrainingRange, samples: Any =
         table.report("numbered-rows", f"The new rows have no {quoted(schema.roles.id)}, so they are numbered.")
     if samples is not None:
         matching.add_from_sheet(table, ids, samples, schema, options)
-    doubts = reading.blank_wordy_samples(table, is_wordy[is_sample], schema)
+    row_warnings = reading.blank_wordy_samples(table, is_wordy[is_sample], schema)
     X, is_absent, in_percent = matching.features(table, schema, options)
-    doubts += _unseen(table, schema, X)
-    found = judged(X, usual, ids, doubts, is_absent, in_percent)
+    row_warnings += _unseen(table, schema, X)
+    found = judged(X, training_range, ids, row_warnings, is_absent, in_percent)
     findings = each_once([*table.findings, *found.findings])
     return NewRows(X, found.warnings, findings, ids, options.id or schema.options.id or "id", index)
 
 
 def judged(
     X: Numbers,
-    usual: TrainingRange,
+    training_range: TrainingRange,
     ids: tuple[str, ...] | None = None,
-    doubts: list[RowWarning] | None = None,
+    row_warnings: Sequence[RowWarning] = (),
     is_absent: Any = False,
-    in_percent: Any = False,
+    differs_in_percent: Any = False,
 ) -> NewRows:
-    """Rows that are already numbers, with any doubts from reading them. The masks are those of `TrainingRange.compare`."""
-    comparison = usual.compare(X, is_absent, in_percent)
+    """Compare rows that are already numbers with the training rows, and return them with their warnings.
+
+    `row_warnings` are those from reading the rows. The two masks are passed on to `TrainingRange.compare`.
+    """
+    found = training_range.compare(X, is_absent, differs_in_percent)
     reasons: list[list[str]] = [[] for _ in X]
-    findings = list(comparison.findings)
-    for doubt in [*(doubts or ()), *comparison.doubts]:
-        for row, reason in doubt.reasons.items():
+    findings = list(found.about_columns)
+    for warning in [*row_warnings, *found.about_rows]:
+        for row, reason in warning.reasons.items():
             reasons[row].append(reason)
-        if doubt.to_report:
-            findings.append(_finding(doubt, ids))
+        if warning.to_report:
+            findings.append(_finding(warning, ids))
     return NewRows(X, [one_line("; ".join(own)) for own in reasons], findings, ids)
 
 
-def _finding(doubt: RowWarning, ids: tuple[str, ...] | None) -> Finding:
+def _finding(warning: RowWarning, ids: tuple[str, ...] | None) -> Finding:
+    """Return one finding that lists the rows with this warning."""
+
     def called(row: int) -> str:
         name = ids[row] if ids and ids[row] else f"row {row + 1}"
-        return f"{name} ({doubt.to_report[row]})" if doubt.to_report[row] else name
+        return f"{name} ({warning.to_report[row]})" if warning.to_report[row] else name
 
-    which = f"{count(len(doubt.to_report), 'row')}, {listed(map(called, doubt.to_report), 5)}"
-    return Finding.of(doubt.code, doubt.message.format(which), rows=[row + 1 for row in doubt.to_report])
+    which = f"{count(len(warning.to_report), 'row')}, {listed(map(called, warning.to_report), 5)}"
+    rows = [row + 1 for row in warning.to_report]
+    return Finding.of(warning.code, f"{warning.heading}: {which}.", *warning.remedies, rows=rows)
 
 
-def _unseen(table: Table, schema: Schema, X: Numbers) -> list[RowWarning]:
-    """The schema has already reported them, column by column."""
-    doubts = []
+def _unseen(table: DataTable, schema: Schema, X: Numbers) -> list[RowWarning]:
+    """Return the rows' warnings about unseen categories. They need no finding, as the schema has made one."""
+    row_warnings = []
     for at in schema.categorical:
-        name, gaps = schema.columns[at].name, np.flatnonzero(np.isnan(X[:, at])).tolist()
-        cells = table.texts(name) if gaps else []
-        unseen = [row for row in gaps if not table.is_gap(name, cells[row])]
+        name, nan_rows = schema.columns[at].name, np.flatnonzero(np.isnan(X[:, at])).tolist()
+        cells = table.texts(name) if nan_rows else []
+        unseen = [row for row in nan_rows if not table.is_missing(name, cells[row])]
         reasons = {row: f"unseen category {quoted(cells[row])} in {quoted(name)}" for row in unseen}
-        doubts.append(RowWarning("unseen-categories", reasons))
-    return doubts
+        row_warnings.append(RowWarning("unseen-categories", reasons))
+    return row_warnings
 
 
-def _ids(table: Table, schema: Schema, options: NewRowOptions) -> tuple[str, ...] | None:
-    typed = table.select([options.id], "--id") if options.id else []
-    present = [name for name in (*typed, *schema.shape.id_columns) if name in table.columns]
+def _ids(table: DataTable, schema: Schema, options: NewRowOptions) -> tuple[str, ...] | None:
+    typed = table.select([options.id], "id") if options.id else []
+    present = [name for name in (*typed, *schema.layout.id_columns) if name in table.columns]
     if present:
         return tuple(map(one_line, table.texts(present[0])))
     return None if table.ids is None else tuple(map(one_line, table.ids.tolist()))

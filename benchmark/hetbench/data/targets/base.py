@@ -1,4 +1,4 @@
-"""What every kind of target must know."""
+"""The interface of every kind of target, and the removal of rows that have no target."""
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
@@ -10,33 +10,34 @@ from numpy.typing import NDArray
 
 from hetbench.core.arrays import Array
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text
 from hetbench.core.tasks import Task
 from hetbench.core.text import count, listed
 from hetbench.data.columns.category import CategoryColumn
-from hetbench.data.columns.spellings import (
-    Codes,
-)
+from hetbench.data.columns.spellings import Codes
 from hetbench.data.options import DataOptions
-from hetbench.data.table import Table
+from hetbench.data.table import DataTable
 
 
 class SortedColumns(NamedTuple):
-    """Some features on a sample of the rows, each sorted on its own. All are features × rows."""
+    """Some features on a sample of the rows, each sorted on its own. Every array is features × rows."""
 
     values: Array
-    rows: Array  # where each value is from
+    rows: Array  # the row that each value came from
     is_tie: Array  # whether a value equals the next
 
 
 class Target(ABC):
+    """The target columns of a table, and how their cells become `y`."""
+
     @classmethod
     @abstractmethod
-    def fit(cls, tables: list[Table], names: list[str], options: DataOptions) -> tuple[Self, list[Table]]:
-        """On the first table. It comes with the tables as they are without the rows that cannot be used."""
+    def fit(cls, tables: list[DataTable], names: list[str], options: DataOptions) -> tuple[Self, list[DataTable]]:
+        """Fit the target on the first table, and return it with the tables less the rows that cannot be used."""
 
     @abstractmethod
-    def read(self, tables: list[Table], groups: Codes | None) -> Array:
-        """`y`, of all the tables together."""
+    def read(self, tables: list[DataTable], groups: Codes | None) -> Array:
+        """Return `y` for the rows of all the tables together."""
 
     @property
     @abstractmethod
@@ -45,30 +46,31 @@ class Target(ABC):
     @property
     @abstractmethod
     def values(self) -> tuple[Any, ...]:
-        """What a fitted model calls its outputs."""
+        """The names that a fitted model gives its outputs."""
 
     @abstractmethod
-    def describe(self, y: Array) -> Finding: ...
+    def describe(self, y: Array) -> Finding:
+        """Return a note that summarises the target."""
 
     def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
-        """A quick look for the features that the target might be read off."""
+        """Return which features may reveal the target, by a quick screen on a sample of the rows."""
         return np.zeros(len(columns.values), bool)
 
     def agreement_is_telling(self, levels: Codes, y: Array, n_tried: int) -> bool:
-        """Whether it would be more than chance, if a feature with these codes gave the target away."""
+        """Return whether it would be more than chance if a feature with these codes determined the target."""
         return False
 
     def in_other_units(self, X: Array, y: Array) -> list[int]:
-        """The features that order the rows just as the target does."""
+        """Return the features that put the rows in the same order as the target, or in the reverse order."""
         return []
 
     @property
     def category_columns(self) -> list[CategoryColumn]:
-        """Those whose merged spellings the user is told of."""
+        """The target's categorical columns, whose merged spellings are reported to the user."""
         return []
 
     def with_values_of(self, frame: pd.DataFrame) -> Self:
-        """So that a model predicts booleans, or whatever else the user's column holds."""
+        """Return a target whose predictions have the type of the user's own column, such as booleans."""
         return self
 
 
@@ -76,25 +78,26 @@ def listed_sizes(names: tuple[str, ...], sizes: Array) -> str:
     return listed((f"{name} ({size:,})" for name, size in zip(names, sizes, strict=True)), 12)
 
 
-def with_a_target(table: Table, names: list[str]) -> Table:
-    """Without the rows in which all these columns are missing."""
+def with_a_target(table: DataTable, names: list[str]) -> DataTable:
+    """Return the table without the rows in which all these target columns are missing."""
     is_lacking = np.ones(len(table), bool)
     for name in names:
         cells = table.texts(name)
-        gaps = {cell for cell in set(cells) if table.is_gap(name, cell)}
-        if not gaps:
+        markers = {cell for cell in set(cells) if table.is_missing(name, cell)}
+        if not markers:
             return table
-        is_lacking &= np.fromiter(map(gaps.__contains__, cells), bool, len(cells))
+        is_lacking &= np.fromiter(map(markers.__contains__, cells), bool, len(cells))
     return without_rows(table, names, is_lacking)
 
 
-def without_rows(table: Table, names: list[str], is_lacking: NDArray[np.bool_]) -> Table:
-    """Those that lack the target."""
+def without_rows(table: DataTable, names: list[str], is_lacking: NDArray[np.bool_]) -> DataTable:
+    """Return the table without the rows that `is_lacking` marks as having no target, and report them."""
     if is_lacking.all():
-        raise table.error("the target is missing in every row. Fill it in, or choose another --target.", names[0])
+        remedies = "Fill it in.", Text("To predict another column, name it with ", Option("target"), ".")
+        raise table.error("empty-target", "the target is missing in every row.", *remedies, column=names[0])
     if is_lacking.any():
         code = "many-rows-without-target" if is_lacking.mean() > 0.1 else "rows-without-target"
         left_out = f"Left out {count(is_lacking.sum(), 'row')} of {len(table):,} with no target"
-        table.report(code, f"{left_out}: {table.places(is_lacking)}.", names, is_lacking)
+        table.report(code, f"{left_out}: {table.places(is_lacking)}.", columns=names, rows=is_lacking)
         return replace(table.take(~is_lacking), without_target=table.take(is_lacking))
     return table

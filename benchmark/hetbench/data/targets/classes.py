@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from hetbench.core.arrays import Array
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text, Words
 from hetbench.core.tasks import Binary, MultiClass, Task
 from hetbench.core.text import count, listed, quoted
 from hetbench.data.columns.category import CategoryColumn
-from hetbench.data.columns.forms import MAY_BE_A_NAME
+from hetbench.data.columns.cell_kinds import MAY_BE_A_NAME
 from hetbench.data.columns.spellings import (
     KEEP_OR_MERGE,
     UNSEEN,
@@ -23,7 +24,7 @@ from hetbench.data.columns.spellings import (
 )
 from hetbench.data.names import clean_text
 from hetbench.data.options import DataOptions
-from hetbench.data.table import Table
+from hetbench.data.table import DataTable
 from hetbench.data.targets.base import SortedColumns, Target, listed_sizes, with_a_target
 from hetbench.data.targets.numbers import looks_like_a_score
 
@@ -31,24 +32,27 @@ from hetbench.data.targets.numbers import looks_like_a_score
 @dataclass(frozen=True)
 class ClassTarget(Target):
     column: CategoryColumn
-    own_values: tuple[Any, ...] | None = None  # of each class, in the user's DataFrame
+    own_values: tuple[Any, ...] | None = None  # each class as it appears in the user's DataFrame
 
     @classmethod
-    def fit(cls, tables: list[Table], names: list[str], options: DataOptions) -> tuple[Self, list[Table]]:
+    def fit(cls, tables: list[DataTable], names: list[str], options: DataOptions) -> tuple[Self, list[DataTable]]:
         (name,) = names
         filled = []
         for table in tables:
-            _refuse_gaps_that_may_be_classes(table, name)
+            _refuse_markers_that_may_be_classes(table, name)
             filled.append(with_a_target(table, names))
         column = CategoryColumn.fit(filled[0], name, options.spellings)
         is_lone = np.bincount(column.codes(filled[0])) == 1
         _check_classes(filled[0], column)
         if options.task is None and looks_like_a_score(filled[0], column):
             done = f"Each of the {len(is_lone):,} numbers in {quoted(name)} is taken for a class, in no order."
-            remedy = (
-                "If it is a score or a count, give --task regression; if not, --task classification ends this warning."
+            filled[0].report(
+                "numbers-as-classes",
+                done,
+                Text("If it is a score or a count, give ", Option("task", "regression"), "."),
+                Text("If they are classes, ", Option("task", "classification"), " ends this warning."),
+                columns=[name],
             )
-            filled[0].report("numbers-as-classes", f"{done} {remedy}", [name])
         if is_lone.any():
             filled = _without_lone_classes(filled, column, is_lone)
             column = CategoryColumn.fit(filled[0], name, options.spellings)
@@ -85,14 +89,15 @@ class ClassTarget(Target):
             value_of.setdefault(code, value)
         return replace(self, own_values=tuple(value_of.get(code, value) for code, value in enumerate(self.values)))
 
-    def read(self, tables: list[Table], groups: Codes | None) -> Array:
+    def read(self, tables: list[DataTable], groups: Codes | None) -> Array:
         train = tables[0]
         codes = [self._codes(table, train.path.name) for table in tables]
         if groups is not None:
             self._check_classes_span_groups(train, codes[0], groups[: len(train)])
         return np.concatenate(codes)
 
-    def _codes(self, table: Table, trained_on: str) -> Codes:
+    def _codes(self, table: DataTable, trained_on: str) -> Codes:
+        """Return each row's class code, and refuse a class that the training table lacks."""
         name, y = self.column.name, self.column.codes(table)
         if not (y == UNSEEN).any():
             return y
@@ -100,27 +105,27 @@ class ClassTarget(Target):
         for cell in dict.fromkeys(cells[y == UNSEEN]):
             rows = cells == cell
             # UCI's test files often end each class with a full stop.
-            twins = [code for code, known in enumerate(self._names) if known.rstrip(".") == cell.rstrip(".")]
-            if len(twins) != 1:
-                is_alike = without_case_or_punctuation(cell) in map(without_case_or_punctuation, self._names)
-                merging_helps = is_alike and self.column.categories.spellings is None
-                remedy = f"Correct it, or {'give --spellings merge' if merging_helps else 'delete its rows'}."
-                raise table.error(
-                    f"the class {quoted(cell)} is not in {trained_on}. {remedy}", name, int(rows.argmax())
-                )
-            y[rows] = twins[0]
-            message = f"Took the class {quoted(cell)} for {quoted(self._names[twins[0]])} of {trained_on}."
-            table.report("respelt-class", message, [name], rows)
+            alike = [code for code, known in enumerate(self._names) if known.rstrip(".") == cell.rstrip(".")]
+            if len(alike) != 1:
+                remedies: list[Words] = ["Correct it, or delete its rows."]
+                is_similar = without_case_or_punctuation(cell) in map(without_case_or_punctuation, self._names)
+                if is_similar and self.column.categories.spellings is None:
+                    remedies.append(Text("If it is only spelt differently, give ", Option("spellings", "merge"), "."))
+                problem = f"the class {quoted(cell)} is not in {trained_on}."
+                raise table.error("unseen-class", problem, *remedies, column=name, row=int(rows.argmax()))
+            y[rows] = alike[0]
+            message = f"Took the class {quoted(cell)} for {quoted(self._names[alike[0]])} of {trained_on}."
+            table.report("respelt-class", message, columns=[name], rows=rows)
         return y
 
-    def _check_classes_span_groups(self, table: Table, y: Codes, groups: Codes) -> None:
+    def _check_classes_span_groups(self, table: DataTable, y: Codes, groups: Codes) -> None:
         pairs = np.unique(np.column_stack([y, groups]), axis=0)
         is_in_one_group = (np.bincount(pairs[:, 0]) < 2)[y]
         if is_in_one_group.any():
             row = int(is_in_one_group.argmax())
             problem = f"the class {quoted(self._names[y[row]])} is in 1 group, too few to split."
             remedy = "Correct it, merge it with another class, or delete it."
-            raise table.error(f"{problem} {remedy}", self.column.name, row)
+            raise table.error("class-in-one-group", problem, remedy, column=self.column.name, row=row)
 
     def describe(self, y: Array) -> Finding:
         name = self.column.name
@@ -129,59 +134,74 @@ class ClassTarget(Target):
         )
 
     def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
-        """Values recur, and never with another class."""
+        """Return which features have repeated values that always occur with the same class."""
         class_changes = np.diff(y[columns.rows], axis=1) != 0
         return np.logical_and(columns.is_tie.any(axis=1), ~(columns.is_tie & class_changes).any(axis=1))
 
     def agreement_is_telling(self, levels: Codes, y: Array, n_tried: int) -> bool:
-        """Among thousands of columns and a few rows, one may agree by chance."""
+        """Return whether the agreement is beyond chance, given that `n_tried` features were searched for one."""
         two_rows_agree = np.square(np.bincount(y) / len(y)).sum()
         n_recurrences = len(levels) - (levels.max() + 1)
         return bool(n_tried * two_rows_agree**n_recurrences <= 0.05)
 
 
-def _refuse_gaps_that_may_be_classes(table: Table, name: str) -> None:
+def _refuse_markers_that_may_be_classes(table: DataTable, name: str) -> None:
+    """Refuse a target such as NA or null, which may be a class, unless the user has said what is missing."""
     if table.notation.missing is not None:
         return
     cells = table.texts(name)
-    if doubtful := [cell for cell in set(cells) if cell.lower() in MAY_BE_A_NAME and table.is_gap(name, cell)]:
-        word = min(doubtful)
+    if ambiguous := [cell for cell in set(cells) if cell.lower() in MAY_BE_A_NAME and table.is_missing(name, cell)]:
+        word = min(ambiguous)
         problem = f"{quoted(word)} ({count(cells.count(word), 'row')}) may be a class or a missing value."
-        remedy = f"If it is a class, give --missing ''. To leave those rows out, give --missing {quoted(word)}."
-        raise table.error(f"{problem} {remedy}", name, cells.index(word))
+        raise table.error(
+            "ambiguous-missing-class",
+            problem,
+            Text("If it is a class, give ", Option("missing", ""), "."),
+            Text("To leave those rows out, give ", Option("missing", word), "."),
+            column=name,
+            row=cells.index(word),
+        )
 
 
-def _check_classes(table: Table, column: CategoryColumn) -> None:
-    """That the column holds classes at all."""
+def _check_classes(table: DataTable, column: CategoryColumn) -> None:
+    """Refuse a target with ambiguous spellings or only one class, and warn about classes that are nearly alike."""
     name, classes = column.name, column.categories
-    if classes.doubtful:
-        raise table.error(f"{listed_families(classes.doubtful)} may be one class or several. {KEEP_OR_MERGE}", name)
-    twins = classes.near_twins()
-    if twins and classes.spellings is None:
-        problem = f"The classes {listed_families(twins)} are nearly alike, and are kept apart."
-        table.report("similar-classes", f"{problem} If they are the same, give --spellings merge.", [name])
+    if classes.ambiguous:
+        problem = f"{listed_families(classes.ambiguous)} may be one class or several."
+        raise table.error("ambiguous-spellings", problem, KEEP_OR_MERGE, column=name)
+    similar = classes.similar_names()
+    if similar and classes.spellings is None:
+        problem = f"The classes {listed_families(similar)} are nearly alike, and are kept apart."
+        remedy = Text("If they are the same, give ", Option("spellings", "merge"), ".")
+        table.report("similar-classes", problem, remedy, columns=[name])
     if len(classes.names) == 1:
         problem = f"every row has the class {quoted(classes.names[0])}."
-        or_keep = ", or give --spellings keep" if classes.merged else ""
-        raise table.error(f"{problem} Choose a --target with two classes or more{or_keep}.", name)
+        remedies: list[Words] = ["Choose a target with two classes or more."]
+        if classes.merged:
+            remedies.append(Text("If its spellings are different classes, give ", Option("spellings", "keep"), "."))
+        raise table.error("constant-target", problem, *remedies, column=name)
 
 
-def _without_lone_classes(tables: list[Table], column: CategoryColumn, is_lone: NDArray[np.bool_]) -> list[Table]:
-    """A class with one training row cannot be split."""
+def _without_lone_classes(
+    tables: list[DataTable], column: CategoryColumn, is_lone: NDArray[np.bool_]
+) -> list[DataTable]:
+    """Return the tables without the classes that have one training row, or refuse them if there are too many."""
     train, names, lone = tables[0], column.categories.names, np.flatnonzero(is_lone)
     if len(names) - len(lone) < 2 or len(lone) > len(train) / 4:
         y = column.codes(train)
         row = int(is_lone[y].argmax())
         others = f", as {len(lone) - 1:,} others do" if len(lone) > 1 else ""
         problem = f"the class {quoted(names[y[row]])} has 1 row{others}, too few to split."
-        or_number = " If it is a number, give --task regression." if len(column.categories.numbers) > 2 else ""
-        raise train.error(f"{problem} Correct it, or choose another --target.{or_number}", column.name, row)
+        remedies: list[Words] = ["Correct it, or choose another target."]
+        if len(column.categories.numbers) > 2:
+            remedies.append(Text("If it is a quantity, give ", Option("task", "regression"), "."))
+        raise train.error("too-many-lone-classes", problem, *remedies, column=column.name, row=row)
     why = f"as a class with 1 training row cannot be learnt and tested: {listed(quoted(names[code]) for code in lone)}"
     kept = []
     for table in tables:
         rows = np.isin(column.codes(table), lone)
         if rows.any():
             message = f"Left out {count(rows.sum(), 'row')} ({table.places(rows)}), {why}."
-            table.report("lone-classes", message, [column.name], rows)
+            table.report("lone-classes", message, columns=[column.name], rows=rows)
         kept.append(table.take(~rows))
     return kept

@@ -1,4 +1,4 @@
-"""A target of several columns of yes and no."""
+"""A multi-label target, which has one yes/no column for each label."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -9,28 +9,24 @@ from numpy.typing import NDArray
 
 from hetbench.core.arrays import Array
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text
 from hetbench.core.tasks import MultiLabel, Task
 from hetbench.core.text import count, listed, one_line, quoted
-from hetbench.data.columns.spellings import (
-    GAP,
-    TRUTH,
-    Categories,
-    Codes,
-)
+from hetbench.data.columns.spellings import MISSING, TRUTH, CategoryCoding, Codes
 from hetbench.data.options import DataOptions
-from hetbench.data.table import Table
+from hetbench.data.table import DataTable
 from hetbench.data.targets.base import SortedColumns, Target, listed_sizes, with_a_target
 
-_FEWEST_ROWS_A_SIDE = 5  # of a column that is said to copy a label
-_NO_TRUTH = 2
+_FEWEST_ROWS_A_SIDE = 5  # the fewest rows with each of its two values, for a feature to count as a copy of a label
+_NO_TRUTH = 2  # stands for a cell that is neither yes nor no
 
 
 @dataclass(frozen=True)
 class LabelTarget(Target):
-    names: tuple[str, ...]  # a column of yes and no for each label
+    names: tuple[str, ...]  # the column of each label
 
     @classmethod
-    def fit(cls, tables: list[Table], names: list[str], options: DataOptions) -> tuple[Self, list[Table]]:
+    def fit(cls, tables: list[DataTable], names: list[str], options: DataOptions) -> tuple[Self, list[DataTable]]:
         return cls(tuple(names)), [with_a_target(table, names) for table in tables]
 
     @property
@@ -41,19 +37,19 @@ class LabelTarget(Target):
     def values(self) -> tuple[Any, ...]:
         return self.names
 
-    def read(self, tables: list[Table], groups: Codes | None) -> Array:
+    def read(self, tables: list[DataTable], groups: Codes | None) -> Array:
         train = tables[0]
         y = np.vstack([np.column_stack([_label(table, name) for name in self.names]) for table in tables])
         varies = np.ptp(y[: len(train)], axis=0) > 0
         if not varies.any():
             problem = "every label is the same in all rows, so there is nothing to learn."
-            raise train.error(f"{problem} Choose another --target.")
+            raise train.error("constant-target", problem, "Choose other target columns.")
         if constant := [self.names[at] for at in np.flatnonzero(~varies)]:
             message = f"{count(len(constant), 'label')} cannot be learnt, being constant: {listed(constant)}."
-            train.report("constant-labels", message, constant)
+            train.report("constant-labels", message, columns=constant)
         if (y.sum(axis=1) == 1).all():
-            message = "Every row has exactly one label. For a multi-class task, give one column of classes."
-            train.report("one-label-a-row", message, self.names)
+            remedy = "For a multi-class task, give one column of classes."
+            train.report("one-label-a-row", "Every row has exactly one label.", remedy, columns=self.names)
         return y
 
     def describe(self, y: Array) -> Finding:
@@ -61,7 +57,7 @@ class LabelTarget(Target):
         return Finding.of("labels", f"{labels}: {listed_sizes(self.task.names, y.sum(axis=0))}.", columns=self.names)
 
     def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
-        """Only a column with two values can be a label or its opposite."""
+        """Return which features have two values at most, since only those can be a label or its opposite."""
         is_a_step = ~columns.is_tie & ~np.isnan(columns.values[:, 1:])
         return is_a_step.sum(axis=1) <= 1
 
@@ -70,18 +66,20 @@ class LabelTarget(Target):
         return bool(len(sizes) == 2 and sizes.min() >= _FEWEST_ROWS_A_SIDE)
 
 
-def _label(table: Table, name: str) -> Codes:
-    cells, is_gap = table.texts(name), partial(table.is_gap, name)
-    answers = Categories.fit(cells, is_gap, "merge")
-    codes = answers.codes(cells, is_gap)
-    if (codes == GAP).any():
-        raise table.missing_error("label", name, codes == GAP)
+def _label(table: DataTable, name: str) -> Codes:
+    """Return one label's column as 0 and 1."""
+    cells, is_missing = table.texts(name), partial(table.is_missing, name)
+    answers = CategoryCoding.fit(cells, is_missing, "merge")
+    codes = answers.codes(cells, is_missing)
+    if (codes == MISSING).any():
+        raise table.missing_error("label", name, codes == MISSING)
     truth = np.array([TRUTH.get(answer.lower(), _NO_TRUTH) for answer in answers.names])[codes]
     is_wrong = truth == _NO_TRUTH
-    if (truth == 0).any():  # −1 means "no" in a column of ±1, but next to 0 it usually means "unknown"
+    if (truth == 0).any():  # −1 means "no" in a column of ±1, but beside 0 it usually means "unknown".
         is_wrong |= truth == -1
     if is_wrong.any():
         row = int(is_wrong.argmax())
         problem = f"{quoted(answers.names[codes[row]])} is not 0/1, true/false or yes/no, as several targets must be."
-        raise table.error(f"{problem} Correct it, or give one --target column, of classes or of numbers.", name, row)
+        remedies = "Correct it.", Text("For classes or regression, give one ", Option("target"), " column.")
+        raise table.error("bad-label", problem, *remedies, column=name, row=row)
     return (truth == 1).astype(np.int64)

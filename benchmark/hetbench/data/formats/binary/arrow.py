@@ -1,4 +1,4 @@
-"""Parquet and Feather: one file, a stream of Arrow's, or a folder with a table in several parts."""
+"""Parquet and Feather, as one file, an Arrow stream, or a folder that holds a table in several parts."""
 
 import json
 import os
@@ -80,7 +80,7 @@ def _folder(file: File) -> Any:
 
     if (file.path / "_delta_log").exists():
         problem = "it is a Delta Lake table, whose files also hold the rows that were deleted."
-        raise refusal(file.path, f"{problem} Export the table as Parquet.")
+        raise refusal(file.path, "unsupported-format", problem, "Export the table as Parquet.")
     parts = partial(
         pyarrow.dataset.dataset,
         file.path.absolute().as_posix(),
@@ -90,10 +90,10 @@ def _folder(file: File) -> Any:
     dataset = parts(schema=pyarrow.schema([]))  # With a schema given, no file is opened yet.
     names = [Path(name).relative_to(file.path.absolute()) for name in dataset.files]
     if not names:
-        raise refusal(file.path, "it is a folder with no data files in it. Save or copy it again.")
+        raise refusal(file.path, "empty-table", "it is a folder with no data files in it.", "Save or copy it again.")
     if others := [name for name in names if name.suffix not in ("", ".parquet", ".pq", ".feather", ".arrow")]:
         problem = f"it is a folder that holds {quoted(str(others[0]))}, and only Parquet or Feather is read in parts."
-        raise refusal(file.path, f"{problem} Save the table as one file.")
+        raise refusal(file.path, "unsupported-format", problem, "Save the table as one file.")
     file.findings.append(Finding.of("table-in-parts", f"Read {count(len(names), 'file')} as one table."))
     # pyarrow takes the columns from the first part alone, and would pass over any that only the others have.
     schemas = [fragment.physical_schema for fragment in dataset.get_fragments()]
@@ -106,7 +106,7 @@ def _folder(file: File) -> Any:
         schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
     except pyarrow.ArrowTypeError as error:
         problem = f"its files give one column different types ({error})."
-        raise refusal(file.path, f"{problem} Save the table as one file.") from error
+        raise refusal(file.path, "wrong-columns", problem, "Save the table as one file.") from error
     return pyarrow.dataset.FileSystemDataset(list(dataset.get_fragments()), schema, dataset.format, dataset.filesystem)
 
 
@@ -124,7 +124,7 @@ def _plain_columns(file: File, dataset: Any) -> Any:
 
 
 def _within_limits(file: File, batches: Iterable[Any], schema: Any) -> Any:
-    """Collect batches into a table. A file does not say how large its text is once it is unpacked."""
+    """Collect batches into a table, checking the size as it grows, since a file does not declare it."""
     import pyarrow
 
     kept, n_rows, n_bytes = [], 0, 0
@@ -182,5 +182,5 @@ def _has_long_integers(table: Any) -> bool:
     """Return whether a column has both missing values and whole numbers that would merge if they became floats."""
     import pyarrow.compute
 
-    with_gaps = [column for column in table.columns if column.null_count and str(column.type).endswith("int64")]
-    return any((pyarrow.compute.max(column).as_py() or 0) >= 2**53 for column in with_gaps)
+    with_nulls = [column for column in table.columns if column.null_count and str(column.type).endswith("int64")]
+    return any((pyarrow.compute.max(column).as_py() or 0) >= 2**53 for column in with_nulls)

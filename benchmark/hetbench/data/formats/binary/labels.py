@@ -7,13 +7,14 @@ from typing import Any
 import pandas as pd
 
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import listed, quoted
 from hetbench.data.formats.cells import number_text
 from hetbench.data.names import clean_text
 
 Labels = Mapping[Any, str]
 
-_MOST_UNLABELLED = 10  # as on a scale whose ends alone have labels
+_MOST_UNLABELLED = 10  # A scale may have labels only at its ends, so a few values may lack one.
 
 
 def with_labels(column: pd.Series, labels: Labels, findings: list[Finding]) -> tuple[pd.Series, dict[str, float]]:
@@ -47,6 +48,10 @@ def _text(value: Any) -> str:
 def _labelled_numbers(name: str, label_of: dict[str, str]) -> Finding:
     which = listed(f"{code} is {quoted(label)}" for code, label in label_of.items())
     problem = f"{quoted(name)} is read as numbers, as most of its values have no label, although {which}."
-    flags = " ".join(f"--missing={code}" for code in list(label_of)[:5])
-    remedy = f"If such codes mark gaps, give {flags}. If all are codes, name the column with --categorical."
-    return Finding.of("labelled-numbers", f"{problem} {remedy}", columns=[name])
+    return Finding.of(
+        "labelled-numbers",
+        problem,
+        Text("If such codes mark missing values, give ", Option("missing", tuple(label_of)[:5]), "."),
+        Text("If all its values are codes, name the column with ", Option("categorical"), "."),
+        columns=[name],
+    )

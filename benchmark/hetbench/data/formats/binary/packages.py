@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hetbench.core.messages import Option, Text
 from hetbench.data.formats.binary.labels import with_labels
 from hetbench.data.formats.contents import Frame
 from hetbench.data.formats.files import (
@@ -27,6 +28,7 @@ from hetbench.data.formats.files import (
     unsupported,
 )
 
+# This script reads a file in another process, to find out whether it crashes pyreadstat.
 _TRIAL = f"""
 import functools, sys, pyreadstat
 _, function, path, encoding = sys.argv
@@ -106,17 +108,22 @@ def _load(file: File, path: Path, function: str, encoding: str | None) -> tuple[
     try:
         _, about = read(metadataonly=True)
         check_size(file.path, about.number_rows or 0, about.number_columns)
-        one_too_many = min(MAX_ROWS, MAX_CELLS // max(about.number_columns, 1)) + 1  # if the file gives no count
+        # This limit applies if the file has no row count.
+        one_too_many = min(MAX_ROWS, MAX_CELLS // max(about.number_columns, 1)) + 1
         frame, about = read(row_limit=0 if about.number_rows else one_too_many)
     except UnicodeDecodeError as error:
         problem = "it has text that is not UTF-8 where pyreadstat takes no other encoding, as in Stata's type strL."
         remedy = "Convert it to UTF-8 (in Stata, with 'unicode translate'), or export it as CSV."
-        raise refusal(file.path, f"{problem} {remedy}") from error
+        raise refusal(file.path, "wrong-encoding", problem, remedy) from error
     except pyreadstat.ReadstatError as error:
         # The library has one type of error, so only its words tell a damaged file from one that it does not know.
         if "character set" in str(error) and file.encoding:
             problem = f"pyreadstat, which reads it, does not know the encoding {file.encoding}."
-            raise refusal(file.path, f"{problem} Give another with --encoding, or export the table as CSV.") from error
+            remedies = (
+                "Export the table as CSV.",
+                Text("If another encoding fits, give it with ", Option("encoding"), "."),
+            )
+            raise refusal(file.path, "wrong-encoding", problem, *remedies) from error
         if "encoding" in str(error):
             raise UnicodeError(str(error)) from error
         if re.search("character set|compression|version", str(error)):
@@ -164,6 +171,7 @@ def _stata_dates(counts: pd.Series, unit: str) -> Any:
 
 
 def _as_table(file: File, frame: pd.DataFrame, about: Any) -> Frame:
+    """Return the table with its value labels applied."""
     codes = {}
     for name, labels in about.variable_value_labels.items():
         frame[name], codes[name] = with_labels(frame[name], labels, file.findings)

@@ -16,15 +16,16 @@ import scipy.sparse
 
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text, Words
 from hetbench.core.text import listed, quoted
 from hetbench.data.formats.arrays import dense
 from hetbench.data.formats.binary.labels import with_labels
-from hetbench.data.formats.contents import Declared, Frame, NamedTable, Tables
+from hetbench.data.formats.contents import Declared, Frame, RObjects, RTable
 from hetbench.data.formats.files import File, check_size, decoded_each, nested_columns, refusal, unpacked_copy
 
 _Object = Any  # an RObject of rdata
 _VECTORS = ("LGL", "INT", "REAL", "STR")
-_LATIN_1, _UTF_8 = 4, 8  # the bits with which R marks a text
+_LATIN_1, _UTF_8 = 4, 8  # the bits with which R marks the encoding of a string
 _R_START = re.compile(rb"(RD[XAB][23]\n)?[XAB]\r?\n")
 _ZSTANDARD_START = b"\x28\xb5\x2f\xfd"
 _SAVE_ALONE = "In R, save the data frame alone with saveRDS(my_table, 'table.rds'), or export it with write.csv()."
@@ -32,11 +33,12 @@ _SECONDS_IN = {"Date": 86_400, "POSIXct": 1}
 _SECONDS_OF_UNIT = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 
 
-def read_r(file: File) -> Tables:
+def read_r(file: File) -> RObjects:
     from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
 
     def expand_sequence(expand: Callable[[_Object], Any], state: _Object) -> Any:
-        check_size(file.path, n_bytes=40 * int(state.value[0]))  # R stores 1:n as its ends, and rdata lists it
+        # R stores 1:n as its two ends, but rdata expands it.
+        check_size(file.path, n_bytes=40 * int(state.value[0]))
         return expand(state)
 
     sequences = {
@@ -45,7 +47,8 @@ def read_r(file: File) -> Tables:
     with unpacked_copy(file.path) as path:
         content, has_checksum = path.read_bytes(), path != file.path
     if content.startswith(_ZSTANDARD_START):
-        raise refusal(file.path, f"it is compressed with Zstandard, which is not supported. {_SAVE_ALONE}")
+        problem = "it is compressed with Zstandard, which is not supported."
+        raise refusal(file.path, "unsupported-feature", problem, _SAVE_ALONE)
     try:
         parsed = parse_data(content, altrep_constructor_dict={**DEFAULT_ALTREP_MAP, **sequences})
     except (InputError, MemoryError):
@@ -57,7 +60,7 @@ def read_r(file: File) -> Tables:
             raise
         cause = "too many objects, or too deeply nested" if isinstance(error, RecursionError) else str(error)[:100]
         problem = f"it holds an R object, such as a fitted model, that the library rdata cannot read ({cause})."
-        raise refusal(file.path, f"{problem} {_SAVE_ALONE}") from error
+        raise refusal(file.path, "unsupported-feature", problem, _SAVE_ALONE) from error
     return _Builder(file, parsed.extra.encoding).tables(parsed.object)
 
 
@@ -79,14 +82,18 @@ def _pairs(attributes: _Object | None) -> dict[str, _Object]:
 
 
 class _Builder:
+    """The converter from the objects that rdata parsed to DataFrames."""
+
     def __init__(self, file: File, encoding: str | None) -> None:
         self._file = file
         # Text with no mark is in the encoding of the R session. A session in UTF-8 or ASCII holds any bytes, though.
         is_code_page = re.match(r"(?i)cp\d|iso-?8859|koi8|euc|gb|big5|shift", encoding or "")
         self._code_page = encoding if is_code_page and not file.encoding else None
-        self._codes: dict[str, dict[str, float]] = {}  # by column, of the table that is being read
+        # The number of each value label, by column of the current table.
+        self._codes: dict[str, dict[str, float]] = {}
 
-    def tables(self, root: _Object) -> Tables:
+    def tables(self, root: _Object) -> RObjects:
+        """Return the data frames, matrices and vectors in the file, including those inside lists."""
         objects = {Path(self._file.path.stem).stem: root}
         if _kind(root) == "LIST":
             names, values = zip(*_entries(root), strict=True)
@@ -98,11 +105,12 @@ class _Builder:
         if not any(table.kind != "vector" for table in tables.values()):
             found = listed(f"{quoted(name)} ({self._classes(value)[0]})" for name, value in objects.items())
             problem = f"it has no data frame or matrix, but {found or 'nothing'}."
-            raise refusal(self._file.path, f"{problem} In R, make a data frame of it and save that with saveRDS().")
-        return Tables(tables)
+            remedy = "In R, make a data frame of it and save that with saveRDS()."
+            raise refusal(self._file.path, "no-table", problem, remedy)
+        return RObjects(tables)
 
     def _members(self, value: _Object) -> dict[str, _Object]:
-        """Of a plain list."""
+        """Return the members of a plain list by name, and nothing for any other object."""
         attributes = _pairs(value.attributes)
         if _kind(value) != "VEC" or "data.frame" in self._classes(value):
             return {}
@@ -116,13 +124,13 @@ class _Builder:
             else:
                 yield prefix + name, value
 
-    def _table(self, name: str, value: _Object) -> NamedTable | None:
+    def _table(self, name: str, value: _Object) -> RTable | None:
         if "data.frame" in self._classes(value):
             n_rows = len(self._row_names(value))
-            return NamedTable("data frame", n_rows, partial(self._read, name, value))
+            return RTable("data frame", n_rows, partial(self._read, name, value))
         if (shape := self._shape(value)) is None:
             return None
-        return NamedTable("matrix" if shape[1] > 1 else "vector", shape[0], partial(self._read, name, value))
+        return RTable("matrix" if shape[1] > 1 else "vector", shape[0], partial(self._read, name, value))
 
     def _read(self, name: str, value: _Object) -> Frame:
         check_size(self._file.path, *self._size(value))
@@ -137,20 +145,30 @@ class _Builder:
         return contents
 
     def _matrix(self, name: str, value: _Object, findings: list[Finding]) -> Frame:
-        """Columns with no names are X1, X2 and so on, whatever the matrix is called, so that another file's match."""
+        """Convert a matrix or a vector. Unnamed columns become X1, X2 and so on, so that another file's match them."""
         frame = self._array(name, value, findings)
         if not isinstance(frame.columns, pd.RangeIndex):
             return Frame.of(frame, codes=self._codes)
-        advice = "Save the classes beside the matrix as y, name their vector with --target, or give --samples."
+        advice: list[Words] = [
+            "Save the classes beside the matrix as y.",
+            Text(
+                "If they are saved under another name, give it with ",
+                Option("target"),
+                ", or give ",
+                Option("samples"),
+                ".",
+            ),
+        ]
         return Frame(frame.add_prefix("X"), Declared(by_position=True, advice=advice))
 
     def _size(self, value: _Object) -> tuple[int, int]:
+        """Return the numbers of rows and columns, counting each column of a matrix within a data frame."""
         if "data.frame" not in self._classes(value):
             return self._shape(value) or (0, 0)
         return len(self._row_names(value)), sum(self._size(column)[1] for column in value.value)
 
     def _shape(self, value: _Object) -> tuple[int, int] | None:
-        """None for all but a vector or a matrix."""
+        """Return the numbers of rows and columns of a vector or a matrix, and None for any other object."""
         attributes = _pairs(value.attributes)
         if "dgCMatrix" in self._classes(value):
             sizes = attributes["Dim"].value
@@ -162,7 +180,10 @@ class _Builder:
         return (n_rows, n_columns) if len(sizes) <= 2 else None
 
     def _data_frame(self, value: _Object, findings: list[Finding]) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-        """A matrix or a data frame within it gives columns named as R prints them: NIR.900, NIR.902 and so on."""
+        """Convert a data frame, and return it with the columns that each nested matrix or data frame became.
+
+        Those columns are named as R prints them: NIR.900, NIR.902 and so on.
+        """
         names, columns, aliases, unread = [], [], {}, []
         for name, column in zip(self._texts(_pairs(value.attributes).get("names")), value.value, strict=False):
             shape = self._shape(column)
@@ -184,14 +205,14 @@ class _Builder:
         names = _pairs(frame.attributes)["row.names"]
         if _kind(names) == "STR":
             return pd.Index(self._texts(names), object)
-        if len(names.value) == 2 and np.ma.is_masked(names.value[0]):  # NA and a count stand for 1, 2, 3 and so on
+        if len(names.value) == 2 and np.ma.is_masked(names.value[0]):  # NA and a count stand for 1, 2, 3 and so on.
             return pd.RangeIndex(abs(int(names.value[1])))
         # Numbers may be identifiers, or only what is left of the count after some rows were picked.
         has_other_names = any(_kind(first) == "STR" or "factor" in self._classes(first) for first in frame.value[:1])
         return pd.RangeIndex(len(names.value)) if has_other_names else pd.Index(map(str, names.value), object)
 
     def _array(self, name: str, value: _Object, findings: list[Finding]) -> pd.DataFrame:
-        """A vector is a column with its own name. Columns with no names are numbered."""
+        """Convert a matrix, numbering its columns if they have no names, or a vector, which becomes one column."""
         attributes, (n_rows, n_columns) = _pairs(value.attributes), self._size(value)
         names = attributes.get("dimnames", attributes.get("Dimnames"))
         rows, columns, *_ = *map(self._texts, names.value if names else [attributes.get("names")]), []
@@ -208,20 +229,22 @@ class _Builder:
         return frame.set_axis(pd.Index(rows, object)) if rows else frame
 
     def _values(self, name: str, vector: _Object, findings: list[Finding]) -> Any:
+        """Convert a vector according to its R class, such as factor or Date."""
         attributes, classes = _pairs(vector.attributes), self._classes(vector)
         values = self._plain_values(vector)
         if "factor" in classes:
             levels = np.array([None, *self._texts(attributes["levels"])], object)
             cells = levels[np.nan_to_num(values).astype(int)]
             return pd.Categorical(cells, list(dict.fromkeys(levels[1:])), ordered="ordered" in classes)
-        if "integer64" in classes:  # stored in the bits of a double
+        if "integer64" in classes:  # These integers are stored in the bits of a double.
             whole = values.view(np.int64)
             return pd.arrays.IntegerArray(whole, whole == np.iinfo(np.int64).min)
         if "difftime" in classes:
             return pd.to_timedelta(values * _SECONDS_OF_UNIT[self._texts(attributes["units"])[0]], unit="s").array
         for kind in _SECONDS_IN.keys() & classes:
             return np.where(np.isfinite(values), values * _SECONDS_IN[kind], np.nan).astype("datetime64[s]")
-        if "labels" in attributes and _kind(labels := attributes["labels"]) in _VECTORS:  # as haven keeps SPSS's
+        # This is how haven keeps value labels.
+        if "labels" in attributes and _kind(labels := attributes["labels"]) in _VECTORS:
             column = pd.Series(values, name=name)
             if "na_values" in attributes:
                 column = column.mask(column.isin(self._plain_values(attributes["na_values"])))
@@ -237,7 +260,7 @@ class _Builder:
         if _kind(vector) == "STR":
             return np.array(self._texts(vector), object)
         if _kind(vector) == "LGL":
-            return np.array(vector.value.tolist(), object)  # a masked NA becomes None
+            return np.array(vector.value.tolist(), object)  # A masked NA becomes None.
         return np.ma.filled(vector.value.astype(np.float64, copy=False), np.nan)
 
     def _classes(self, value: _Object) -> list[str]:
@@ -245,7 +268,7 @@ class _Builder:
         return self._texts(_pairs(value.attributes).get("class")) or [plain]
 
     def _texts(self, vector: _Object | None) -> list[str]:
-        """NA is empty. Anything but a vector of text has none."""
+        """Return the strings of a character vector, with NA as an empty one. Any other object gives none."""
         return self._decoded(vector.value) if vector is not None and _kind(vector) == "STR" else []
 
     def _decoded(self, strings: list[_Object]) -> list[str]:

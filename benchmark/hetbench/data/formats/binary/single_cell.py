@@ -39,9 +39,9 @@ def read_anndata(file: File) -> Frame:
     file.findings.append(Finding.of("variables", f"Read the matrix X, with obs for its sample sheet{and_not}."))
     obs = Frame.of(data.obs)
     features = pd.DataFrame(X, index=data.obs.index, columns=data.var_names[: X.shape[1]])
-    advice = "" if has_values else "It has no matrix X. Save the features there."
+    advice = [] if has_values else ["It has no matrix X. Save the features there."]
     declared = replace(obs.declared, annotations=obs.names, has_sample_sheet=True, advice=advice)
-    return Frame(pd.concat([obs.frame, features], axis=1), declared, is_turned=True)
+    return Frame(pd.concat([obs.frame, features], axis=1), declared, is_transposed=True)
 
 
 def _values(X: Any) -> NDArray[Any]:
@@ -49,7 +49,7 @@ def _values(X: Any) -> NDArray[Any]:
 
 
 def _check_stored(path: Path, stored: Any) -> None:
-    """From what HDF5 records of each array. A sparse matrix counts with its zeros."""
+    """Check the size of the file from what HDF5 records of each array. A sparse matrix counts with its zeros."""
     if "obs" not in stored:
         raise KeyError("it has no obs")
     if "X" in stored:
