@@ -122,7 +122,7 @@ def test_dates_give_the_steps_of_their_order(write):
 
 def test_under_time_the_test_is_approximate_and_tuning_only_predicts_forwards():
     result = run(study().sample(frac=1, random_state=0).assign(day=range(160)), time="day", drop="site")
-    assert "An approximate test" in words(result) and len(result.trials) == 5
+    assert "approximate permutation test" in words(result) and len(result.trials) == 5
 
     class Seer(ClassifierMixin, BaseEstimator):
         def __init__(self, depth=1):
@@ -157,7 +157,7 @@ def test_folds_are_an_option_and_a_key_and_their_runs_merge():
 
 
 def test_few_groups_name_hold_out():
-    with pytest.warns(UserWarning, match="different test sets.*--folds.*--hold-out"):
+    with pytest.warns(UserWarning, match="different test sets.*`folds`.*`hold_out`"):
         hetbench.run(study(), target="status", group="site", methods="dummy")
 
 
@@ -167,7 +167,7 @@ def test_few_groups_name_hold_out():
         ({"folds": 3, "hold_out": "site"}, "--folds and --hold-out each decide the splits"),
         ({"folds": 3, "train_fraction": 0.5}, "decide how many rows train"),
         ({"folds": 5, "group": "site"}, "4 groups cannot fill 5 folds"),
-        ({"hold_out": "site", "reps": 10}, "leave out --reps"),
+        ({"hold_out": "site", "reps": 10}, "Leave out `reps`"),
         ({"hold_out": "noise"}, "160 values in 160 rows"),
         ({"hold_out": "site", "batch": "drift"}, "also the batch"),
         ({"batch": "status"}, "other than the target"),
@@ -189,6 +189,6 @@ def test_six_groups_are_too_few_for_any_claim_even_with_a_mislabelled_row():
     groups = np.arange(120) // 20
     ill = (groups % 2 == 1) | (np.arange(120) == 0)
     table = pd.DataFrame({"marker": np.random.default_rng(0).normal(4 * (groups % 2)), "mouse": groups, "status": ill})
-    with pytest.raises(hetbench.InputError, match="--folds"):
+    with pytest.raises(hetbench.InputError, match="`folds`"):
         run(table, group="mouse").verdict()
     assert "even a strong signal may not show" in words(run(table, group="mouse", folds=3))

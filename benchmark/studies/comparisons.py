@@ -12,7 +12,7 @@ import numpy as np
 from hetbench.analysis.statistics import Tally, holm, signed_rank_p, tally
 from hetbench.core.arrays import Doubles
 from hetbench.views.formats import Table
-from hetbench.views.words import p_text, signed
+from hetbench.views.numbers import p_text, signed
 from studies.findings import AUTO, HIGHER_IS_BETTER, SET_ASIDE, Estimate, estimate, paired, stored, with_interval
 
 CLASSIFICATION, REGRESSION = ("wide", "small"), ("numeric", "numeric-catboost")

@@ -5,7 +5,8 @@ from statistics import fmean
 from hetbench.analysis.gating import paper
 from hetbench.experiment.store.run import Scenario
 from hetbench.views.formats import Table
-from hetbench.views.words import heading, signed
+from hetbench.views.numbers import signed
+from hetbench.views.words import heading
 from studies.findings import HIGHER_IS_BETTER, Estimate, estimate, paired, stored, with_interval
 
 METRIC_OF = {

@@ -9,7 +9,7 @@ from hetbench.analysis.statistics import half_interval
 from hetbench.core.arrays import Doubles
 from hetbench.experiment.store.folder import read_run, stored_runs
 from hetbench.experiment.store.run import Run, Scenario
-from hetbench.views.words import signed
+from hetbench.views.numbers import signed
 
 AUTO = "hetboost-auto"
 

@@ -183,7 +183,7 @@ class Setting:
         spec = DataSpec.model_validate({"name": "simulated", "file": "simulated", **_OPTIONS.get(self.layout, {})})
         n_fixed_test = self.n_rows // 3 if self.layout == "fixed test set" else 0
         data = replace(data, design=spec.design(design_of(bool(self.groups), n_fixed_test), data.batch_names))
-        reps = 1 if n_fixed_test else data.design.usual_reps  # These learners are deterministic.
+        reps = 1 if n_fixed_test else data.design.default_reps  # These learners are deterministic.
         first_rep = 1 if data.design.has_distinct_splits else reps * seed + 1
         n_train, numbers = data.train_size(self.train_fraction), data.design.splits(first_rep, reps)
 

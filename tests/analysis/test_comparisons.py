@@ -212,10 +212,10 @@ def test_a_run_that_the_same_command_has_since_repeated_is_refused():
         assert "stale" not in hetbench(f"compare runs/{pair}").stderr
 
 
-def test_later_is_by_time_and_another_command_only_warns():
+def test_later_is_by_time_and_another_command_does_not_count():
     save_in_turn(baseline="run", made_up_2="run", made_up="run", made_up_3="run --seed 1")
     hetbench("compare runs/made-up-2 runs/baseline", code=2)
-    assert "WARNING" in hetbench("compare runs/made-up runs/baseline").stderr
+    assert "stale" not in hetbench("compare runs/made-up runs/baseline").stderr
 
 
 def test_the_docs_recipe_gates_another_projects_estimator(in_tmp):
@@ -234,7 +234,7 @@ def test_the_docs_recipe_gates_another_projects_estimator(in_tmp):
     whole = source.read_text(encoding="utf-8")
     source.write_text(whole.replace("X.std(axis=0) + 1e-12", "np.ones(X.shape[1])"), encoding="utf-8")
     hetbench(rerun)
-    assert "**worse**" in hetbench(judge, code=1).stdout
+    assert "**worse**" in hetbench(judge, "--format", "markdown", code=1).stdout
 
 
 def test_a_run_of_a_table_says_how_many_cells_match():

@@ -11,10 +11,11 @@ from hetbench.api import RunResult
 from hetbench.api.running import closing_verdicts
 from hetbench.core.metrics import metric_names
 from hetbench.experiment.store.folder import write_run
-from hetbench.views.verdict import render_verdicts, sentences
+from hetbench.views.numbers import difference_text
+from hetbench.views.verdict import render_verdicts, verdict_table
 from studies import verdict as study
 from studies.simulated import Setting
-from support import ROOT, hetbench
+from support import ROOT, hetbench, patients
 
 BALANCED = [0, 1] * 58
 LABELS = np.random.default_rng(1).random((116, 3)) < [0.5, 0.3, 0.1]
@@ -39,7 +40,7 @@ def test_a_clear_signal_is_found_and_a_useless_method_is_not_as_good(own_run):
     verdict = only(run)
     assert verdict.beats_chance and verdict.method == winner(run, verdict.scenario)
     assert {verdict.method, *verdict.as_good} == {"svm", "close"}
-    assert "There is signal" in said(run) and f"Use {verdict.method}," in said(run)
+    assert "There is signal" in said(run) and f"Use {verdict.method};" in said(run)
 
 
 def test_the_luck_of_being_chosen_is_taken_off(own_run):
@@ -94,7 +95,7 @@ def test_every_metric_can_decide(own_run, y):
         assert verdict.score.low <= verdict.score.value <= verdict.score.high > verdict.score.low
 
 
-def test_chance_is_what_the_floor_scores(own_run):
+def test_chance_is_what_the_dummy_scores(own_run):
     run = own_run({"svm": 2, "dummy": 0}, optimise="average-precision", reps=2)
     without = own_run({"svm": 2}, optimise="average-precision", reps=2)
     floor = run.cell("dummy", run.scenarios[0], "average-precision").mean
@@ -109,9 +110,9 @@ def test_chance_is_what_the_floor_scores(own_run):
         ([1.0] * 4, 1, True, "So few cannot decide"),
     ],
 )
-def test_the_exact_test_decides_and_counts_ties(own_run, shuffled, p, beats_chance, words):
+def test_the_full_permutation_test_decides_and_counts_ties(own_run, shuffled, p, beats_chance, words):
     run = own_run({"svm": 50}, BALANCED, reps=2, shuffled_aucs={92: shuffled})
-    assert (only(run).signal.reruns_p, only(run).beats_chance) == (pytest.approx(p), beats_chance)
+    assert (only(run).signal.permutation_p, only(run).beats_chance) == (pytest.approx(p), beats_chance)
     assert words in said(run)
 
 
@@ -121,7 +122,7 @@ def test_a_method_with_a_failed_trial_cannot_win(own_run):
 
 
 def test_a_good_ranking_that_misses_the_rare_class_is_pointed_out(own_run):
-    assert "--optimise balanced-error" in said(own_run({"svm": 1.5}, [0] * 400 + [1] * 40, sizes=[352]))
+    assert 'optimise="balanced-error"' in said(own_run({"svm": 1.5}, [0] * 400 + [1] * 40, sizes=[352]))
 
 
 def test_a_large_run_is_resampled_within_a_budget(own_run, monkeypatch):
@@ -183,11 +184,11 @@ def test_the_study_tells_noise_from_signal():
     ("skill", "signal_p", "beats_chance", "words"),
     [
         (0, 0.045, True, "how well these methods can use it is not settled"),
-        (0, 0.05, False, "it takes 0.045"),
+        (0, 0.05, False, "It needs p ≤ 0.045"),
         (4, 0.5, True, "the methods' own scores are beyond chance"),
     ],
 )
-def test_either_the_quick_test_or_the_methods_can_show_signal(own_run, skill, signal_p, beats_chance, words):
+def test_either_the_fast_test_or_the_methods_can_show_signal(own_run, skill, signal_p, beats_chance, words):
     run = own_run({"svm": skill - 0.5}, BALANCED, reps=3, signal_p=signal_p)
     assert only(run).beats_chance == beats_chance and words in said(run)
     assert RunResult(run).verdict()["signal_p"].tolist() == [signal_p]
@@ -197,25 +198,60 @@ def test_two_rare_rows_cannot_show_signal_by_their_scores_nor_give_a_sensitivity
     rare = {"y": [0] * 148 + [1] * 2, "sizes": [120]}
     assert not only(own_run({"svm": 50}, **rare)).beats_chance
     text = said(own_run({"svm": 50}, **rare, signal_p=0.001))
-    assert "only 2 rows with 'b' were ever tested" in text and "it found" not in text
+    assert "only 2 rows with 'b' were ever tested" in text and "a sensitivity of" not in text
 
 
-def test_a_method_that_is_as_good_says_how_much_worse_it_may_be(own_run):
-    run = own_run({"svm": 1.5, "close": 1.5}, BALANCED)
-    ((id, gap),) = only(run).behind.items()
-    assert gap.value == pytest.approx(abs(np.diff(RunResult(run).summary("auc")["mean"])[0]))
-    assert f"{id}, which is {gap.value:.2f} behind and may be up to {gap.high:.2f} worse" in said(run)
+@pytest.mark.parametrize(("metric", "sign", "decimals"), [("auc", -1, 3), ("error", 1, 2)])
+def test_the_answer_comes_first_and_the_table_has_each_difference_with_its_interval(own_run, metric, sign, decimals):
+    run = own_run({"poor": 0, "svm": 1.5, "close": 1.5}, BALANCED, optimise=metric)
+    verdict, means = only(run), RunResult(run).summary(metric).set_index("method")["mean"]
+    table = verdict_table(run, verdict)
+    (rows,) = table.sections
+    assert [line.split()[0] for line in table.summary[:3]] == ["There", "Use", "On"] and len(table.summary) <= 4
+    assert [(row[0], row[-1]) for row in rows] == [(verdict.method, ""), (verdict.as_good[0], "no"), ("poor", "yes")]
+    for id, score, difference, interval, _ in rows[1:]:
+        shown = [float(text.replace("−", "-")) for text in (score, difference, *interval.split(" to "))]
+        ends = sorted(sign * end for end in verdict.behind[id][1:])
+        assert shown == pytest.approx([means[id], means[id] - means[verdict.method], *ends], abs=10**-decimals)
+    for format in "text", "markdown", "latex":
+        text = render_verdicts(run, [verdict], format)
+        assert text.index("There is signal") < text.index("Difference") < text.index("Scores are means")
 
 
-def test_a_rivals_sensitivity_comes_with_its_false_alarms(own_run):
+def test_a_difference_that_is_not_zero_never_looks_it(own_run):
+    assert [difference_text(value, 2) for value in (0.1, -0.004, 1e-16, 0)] == ["+0.10", "−0.004", "+0.00", "+0.00"]
+    run = own_run({"a": 2, "b": 2}, BALANCED, reps=2)
+    for row in run.rows:
+        row.values["auc"] = 0.9 if row.method == "a" else 0.89998
+    rows = verdict_table(run, only(run)).sections[0]
+    assert [row[1:3] for row in rows] == [["0.90000", ""], ["0.89998", "−0.00002"]]
+
+
+def test_each_command_on_a_saved_run_gives_a_warning_once(own_run, in_tmp):
+    run = own_run({"svm": 2, "b": 2}, BALANCED, sizes=[60, 92], reps=2, warnings=["Leaky."])
+    write_run(in_tmp / "run", run)
+    for command in "show run", "show run --focus svm", "verdict run":
+        for format in "text", "latex", "csv":
+            result = hetbench(command, "--format", format)
+            assert (result.stdout + result.stderr).count("Leaky.") == 1, (command, format)
+
+
+@pytest.mark.parametrize("format", ["text", "csv"])
+def test_a_new_run_gives_a_warning_once(in_tmp, format):
+    patients().to_csv("patients.csv", index=False)
+    result = hetbench("run --data patients.csv --target status --methods pls --reps 2 --format", format)
+    assert " ".join((result.stdout + result.stderr).split()).count("looks like an identifier") == 1
+
+
+def test_a_rivals_sensitivity_comes_with_its_specificity(own_run):
     run = own_run({"svm": 1.5, "keen": 1.5}, [0] * 400 + [1] * 40, sizes=[352])
     other = only(run).as_good[0]
     changes = {"sensitivity": 0.9, "specificity": 0.6}
     rows = [replace(row, values=row.values | changes) if row.method == other else row for row in run.rows]
-    assert f"{other} found 90%, and took 40% of the others" in said(replace(run, rows=rows))
+    assert "sensitivity of 90% and a specificity of 60%" in said(replace(run, rows=rows)).partition(f"- {other} ")[2]
 
 
-def test_a_run_of_format_2_has_a_verdict_with_no_quick_test():
+def test_a_run_of_format_2_has_a_verdict_with_no_fast_test():
     (record,) = json.loads(hetbench("verdict --format json", ROOT / "tests/format-2").stdout)
     assert record["signal_p"] is None and record["low"] < record["high"]
 
@@ -227,4 +263,4 @@ def test_poor_probabilities_are_pointed_out_where_another_method_is_as_good(own_
         row.values["log-loss"] = 0.69 if row.method == "a" else 0.35
     verdict = only(run)
     assert verdict.method == "a"
-    assert "log loss is 0.69, against 0.35 for b" in " ".join(sentences(run, verdict))
+    assert "prefer b: its log loss is 0.35, against 0.69 for a" in said(run)

@@ -1,16 +1,15 @@
-"""Folds, sites and steps in time, and the shuffles of every design."""
+"""Folds, sites and steps in time, and the permutations of every design."""
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hetbench.core.errors import InputError
 from hetbench.core.tasks import task_of
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs import Design, Folds, HoldOut, TimeSteps
+from hetbench.data.designs import Design, HoldOut, KFolds, TimeSteps
 from hetbench.data.designs.partitions import periods
 from hetbench.data.designs.permutations import PermutationScheme
+from support import refused
 
 ROWS = np.arange(60)
 
@@ -30,7 +29,7 @@ def codes_of_findings(data, reps=1):
 @given(st.lists(st.integers(4, 40), min_size=2, max_size=4), st.integers(2, 7), st.integers(1, 9))
 def test_a_round_of_folds_tests_each_row_once_and_shares_out_each_class(sizes, n_folds, round_):
     y = np.repeat(range(len(sizes)), sizes)
-    folds = splits(dataset(y, Folds(n_folds=n_folds)), first_rep=round_)
+    folds = splits(dataset(y, KFolds(n_folds=n_folds)), first_rep=round_)
     assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(len(y)))
     assert all(sorted([*fold.train, *fold.test]) == list(range(len(y))) for fold in folds)
     assert np.ptp([np.bincount(y[fold.test], minlength=len(sizes)) for fold in folds], axis=0).max() <= 1
@@ -39,7 +38,7 @@ def test_a_round_of_folds_tests_each_row_once_and_shares_out_each_class(sizes, n
 def test_folds_keep_groups_whole_and_differ_by_round_even_if_no_two_groups_are_alike():
     groups = np.repeat(range(12), 13)
     y = (np.tile(range(13), 12) <= groups).astype(int)
-    folds = splits(dataset(y, Folds(n_folds=3, has_groups=True), groups=groups), reps=2)
+    folds = splits(dataset(y, KFolds(n_folds=3, has_groups=True), groups=groups), reps=2)
     tested = [frozenset(groups[fold.test]) for fold in folds]
     assert all(some.isdisjoint(groups[fold.train]) for some, fold in zip(tested, folds, strict=True))
     assert sorted(group for some in tested[:3] for group in some) == list(range(12))
@@ -48,8 +47,8 @@ def test_folds_keep_groups_whole_and_differ_by_round_even_if_no_two_groups_are_a
 
 def test_the_splits_of_the_new_designs_are_pinned():
     y = ROWS % 2
-    assert splits(dataset(y, Folds(n_folds=5)))[0].checksum == "88b02c2f8c63"
-    assert splits(dataset(y, Folds(n_folds=3, has_groups=True), groups=ROWS % 12), 2)[4].checksum == "ff135fd64dc2"
+    assert splits(dataset(y, KFolds(n_folds=5)))[0].checksum == "88b02c2f8c63"
+    assert splits(dataset(y, KFolds(n_folds=3, has_groups=True), groups=ROWS % 12), 2)[4].checksum == "ff135fd64dc2"
     assert splits(dataset(y, TimeSteps(column="t", n_steps=3), times=ROWS % 7 * 1.0))[1].checksum == "297ff7d8a2c3"
 
 
@@ -72,7 +71,7 @@ def test_a_site_with_one_class_is_named_and_one_that_takes_a_class_away_is_refus
     data = dataset(ROWS % 2 * (sites != 1), design, batches=sites)
     (finding,) = design.findings(data, 40, splits(data))
     assert "'b'" in str(finding)
-    with pytest.raises(InputError, match="holds out 'a' leaves only one class"):
+    with refused("no-valid-split", "holds out 'a' leaves only one class"):
         splits(dataset(ROWS % 2 * (sites == 0), design, batches=sites))
 
 
@@ -97,7 +96,7 @@ def test_random_splits_say_when_they_repeat_or_pass_over_groups():
     assert "untested-groups" in codes_of_findings(dataset(one_mislabelled, Design(has_groups=True), groups=groups), 50)
     many = np.arange(400) // 2
     assert codes_of_findings(dataset(many % 2, Design(has_groups=True), groups=many), 10) == {"some-untested-groups"}
-    assert codes_of_findings(dataset(groups % 2, Folds(n_folds=3, has_groups=True), groups=groups)) == set()
+    assert codes_of_findings(dataset(groups % 2, KFolds(n_folds=3, has_groups=True), groups=groups)) == set()
 
 
 def shuffles(units, strata=ROWS * 0, order=None):

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hetbench.core.errors import InputError
 from hetbench.core.tasks import Binary, task_of
 from hetbench.data import builtin
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import FixedTest
+from support import refused
 
 
 def with_classes(counts, **more):
@@ -70,7 +70,7 @@ def test_a_fixed_test_set_is_the_same_in_every_repetition():
 
 @pytest.mark.parametrize(("n", "message"), [(60, "from 4 to 59"), (59, "test set is too small")])
 def test_impossible_sizes_are_refused(n, message):
-    with pytest.raises(InputError, match=message):
+    with refused("train-size", message):
         with_classes([30, 30]).split(n, 1)
 
 
@@ -84,7 +84,7 @@ def test_the_papers_data_has_its_known_labels_and_published_splits(paper_data, n
     assert np.isfinite(dataset.X).all()
     assert (np.sort(dataset.design.orders) == np.arange(len(dataset.y))).all()
     np.testing.assert_array_equal(dataset.split(100, 3).train, dataset.design.orders[2, :100])
-    with pytest.raises(InputError, match="100 published splits"):
+    with refused("too-many-splits", "100 published splits"):
         dataset.split(100, 101)
 
 

@@ -46,7 +46,7 @@ def test_ten_real_features_are_found_among_two_thousand(monkeypatch):
 def test_noise_hardly_ever_passes_the_test_even_where_rows_of_a_group_are_alike(group_size):
     rng, groups = np.random.default_rng(0), np.arange(60) // group_size
     noise = (two_classes(correlated(rng, 60, 100)[groups], groups % 2, groups=groups) for _ in range(30))
-    least = np.array([association.chance(dataset, rng).p.min() for dataset in noise])
+    least = np.array([association.permutation_test(dataset, rng).p.min() for dataset in noise])
     assert (least <= features.LEVEL).sum() <= 3
     assert 0.3 < least.mean() < 0.7
 

@@ -64,7 +64,7 @@ def test_a_caption_names_no_command_and_no_processor(options):
 
 
 def test_what_a_caption_leaves_out_is_a_comment_that_stays_one():
-    table = Table("α₂", ["a"], [[["b"]]], ["Kept. Try --this.", Aside("x\n^^M\\input{y}")])
+    table = Table("α₂", ["a"], [[["b"]]], ["Kept.", Aside("x\n^^M\\input{y}"), Aside("Try --this.")])
     text = render("latex", [table, table], [])
     assert r"\caption{$\alpha$$_2$. Kept.}" in text
     assert text.endswith("\\end{table}\n% x ^ ^ M\\input{y}\n% Try --this.")
@@ -107,7 +107,8 @@ def test_a_table_compiles_as_its_comments_say(in_tmp, engine):
         if not shutil.which("fc-list") or not subprocess.check_output(["fc-list", "CMU Serif"]):
             pytest.skip("the font CMU Serif is not installed")
         texts = [*FOR_PDFLATEX, *FOR_UNICODE_ENGINES]
-    table = render("latex", [Table("Names", ["Name"], [[[" ".join(texts)]]], [])], [])
+    names = Table("Names", ["Name"], [[[" ".join(texts)]]], ["A note."], summary=["A summary."])
+    table = render("latex", [names, Table("No rows", ["Name"], [])], [])
     preamble = [r"\documentclass{article}", *re.findall(r"% Needs (.*)", table), r"\begin{document}"]
     (in_tmp / "a.tex").write_text("\n".join([*preamble, table, r"\end{document}"]), encoding="utf-8")
     done = subprocess.run([engine, "-interaction=nonstopmode", "a.tex"], capture_output=True, errors="replace")

@@ -5,14 +5,14 @@ import json
 import pytest
 from scipy.stats import wilcoxon
 
-from hetbench import InputError, RunResult, load_run
+from hetbench import RunResult, load_run
 from hetbench.analysis.scores.pairwise import against_rivals, focused_scoreboards
 from hetbench.analysis.scores.ranking import ranking
 from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.views.formats import Styled
 from hetbench.views.league import league_table
 from hetbench.views.show import render_focus, render_run
-from support import hetbench
+from support import hetbench, refused
 
 ERRORS = {
     "mine": [1, 2, 3, 4, 5, 6, 7, 20],
@@ -116,7 +116,7 @@ def test_a_ranking_on_development_data_says_so(in_tmp, format):
 
 
 def test_a_misspelt_focus_gets_a_suggestion(run_of):
-    with pytest.raises(InputError, match="mine"):
+    with refused("unknown-name", "mine"):
         render_focus(run_of(ERRORS), "mien", "text")
 
 

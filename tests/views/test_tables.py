@@ -90,7 +90,7 @@ def test_one_data_set_has_its_main_metrics_side_by_side(own_run):
 @pytest.mark.parametrize(("rare", "is_noted"), [(14, True), (50, False)])
 def test_unbalanced_classes_get_a_note(own_run, rare, is_noted):
     text = " ".join(render_run(own_run({"svm": 1}, [0] * (116 - rare) + [1] * rare, reps=1), "text").split())
-    assert ("unbalanced classes ('b' 14, 'a' 102)" in text) == ("--optimise balanced-error" in text) == is_noted
+    assert ("unbalanced classes ('b' 14, 'a' 102)" in text) == ('optimise="balanced-error"' in text) == is_noted
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "latex", "csv", "json"])

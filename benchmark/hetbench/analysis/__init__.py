@@ -1,1 +1,1 @@
-"""From a run to numbers: the verdict, features, ranks, the gate, the match with the paper, the theory."""
+"""Analyses, which turn a run into numbers: the verdict, features, ranks, the gate and the paper's theory."""

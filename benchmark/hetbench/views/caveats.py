@@ -23,6 +23,7 @@ def selection_caveats(board: Scoreboard, names: Names) -> list[str]:
 
 
 def _share(board: Scoreboard, datasets: Collection[str]) -> str:
+    """Say on how many of the scoreboard's data sets something happened, such as "3 of 14 data sets"."""
     n_datasets = len({scenario.dataset for scenario in board.scenarios})
     return f"{len(datasets)} of {n_datasets} data sets" if n_datasets > 1 else "this data set"
 

@@ -12,7 +12,8 @@ from hetbench.analysis.scores.variants import flat_settings
 from hetbench.core.errors import InputError
 from hetbench.core.text import count, listed
 from hetbench.experiment.store.run import Run, Scenario
-from hetbench.views.formats import Record, Styled, Table
+from hetbench.views.formats import Aside, Record, Styled, Table
+from hetbench.views.numbers import decimals_to_show
 from hetbench.views.paper import grids, paper_record
 from hetbench.views.words import heading
 
@@ -28,7 +29,7 @@ _EXPLANATIONS = {
 
 
 class Judgement(NamedTuple):
-    """Of a run, against a baseline or the paper."""
+    """The result of comparing a run with a baseline or the paper, as tables, as records and as an outcome."""
 
     tables: list[Table]
     records: list[Record]
@@ -38,6 +39,7 @@ class Judgement(NamedTuple):
 def against_baseline(
     run: Run, baseline: Run, metrics: Sequence[str], tolerance: float | None, partial: bool
 ) -> Judgement:
+    """Judge whether each cell is worse than in the baseline, with a table for each metric."""
     changes = gate.changes(run, baseline, metrics, tolerance, partial)
     tables = []
     for metric in dict.fromkeys(change.metric for change in changes):
@@ -47,14 +49,14 @@ def against_baseline(
         tables.append(Table(_title(run, baseline, changes, metric.title), header, [rows], label_columns=2))
     notes = [*_changed_settings(run, baseline), *_left_out(changes, metrics), *_noise_notes(changes)]
     if tolerance is not None and (extra := dict.fromkeys(c.metric.name for c in changes if c.is_extra)):
-        notes.append(f"The given tolerance is for the first metric. The usual ones apply to {listed(extra)}.")
+        notes.append(f"The given tolerance is for the first metric. The default ones apply to {listed(extra)}.")
     notes += _summary(baseline, changes)
     tables[-1] = replace(tables[-1], notes=notes)
     return Judgement(tables, [_change_record(change) for change in changes], gate.outcome(changes))
 
 
 def exactly_against_baseline(run: Run, baseline: Run, metrics: Sequence[str], partial: bool) -> Judgement:
-    """A cell that has not changed takes one row, whatever the number of its metrics."""
+    """Judge whether any score has changed at all. An unchanged cell gets one row, however many metrics it has."""
     changes = gate.exact_changes(run, baseline, metrics, partial)
     by_cell: dict[tuple[str, Scenario], list[ExactChange]] = {}
     for change in changes:
@@ -80,12 +82,16 @@ def _change_record(change: Change) -> Record:
     return cell | means | {"threshold": change.threshold, "verdict": change.verdict}
 
 
-def _number(change: Change, value: float, sign: str = "") -> str:
-    return "" if math.isnan(value) else f"{value:{sign}.{change.at_size.decimals}f}"
+def _number(change: Change, value: float) -> str:
+    return "" if math.isnan(value) else f"{value:.{change.at_size.decimals}f}"
+
+
+def _difference(change: Change, value: float) -> str:
+    return "" if math.isnan(value) else f"{value:+z.{decimals_to_show(value, change.at_size.decimals)}f}"
 
 
 def _in_words(change: Change) -> str:
-    """A change within the noise may be a real one, so only the exact comparison says "same"."""
+    """Return the change's verdict for people. Only the exact comparison says "same", as noise can hide a change."""
     return "no clear change" if change.verdict == "same" and not isinstance(change, ExactChange) else change.verdict
 
 
@@ -95,7 +101,7 @@ def _verdict(change: Change) -> Styled:
 
 def _change_row(baseline: Run, change: Change) -> list[str | Styled]:
     new, old = change.means
-    numbers = [_number(change, new), _number(change, old), _number(change, new - old, "+")]
+    numbers = [_number(change, new), _number(change, old), _difference(change, new - old)]
     numbers.append(_number(change, change.threshold))
     return [change.method, heading(baseline, change.scenario), str(len(change.pairs)), *numbers, _verdict(change)]
 
@@ -121,7 +127,7 @@ def _changed_settings(run: Run, baseline: Run) -> list[str]:
 
 
 def _left_out(changes: Sequence[Change], metrics: Sequence[str]) -> list[str]:
-    """Lest a maintainer trust a gate on a metric that the estimator does not have."""
+    """Name the requested metrics that a method lacks in both runs, so that nobody trusts the gate to judge them."""
     compared = {(change.method, change.metric.name) for change in changes}
     ids = dict.fromkeys(change.method for change in changes if not change.is_missing)
     lacking = {name: [id for id in ids if (id, name) not in compared] for name in metrics}
@@ -132,29 +138,32 @@ def _noise_notes(changes: Sequence[Change]) -> list[str]:
     """Say which methods were allowed no noise, and which losses were put down to noise."""
     judged = [change for change in changes if change.can_be_judged]
     excused = [change for change in judged if change.is_excused_by_noise]
+    seeded = [change for change in excused if not change.is_deterministic]
     texts = {
         "Deterministic, so any loss beyond the tolerance fails: {}.": [c for c in judged if not c.has_noise],
         "Worse by more than the tolerance, but by no more than another processor's rounding might explain: {}. "
         "A baseline from this processor would settle it.": [c for c in excused if c.is_deterministic],
-        "Worse by more than the tolerance, but by no more than a change of seed might explain: {}. "
-        "If no number should have moved, use --exact.": [c for c in excused if not c.is_deterministic],
+        "Worse by more than the tolerance, but by no more than a change of seed might explain: {}.": seeded,
     }
-    return [text.format(listed(dict.fromkeys(c.method for c in own))) for text, own in texts.items() if own]
+    notes = [text.format(listed(dict.fromkeys(c.method for c in own))) for text, own in texts.items() if own]
+    return [*notes, Aside("If no number should have moved, use --exact.")] if seeded else notes
 
 
 def tally(changes: Sequence[Change]) -> str:
+    """Count the changes by their verdict, in words."""
     return ", ".join(f"{number} {words}" for words, number in Counter(map(_in_words, changes)).items())
 
 
 def _summary(baseline: Run, changes: Sequence[Change]) -> list[str]:
+    """Return the closing notes: what each problem means, how much of the baseline was covered, and the outcome."""
     verdicts = {change.verdict for change in changes}
     trials = [row for row in baseline.rows if row.status != "n/a"]
     n_cells = len({(row.method, row.scenario) for row in trials})
-    pairs: Counter[tuple[str, Scenario]] = Counter()  # by cell, the most that any metric has
+    pairs: Counter[tuple[str, Scenario]] = Counter()  # for each cell, the most pairs that any metric has
     for change in (change for change in changes if not change.is_missing):
         cell = change.method, change.scenario
         pairs[cell] = max(pairs[cell], len(change.pairs) if change.is_comparable else 0)
-    notes = [f"{verdict.capitalize()}: {why}" for verdict, why in _EXPLANATIONS.items() if verdict in verdicts]
+    notes = [Aside(f"{verdict.capitalize()}: {why}") for verdict, why in _EXPLANATIONS.items() if verdict in verdicts]
     return [
         *notes,
         f"The run covers {len(pairs)} of the baseline's {count(n_cells, 'cell')} "
@@ -164,8 +173,11 @@ def _summary(baseline: Run, changes: Sequence[Change]) -> list[str]:
 
 
 def against_paper(run: Run) -> Judgement:
+    """Judge each cell of the run that the paper prints."""
     cells = paper.comparisons(run)
     if not cells:
         recipes = " or ".join(table.recipe for table in paper.facts().tables.values())
-        raise InputError(f"The paper prints none of this run's cells. Compare a run of {recipes}.")
+        raise InputError(
+            "nothing-to-compare", "The paper prints none of this run's cells.", f"Compare a run of {recipes}."
+        )
     return Judgement(grids(run), [paper_record(cell) for cell in cells], paper.outcome(cells))

@@ -6,21 +6,21 @@ from typing import Any
 from hetbench.core.text import count, listed, quoted
 from hetbench.views.formats import Record, Table, render
 
-SHOWN = 20  # to a person, unless asked for more
+SHOWN = 20  # Formats for people show this many features by default.
 
 
 def render_features(records: Sequence[Record], about: Mapping[Any, Any], top: int | None, format: str) -> str:
-    """`records` has every feature, the most important first. `about` says how they were ranked."""
+    """Write the top features. `records` has them all, the most important first; `about` says how they were ranked."""
     if format in ("csv", "json"):
         return render(format, [], records[:top])
     rows = [_row(record) for record in records[: top or SHOWN]]
     n_reliable = sum(record["reliable"] for record in records)
-    summary = f"Reliable, as chance hardly ever makes a feature look so good: {n_reliable:,} of {len(records):,}."
+    summary = f"Reliable, and so very unlikely to be chance: {n_reliable:,} of {len(records):,}."
     notes = [
         summary if n_reliable else "No feature is reliable: chance alone could give this ranking.",
         "Importance is a share of the target's variance, from 0 to 1: what the feature explains alone, or what "
-        f"{about['method']} loses on test rows when it is shuffled, whichever is more. Stability is the share of "
-        "splits in which it beats what the luckiest feature reaches by chance.",
+        f"{about['method']} loses on test rows when it is permuted, whichever is more. Stability is the share of "
+        "splits in which it does better than the best feature does by chance.",
         *background_of(about),
         "This shows association, not cause. A feature may stand in for another, or for a batch that was not named.",
     ]
@@ -30,6 +30,7 @@ def render_features(records: Sequence[Record], about: Mapping[Any, Any], top: in
 
 
 def background_of(about: Mapping[Any, Any]) -> list[str]:
+    """Return the notes on the batch and the covariates that the features were judged against."""
     notes = []
     if batch := about.get("batch"):
         notes.append(

@@ -1,24 +1,26 @@
-"""The table of a run on many data sets: these down, methods across, and under them each method's standing."""
+"""The table of a run on many data sets: a row for each data set, a column for each method, and ranks at the bottom."""
 
 import math
 
 from hetbench.analysis.scores.ranking import ranking
 from hetbench.analysis.scores.scoreboard import Scoreboard
+from hetbench.core.messages import spelled
 from hetbench.core.metrics import Metric
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Scenario
 from hetbench.views.caveats import NO_RANKS, UNRANKED, ranking_caveats, time_caveats
 from hetbench.views.formats import Aside, Styled, Table
-from hetbench.views.notes import cautions, data_notes, positive_classes, variant_notes
-from hetbench.views.words import averaged_over, marked_ids, mean_and_sd, printed_names, run_title, which_is_better
+from hetbench.views.notes import cell_notes, data_notes, positive_classes, suite_note, variant_notes
+from hetbench.views.numbers import mean_and_sd
+from hetbench.views.words import averaged_over, marked_ids, printed_names, run_title, which_is_better
 
 _PARTLY_FAILED = "†"
-_MOST_ACROSS_A_PAGE = 5  # methods, with their labels level and each sd at full size
+_MOST_ACROSS_A_PAGE = 5  # With more methods than this, LaTeX rotates their labels and shrinks each sd.
 
 
 def brief_decimals(metric: Metric) -> int:
-    """So that a dozen columns fit a page."""
-    return 1 if "%" in metric.title else metric.decimals
+    """Return a number of decimals that lets a dozen columns fit on a page."""
+    return 1 if metric.unit else metric.decimals
 
 
 def row_name(board: Scoreboard, scenario: Scenario) -> str:
@@ -39,7 +41,7 @@ def _score(board: Scoreboard, method: MethodSpec, scenario: Scenario, is_best: b
 
 
 def league_table(board: Scoreboard, for_a_paper: bool = False) -> Table:
-    """A paper gets labels and each sd, for which a terminal has no room."""
+    """Return the table of scores and ranks. For a paper it has labels and sds, which would not fit a terminal."""
     run, metric, methods, ranked = board.run, board.metric, board.methods, ranking(board)
     rows: list[list[str | Styled]] = []
     for scenario in board.scenarios:
@@ -77,7 +79,7 @@ def _seconds(seconds: float) -> str:
 def _notes(board: Scoreboard, ranked: list[str], names: dict[str, str], for_a_paper: bool) -> list[str]:
     has_rivals = len(board.competitors) > 1
     of_ranks = "Rank 1 is the best. A win is a row's best score, shared or not. " if has_rivals else ""
-    notes = [board.run.suite.note, *variant_notes(board.methods, names if for_a_paper else None)]
+    notes = [*suite_note(board.run), *variant_notes(board.methods, for_a_paper)]
     notes += [
         "Bold: a row's best." if for_a_paper and has_rivals else "",
         f"{of_ranks}The fit time is the median over the rows.",
@@ -87,7 +89,7 @@ def _notes(board: Scoreboard, ranked: list[str], names: dict[str, str], for_a_pa
     notes += [*time_caveats(board, names), *ranking_caveats(board, names)]
     if has_rivals and len(ranked) < len(board.competitors):
         notes.append(UNRANKED if ranked else NO_RANKS)
-        notes.append(Aside("`--focus METHOD` ranks a method on the data sets that it was run on."))
+        notes.append(Aside(f"{spelled('focus', 'METHOD')} ranks a method on the data sets that it was run on."))
     cells = board.cells()
     if any(cell.failures for cell in cells):
         notes.append("In a mean, a failed split has the score of ignoring the features.")
@@ -95,5 +97,5 @@ def _notes(board: Scoreboard, ranked: list[str], names: dict[str, str], for_a_pa
         notes.append(f"{_PARTLY_FAILED}: some splits failed.")
     if any(cell.status == "not run" for cell in cells):
         notes.append("–: not run.")
-    notes += cautions(board, [cell for cell in cells if cell.status != "not run"], marks_gaps=False)
+    notes += cell_notes(board, [cell for cell in cells if cell.status != "not run"], counts_splits=False)
     return [*filter(None, notes), *positive_classes(board, [board.metric]), *data_notes(board.run, board.scenarios)]

@@ -41,6 +41,7 @@ def metrics() -> Table:
 
 
 def _tasks(tasks: Sequence[TaskName]) -> str:
+    """Name these tasks in a few words."""
     if set(tasks) >= set(CLASSIFICATION):
         return "any" if "regression" in tasks else "classes or labels"
     return ", ".join(tasks)
@@ -56,6 +57,7 @@ def suites() -> Table:
 
 
 def render_pending(study: "Study", folder: Path, format: str) -> str:
+    """Write how many trials of each cell a study would run, and how many it would take from the cache."""
     to_run = Counter(trial.cell for trial in study.pending)
     applicable = Counter(trial.cell for trial in study.trials if study.plan.applies(*trial.cell[:2]))
     header = ["method", "dataset", "n_train", "to_run", "cached"]

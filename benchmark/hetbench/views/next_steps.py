@@ -11,6 +11,7 @@ from hetbench.views.paper import agreement
 
 
 def next_steps(run: Run, folder: Path) -> Iterator[str]:
+    """Yield a line for each command that suits this run, after its agreement with the paper if that applies."""
     typed, boards, specs = shlex.quote(folder.as_posix()), scoreboards(run), run.suite.datasets
     if any(board.is_as_in_the_paper for board in boards) and (matches := agreement(run)):
         yield matches

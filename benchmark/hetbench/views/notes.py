@@ -1,34 +1,43 @@
-"""The notes under a table: what is to be kept in mind about its scores, times and data."""
+"""The notes under a table of scores, which say what to keep in mind about its methods, cells and data."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from hetbench.analysis.scores import variants
 from hetbench.analysis.scores.scoreboard import Scoreboard
+from hetbench.core.messages import spelled
 from hetbench.core.metrics import Metric
 from hetbench.core.text import count
-from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario
+from hetbench.views.designs import design_words
 from hetbench.views.formats import Aside
+from hetbench.views.tasks import task_words
+from hetbench.views.words import paper_labels
 
 
-def variant_notes(methods: Sequence[MethodSpec], printed_names: Mapping[str, str] | None = None) -> list[str]:
-    """What each method is that `hetbench list methods` would not explain. A paper gets names in place of ids."""
-    by_text: dict[str, dict[str, None]] = {}
+class ReadingWarning(Aside):
+    """A note that repeats a warning from when the data was read."""
+
+
+def suite_note(run: Run) -> list[str]:
+    """Return the suite's own note, if it has one. It is an aside, because it often names commands or options."""
+    return [Aside(run.suite.note)] if run.suite.note else []
+
+
+def variant_notes(methods: Sequence[MethodSpec], for_a_paper: bool = False) -> list[str]:
+    """Explain each method that `hetbench list methods` does not. A paper gets labels in place of ids."""
+    labels, by_text = paper_labels(methods), dict[str, dict[str, None]]()
     for method in methods:
-        name, text = method.id, _explanation(method)
-        if printed_names:
-            base, with_, rest = text.partition(" with ")
-            name = f"“{printed_names[method.id].removesuffix(' (changed)')}”"  # it may hold commas and equals signs
-            text = catalogue.methods()[base].full_label + with_ + rest if base in catalogue.methods() else text
-        if text:
+        name = f"“{labels[method.id]}”" if for_a_paper else method.id  # A label may hold commas and equals signs.
+        if text := _explanation(method, for_a_paper):
             by_text.setdefault(text, {})[name] = None
     return [f"{', '.join(whose)}: {text.removesuffix('.')}." for text, whose in by_text.items()]
 
 
-def _explanation(method: MethodSpec) -> str:
-    if method.swept:  # its name has the values
+def _explanation(method: MethodSpec, for_a_paper: bool) -> str:
+    """Say how the method differs from the built-in one that it is based on, or else what it is."""
+    if method.swept:  # Its name already gives the values.
         return ""
     original, changes = variants.original(method), variants.changes(method).items()
     settings = ", ".join(f"{name} = {v if isinstance(v, str) else json.dumps(v)}" for name, v in changes)
@@ -38,10 +47,11 @@ def _explanation(method: MethodSpec) -> str:
         return "" if method.is_object else method.about
     if method.id != original.id and method.about != original.about:
         return method.about
-    return f"{original.id} with {settings}" if settings else ""
+    return f"{original.full_label if for_a_paper else original.id} with {settings}" if settings else ""
 
 
 def positive_classes(board: Scoreboard, metrics: Sequence[Metric]) -> list[str]:
+    """Name each data set's positive class, if any of these metrics depends on it."""
     if not {"sensitivity", "specificity", "average-precision"} & {metric.name for metric in metrics}:
         return []
     tasks = {scenario.dataset: board.run.task(scenario) for scenario in board.scenarios}
@@ -49,11 +59,15 @@ def positive_classes(board: Scoreboard, metrics: Sequence[Metric]) -> list[str]:
     for dataset, task in tasks.items():
         if task.has_positive:
             whose = f" of {dataset}" if len(tasks) > 1 else ""
-            notes.append(f"The positive class{whose} is '{task.positive_name}'. Choose another with --positive.")
-    return notes
+            notes.append(f"The positive class{whose} is '{task.positive_name}'.")
+    return [*notes, Aside(f"Choose another positive class with {spelled('positive')}.")] if notes else []
 
 
-def cautions(board: Scoreboard, cells: Sequence[Cell], marks_gaps: bool = True) -> list[str]:
+def cell_notes(board: Scoreboard, cells: Sequence[Cell], counts_splits: bool = True) -> list[str]:
+    """Explain the cells that lack a full score, and add any caution that the design calls for.
+
+    `counts_splits` says whether the table shows "(k of n)" in a cell whose mean leaves out some splits.
+    """
     notes = []
     if left_out := [method.id for method in board.run.suite.methods if method not in board.methods]:
         notes.append(f"n/a for this kind of data: {', '.join(left_out)}.")
@@ -64,29 +78,35 @@ def cautions(board: Scoreboard, cells: Sequence[Cell], marks_gaps: bool = True) 
     if any(cell.status == "not recorded" for cell in cells):
         notes.append("not recorded: this run is older than that metric. Run it again to get it.")
     if any(cell.status == "ok" and len(cell.by_rep) < len(cell.rows) for cell in cells):
-        where = "(k of n): the metric is undefined on the other" if marks_gaps else "Means leave out some"
+        where = "(k of n): the metric is undefined on the other" if counts_splits else "Means leave out some"
         notes.append(f"{where} splits, whose test rows have one class, or one value.")
-    of_designs = dict.fromkeys(board.run.design(scenario).caution for scenario in board.scenarios)
+    of_designs = dict.fromkeys(design_words(board.run, scenario).caution() for scenario in board.scenarios)
     return notes + [caution for caution in of_designs if caution]
 
 
 def data_notes(run: Run, scenarios: Sequence[Scenario]) -> list[str]:
-    """What is to be kept in mind about the user's own data, whichever way its scores are shown."""
-    notes: list[str] = []
+    """Return the notes on each of the user's own data sets: any imbalance, and the warnings from reading it."""
     one_of_each = {scenario.dataset: scenario for scenario in scenarios if run.spec(scenario).file}
-    for scenario in one_of_each.values():
-        notes += _imbalance(run, scenario)
-        notes += [Aside(f"Warning from reading {scenario.dataset}: {text}") for text in run.info(scenario).warnings]
-    return notes
+    return [note for one in one_of_each.values() for note in (*_imbalance(run, one), *reading_warnings(run, one))]
+
+
+def reading_warnings(run: Run, scenario: Scenario) -> list[str]:
+    """Return the warnings that the run recorded when it read this scenario's data."""
+    return [ReadingWarning(f"Warning from reading {scenario.dataset}: {text}") for text in run.info(scenario).warnings]
+
+
+def without_reading_warnings(notes: Sequence[str]) -> list[str]:
+    """Drop the warnings from reading the data, for output that has shown them already."""
+    return [note for note in notes if not isinstance(note, ReadingWarning)]
 
 
 def _imbalance(run: Run, scenario: Scenario) -> list[str]:
     info, task, optimise = run.info(scenario), run.task(scenario), run.suite.optimise
-    imbalance = task.imbalance(info.target_sizes, info.rows)
+    imbalance = task_words(task).imbalance(info.profile)
     if not imbalance:
         return []
     fact = f"{scenario.dataset} {imbalance}"
     if optimise and task.metric(optimise).has_threshold:
         return [f"{fact}. Decision thresholds were tuned for {optimise}."]
-    remedy = f"--optimise {task.metric_for_rare} tunes for them."
-    return [f"{fact}, so a method can err seldom and still miss the rare ones. {remedy}"]
+    remedy = Aside(f"{spelled('optimise', task.metric_for_rare)} tunes for the rare ones.")
+    return [f"{fact}, so a method can have a low error and still miss the rare ones.", remedy]

@@ -4,17 +4,20 @@ import math
 from dataclasses import replace
 
 from hetbench.analysis.scores.coverage import coverage
-from hetbench.analysis.scores.pairwise import AgainstBest, HeadToHead, against_rivals
+from hetbench.analysis.scores.pairwise import AgainstBest, HeadToHead, WhyNoP, against_rivals
 from hetbench.analysis.scores.ranking import Ranking, ranked_scenarios
 from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA
 from hetbench.core.text import count
 from hetbench.experiment.plan.suite import MethodSpec
+from hetbench.experiment.store.run import Run
 from hetbench.views.caveats import UNRANKED, ranking_caveats, selection_caveats
+from hetbench.views.designs import design_words
 from hetbench.views.formats import Record, Styled, Table
-from hetbench.views.words import heading, headings, marked_ids, method_names, p_text, printed_names, signed
+from hetbench.views.numbers import difference_text, p_text
+from hetbench.views.words import heading, headings, marked_ids, method_names, printed_names
 
-_FEWEST_FOR_A_TEST = 6  # data sets: five wins in five have p = 0.0625
+_FEWEST_FOR_A_TEST = 6  # With fewer data sets, even winning them all gives p ≥ 0.0625.
 
 
 def _significance(p: float) -> Styled:
@@ -22,14 +25,16 @@ def _significance(p: float) -> Styled:
 
 
 def mean_difference(board: Scoreboard, pair: HeadToHead) -> str:
+    """Write the mean difference between two methods. It is a percentage if the metric has the target's units."""
     if math.isnan(pair.mean_difference):
         return "–"
     if board.metric.has_units:
-        return f"{signed(pair.mean_difference, 1)}%"
-    return signed(pair.mean_difference, board.metric.decimals)
+        return f"{difference_text(pair.mean_difference, 1)}%"
+    return difference_text(pair.mean_difference, board.metric.decimals)
 
 
 def focus_table(board: Scoreboard, focus: MethodSpec, for_a_paper: bool = False) -> Table:
+    """Return the wins, losses and tests of one method against each other method, across the data sets."""
     pairs, names = against_rivals(board, focus), printed_names(board) if for_a_paper else marked_ids(board)
     rows: list[list[str | Styled]] = []
     for pair in pairs:
@@ -64,19 +69,20 @@ def focus_records(board: Scoreboard, focus: MethodSpec) -> list[Record]:
 
 
 def against_best_table(board: Scoreboard, comparison: AgainstBest) -> Table:
+    """Return each method's difference from the best on one scenario, with its interval and any p-value."""
     names, decimals = method_names(board), board.metric_on(comparison.scenario).decimals
     rows: list[list[str | Styled]] = []
     for id, other in sorted(comparison.others.items(), key=lambda item: abs(item[1].mean)):
         low, high = other.interval
-        interval = "–" if math.isnan(low) else f"{signed(low, decimals)} to {signed(high, decimals)}"
-        rows.append([names[id], signed(other.mean, decimals), interval, "–".join(map(str, other.tally))])
+        interval = "–" if math.isnan(low) else f"{difference_text(low, decimals)} to {difference_text(high, decimals)}"
+        rows.append([names[id], difference_text(other.mean, decimals), interval, "–".join(map(str, other.tally))])
         if not comparison.why_no_p:
             rows[-1].append(_significance(other.p))
     header = ["Method", "Difference", "95% interval", "Won–tied–lost"]
     if not comparison.why_no_p:
         header.append("p (Holm)")
 
-    notes = [f"No p-values: {comparison.why_no_p}."] if comparison.why_no_p else []
+    notes = [f"No p-values: {_why_no_p(board.run, comparison)}."] if comparison.why_no_p else []
     lacks_intervals = any(math.isnan(other.half_interval) for other in comparison.others.values())
     if lacks_intervals and len(board.run.splits(comparison.scenario)) > 1:
         notes.append("–: the difference does not vary between splits, so its spread cannot be estimated.")
@@ -88,7 +94,22 @@ def against_best_table(board: Scoreboard, comparison: AgainstBest) -> Table:
     return Table(title, header, [rows], notes)
 
 
+def _why_no_p(run: Run, comparison: AgainstBest) -> str:
+    scenario = comparison.scenario
+    match comparison.why_no_p:
+        case WhyNoP.ONE_SPLIT:
+            return "there is only one split"
+        case WhyNoP.NOT_RESAMPLES:
+            return design_words(run, scenario).why_not_resamples()
+        case WhyNoP.LARGE_TEST_SET:
+            n_test = run.info(scenario).rows - scenario.n_train
+            return f"with more test rows ({n_test:,}) than training rows ({scenario.n_train:,}) the test is weak"
+        case _:
+            return "the intervals, which are the verdict's, already show which differences are significant"
+
+
 def ranking_table(board: Scoreboard, ranking: Ranking) -> Table:
+    """Return each method's average rank, and its rank on each data set."""
     names = method_names(board)
     rows = [
         [names[method.id], f"{average:.2f}", *(f"{rank:g}" for rank in by_dataset)]
@@ -98,8 +119,8 @@ def ranking_table(board: Scoreboard, ranking: Ranking) -> Table:
     notes = []
     if any(len(group) > 1 for group in ranking.datasets):
         notes.append("Columns of one data set count once: methods are ranked by their mean rank over those columns.")
-    if floors := [names[method.id] for method in board.methods if method.is_dummy]:
-        notes.append(f"Left out, as a floor that ignores the features is no competitor: {', '.join(floors)}.")
+    if dummies := [names[method.id] for method in board.methods if method.is_dummy]:
+        notes.append(f"Left out, as a dummy that ignores the features is no competitor: {', '.join(dummies)}.")
     notes += ranking_caveats(board, names)
     if len(ranking.methods) < len(board.competitors):
         notes.append(UNRANKED)

@@ -5,13 +5,14 @@ from dataclasses import replace
 from hetbench.analysis.gating import paper
 from hetbench.analysis.gating.paper import PRINTED_SPLITS, Comparison, PrintedTable, comparisons, published
 from hetbench.experiment.store.run import Run
-from hetbench.views.formats import Record, Table
+from hetbench.views.formats import Aside, Record, Table
 from hetbench.views.notes import variant_notes
-from hetbench.views.words import cell_text, heading, headings, marked, mean_and_sd, run_title, signed
+from hetbench.views.numbers import cell_text, mean_and_sd, signed
+from hetbench.views.words import heading, headings, marked, run_title
 
 
 def grids(run: Run) -> list[Table]:
-    """One for each printed table that the run has cells of."""
+    """Return a table, with its notes, for each of the paper's tables that the run has cells of."""
     by_table: dict[PrintedTable, list[Comparison]] = {}
     for cell in comparisons(run):
         by_table.setdefault(cell.theirs.table, []).append(cell)
@@ -22,9 +23,10 @@ def grids(run: Run) -> list[Table]:
 
 
 def grid(run: Run, cells: list[Comparison]) -> Table:
+    """Return a table of these cells, each with the published value in brackets."""
     texts = {(cell.method.id, cell.scenario): _beside_published(cell) for cell in cells}
     scenarios = [scenario for scenario in run.scenarios if any(cell.scenario == scenario for cell in cells)]
-    # The printed names, since a suite may call a row something else.
+    # The paper's names are used, since a suite may call a row something else.
     names = {cell.method.id: marked(cell.printed_method.full_label, cell.method) for cell in cells}
     rows = [[name, *(texts.get((id, scenario), "") for scenario in scenarios)] for id, name in names.items()]
     title = f"{run_title(run)}: our {cells[0].metric.title}, with the published value in brackets"
@@ -49,7 +51,7 @@ def paper_record(cell: Comparison) -> Record:
 
 
 def agreement(run: Run) -> str:
-    """How many cells match the paper, and why any is not judged. Nothing if it prints none of them."""
+    """Say how many cells match the paper, and why any are not judged. Return "" if the paper has none of them."""
     cells = comparisons(run)
     text = ""
     if judged := [cell for cell in cells if cell.is_judged]:
@@ -60,6 +62,7 @@ def agreement(run: Run) -> str:
 
 
 def paper_notes(run: Run, cells: list[Comparison]) -> list[str]:
+    """Return the notes for a comparison with the paper: the tolerance, each miss, and the total reproduced."""
     tables = dict.fromkeys(cell.theirs.table for cell in cells)
     notes = [*(table.note for table in tables if table.note), *_why_not_judged(cells)]
     if not (judged := [cell for cell in cells if cell.is_judged]):
@@ -87,18 +90,18 @@ def _miss(run: Run, cell: Comparison) -> str:
 
 
 def _why_not_judged(cells: list[Comparison]) -> list[str]:
-    """A sentence for each reason."""
-    reasons = []
+    """Return a sentence for each way in which the run departs from the published experiment."""
+    notes = []
     for departure in dict.fromkeys(cell.departure for cell in cells if cell.departure):
         own = [cell for cell in cells if cell.departure == departure]
         ids, table = ", ".join(dict.fromkeys(cell.method.id for cell in own)), own[0].theirs.table
-        reasons.append(
-            {
-                paper.Departure.AS_DESCRIBED: f"{table.why_described_differs}; `hetbench run --suite {table.recipe}` "
-                "reproduces it",
-                paper.Departure.SETTINGS: f"the settings of {ids} are not the paper's",
-                paper.Departure.TUNING: "its methods were not tuned by --optimise, and these were",
-                paper.Departure.SPLITS: "these folds are not its splits",
-            }[departure]
-        )
-    return [f"Not judged against the paper: {reason}." for reason in reasons]
+        reasons = {
+            paper.Departure.AS_DESCRIBED: table.why_described_differs,
+            paper.Departure.SETTINGS: f"the settings of {ids} are not the paper's",
+            paper.Departure.TUNING: "these methods were tuned for a metric of your choice, and the paper's were not",
+            paper.Departure.SPLITS: "these folds are not its splits",
+        }
+        notes.append(f"Not judged against the paper: {reasons[departure]}.")
+        if departure == paper.Departure.AS_DESCRIBED:
+            notes.append(Aside(f"`hetbench run --suite {table.recipe}` reproduces it."))
+    return notes

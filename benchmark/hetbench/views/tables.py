@@ -1,7 +1,6 @@
-"""A run as a table: methods down, and across either data sets, as in the paper, or the metrics of one data set."""
+"""A run's scores as a table with a row for each method. Its columns are data sets, or the metrics of one data set."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, product
@@ -11,10 +10,11 @@ from hetbench.core.metrics import Metric
 from hetbench.experiment.store.run import Cell, Scenario
 from hetbench.views.caveats import selection_caveats, time_caveats
 from hetbench.views.formats import Emphasis, Record, Styled, Table
-from hetbench.views.notes import cautions, data_notes, positive_classes, variant_notes
+from hetbench.views.notes import cell_notes, data_notes, positive_classes, suite_note, variant_notes
+from hetbench.views.numbers import cell_text
 from hetbench.views.words import (
     averaged_over,
-    cell_text,
+    has_n_in_heading,
     heading,
     marked,
     marked_ids,
@@ -29,7 +29,7 @@ EMPHASIS = "Bold: the best. Italics: the second best, if within one sd of the be
 
 
 def emphases(cells: Sequence[Cell], metric: Metric) -> list[Emphasis]:
-    """Bold for the best as printed; italics for the second best when it is within one sd of the best."""
+    """Return each cell's emphasis: bold for the best as printed, italic for the second if within one sd of it."""
     shown = [round(-direction(metric) * cell.mean, metric.decimals) for cell in cells]
     ranked = sorted({value for value in shown if not math.isnan(value)})
     if sum(cell.status == "ok" for cell in cells) < 2:
@@ -45,7 +45,7 @@ def emphases(cells: Sequence[Cell], metric: Metric) -> list[Emphasis]:
 
 
 def _scores(board: Scoreboard, scenario: Scenario) -> list[Styled]:
-    """A cell for each method. One that ignores the features is no competitor, so it is never marked."""
+    """Return each method's cell on this scenario. Only competitors can get an emphasis."""
     competitors, metric = board.competitors, board.metric_on(scenario)
     marks = emphases([board.cell(method, scenario) for method in competitors], metric)
     by_id = {method.id: mark for method, mark in zip(competitors, marks, strict=True)}
@@ -60,11 +60,11 @@ def _laid_out(
     notes: list[str],
     for_a_paper: bool = False,
 ) -> Table:
+    """Assemble a table from its columns of cells, adding the methods' names and the notes that every table has."""
     if for_a_paper:
-        names, explained = printed_names(board, with_group=False), variant_notes(board.methods, printed_names(board))
+        names = printed_names(board, with_group=False)
     else:
         names = {m.id: marked(method_name(board.run, m, with_group=False), m) for m in board.methods}
-        explained = variant_notes(board.methods)
     has_groups = any(method.group for method in board.methods)
     sections = []
     for group, rows in groupby(zip(board.methods, *shown, strict=True), lambda row: row[0].group):
@@ -77,8 +77,8 @@ def _laid_out(
     labels = ["", "Method"] if has_groups else ["Method"]
     caveats = selection_caveats(board, printed_names(board) if for_a_paper else marked_ids(board))
     notes = [
-        *filter(None, [board.run.suite.note]),
-        *explained,
+        *suite_note(board.run),
+        *variant_notes(board.methods, for_a_paper),
         *notes,
         *caveats,
         *data_notes(board.run, board.scenarios),
@@ -92,12 +92,12 @@ def _spread(board: Scoreboard) -> str:
 
 
 def table(board: Scoreboard, for_a_paper: bool = False) -> Table:
-    """One metric, with a column for each data set and training size."""
+    """Return the table of one metric, with a column for each data set and training size."""
     run, metric = board.run, board.metric
     title = f"{run_title(run)}: {metric.title} ({_spread(board)}; {which_is_better(metric)})"
     headings = [heading(run, scenario) for scenario in board.scenarios]
-    notes = cautions(board, board.cells())
-    if any(re.search(r" n [=≈] \d+$", text) for text in headings):
+    notes = cell_notes(board, board.cells())
+    if any(has_n_in_heading(run, scenario) for scenario in board.scenarios):
         notes.insert(0, "n is the number of training rows.")
     notes += positive_classes(board, [metric])
     if for_a_paper and len(board.competitors) > 1:
@@ -107,30 +107,32 @@ def table(board: Scoreboard, for_a_paper: bool = False) -> Table:
 
 
 def main_metrics_table(board: Scoreboard) -> Table:
+    """Return the table of a single scenario, with a column for each main metric and one for the fit time."""
     run = board.run
     (scenario,) = board.scenarios
     task = run.task(scenario)
     metrics = [task.metric(name) for name in dict.fromkeys([board.metric.name, *task.main_metrics])]
     times = [run.cell(method.id, scenario, "seconds") for method in board.methods]
     shown = [_scores(replace(board, metric=metric), scenario) for metric in metrics]
-    for cells in shown[1:]:  # a failure is said once
+    for cells in shown[1:]:  # A failure is shown only in the first column.
         cells[:] = [Styled("") if time.failures else cell for cell, time in zip(cells, times, strict=True)]
     seconds = [board.seconds(method, scenario) for method in board.methods]
     shown.append([Styled("" if math.isnan(mean) else f"{mean:.2f}") for mean in seconds])
 
     name = ": ".join(dict.fromkeys([run_title(run), scenario.dataset]))
     title = f"{name}, {training_rows(run, scenario)} ({_spread(board)})"
-    headings = [*(metric.name + (", %" if "%" in metric.title else "") for metric in metrics), "fit, s"]
+    headings = [*(metric.name + (f", {metric.unit}" if metric.unit else "") for metric in metrics), "fit, s"]
     lower = [metric.name for metric in metrics if metric.lower_is_better]
     notes = [f"Lower is better for {' and '.join(lower)}, and higher for the other scores."]
     if with_units := [metric.name for metric in metrics if metric.has_units]:
         notes[0] += f" {' and '.join(with_units)} are in the target's units."
     notes += [*time_caveats(board, marked_ids(board)), *positive_classes(board, metrics)]
-    notes += cautions(board, [run.cell(m.id, scenario, metric.name) for m in board.methods for metric in metrics])
+    notes += cell_notes(board, [run.cell(m.id, scenario, metric.name) for m in board.methods for metric in metrics])
     return _laid_out(board, title, headings, shown, notes)
 
 
 def records(board: Scoreboard) -> list[Record]:
+    """Return each method's mean and sd on each scenario, as records for CSV or JSON."""
     result: list[Record] = []
     for method, scenario in product(board.run.suite.methods, board.scenarios):
         cell = board.cell(method, scenario)

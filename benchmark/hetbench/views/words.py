@@ -1,30 +1,20 @@
-"""What methods and scenarios are called, and how numbers are written."""
+"""What methods, runs and scenarios are called in tables and sentences."""
 
-import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from hetbench.analysis.scores.scoreboard import AS_IN_THE_PAPER, TIE, Scoreboard
+from hetbench.analysis.scores.scoreboard import AS_IN_THE_PAPER, Scoreboard
 from hetbench.analysis.scores.variants import is_changed
 from hetbench.core.metrics import Metric
 from hetbench.experiment.plan.suite import MethodSpec
-from hetbench.experiment.store.run import Cell, Run, Scenario
+from hetbench.experiment.store.run import Run, Scenario
+from hetbench.views.designs import design_words
 
 
-def signed(value: float, decimals: int) -> str:
-    return f"{value if abs(value) * 10**decimals > TIE else 0:+.{decimals}f}".replace("-", "−")
-
-
-def p_text(p: float) -> str:
-    if math.isnan(p):
-        return "–"
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def p_clause(p: float) -> str:
-    text = p_text(p)
-    return f"p {text}" if text.startswith("<") else f"p = {text}"
+def joined(items: Sequence[str]) -> str:
+    """Join the items as in a sentence: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def which_is_better(metric: Metric) -> str:
@@ -36,7 +26,7 @@ def run_title(run: Run) -> str:
 
 
 def marked(name: str, method: MethodSpec) -> str:
-    """A built-in method's name must not pass for that method when its settings are others."""
+    """Add "changed" to the name of a built-in method whose settings were changed, so that it cannot pass for it."""
     if not is_changed(method):
         return name
     return f"{name.removesuffix(')')}, changed)" if name.endswith(")") else f"{name} (changed)"
@@ -47,7 +37,7 @@ def _label(method: MethodSpec, with_group: bool) -> str:
 
 
 def method_name(run: Run, method: MethodSpec, with_group: bool = True) -> str:
-    """The label with the id that options take, or the id alone where a built-in label only respells it."""
+    """Return the method's label with its id in brackets, or only the id if the label merely respells it."""
     label = _label(method, with_group)
     if run.suite.name in AS_IN_THE_PAPER:
         return label
@@ -55,28 +45,38 @@ def method_name(run: Run, method: MethodSpec, with_group: bool = True) -> str:
     return method.id if respells or label == method.id else f"{label} ({method.id})"
 
 
+def named(run: Run, id: str) -> str:
+    """Return the name of the run's method that has this id."""
+    return method_name(run, next(method for method in run.suite.methods if method.id == id))
+
+
 def method_names(board: Scoreboard) -> dict[str, str]:
-    """By id. Methods that share a name are told apart by their ids."""
+    """Return each method's name, by id. Methods that would share a name are called by their ids."""
     names = {method.id: marked(method_name(board.run, method), method) for method in board.methods}
     uses = Counter(names.values())
     return {id: name if uses[name] == 1 else id for id, name in names.items()}
 
 
 def marked_ids(board: Scoreboard) -> dict[str, str]:
+    """Return each method's id, marked if its settings were changed, by id."""
     return {method.id: marked(method.id, method) for method in board.methods}
 
 
-def printed_names(board: Scoreboard, with_group: bool = True) -> dict[str, str]:
-    """By id, for a paper, whose readers have no use for ids unless two methods share a label."""
-    full = {method.id: _printed_label(method, with_group=True) for method in board.methods}
+def paper_labels(methods: Sequence[MethodSpec], with_group: bool = True) -> dict[str, str]:
+    """Return each method's label for a paper, by id. The id is added only if two methods share a label."""
+    full = {method.id: _printed_label(method, with_group=True) for method in methods}
     uses = Counter(full.values())
-    return {
-        m.id: marked(_printed_label(m, with_group) + (f" ({m.id})" if uses[full[m.id]] > 1 else ""), m)
-        for m in board.methods
-    }
+    return {m.id: _printed_label(m, with_group) + (f" ({m.id})" if uses[full[m.id]] > 1 else "") for m in methods}
+
+
+def printed_names(board: Scoreboard, with_group: bool = True) -> dict[str, str]:
+    """Return each method's label for a paper, by id, marked if the method's settings were changed."""
+    labels = paper_labels(board.methods, with_group)
+    return {method.id: marked(labels[method.id], method) for method in board.methods}
 
 
 def _printed_label(method: MethodSpec, with_group: bool) -> str:
+    """Return the method's label. For one row of a sweep, it is followed by the values of the swept parameters."""
     if not (method.swept and method.swept.label):
         return _label(method, with_group)
     values = method.id.removeprefix(method.swept.method)
@@ -86,38 +86,32 @@ def _printed_label(method: MethodSpec, with_group: bool) -> str:
 
 
 def averaged_over(board: Scoreboard) -> str:
-    """Such as "10 splits". Empty where there is only one."""
-    run = board.run
-    n_splits = {scenario: len(run.splits(scenario)) for scenario in board.scenarios}
-    return " or ".join(dict.fromkeys(run.design(scenario).spread(n) for scenario, n in n_splits.items() if n > 1))
+    """Say what the scoreboard's means are taken over, such as "10 splits". Return "" if there is only one split."""
+    described = [design_words(board.run, scenario) for scenario in board.scenarios]
+    return " or ".join(dict.fromkeys(words.splits() for words in described if words.n_splits > 1))
 
 
-def training_rows(run: Run, scenario: Scenario) -> str:
-    return f"{'' if run.design(scenario).has_exact_size else 'about '}{scenario.n_train:,} training rows"
+def training_rows(run: Run, scenario: Scenario, noun: str = "rows") -> str:
+    """Say how large the scenario's training sets are, such as "about 80 training rows"."""
+    return f"{'' if run.design(scenario).has_exact_size else 'about '}{scenario.n_train:,} training {noun}"
+
+
+def has_n_in_heading(run: Run, scenario: Scenario) -> bool:
+    """Return whether the scenario's heading gives its training size in the paper's style, such as "n = 200"."""
+    spec = run.spec(scenario)
+    return not spec.file and (run.task(scenario).is_headed_by_size or len(spec.train_sizes) > 1)
 
 
 def heading(run: Run, scenario: Scenario) -> str:
+    """Return the scenario's name, for the heading of a column or a section."""
     spec = run.spec(scenario)
     if spec.file:
         return f"{spec.name}, {training_rows(run, scenario)}"
     name = spec.name.replace("-", " ").capitalize()
-    if not run.task(scenario).is_headed_by_size and len(spec.train_sizes) == 1:
+    if not has_n_in_heading(run, scenario):
         return name
     return f"{name} n {'=' if run.design(scenario).has_exact_size else '≈'} {scenario.n_train}"
 
 
 def headings(run: Run, scenarios: Iterable[Scenario]) -> list[str]:
     return [heading(run, scenario) for scenario in scenarios]
-
-
-def mean_and_sd(mean: float, sd: float, decimals: int) -> str:
-    return f"{mean:z.{decimals}f}" + ("" if math.isnan(sd) else f" ± {sd:.{decimals}f}")
-
-
-def cell_text(cell: Cell, metric: Metric) -> str:
-    if cell.status == "failed":
-        return f"failed {cell.failures} of {len(cell.rows)}"
-    if cell.status != "ok":
-        return cell.status
-    partial = f" ({len(cell.by_rep)} of {len(cell.rows)})" if len(cell.by_rep) < len(cell.rows) else ""
-    return mean_and_sd(cell.mean, cell.std, metric.decimals) + partial

@@ -46,15 +46,30 @@ def test_the_methods_paragraph_is_written_from_the_run(own_run):
     text, *references = sections(own_run({"svm": 3, "log-s": 1}, **options))["Methods, for a paper"].paragraphs
     for fact in (
         *("116 samples in 58 groups", "(102 'a', 14 'b')", "4 stratified random splits", "about 92 training samples"),
-        *("C (1, 10, 100, 1000)", "decision threshold", "Matthews correlation was svm", "p = 0.050", "hetbench 9.9"),
+        *(
+            "C (1, 10, 100, 1000)",
+            "decision threshold",
+            "Matthews correlation was obtained with an RBF-kernel support vector machine",
+            "p = 0.050",
+            "hetbench 9.9",
+        ),
     ):
         assert fact in text
+    assert [word for word in ("svm", "log-s", "hetbench.", "sklearn", "--", "`") if word in text] == []
     assert [reference.split()[0].rstrip(",") for reference in references] == ["Pedregosa", "Reeve", "Tsamardinos"]
+
+
+@pytest.mark.parametrize("skills", [{"svm": 2}, {"dummy": 0}], ids=["verdict", "no verdict"])
+def test_the_page_gives_a_warning_once(own_run, skills):
+    found = sections(own_run(skills, sizes=[60, 92], reps=2, warnings=["Leaky."])).values()
+    texts = [text for section in found for text in section.paragraphs]
+    texts += [note for section in found for table in section.tables for note in table.notes]
+    assert " ".join(texts).count("Leaky.") == 1
 
 
 def test_what_cannot_be_shown_gets_a_line(own_run):
     def lost(run, dataset):
-        raise InputError("Cannot find it.")
+        raise InputError("not-found", "Cannot find it.")
 
     assert "Cannot find it." in sections(own_run({"svm": 2}, reps=2), lost)["Features"].paragraphs[0]
     assert "No verdict" in sections(own_run({"dummy": 0}, reps=2))["Verdict"].paragraphs[0]
@@ -92,4 +107,4 @@ def test_one_metric_and_one_best_method_lead_the_whole_page(own_run, metric):
     assert found["Against the best method"].tables[0].title.endswith(f"against {best}")
     (results,) = found["Results"].tables
     assert "error" in results.title if metric else results.header[1] == "auc"
-    assert f"was {best}" in found["Methods, for a paper"].paragraphs[0]
+    assert f"obtained with {best}" in found["Methods, for a paper"].paragraphs[0]

@@ -1,14 +1,13 @@
 """What the page says, without drawing it."""
 
-import pytest
 
 from hetbench.analysis.gating.paper import published_cells
 from hetbench.analysis.scores.scoreboard import scoreboards
-from hetbench.core.errors import InputError
 from hetbench.views.figures.panels import figure_labels, stems
 from hetbench.views.figures.scores import off_scale
 from hetbench.views.page.chapters import chapters
 from hetbench.views.page.results import result_tables
+from support import refused
 
 SCORES = {"a": [3, 5, 4, 6], "b": [2, 5, 5, 3], "c": [9, 8, 9, 7]}
 
@@ -63,7 +62,7 @@ def test_a_metric_applies_to_the_runs_that_have_it(make_run):
     multi = make_run({("d", 800): SCORES}, "auc", data={"d": {"task": "multi-label"}})
     first, second = (chapter.families[0].sections[0].tables[0].title for chapter in chapters([single, multi], "ndcg@3"))
     assert "test error" in first and "nDCG@3" in second
-    with pytest.raises(InputError, match="not a metric of binary data"):
+    with refused("unsuitable-metric", "binary data"):
         chapters([single], "ndcg@3")
 
 

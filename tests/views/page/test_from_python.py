@@ -8,9 +8,9 @@ import matplotlib
 import pytest
 from matplotlib.figure import Figure
 
-from hetbench import InputError, RunResult, load_run
+from hetbench import RunResult, load_run
 from hetbench.views.page.chapters import chapters
-from support import hetbench
+from support import hetbench, refused
 
 
 @pytest.mark.parametrize("format", ["text", "latex", "csv"])
@@ -20,9 +20,9 @@ def test_a_table_is_what_show_prints(format):
 
 
 def test_a_wrong_format_or_file_is_refused(in_tmp):
-    with pytest.raises(InputError, match="Did you mean 'latex'"):
+    with refused("unknown-name", "Did you mean 'latex'"):
         load_run("table3").table("LaTeX")
-    with pytest.raises(InputError, match=r"ends in \.html"):
+    with refused("wrong-suffix", "ends in .html"):
         load_run("table3").report("report.pdf")
 
 
@@ -33,7 +33,7 @@ def test_only_our_own_pages_and_figures_are_replaced(make_run, in_tmp):
     for path in in_tmp / "report.html", *(in_tmp / "figures").iterdir():
         ours = path.read_bytes()
         path.write_text("mine")
-        with pytest.raises(InputError, match="left alone"):
+        with refused("would-overwrite"):
             result.report(figures="figures")
         assert path.read_text() == "mine"
         path.write_bytes(ours)

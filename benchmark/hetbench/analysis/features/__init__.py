@@ -1,7 +1,7 @@
-"""Which of the user's columns carry the signal.
+"""Ranking the user's features by how much of the target they explain.
 
-Shuffling one feature among thousands of correlated ones changes nothing, and a feature that matters only together with
-another shows nothing alone. So each is judged both ways, as a share of the target's variance.
+Permuting one feature among thousands of correlated ones changes nothing, and a feature that matters only together with
+another shows nothing by itself. So each feature is judged both ways, as a share of the target's variance.
 """
 
 import warnings
@@ -17,6 +17,7 @@ from hetbench.analysis.features import association, reliance
 from hetbench.analysis.statistics import corrected_p_of_gain
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
+from hetbench.core.messages import Option, Text
 from hetbench.core.progress import OnProgress
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.execute import OnRunning
@@ -28,18 +29,18 @@ from hetbench.experiment.plan.costs import Size, trial_seconds
 from hetbench.experiment.plan.method import Method
 
 N_SPLITS = 10
-LEVEL = 0.01  # for each of the two tests: the chance that it calls any feature of pure noise reliable
+LEVEL = 0.01  # the probability that each of the two tests calls any feature reliable when all are noise
 LEAST_STABILITY = 0.5
 
-_MOST_ROWS = 5000  # more would sharpen little, and cost much
-_WORTH_WORKERS = 2  # seconds of fitting
+_MOST_ROWS = 5000  # More rows would add much time and little precision.
+_WORTH_WORKERS = 2  # Worker processes are started for more than this many seconds of fitting.
 
 
 class OnSplit(NamedTuple):
-    """Each feature's shares."""
+    """The share of the target's variance that each feature explains on one split."""
 
-    alone: Array  # on the training rows
-    in_model: Array  # on the test rows
+    alone: Array  # by association, on the training rows
+    in_model: Array  # by permutation importance, on the test rows
 
 
 def feature_table(
@@ -51,27 +52,27 @@ def feature_table(
     progress: OnProgress,
     jobs: int | None = None,
 ) -> pd.DataFrame:
-    """A row a feature, the most important first."""
+    """Return a table with a row for each feature, the most important first."""
     fraction = dataset.design.train_fraction(n_train, len(dataset.y))
     dataset, rng = _working_rows(dataset), np.random.default_rng(seed)
     n_rows, n_features = dataset.X.shape
     size = dataset.train_size(fraction)
     splits = [dataset.split(size, rep) for rep in dataset.design.splits(1, N_SPLITS)]
 
-    alone, chance = association.alone(dataset, np.arange(n_rows)), association.chance(dataset, rng)
+    alone, test = association.alone(dataset, np.arange(n_rows)), association.permutation_test(dataset, rng)
     form, seeds = method.for_task(dataset.task.name), rng.integers(2**31, size=len(splits)).tolist()
     trials = [Trial(form, "the data", size, rep, 0, seeds[rep], rows, optimise) for rep, rows in enumerate(splits)]
     on_splits = _on_splits(trials, dataset, jobs, progress)
     in_model = np.array([shares.in_model for shares in on_splits])
-    # Scaled down, as luck reaches further on fewer rows.
+    # The shares are scaled down, because noise explains more of fewer rows.
     on_training_rows = [shares.alone * len(rows.train) / n_rows for shares, rows in zip(on_splits, splits, strict=True)]
-    stands_out = np.maximum(on_training_rows, in_model) > chance.usual_best
+    stands_out = np.maximum(on_training_rows, in_model) > test.median_best
 
-    p = chance.p
+    p = test.p
     # Few groups give the same test set again, which is no new evidence.
-    if len({frozenset(rows.test.tolist()) for rows in splits}) == len(splits) > 1:  # with Bonferroni's correction
+    if len({frozenset(rows.test.tolist()) for rows in splits}) == len(splits) > 1:  # The factor is Bonferroni's.
         p = np.minimum(p, corrected_p_of_gain(in_model, 1 / fraction - 1, least_sd=1e-3) * n_features)
-    alone = (alone - association.by_luck(dataset)).clip(0)
+    alone = (alone - association.expected_from_noise(dataset)).clip(0)
     used, stability = in_model.mean(axis=0).clip(0), stands_out.mean(axis=0)
     table = {
         "feature": dataset.feature_names or [f"X{number + 1}" for number in range(n_features)],
@@ -86,7 +87,7 @@ def feature_table(
 
 
 def _working_rows(dataset: Dataset) -> Dataset:
-    """Those that may train, thinned if many. They are split at random, unless that would foresee the future."""
+    """Return the trainable rows, or a sample if they are many. They get random splits unless they are in time order."""
     rows = np.arange(dataset.n_pool)
     if len(rows) > 1.2 * _MOST_ROWS:
         rows = np.sort(dataset.take(rows).split(_MOST_ROWS, 1).train)
@@ -94,12 +95,14 @@ def _working_rows(dataset: Dataset) -> Dataset:
 
 
 def _on_splits(trials: list[Trial], dataset: Dataset, jobs: int | None, progress: OnProgress) -> list[OnSplit]:
+    """Fit the method on each split, reporting progress, and return the features' shares in the order of the trials."""
     id, found = trials[0].method.spec.id, dict[Trial, OnSplit]()
     tracker = Tracker(len(trials), progress, noun="splits", prefix=f"Fitting {id}: ")
     with closing(_finished(trials, dataset, jobs, tracker.running)) as finished:
         for trial, result in finished:
             if isinstance(result, Outcome):
-                raise InputError(f"{id} failed ({result.cause}). Choose another --method.")
+                remedy = Text("Choose another ", Option("method"), ".")
+                raise InputError("method-failed", f"{id} failed ({result.cause}).", remedy)
             found[trial] = result
             tracker.finished()
     return [found[trial] for trial in trials]
@@ -108,17 +111,19 @@ def _on_splits(trials: list[Trial], dataset: Dataset, jobs: int | None, progress
 def _finished(
     trials: list[Trial], dataset: Dataset, jobs: int | None, on_running: OnRunning
 ) -> Generator[tuple[Trial, OnSplit | Outcome], None, None]:
+    """Yield each trial with its result, from worker processes if they are needed for speed or safety."""
     first, executor = trials[0], LocalExecutor(jobs, None, trials)
     seconds = trial_seconds(first.method, Size.of(dataset, first.n_train), first.optimise)
     is_slow = seconds is None or seconds * len(trials) > _WORTH_WORKERS
-    if first.method.runs_other_code or (executor.width > 1 and is_slow):  # other code may crash its process
+    if first.method.runs_other_code or (executor.width > 1 and is_slow):  # Other code may crash its process.
         return executor.results(_on_split, iter(trials), {first.data_key: dataset}, on_running)
     return ((trial, _on_split(trial, dataset)) for trial in trials)
 
 
 def _on_split(trial: Trial, dataset: Dataset) -> OnSplit | Outcome:
+    """Fit the method on one split, and return the features' shares or the outcome that describes its failure."""
     try:
-        # The run gave the warnings, and the cores are shared out among splits.
+        # The run has already shown these warnings, and each split gets only one core.
         with warnings.catch_warnings(action="ignore"), parallel_config(backend="sequential"):
             model = new_model(trial.method, dataset, trial.seed, trial.optimise)
             fit_on_rows(model, dataset, trial.split.train, trial.seed)

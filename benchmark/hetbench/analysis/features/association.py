@@ -1,33 +1,27 @@
-"""How much of the target each feature explains alone, beyond the batch and the covariates, and what luck would."""
+"""How much of the target's variance each feature explains by itself, beyond the batch and the covariates."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import linalg, sparse
 
+from hetbench.analysis.statistics import centred_ranks
 from hetbench.core.arrays import Array
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs.permutations import codes
 from hetbench.experiment.model.signal import centred
 
-_N_SHUFFLES = 499
+_N_PERMUTATIONS = 499
 _CELLS_AT_ONCE = 2**22
-_NOTHING_LEFT = 1e-3  # of a feature's length, once the background is taken away
-
-
-def centred_ranks(X: Array) -> Array:
-    """Of each column. A gap has the middle one."""
-    ranks = pd.DataFrame(X).rank()
-    return np.nan_to_num(ranks.to_numpy() - ranks.mean().to_numpy())
+_NOTHING_LEFT = 1e-3  # A feature is ignored if removing the background leaves less than this share of its norm.
 
 
 class Background(NamedTuple):
-    """What a feature gets no credit for, on some rows."""
+    """The effects of batches and covariates on some rows, for which a feature gets no credit."""
 
-    strata: Array  # such as the batches
-    basis: Array  # orthonormal columns, of what the covariates can explain within those
+    strata: Array  # each row's stratum, such as its batch
+    basis: Array  # orthonormal columns that span what the covariates can explain within the strata
 
     @classmethod
     def of(cls, dataset: Dataset, rows: Array) -> "Background":
@@ -36,43 +30,43 @@ class Background(NamedTuple):
             values = dataset.X[rows, column]
             if column in dataset.categorical:
                 terms += [values == level for level in np.unique(values)]
-            else:  # a curve, lest a feature get the credit for a covariate's bend
-                ranks = centred_ranks(values)[:, 0] / len(rows)
+            else:  # A cubic keeps a feature from getting credit for a covariate's nonlinear effect.
+                ranks = centred_ranks(values) / len(rows)
                 terms += [ranks, ranks**2, ranks**3, np.isnan(values)]
         if not terms:
             return cls(strata, np.empty((len(rows), 0)))
         return cls(strata, linalg.orth(centred(np.array(terms, float).T, strata), rcond=1e-8))
 
     def residuals(self, values: Array) -> Array:
-        """Of rows × columns."""
+        """Return the values, rows × columns, with the effects of the strata and the covariates removed."""
         values, basis = centred(values, self.strata), self.basis.astype(values.dtype)
         return values - basis @ (basis.T @ values)
 
-    def alike(self, values: Array) -> Array:
-        """A code for each row, equal where the background leads one to expect about the same of this feature."""
-        expected = centred_ranks(self.basis @ (self.basis.T @ centred_ranks(values)))[:, 0]
+    def similar_rows(self, values: Array) -> Array:
+        """Return a code for each row, equal where the background predicts a similar value of this feature."""
+        expected = centred_ranks(self.basis @ (self.basis.T @ centred_ranks(values[:, None])))[:, 0]
         return codes(self.strata, np.floor(4 * expected / len(values)))
 
 
-class Chance(NamedTuple):
-    """What shuffled targets say of each feature's share on its own."""
+class PermutationTest(NamedTuple):
+    """The result of testing each feature's own share of the variance against permuted targets."""
 
-    p: Array  # allowing for the number of features
-    usual_best: Array  # the share that the luckiest of all the features reaches in half of the shuffles
+    p: Array  # each feature's p-value, corrected for the number of features
+    median_best: Array  # the share that each feature needs to match the best feature of a median permutation
 
 
 def _explained(dataset: Dataset, rows: Array, sources: Array) -> Iterator[tuple[Array, Array]]:
-    """Some features at a time, and the share of the target's variance that each adds: features × versions of it.
+    """Yield batches of features, each with the shares of variance that they explain: features × permutations.
 
-    `sources` is rows × versions: whose target, less the background, each row has. A number explains through its
-    ranks, and a category through the mean of each value.
+    `sources` is rows × permutations, and gives the row whose residual target each row receives. A numeric feature
+    explains through its ranks, and a categorical one through the mean of each category.
     """
     X, background = dataset.X[rows], Background.of(dataset, rows)
     ranked = dataset.task.ranked(dataset.y[rows]).astype(np.float32)
     targets = background.residuals(ranked)
 
     def versions() -> Iterator[Array]:
-        """One output at a time, to spare memory."""
+        """Yield the permuted targets one output at a time, to save memory."""
         return (background.residuals(output[sources]) for output in targets.T)
 
     share_left = np.sum(targets**2) / max(ranked.var(axis=0).sum() * len(rows), 1e-9)
@@ -98,14 +92,15 @@ def _explained(dataset: Dataset, rows: Array, sources: Array) -> Iterator[tuple[
 
 
 def alone(dataset: Dataset, rows: Array) -> Array:
+    """Return the share of the target's variance that each feature explains by itself on these rows."""
     shares = np.zeros(dataset.X.shape[1])
     for columns, explained in _explained(dataset, rows, np.arange(len(rows))[:, None]):
         shares[columns] = explained[:, 0]
     return shares
 
 
-def by_luck(dataset: Dataset) -> Array:
-    """The share that each feature explains, on average, if it is noise."""
+def expected_from_noise(dataset: Dataset) -> Array:
+    """Return the share of variance that each feature would explain, on average, if it were noise."""
     rows = np.arange(len(dataset.y))
     degrees, background = np.ones(dataset.X.shape[1]), Background.of(dataset, rows)
     for column in dataset.categorical:
@@ -115,17 +110,17 @@ def by_luck(dataset: Dataset) -> Array:
     return share_left * degrees / max(len(rows) - background.strata.max() - 1 - background.basis.shape[1], 1)
 
 
-def chance(dataset: Dataset, rng: np.random.Generator) -> Chance:
-    """Westfall and Young's test: a feature is set against the luckiest of all the features in each shuffle."""
+def permutation_test(dataset: Dataset, rng: np.random.Generator) -> PermutationTest:
+    """Run Westfall and Young's test, which compares each feature with the best of all in each permutation."""
     rows = np.arange(len(dataset.y))
-    sources = np.vstack([rows, dataset.design.permutation_scheme(dataset).sources(_N_SHUFFLES, rng)]).T
+    sources = np.vstack([rows, dataset.design.permutation_scheme(dataset).sources(_N_PERMUTATIONS, rng)]).T
     real, mean, sd = np.zeros((3, dataset.X.shape[1]))
-    luckiest = np.zeros(sources.shape[1])
+    maxima = np.zeros(sources.shape[1])
     for columns, shares in _explained(dataset, rows, sources):
-        # On the scale of correlations, where no one version can set a feature's spread. Rounding is no spread.
+        # Square roots are like correlations, so no one permutation dominates the sd. Its floor ignores rounding.
         roots = np.sqrt(shares)
         mean[columns], sd[columns] = roots.mean(axis=1), np.maximum(roots.std(axis=1), 1e-4)
         z = (roots - mean[columns, None]) / sd[columns, None]
-        real[columns], luckiest = z[:, 0], np.maximum(luckiest, z.max(axis=0))
-    as_lucky = len(luckiest) - np.searchsorted(np.sort(luckiest), real - 1e-3)
-    return Chance(as_lucky / len(luckiest), (mean + np.median(luckiest) * sd) ** 2)
+        real[columns], maxima = z[:, 0], np.maximum(maxima, z.max(axis=0))
+    n_as_large = len(maxima) - np.searchsorted(np.sort(maxima), real - 1e-3)
+    return PermutationTest(n_as_large / len(maxima), (mean + np.median(maxima) * sd) ** 2)

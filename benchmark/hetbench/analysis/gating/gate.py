@@ -20,15 +20,17 @@ from scipy import stats
 
 from hetbench.analysis.scores.scoreboard import Scoreboard, direction, scoreboards
 from hetbench.core.errors import InputError
+from hetbench.core.messages import Option, Text
 from hetbench.core.metrics import Metric
 from hetbench.experiment.store.run import Run, Scenario
 
-LEVEL = 0.005  # the chance of any false "worse" in one comparison
-BORROWED_DEGREES = 4
-MIN_PAIRS = 3
-GROSS = 10  # tolerances: erratic damage inflates its own noise, so a loss this large is never passed as noise
-WIDEST = 20  # tolerances: under a wider threshold, "same" would say next to nothing
-ROUNDING = 4  # tolerances: the most noise that a deterministic method is allowed on another processor
+LEVEL = 0.005  # the probability of any false "worse" in one comparison of two runs
+BORROWED_DEGREES = 4  # the degrees of freedom that a cell's variance takes from other cells
+MIN_PAIRS = 3  # the fewest paired splits from which noise is estimated
+# The next three are multiples of the metric's tolerance.
+GROSS = 10  # Erratic damage inflates its own noise, so a loss this large never passes as noise.
+WIDEST = 20  # With a wider threshold than this, "same" would mean almost nothing.
+ROUNDING = 4  # A deterministic method is allowed at most this much noise on another processor.
 EXACT = 1e-9
 # Predicted classes can stay the same while their order or their probabilities get worse, so these are judged as well.
 EXTRA_METRICS = ("auc", "log-loss")
@@ -40,6 +42,8 @@ Outcome = Literal["Passed", "Failed", "Cannot judge"]
 
 @dataclass(frozen=True)
 class Change:
+    """The change in one metric of one cell, from the baseline to the run. A cell is a method on a scenario."""
+
     method: str
     scenario: Scenario
     metric: Metric
@@ -48,11 +52,11 @@ class Change:
     new_failures: int = 0
     is_missing: bool = False  # the baseline has the cell, or this metric of it, and the run does not
     is_comparable: bool = True
-    is_recorded: bool = True  # an older run lacks the metrics that came after it
+    is_recorded: bool = True  # false if either run is older than the metric
     is_extra: bool = False  # the metric is judged beside the run's own, without having been asked for
     is_deterministic: bool = False
     has_same_processor: bool = False
-    noise: float = math.nan  # the size of change that noise could explain
+    noise: float = math.nan  # the largest change that noise could explain
     given_tolerance: float | None = None
 
     @property
@@ -65,18 +69,19 @@ class Change:
 
     @property
     def loss(self) -> float:
+        """The mean change, signed so that a positive value is worse."""
         return -direction(self.metric) * fmean(self.differences)
 
     @property
     def means(self) -> tuple[float, float]:
-        """The run's and the baseline's."""
+        """The run's mean and the baseline's mean, over the paired splits."""
         if not (self.pairs and self.is_comparable):
             return math.nan, math.nan
         return fmean(new for new, _ in self.pairs), fmean(old for _, old in self.pairs)
 
     @property
     def at_size(self) -> Metric:
-        """The metric, with the decimals and the usual tolerance that suit the baseline's score."""
+        """The metric, with the decimals and the default tolerance that suit the baseline's score."""
         return self.metric.at_size(self.means[1])
 
     @property
@@ -93,6 +98,7 @@ class Change:
 
     @property
     def threshold(self) -> float:
+        """The size that a change must exceed to count as better or worse."""
         if not self.can_be_judged:
             return math.nan
         if not self.has_noise:
@@ -129,7 +135,7 @@ class Change:
 
 
 class ExactChange(Change):
-    """Each split counts, whichever way it moved: changes can cancel in a mean."""
+    """A change in which every split counts, whichever way it moved, because changes can cancel in a mean."""
 
     @property
     def can_be_judged(self) -> bool:
@@ -177,11 +183,13 @@ def exact_changes(run: Run, baseline: Run, metrics: Sequence[str] = (), partial:
 
 
 def _paired(run: Run, baseline: Run, metrics: Sequence[str | None], partial: bool) -> list[Change]:
+    """Pair the trials of the two runs, and return a change for each cell and metric, without its noise."""
     boards = {(board.metric, board.scenarios[0]): board for name in metrics for board in scoreboards(baseline, name)}
     found = [change for board in boards.values() for change in _changes_on(board, run)]
     shared = [change for change in found if _has_cell(run, change)]
     if not shared:
-        raise InputError("The two runs have no cell in common: no method, data set and training size that both ran.")
+        cause = "The two runs have no cell in common: no method, data set and training size that both ran."
+        raise InputError("nothing-to-compare", cause, "Compare two runs of the same suite.")
     # A method may lack one of several metrics in both runs, as an SVM lacks a log loss. The others then judge it.
     scored = {(change.method, change.scenario) for change in shared if change.pairs}
     shared = [c for c in shared if c.pairs or c.n_unpaired or not c.is_recorded or (c.method, c.scenario) not in scored]
@@ -194,6 +202,7 @@ def _has_cell(run: Run, change: Change) -> bool:
 
 
 def _extra_changes(run: Run, baseline: Run, partial: bool) -> list[Change]:
+    """Return the changes in the metrics that are judged without having been asked for."""
     names = {*EXTRA_METRICS, *(board.metric.name for board in scoreboards(run))}
     boards = [
         replace(board, metric=metric)
@@ -213,16 +222,23 @@ def _changes_on(baseline: Scoreboard, run: Run) -> list[Change]:
 
 
 def _with_tolerance(found: list[Change], tolerance: float) -> list[Change]:
+    """Give every change the user's tolerance, after checking that one value can suit them all."""
     if not 0 < tolerance < math.inf:
-        raise InputError(f"A tolerance of {tolerance:g} cannot be used. Give a positive number, in the metric's units.")
+        remedy = "Give a positive number, in the metric's units."
+        raise InputError("bad-tolerance", f"A tolerance of {tolerance:g} cannot be used.", remedy)
     if len({(change.metric.tolerance, change.metric.has_units) for change in found}) > 1:
         metrics = " and ".join(dict.fromkeys(change.metric.name for change in found))
-        remedy = "Compare on one metric at a time, such as --metric auc, or leave out --tolerance."
-        raise InputError(f"One tolerance cannot suit both {metrics}, whose units differ. {remedy}")
+        raise InputError(
+            "bad-tolerance",
+            f"One tolerance cannot suit both {metrics}, whose units differ.",
+            Text("Compare on one metric at a time, such as ", Option("metric", "auc"), "."),
+            Text("Without ", Option("tolerance"), ", each metric has its own."),
+        )
     return [replace(change, given_tolerance=tolerance) for change in found]
 
 
 def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metric) -> Change | None:
+    """Return the change in one cell, or None if the method does not apply there in the baseline."""
     new, old = (source.cell(method, scenario, metric.name) for source in (run, baseline))
     if all(row.status == "n/a" for row in old.rows):
         return None
@@ -231,7 +247,7 @@ def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metr
     old_rows = {row.rep: row for row in old.rows}
     shared = [(row, old_rows[row.rep]) for row in new.rows if row.rep in old_rows]
     same_data = run.info(scenario).checksum == baseline.info(scenario).checksum
-    # A run that did not find out, as an older one, leaves it to the other.
+    # If one run did not record whether the method is deterministic, the other run decides.
     findings = {source.description.deterministic.get(method) for source in (run, baseline)} - {None}
     processor = run.processor(method, [scenario])
     return Change(
@@ -250,6 +266,7 @@ def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metr
 
 
 def _noise(change: Change, judged: list[Change]) -> float:
+    """Return the largest mean change that noise could explain, by the moderated t-test."""
     column = [other for other in judged if other.scenario == change.scenario and other.metric == change.metric]
     # A method with no randomness says nothing about the others' noise.
     lenders = [other for other in column if other is not change and other.variance > 0 and not other.is_deterministic]
@@ -257,13 +274,14 @@ def _noise(change: Change, judged: list[Change]) -> float:
     borrowed = min(BORROWED_DEGREES, sum(len(other.pairs) - 1 for other in lenders))
     squares = own_degrees * change.variance
     if lenders:
-        # The median, so that one broken method does not hide another.
+        # The median is used so that one broken method does not hide another.
         squares += borrowed * median(other.variance for other in lenders)
     degrees = own_degrees + borrowed
     return float(stats.t.isf(LEVEL / len(judged), degrees)) * math.sqrt(squares / degrees / len(change.pairs))
 
 
 def outcome(changes: Sequence[Change]) -> Outcome:
+    """Return the result of the whole comparison. A failure outranks a cell that cannot be judged."""
     verdicts = {change.verdict for change in changes}
     if verdicts & set(ALARMS):
         return "Failed"

@@ -1,4 +1,4 @@
-"""A run beside the numbers that the paper prints."""
+"""Comparing a run with the numbers that the paper prints."""
 
 import csv
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ PRINTED_SPLITS = range(1, 11)
 
 
 class PrintedTable(Spec):
+    """A table of the paper, with the rules for comparing a run with it."""
+
     recipe: str  # the suite that reproduces it
     least_tolerance: float  # a cell is reproduced within the larger of its printed sd and this
     not_judged_with: str | None = None  # an estimator that the paper describes, and did not use for this table
@@ -28,6 +30,8 @@ class PrintedTable(Spec):
 
 
 class _Miss(Spec):
+    """A published cell that hetbench is known not to reproduce, with the explanation."""
+
     method: str
     dataset: str
     n_train: int
@@ -35,11 +39,15 @@ class _Miss(Spec):
 
 
 class PaperFacts(Spec):
+    """The contents of `paper.yaml`."""
+
     tables: dict[str, PrintedTable]
     explained_misses: list[_Miss]
 
 
 class Published(NamedTuple):
+    """One cell of a table of the paper."""
+
     table: PrintedTable
     metric: str
     mean: float
@@ -54,6 +62,7 @@ def facts() -> PaperFacts:
 
 @cache
 def published() -> dict[tuple[str, Scenario], Published]:
+    """Return the paper's cells, by method id and scenario."""
     with Path(__file__).with_name("published.csv").open(encoding="utf-8") as file:
         return {
             (row["method"], Scenario(row["dataset"], int(row["n_train"]))): Published(
@@ -64,6 +73,7 @@ def published() -> dict[tuple[str, Scenario], Published]:
 
 
 def has_only_printed_scenarios(board: Scoreboard) -> bool:
+    """Return whether the scoreboard is one of the paper's tables, with no data set or training size added."""
     return board.is_as_in_the_paper and set(board.scenarios) <= {scenario for _, scenario in published()}
 
 
@@ -72,7 +82,7 @@ def explained_misses() -> dict[tuple[str, Scenario], str]:
 
 
 class Departure(Enum):
-    """From what gave a printed number, so that a match would mean nothing, and a miss too."""
+    """A way in which a run differs from the published experiment, so that a match or a miss would mean nothing."""
 
     AS_DESCRIBED = auto()  # the run follows the paper's text, and the printed number did not
     SETTINGS = auto()
@@ -82,6 +92,8 @@ class Departure(Enum):
 
 @dataclass(frozen=True)
 class Comparison:
+    """One cell of a run, beside the published value."""
+
     method: MethodSpec
     scenario: Scenario
     metric: Metric
@@ -136,7 +148,7 @@ def _departure(run: Run, method: MethodSpec, scenario: Scenario, is_as_described
 
 
 def comparisons(run: Run) -> list[Comparison]:
-    """One for each cell of the run that the paper prints."""
+    """Return a comparison for each cell of the run that the paper prints."""
     printed = []
     for method, scenario in product(run.suite.methods, run.scenarios):
         theirs = published().get((method.id, scenario))
@@ -153,7 +165,7 @@ def comparisons(run: Run) -> list[Comparison]:
 
 
 def comparisons_on(board: Scoreboard) -> list[Comparison]:
-    """Of its own methods and data alone, so that a mixed run's Table 4 has no say in its Table 3."""
+    """Return the comparisons of this scoreboard alone, so that a run's Table 4 does not affect its Table 3."""
     run, names = board.run, {scenario.dataset for scenario in board.scenarios}
     datasets = tuple(spec for spec in run.suite.datasets if spec.name in names)
     suite = run.suite.model_copy(update={"datasets": datasets, "methods": tuple(board.methods)})
@@ -161,7 +173,7 @@ def comparisons_on(board: Scoreboard) -> list[Comparison]:
 
 
 def published_cells(board: Scoreboard) -> dict[tuple[str, Scenario], Comparison]:
-    """Table 4's nDCG@3 must never stand beside an AUC, nor any printed number beside a changed method."""
+    """Return the comparisons that may be shown beside the scores: same metric, and an unchanged method."""
     cells = [cell for cell in comparisons_on(board) if cell.metric == board.metric]
     return {(cell.method.id, cell.scenario): cell for cell in cells if not variants.is_changed(cell.method)}
 

@@ -31,6 +31,7 @@ class Coverage(NamedTuple):
 
 
 def coverage(board: Scoreboard, method: MethodSpec) -> Coverage:
+    """Return the data sets on which the method failed, was not run or has no score."""
     found = Coverage(set(), set(), set(), set())
     for scenario in board.scenarios:
         cell = board.cell(method, scenario)
@@ -46,7 +47,7 @@ def coverage(board: Scoreboard, method: MethodSpec) -> Coverage:
 
 
 def developed_on(board: Scoreboard, method: MethodSpec) -> set[str]:
-    """Return the data sets of the scoreboard that the method was tried on and developed on, as far as is known."""
+    """Return the data sets of the scoreboard that are known to have guided the method's design."""
     if not (method.module.partition(".")[0] == "hetbench" and method.estimator.endswith(_AUTO_ESTIMATORS)):
         return set()
     built_in = [scenario for scenario in board.scenarios if not board.run.spec(scenario).file]

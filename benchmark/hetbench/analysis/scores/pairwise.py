@@ -1,8 +1,9 @@
-"""Two methods at a time: each against the best, split by split, and one against the others, across data sets."""
+"""Comparisons of two methods: each against the best on one data set, and one against each across data sets."""
 
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from statistics import fmean
 
 import numpy as np
@@ -19,7 +20,7 @@ from hetbench.experiment.store.selection import selected
 
 @dataclass(frozen=True)
 class Difference:
-    """A method's score minus the best method's. Wins are the method's own."""
+    """A method's score minus the best method's. The tally counts the splits that this method won, tied and lost."""
 
     mean: float
     half_interval: float
@@ -31,50 +32,70 @@ class Difference:
         return self.mean - self.half_interval, self.mean + self.half_interval
 
 
+class WhyNoP(Enum):
+    """A reason why the corrected t-test is not made."""
+
+    ONE_SPLIT = auto()
+    NOT_RESAMPLES = auto()  # the splits are not independent draws of rows
+    LARGE_TEST_SET = auto()  # with more test rows than training rows, the test has little power
+    HAS_VERDICT = auto()  # the verdict's intervals answer the same question
+
+
 @dataclass(frozen=True)
 class AgainstBest:
+    """The difference of each method from the best one, on one scenario."""
+
     scenario: Scenario
     best: MethodSpec
     others: dict[str, Difference]  # by method id
-    why_no_p: str
+    why_no_p: WhyNoP | None
 
 
 def against_best(board: Scoreboard, scenario: Scenario) -> AgainstBest | None:
-    """None unless two methods have scores on the same splits. One that ignores the features is never the best."""
+    """Compare each method with the best one, split by split. Return None unless two methods share a split.
+
+    The dummy is compared too, but is never taken as the best.
+    """
     run, competitors = board.run, board.scored_competitors(scenario)
     if not competitors:
         return None
     best = competitors[ranks([board.loss(method, scenario) for method in competitors]).argmin()]
-    best_scores, n_rows = board.cell(best, scenario).by_rep, run.info(scenario).rows
-    why_no_p = run.design(scenario).why_no_paired_test(scenario.n_train, n_rows)
-    if len(run.splits(scenario)) == 1:
-        why_no_p = "there is only one split"
+    best_scores, why_no_p = board.cell(best, scenario).by_rep, _why_no_p(run, scenario)
+    test_to_train = run.info(scenario).rows / scenario.n_train - 1
     others, unit = {}, board.unit(scenario)
     for method in board.scored(scenario):
         scores = board.cell(method, scenario).by_rep
-        gaps = np.array([scores[rep] - best_scores[rep] for rep in scores if rep in best_scores]) / unit
-        if method is not best and len(gaps):
-            p = math.nan if why_no_p else corrected_p(gaps, n_rows / scenario.n_train - 1)
-            wins = tally(direction(board.metric) * gaps)
-            others[method.id] = Difference(unit * gaps.mean(), unit * half_interval(gaps), wins, p)
+        differences = np.array([scores[rep] - best_scores[rep] for rep in scores if rep in best_scores]) / unit
+        if method is not best and len(differences):
+            p = math.nan if why_no_p else corrected_p(differences, test_to_train)
+            wins = tally(direction(board.metric) * differences)
+            others[method.id] = Difference(unit * differences.mean(), unit * half_interval(differences), wins, p)
     adjusted = holm([other.p for other in others.values()])
     others = {id: replace(others[id], p=float(p)) for id, p in zip(others, adjusted, strict=True)}
     return AgainstBest(scenario, best, others, why_no_p) if others else None
 
 
+def _why_no_p(run: Run, scenario: Scenario) -> WhyNoP | None:
+    if len(run.splits(scenario)) == 1:
+        return WhyNoP.ONE_SPLIT
+    if not run.design(scenario).resamples_rows:
+        return WhyNoP.NOT_RESAMPLES
+    return WhyNoP.LARGE_TEST_SET if run.info(scenario).rows > 2 * scenario.n_train else None
+
+
 def with_intervals_of(verdict: Verdict, comparison: AgainstBest) -> AgainstBest:
-    """So that a page says one thing of how far each method is behind."""
+    """Replace the comparison's intervals by the verdict's, so that a report shows only one kind."""
     others = {
-        id: replace(comparison.others[id], half_interval=gap.high - gap.value, p=math.nan)
-        for id, gap in verdict.behind.items()
+        id: replace(comparison.others[id], half_interval=difference.high - difference.value, p=math.nan)
+        for id, difference in verdict.behind.items()
         if id in comparison.others
     }
-    return replace(comparison, others=others, why_no_p="the intervals, which are the verdict's, say as much")
+    return replace(comparison, others=others, why_no_p=WhyNoP.HAS_VERDICT)
 
 
 @dataclass(frozen=True)
 class HeadToHead:
-    """Wins and differences are the focus's own."""
+    """The record of the method in focus against one rival. Wins and differences are those of the focus."""
 
     rival: MethodSpec
     tally: Tally
@@ -84,7 +105,7 @@ class HeadToHead:
 
 
 def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Scoreboard, MethodSpec]]:
-    """Keep the data sets that the method was run on, failures included, so that it is ranked even if it lacks some."""
+    """Return the scoreboards, cut down to the data sets that this method was tried on, each with the method."""
     methods = {method.id: method for method in run.suite.methods}
     if id not in methods:
         raise unknown_name("method of this run", id, methods)
@@ -95,11 +116,13 @@ def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Sco
         if against_rivals(cut, focus):
             found.append((cut, focus))
     if not found:
-        raise InputError(f"{id} and another method have no data set on which both have a score. Choose another.")
+        cause = f"There is no data set on which both {id} and another method have a score."
+        raise InputError("nothing-to-compare", cause, "Choose another method.")
     return found
 
 
 def _narrowed(run: Run, id: str, datasets: Collection[str]) -> Run:
+    """Return the part of the run on these data sets, with a record of why the others were left out."""
     names = [spec.name for spec in run.suite.datasets]
     part = selected(run, datasets=[name for name in names if name in datasets])
     has_trials = {row.dataset for row in run.rows if row.method == id}
@@ -115,7 +138,7 @@ def head_to_head(board: Scoreboard, focus: MethodSpec, rival: MethodSpec) -> Hea
         return None
 
     def score(method: MethodSpec, scenario: Scenario) -> float:
-        if board.metric.has_units:  # so that a data set with large units does not outweigh the rest
+        if board.metric.has_units:  # Ratios keep a data set with large units from outweighing the rest.
             return math.log(board.ratio_to_best(method, scenario))
         return board.score(method, scenario)
 
@@ -131,7 +154,7 @@ def head_to_head(board: Scoreboard, focus: MethodSpec, rival: MethodSpec) -> Hea
 
 
 def against_rivals(board: Scoreboard, focus: MethodSpec) -> list[HeadToHead]:
-    """The strongest rival first."""
+    """Compare the method with each other competitor, and return the strongest rival first."""
     attempts = [head_to_head(board, focus, rival) for rival in board.competitors if rival.id != focus.id]
     pairs = [pair for pair in attempts if pair]
     adjusted = holm([pair.p for pair in pairs])

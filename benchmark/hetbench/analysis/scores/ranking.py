@@ -1,4 +1,4 @@
-"""Methods by their average rank over data sets."""
+"""Ranking methods by their average rank over data sets."""
 
 from dataclasses import dataclass
 from itertools import chain
@@ -12,7 +12,7 @@ from hetbench.data import builtin
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
 
-FEWEST_DATASETS = 5  # for Friedman's test
+FEWEST_DATASETS = 5  # Friedman's test is made only with at least this many.
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Ranking:
     """Average ranks, in which each distinct data set counts once."""
 
     methods: list[MethodSpec]  # the best first
-    datasets: list[list[Scenario]]
+    datasets: list[list[Scenario]]  # the scenarios of each distinct data set
     ranks: Array  # data sets × methods
     test: Friedman | None
 
@@ -29,19 +29,20 @@ class Ranking:
         return self.ranks.mean(axis=0)
 
 
-def _marks(run: Run, scenario: Scenario) -> set[object]:
-    """Scenarios that share any of these hold the same rows, whatever their target, groups or training size."""
+def _identities(run: Run, scenario: Scenario) -> set[object]:
+    """Return what identifies the scenario's rows. Two scenarios that share any of these count as one data set."""
     spec, info = run.spec(scenario), run.info(scenario)
-    # With the row count, because a run keeps only the last part of an absolute path.
+    # The row count is included because a run keeps only the last part of an absolute path.
     source = (spec.file, run.design(scenario).n_pool(info.rows)) if spec.file else builtin.origin(spec.name)
     return {info.checksum, source}
 
 
 def distinct_datasets(run: Run, scenarios: list[Scenario]) -> list[list[Scenario]]:
-    marks = {scenario: _marks(run, scenario) for scenario in scenarios}
+    """Group the scenarios that have the same rows, whatever their target, groups or training size."""
+    identities = {scenario: _identities(run, scenario) for scenario in scenarios}
     groups: list[list[Scenario]] = []
     for scenario in scenarios:
-        same = [group for group in groups if any(marks[scenario] & marks[other] for other in group)]
+        same = [group for group in groups if any(identities[scenario] & identities[other] for other in group)]
         groups = [group for group in groups if group not in same]
         groups.append([*chain.from_iterable(same), scenario])
     return sorted(groups, key=lambda group: scenarios.index(group[0]))
@@ -64,7 +65,7 @@ def ranking(board: Scoreboard) -> Ranking | None:
         return None
     by_scenario = {scenario: ranks([board.loss(method, scenario) for method in methods]) for scenario in scenarios}
     datasets = distinct_datasets(board.run, scenarios)
-    # Ranked again, since Friedman's test needs true ranks and not means of them.
+    # The means are ranked again, because Friedman's test needs true ranks.
     table = np.array([ranks(np.mean([by_scenario[scenario] for scenario in group], axis=0)) for group in datasets])
     order = np.argsort(table.mean(axis=0), kind="stable")
     test = friedman(table) if len(datasets) >= FEWEST_DATASETS else None

@@ -1,4 +1,4 @@
-"""A run's scores by one metric, methods × scenarios, and what is read straight off them."""
+"""A run's scores by one metric, as a table of methods × scenarios, and the summaries of that table."""
 
 import math
 from collections import Counter
@@ -15,7 +15,7 @@ from hetbench.experiment.store.run import Cell, Run, Scenario
 TIE = 1e-9
 
 AS_IN_THE_PAPER = ("table3", "table4", "table4-published")  # suites whose tables keep the printed names and layout
-_MANY = 6  # data sets, which then go down a table and not across
+_MANY = 6  # From this many data sets, a table has a row and not a column for each.
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Scoreboard:
     metric: Metric
     scenarios: list[Scenario]
     methods: list[MethodSpec]
-    is_asked_for: bool = False  # the metric
+    is_asked_for: bool = False  # the user or the suite named this metric
 
     @property
     def is_as_in_the_paper(self) -> bool:
@@ -38,7 +38,7 @@ class Scoreboard:
 
     @property
     def competitors(self) -> list[MethodSpec]:
-        """Without the floor, which ignores the features, and the model of the covariates alone."""
+        """The methods that can win, which are all but the dummy and the model of the covariates alone."""
         return [method for method in self.methods if method.competes]
 
     def cell(self, method: MethodSpec, scenario: Scenario) -> Cell:
@@ -48,14 +48,14 @@ class Scoreboard:
         return [self.cell(method, scenario) for method in self.methods for scenario in self.scenarios]
 
     def metric_on(self, scenario: Scenario) -> Metric:
-        """With the decimals that suit the scores there."""
+        """Return the metric, with the number of decimals that suits this scenario's scores."""
         return self.metric.at_size(median(self._means(scenario) or [0])) if self.metric.has_units else self.metric
 
     def unit(self, scenario: Scenario) -> float:
-        """What frees the scores there of the target's units: the best of them. 1 for a metric that has none."""
+        """Return the divisor that frees the scenario's scores of the target's units: the best score, or else 1."""
         if not (self.metric.has_units and any(means := self._means(scenario))):
             return 1
-        return max(min(means), TIE * max(means))  # a perfect fit scores 0
+        return max(min(means), TIE * max(means))  # A perfect fit scores 0, which cannot be divided by.
 
     def _means(self, scenario: Scenario) -> list[float]:
         scores = (self.score(method, scenario) for method in self.methods if not self.ranks_last(method, scenario))
@@ -69,20 +69,24 @@ class Scoreboard:
         cell = self.cell(method, scenario)
         if not cell.failures:
             return cell.mean
-        stand_ins = self._stand_ins(cell, scenario)
+        dummy_scores = self._dummy_scores(cell, scenario)
         lacks_metric = not cell.by_rep and cell.failures < len(cell.rows)
-        if None in stand_ins or lacks_metric:
+        if None in dummy_scores or lacks_metric:
             return math.nan
-        scores = [*cell.by_rep.values(), *(score for score in stand_ins if score is not None and not math.isnan(score))]
+        scores = [
+            *cell.by_rep.values(),
+            *(score for score in dummy_scores if score is not None and not math.isnan(score)),
+        ]
         return fmean(scores) if scores else math.nan
 
-    def _stand_ins(self, cell: Cell, scenario: Scenario) -> list[float | None]:
+    def _dummy_scores(self, cell: Cell, scenario: Scenario) -> list[float | None]:
+        """Return the dummy's score on each split where this cell failed, or None where the run cannot tell it."""
         return [self.run.dummy_score(scenario, row.rep, cell.metric) for row in cell.rows if row.status == "failed"]
 
     def ranks_last(self, method: MethodSpec, scenario: Scenario) -> bool:
         """Return whether the method failed on every split, or on some whose dummy score the run cannot tell."""
         cell = self.cell(method, scenario)
-        return bool(cell.failures) and (cell.failures == len(cell.rows) or None in self._stand_ins(cell, scenario))
+        return bool(cell.failures) and (cell.failures == len(cell.rows) or None in self._dummy_scores(cell, scenario))
 
     def loss(self, method: MethodSpec, scenario: Scenario) -> float:
         """Return the score, free of units and signed so that lower is better. A method that ranks last has infinity."""
@@ -98,17 +102,18 @@ class Scoreboard:
         return max(self.score(method, scenario) / self.unit(scenario), 1)
 
     def mixes_units(self, scenarios: Sequence[Scenario]) -> bool:
-        """Their scores can be compared by ratios, but not added."""
+        """Return whether these scenarios' scores have different units, so that only their ratios can be combined."""
         return self.metric.has_units and len({scenario.dataset for scenario in scenarios}) > 1
 
     def scored(self, scenario: Scenario) -> list[MethodSpec]:
+        """Return the methods that have a score on this scenario and no failed trial."""
         return [method for method in self.methods if self.cell(method, scenario).status == "ok"]
 
     def scored_competitors(self, scenario: Scenario) -> list[MethodSpec]:
         return [method for method in self.scored(scenario) if method.competes]
 
     def winners(self, scenario: Scenario) -> list[str]:
-        """The ids of those with the best mean. A method alone wins nothing."""
+        """Return the ids of the competitors with the best mean. A method with no rival wins nothing."""
         losses = {m.id: self.loss(m, scenario) for m in self.competitors if self.can_rank(m, scenario)}
         if len(losses) < 2:
             return []
@@ -117,20 +122,20 @@ class Scoreboard:
     def wins(self) -> Counter[str]:
         return Counter(id for scenario in self.scenarios for id in self.winners(scenario))
 
-    def gaps_to_best(self, scenario: Scenario) -> list[float]:
+    def distances_from_best(self, scenario: Scenario) -> list[float]:
         """Return each competitor's distance from the best: infinite where it ranks last, NaN where it has no score."""
         losses = [self.loss(method, scenario) for method in self.competitors]
         least = min(filter(math.isfinite, losses), default=0)
         return [loss - least for loss in losses]
 
     def mean(self, method: MethodSpec, scenarios: Sequence[Scenario]) -> float:
-        """Where the scenarios mix units, the geometric mean of its ratios to the best."""
+        """Return the method's mean score. If units differ, return the geometric mean of its ratios to the best."""
         if self.mixes_units(scenarios):
             return geometric_mean(self.ratio_to_best(method, scenario) for scenario in scenarios)
         return fmean(self.score(method, scenario) for scenario in scenarios)
 
     def means_by_split(self, method: MethodSpec, scenarios: Sequence[Scenario]) -> list[float]:
-        """Over the scenarios, for each repetition that has a score in all of them."""
+        """Return the method's mean over the scenarios, for each split that has a score in all of them."""
         scores = [self.cell(method, scenario).by_rep for scenario in scenarios]
         shared = [rep for rep in scores[0] if all(rep in by_rep for by_rep in scores)]
         if not self.mixes_units(scenarios):
@@ -164,7 +169,7 @@ class Scoreboard:
         return result
 
     def chosen_etas(self) -> dict[Scenario, dict[str, Counter[float]]]:
-        """By scenario and method id, how often cross-validation chose each η."""
+        """Return how often cross-validation chose each penalty η, by scenario and method id."""
         result: dict[Scenario, dict[str, Counter[float]]] = {}
         for scenario in self.scenarios:
             for method in self.methods:
@@ -173,16 +178,17 @@ class Scoreboard:
         return result
 
     def eta_counts(self) -> Counter[float]:
-        """Over all the cells."""
+        """Return how often cross-validation chose each penalty η, over all the cells."""
         return sum((counts for by_method in self.chosen_etas().values() for counts in by_method.values()), Counter())
 
 
 def direction(metric: Metric) -> int:
-    """Times a change of the score, it gives the gain."""
+    """Return 1 if a higher score is better, and -1 if a lower one is."""
     return -1 if metric.lower_is_better else 1
 
 
 def scoreboards(run: Run, metric: str | None = None) -> list[Scoreboard]:
+    """Return a scoreboard for each family of tasks in the run, by `metric` wherever that applies."""
     tasks = {scenario: run.task(scenario) for scenario in run.scenarios}
     all_tasks = [task.name for task in tasks.values()]
     check_metric(metric, all_tasks)

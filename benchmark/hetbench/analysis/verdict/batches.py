@@ -1,4 +1,4 @@
-"""What a run says of its batches or sites: what they alone predict, the score within them, and each one's own."""
+"""Scores by batch and by site: what the batch alone predicts, the score within batches, and each site's score."""
 
 import math
 from dataclasses import dataclass, replace
@@ -16,30 +16,33 @@ from hetbench.experiment.store.run import Batch, Run, Scenario
 
 @dataclass(frozen=True)
 class BatchEffect:
-    """All by the task's signal metric, which asks how well rows are ranked whatever is usual in their batch."""
+    """How much of a score is due to the batch. All the scores are by the task's signal metric."""
 
-    n_mixed_rows: int  # in batches whose rows differ in their target. With none, batch and target cannot be told apart.
-    alone: float  # of predicting a row from its batch and nothing else
-    method: str = ""  # that is best within batches
-    within: Interval | None = None  # None where too few unlike rows of one batch were tested together
-    p: float = math.nan  # of that score
+    n_mixed_rows: int  # the number of rows in batches within which the target varies
+    alone: float  # the score of predicting each row from its batch alone
+    method: str = ""  # the id of the method that is best within batches
+    within: Interval | None = None  # its score there; None if too few rows of a batch were tested together
+    p: float = math.nan  # the p-value of that score against chance
 
 
 def batch_effect(run: Run, scenario: Scenario, held_out: HeldOut, competitors: list[str]) -> BatchEffect:
+    """Score the batch alone as a predictor, and find the best of these methods within batches."""
     task, batches = run.task(scenario), run.info(scenario).batches
-    effect = BatchEffect(sum(batch.rows for batch in batches if batch.profile.varies), _alone(run, scenario, held_out))
+    effect = BatchEffect(
+        sum(batch.rows for batch in batches if batch.profile.varies), _score_of_batch_alone(run, scenario, held_out)
+    )
     metric = task.metric(task.signal_metric)
     try:
-        resamples = Resamples(task, run.design(scenario), metric, held_out.splits, competitors, True)
+        resamples = Resamples(task, run.design(scenario), metric, held_out.splits, competitors, within_batches=True)
     except InputError:
         return effect
     best = max(competitors, key=resamples.whole)
-    within = resamples.interval(best, resamples.whole(best) - resamples.luck_of_choice(competitors))
+    within = resamples.interval(best, resamples.whole(best) - resamples.selection_bias(competitors))
     return replace(effect, method=best, within=within, p=resamples.p_of_signal(best, within.value))
 
 
-def _alone(run: Run, scenario: Scenario, held_out: HeldOut) -> float:
-    """Each tested row is given the mean target of the rows of its batch that this split does not test."""
+def _score_of_batch_alone(run: Run, scenario: Scenario, held_out: HeldOut) -> float:
+    """Return the score of predicting each test row by the mean target of the untested rows of its batch."""
     task, batches = run.task(scenario), run.info(scenario).batches
     rows, totals = np.array([batch.rows for batch in batches]), np.array([batch.profile.totals for batch in batches])
     scores = []
@@ -54,13 +57,15 @@ def _alone(run: Run, scenario: Scenario, held_out: HeldOut) -> float:
 
 
 class SiteScore(NamedTuple):
+    """The score on one held-out site, of the model that was fitted on the other sites."""
+
     site: Batch
     score: float  # NaN where the metric is undefined, as the AUC is with one class
-    interval: Interval | None  # of the model that was fitted on the other sites; None with too few rows of a class
+    interval: Interval | None  # None if the site has too few rows of a class
 
 
 def site_scores(run: Run, scenario: Scenario, held_out: HeldOut, method: str, metric: Metric) -> list[SiteScore]:
-    """Empty unless the splits hold out sites."""
+    """Return the method's score on each held-out site, or an empty list if the design holds out no sites."""
     design, by_rep = run.design(scenario), run.cell(method, scenario, metric.name).by_rep
     sites, scores = {batch.name: batch for batch in run.info(scenario).batches}, []
     for rep in filter(design.held_out, run.splits(scenario)):

@@ -1,4 +1,4 @@
-"""Whether a method's held-out probabilities can be taken at face value. Each row counts once, however often tested."""
+"""The calibration of a method's held-out probabilities. Each row counts once, however often it was tested."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,32 +13,33 @@ from hetbench.data.designs.permutations import codes
 from hetbench.experiment.store.predictions import HeldOut
 
 FEWEST_IN_A_BIN = 5  # rows
-_SUREST = 1e-3  # a probability of 0 or 1 has no log-odds
+_LEAST_PROBABILITY = 1e-3  # Probabilities are clipped, because 0 and 1 have no log-odds.
 
 
 class CalibrationCurve(NamedTuple):
-    """The arrays have a value for each bin of probabilities."""
+    """Predicted probabilities against observed frequencies. Each array has a value for each bin of probabilities."""
 
     predicted: Array
     observed: Array
     low: Array
     high: Array
     counts: Array
-    slope: Interval | None  # 1 is right, and less is too sure. None where the probabilities separate the rows.
-    intercept: Interval | None  # in log-odds, at a slope of 1: 0 is right, and less is too high
+    slope: Interval | None  # ideally 1, and less if overconfident; None if the probabilities separate the classes
+    intercept: Interval | None  # in log-odds with the slope fixed at 1; ideally 0, and less if they are too high
 
     @property
-    def mean_gap(self) -> float:
+    def mean_error(self) -> float:
+        """The mean absolute difference between predicted and observed, weighted by the sizes of the bins."""
         return float(np.average(np.abs(self.predicted - self.observed), weights=self.counts))
 
 
 def calibration(held_out: HeldOut, method: str, targets: Sequence[int]) -> CalibrationCurve | None:
-    """Of these classes or labels together. None without probabilities."""
+    """Return one calibration curve for all these classes or labels, or None if the method gave no probabilities."""
     splits = list(held_out.splits.values())
-    chances = [p for split in splits if (p := split.by_method[method].probabilities) is not None]
-    if len(chances) < len(splits):
+    of_splits = [p for split in splits if (p := split.by_method[method].probabilities) is not None]
+    if len(of_splits) < len(splits):
         return None
-    predicted = np.vstack(chances)[:, targets].ravel()
+    predicted = np.vstack(of_splits)[:, targets].ravel()
     truth = np.vstack([split.truth for split in splits])[:, targets].ravel()
     rows = codes(np.concatenate([split.rows for split in splits]))
     weights = np.repeat(1 / np.bincount(rows)[rows], len(targets))
@@ -52,7 +53,7 @@ def calibration(held_out: HeldOut, method: str, targets: Sequence[int]) -> Calib
     shape = n_cases * observed + 0.5, n_cases * (1 - observed).clip(0) + 0.5
     low, high = (special.betaincinv(*shape, level) for level in (ALPHA / 2, 1 - ALPHA / 2))
 
-    log_odds, ones = special.logit(predicted.clip(_SUREST, 1 - _SUREST)), np.ones(len(truth))
+    log_odds, ones = special.logit(predicted.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)), np.ones(len(truth))
     slope = _last_coefficient(np.column_stack([ones, log_odds]), 0 * ones, truth, weights, units)
     intercept = _last_coefficient(ones[:, None], log_odds, truth, weights, units)
     return CalibrationCurve(
@@ -61,7 +62,7 @@ def calibration(held_out: HeldOut, method: str, targets: Sequence[int]) -> Calib
 
 
 def _bins(predicted: Array, weights: Array) -> Array:
-    """Of equal width, but one with too few rows joins the next."""
+    """Return the bin of each probability. Bins have equal widths, but one with too few rows joins the next."""
     n_bins = 10 if weights.sum() >= 500 else 5
     even = np.clip((predicted * n_bins).astype(int), 0, n_bins - 1)
     joined, current, filled = [], 0, 0.0
@@ -74,22 +75,25 @@ def _bins(predicted: Array, weights: Array) -> Array:
 
 
 def _last_coefficient(X: Array, offset: Array, truth: Array, weights: Array, units: Array) -> Interval | None:
-    """Of a logistic regression, with a sandwich interval over the units. None where it has no finite fit."""
+    """Fit a logistic regression, and return its last coefficient with a sandwich interval over the units.
+
+    The result is None if the fit has no finite solution.
+    """
 
     def loss(coefficients: Array) -> float:
         z = offset + X @ coefficients
         return float(weights @ (np.logaddexp(0, z) - truth * z))
 
     coefficients = np.zeros(X.shape[1])
-    for _ in range(25):  # Newton's method takes under ten steps where there is a minimum
+    for _ in range(25):  # Newton's method takes under ten steps if there is a minimum.
         fitted = special.expit(offset + X @ coefficients)
         curvature = (X.T * weights * fitted * (1 - fitted)) @ X
         if np.linalg.eigvalsh(curvature)[0] < 1e-6:
             return None
-        pulls = X * (weights * (truth - fitted))[:, None]
-        step = np.linalg.solve(curvature, pulls.sum(axis=0))
+        gradients = X * (weights * (truth - fitted))[:, None]
+        step = np.linalg.solve(curvature, gradients.sum(axis=0))
         if np.abs(step).max() < 1e-5:
-            influences = np.bincount(units, pulls @ np.linalg.inv(curvature)[-1])
+            influences = np.bincount(units, gradients @ np.linalg.inv(curvature)[-1])
             half = float(special.stdtrit(max(len(influences) - 1, 1), 1 - ALPHA / 2) * np.linalg.norm(influences))
             return Interval(coefficients[-1], coefficients[-1] - half, coefficients[-1] + half)
         while loss(coefficients + step) > loss(coefficients) + 1e-9:

@@ -1,4 +1,4 @@
-"""What the page makes of held-out predictions: curves, confusions, residuals, and the rows that are always wrong."""
+"""Summaries of held-out predictions for the report: curves, confusion matrices, residuals and misclassified rows."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from hetbench.analysis.statistics import ALPHA
-from hetbench.analysis.verdict.resampling import quantiles
+from hetbench.analysis.statistics import ALPHA, quantile_ranks
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Predictions, by_falling_score, mean_auc
 from hetbench.core.tasks import Task
@@ -16,11 +15,13 @@ from hetbench.experiment.store.predictions import HeldOut
 
 GRID = np.linspace(0, 1, 201)
 NEARLY_ALWAYS, FEWEST_PREDICTIONS = 0.9, 3
-_MOST_SPLITS = 50  # for a curve; more would not show
-_BAND_RESAMPLES, _MOST_FOR_A_BAND = 200, 20_000  # the second is of predicted values
+_MOST_SPLITS = 50  # Averaging more curves than this would make no visible difference.
+_BAND_RESAMPLES = 200
+_MOST_FOR_A_BAND = 20_000  # predicted values
 
 
 def by_split(held_out: HeldOut, method: str) -> list[Predictions]:
+    """Return the method's predictions on each split."""
     return [split.by_method[method] for split in held_out.splits.values()]
 
 
@@ -30,20 +31,23 @@ def _true_positive_rates(truth: Array, scores: Array) -> Array:
 
 
 def _precisions(truth: Array, scores: Array) -> Array:
-    """At the first threshold that reaches each recall, so that the area is the average precision."""
+    """Return the precision at the first threshold that reaches each recall. Its area is the average precision."""
     precisions, recalls, _ = precision_recall_curve(truth, scores)
     return precisions[::-1][np.searchsorted(recalls[::-1], GRID.clip(1e-9))]
 
 
 class Curves(NamedTuple):
-    """Values on `GRID`."""
+    """A ROC curve and a precision-recall curve, each given by its values on `GRID`."""
 
     roc: Array
     precision: Array
 
 
 def mean_curves(splits: Sequence[Predictions], target: int) -> Curves | None:
-    """Of one class or label against the rest. Splits are averaged and not pooled, as each model has its own scale."""
+    """Return the curves of one class or label against the rest, or None if no split has both.
+
+    They are averaged over the splits and not pooled, because each model scores on its own scale.
+    """
     pairs = [(p.truth[:, target], p.scores[:, target]) for p in splits[:_MOST_SPLITS]]
     pairs = [(truth, scores) for truth, scores in pairs if truth.any() and not truth.all()]
     curves = [Curves(_true_positive_rates(*pair), _precisions(*pair)) for pair in pairs]
@@ -55,13 +59,13 @@ def mean_of_curves(curves: Sequence[Curves]) -> Curves:
 
 
 def roc_band(held_out: HeldOut, method: str, targets: Sequence[int], roc: Array) -> tuple[Array, Array]:
-    """Around `roc`, the mean curve of these classes or labels: where it lies in 95% of resamples of the units."""
+    """Return the edges of a 95% bootstrap band around `roc`, the mean curve of these classes or labels."""
     splits = list(held_out.splits.values())
     splits = splits[: max(_MOST_FOR_A_BAND // (len(splits[0].rows) * len(targets)), 1)]
     truth = np.vstack([split.truth for split in splits])
-    scores = np.vstack([quantiles(split.by_method[method].scores) for split in splits])
+    scores = np.vstack([quantile_ranks(split.by_method[method].scores) for split in splits])
     rows, units = (codes(np.concatenate(parts)) for parts in zip(*((s.rows, s.units) for s in splits), strict=True))
-    # Smooth weights in place of counts, so that no resample lacks a class.
+    # This is the Bayesian bootstrap. Its weights are never zero, so no resample lacks a class.
     draws = np.random.default_rng(0).exponential(size=(_BAND_RESAMPLES, units.max() + 1))
     weights = np.vstack([np.ones(len(units)), draws[:, units]]) / np.bincount(rows)[rows]
     curves = []
@@ -83,7 +87,7 @@ def mean_auc_of(splits: Sequence[Predictions], target: int) -> float:
 
 
 def rows_of_each(held_out: HeldOut) -> Array:
-    """How many different rows of each class or label were tested."""
+    """Return how many different rows of each class or label were tested."""
     splits = held_out.splits.values()
     first = np.unique(np.concatenate([split.rows for split in splits]), return_index=True)[1]
     return np.vstack([split.truth for split in splits])[first].sum(axis=0)
@@ -94,18 +98,18 @@ def prevalence(splits: Sequence[Predictions], target: int) -> float:
 
 
 def confusions(splits: Sequence[Predictions]) -> Array:
-    """True classes × predicted classes, summed over the splits."""
+    """Return the confusion matrix, true classes × predicted classes, summed over the splits."""
     return np.sum([p.truth.T.astype(int) @ p.predicted for p in splits], axis=0)
 
 
 def label_confusions(splits: Sequence[Predictions]) -> Array:
-    """For each label, how often it was found, missed, wrongly given and rightly withheld."""
+    """Return each label's counts of true positives, false negatives, false positives and true negatives."""
     truth, given = np.vstack([p.truth for p in splits]), np.vstack([p.predicted for p in splits])
     return np.sum([truth & given, truth & ~given, ~truth & given, ~truth & ~given], axis=1).T
 
 
 class MeanPredictions(NamedTuple):
-    """Of a number, for each row that was ever held out."""
+    """The true and predicted values of a regression, for each row that was ever tested."""
 
     rows: Array
     ids: Array | None
@@ -118,6 +122,7 @@ class MeanPredictions(NamedTuple):
 
 
 def mean_predictions(held_out: HeldOut, method: str) -> MeanPredictions:
+    """Return each tested row's prediction, averaged over the splits that tested it."""
     splits, said = list(held_out.splits.values()), by_split(held_out, method)
     rows, first, row_of = np.unique(np.concatenate([s.rows for s in splits]), return_index=True, return_inverse=True)
     ids = None if splits[0].ids is None else np.concatenate([split.ids for split in splits])[first]
@@ -138,13 +143,18 @@ class Suspect(NamedTuple):
 
 
 class Suspects(NamedTuple):
+    """The rows that are nearly always predicted wrongly, and what is needed to interpret that list."""
+
     found: list[Suspect]  # the most surely wrong first
-    is_mostly_missed: Array  # each class or label, in all its rows
+    is_mostly_missed: Array  # for each class or label, whether most predictions of its rows miss it
     n_rows_judged: int
 
 
 def suspects(task: Task, held_out: HeldOut, methods: Sequence[str], only_missed: bool) -> Suspects:
-    """`only_missed` leaves out what a row was wrongly given, so that a row with one class is listed once."""
+    """Find the rows that these methods nearly always get wrong.
+
+    `only_missed` ignores false positives, so that a row with one class is listed only once.
+    """
     splits = held_out.splits.values()
     shape = max(split.rows.max() for split in splits) + 1, len(task.names)
     truth, votes, times = np.zeros(shape, bool), np.zeros(shape, int), np.zeros(shape[0], int)

@@ -1,11 +1,11 @@
-"""How a study is laid out: which rows train and which test, what is independent, and how to say so.
+"""Study designs: which rows train and which test, what is independent, and how targets may be permuted.
 
-A split depends on the data and the options, never on a run's seed.
+A split depends on the data and the options, never on a run's seed. `views/designs.py` describes designs in words.
 """
 
-from hetbench.data.designs.partitions import Folds, HoldOut, TimeSteps
+from hetbench.data.designs.partitions import HoldOut, KFolds, TimeSteps
 from hetbench.data.designs.repeated import (
-    USUAL_TRAIN_FRACTION,
+    DEFAULT_TRAIN_FRACTION,
     BuiltInSplits,
     CappedGroups,
     Design,
@@ -15,13 +15,13 @@ from hetbench.data.designs.repeated import (
 )
 
 __all__ = [
-    "USUAL_TRAIN_FRACTION",
+    "DEFAULT_TRAIN_FRACTION",
     "BuiltInSplits",
     "CappedGroups",
     "Design",
     "FixedTest",
-    "Folds",
     "HoldOut",
+    "KFolds",
     "PublishedSplits",
     "TimeSteps",
     "design_of",

@@ -1,66 +1,61 @@
-"""Designs that cut the rows into parts and test on each in turn: folds, sites, and steps in time."""
+"""Designs that cut the rows into parts and test on each part in turn: folds, sites, and steps in time."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
+from hetbench.core.messages import Option, Text
 from hetbench.core.text import count, listed, quoted
+from hetbench.data.designs.observations import Observations
 from hetbench.data.designs.permutations import PermutationScheme, codes
-from hetbench.data.designs.repeated import FEWEST_TRAINING_ROWS, USUAL_TRAIN_FRACTION, Design
+from hetbench.data.designs.repeated import DEFAULT_TRAIN_FRACTION, FEWEST_TRAINING_ROWS, Design
 from hetbench.data.designs.splits import Rows, Split
 
-if TYPE_CHECKING:
-    from hetbench.data.dataset import Dataset
-
-_INNER_PERIODS = 6  # which make five steps
-_ERAS = 6
+_INNER_PERIODS = 6  # Six periods make five steps of inner validation.
+_ERAS = 6  # Drift over time is removed by centring within this many long periods.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Partition(Design, ABC):
-    """The parts decide the training sizes, so a run shows their mean."""
+    """A design that tests on each of its parts in turn. Training sizes vary, so a run reports their mean."""
 
-    remedy: ClassVar[str]  # for a split that leaves too little to train on
+    remedy: ClassVar[Text]  # what to do if a split leaves too little to train on
 
     @abstractmethod
-    def sides(self, dataset: "Dataset", rep: int) -> tuple[Array, Array, str]:
-        """Whether each row trains, whether it tests, and the split's name."""
+    def sides(self, data: Observations, rep: int) -> tuple[Array, Array, str]:
+        """Return a mask of the training rows, a mask of the test rows, and the name of the split."""
 
-    def split(self, dataset: "Dataset", n_train: int, rep: int) -> Split:
-        trains, tests, name = self.sides(dataset, rep)
-        remedy = self.remedy
-        if dataset.groups is not None:
-            trains = trains & ~np.isin(dataset.groups, dataset.groups[tests])
-            remedy += ", or leave out --group, which keeps the tested groups from training"
+    def split(self, data: Observations, n_train: int, rep: int) -> Split:
+        trains, tests, name = self.sides(data, rep)
+        remedies = [self.remedy]
+        if data.groups is not None:
+            trains = trains & ~np.isin(data.groups, data.groups[tests])
+            remedies.append(Text("Without ", Option("group"), ", the other rows of a tested group could train too."))
         if trains.sum() < FEWEST_TRAINING_ROWS:
-            raise InputError(f"{name} leaves {count(trains.sum(), 'row')} to train on. {remedy}.")
-        if not dataset.task.can_be_fitted(dataset.y[trains]):
-            raise InputError(f"{name} leaves only one {dataset.task.noun} to train on. {remedy}.")
+            raise InputError("no-valid-split", f"{name} leaves {count(trains.sum(), 'row')} to train on.", *remedies)
+        if not data.task.can_be_fitted(data.y[trains]):
+            raise InputError("no-valid-split", f"{name} leaves only one {data.task.noun} to train on.", *remedies)
         return Split(np.random.default_rng(rep).permutation(np.flatnonzero(trains)), np.flatnonzero(tests), name)
 
-    def train_size(self, dataset: "Dataset", fraction: float = USUAL_TRAIN_FRACTION) -> int:
-        return round(fmean(len(self.split(dataset, 0, rep).train) for rep in self.splits(1, 1)))
+    def train_size(self, data: Observations, fraction: float = DEFAULT_TRAIN_FRACTION) -> int:
+        return round(fmean(len(self.split(data, 0, rep).train) for rep in self.splits(1, 1)))
 
-    def findings(self, dataset: "Dataset", n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
-        lopsided = [split.name for split in splits if not dataset.task.can_be_fitted(dataset.y[split.test])]
-        metric = dataset.task.metric(dataset.task.verdict_metric).title.removeprefix("label-averaged ")
-        if len(lopsided) == len(splits):
-            yield Finding.of(
-                "one-class-tested", f"Each split tests only one {dataset.task.noun}, so there is no {metric}."
-            )
-        elif lopsided:
-            problem = f"Only one {dataset.task.noun} is tested in {listed(lopsided)}."
-            yield Finding.of(
-                "one-class-tested", f"{problem} The {metric} is undefined there, and its mean is of the rest."
-            )
+    def findings(self, data: Observations, n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
+        constant = [split.name for split in splits if not data.task.can_be_fitted(data.y[split.test])]
+        noun, metric = data.task.noun, data.task.metric(data.task.verdict_metric).short_title
+        if len(constant) == len(splits):
+            yield Finding.of("one-class-tested", f"Each split tests only one {noun}, so there is no {metric}.")
+        elif constant:
+            effect = f"The {metric} is undefined there, so its mean is over the other splits."
+            yield Finding.of("one-class-tested", f"Only one {noun} is tested in {listed(constant)}. {effect}")
 
     @property
     def has_exact_size(self) -> bool:
@@ -68,197 +63,149 @@ class Partition(Design, ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Folds(Partition):
+class KFolds(Partition):
+    """Repeated stratified k-fold cross-validation. Each repetition is one round through the folds."""
+
     n_folds: int
 
-    remedy, usual_reps = "Give more --folds", 2
+    remedy = Text("Give more ", Option("folds"), ".")
+    default_reps = 2
 
     def splits(self, first_rep: int, reps: int) -> range:
         return range((first_rep - 1) * self.n_folds + 1, (first_rep - 1 + reps) * self.n_folds + 1)
 
-    def sides(self, dataset: "Dataset", rep: int) -> tuple[Array, Array, str]:
+    def sides(self, data: Observations, rep: int) -> tuple[Array, Array, str]:
         round_, fold = divmod(rep - 1, self.n_folds)
-        tests = self._dealt(dataset, np.random.default_rng([round_, self.n_folds])) == fold
+        tests = self._fold_of_each_row(data, np.random.default_rng([round_, self.n_folds])) == fold
         return ~tests, tests, f"fold {fold + 1} of round {round_ + 1}"
 
-    def _dealt(self, dataset: "Dataset", rng: np.random.Generator) -> Rows:
-        """Each row's fold. Not by scikit-learn, whose folds of groups have changed between its versions."""
-        units, strata = dataset.units, dataset.task.strata(dataset.y)
+    def _fold_of_each_row(self, data: Observations, rng: np.random.Generator) -> Rows:
+        """Return each row's fold. scikit-learn is not used, as its grouped folds differ between its versions."""
+        units, strata = data.units, data.task.strata(data.y)
         counts = np.zeros((units.max() + 1, strata.max() + 1))
         np.add.at(counts, (units, strata), 1)
         if len(counts) < self.n_folds:
-            raise InputError(f"its {count(len(counts), self.unit)} cannot fill {self.n_folds} folds. Lower --folds.")
-        # Units that are alike stand together, those with most of the rarest stratum first, and are dealt out in turn.
+            cause = f"its {count(len(counts), self.unit)} cannot fill {self.n_folds} folds."
+            raise InputError("too-many-splits", cause, Text("Lower ", Option("folds"), "."))
+        # Sort the units by their share of each stratum, the rarest first, and deal them to the folds like cards.
         shares = counts[:, np.argsort(-counts.sum(axis=0), kind="stable")] / counts.sum(axis=1, keepdims=True)
-        lined_up = np.lexsort((rng.random(len(counts)), *-shares.T))
+        order = np.lexsort((rng.random(len(counts)), *-shares.T))
         turns = np.tile(np.arange(self.n_folds), (math.ceil(len(counts) / self.n_folds), 1))
-        if self.has_groups:  # no two may be alike, and each round must still differ
+        if self.has_groups:  # Groups may have no ties to break at random, and each round must still differ.
             turns = rng.permuted(turns, axis=1)
         fold_of_unit = np.empty(len(counts), int)
-        fold_of_unit[lined_up] = turns.ravel()[: len(counts)]
+        fold_of_unit[order] = turns.ravel()[: len(counts)]
         return fold_of_unit[units]
-
-    def spread(self, n_splits: int) -> str:
-        return f"{n_splits} folds"
-
-    def test_rows(self, n_groups: int, test_file: str | None) -> str:
-        return f"each of {self.n_folds} folds" + (f" of whole groups ({n_groups:,} in all)" if self.has_groups else "")
-
-    def sentence(self, n_splits: int, training: str) -> str:
-        rounds = count(n_splits // self.n_folds, "round")
-        groups = "; each group stayed whole in one fold" if self.has_groups else ""
-        return (
-            f"All methods were assessed by the same {rounds} of stratified {self.n_folds}-fold cross-validation, "
-            f"with {training}{groups}."
-        )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Succession(Partition):
-    """Each split tests on rows of its own kind, so the next kind may score like any of them."""
+class ByColumn(Partition):
+    """A design whose splits follow a column of the user's, so that each tests on a different population."""
 
     column: str
 
     has_distinct_splits = True
 
-    @property
-    def _purging(self) -> str:
-        return " Samples of a group that was tested were kept from training." if self.has_groups else ""
-
-    def why_no_paired_test(self, n_train: int, n_rows: int) -> str:
-        return f"the splits follow {quoted(self.column)}, so they are not random resamples"
-
 
 @dataclass(frozen=True, kw_only=True)
-class HoldOut(Succession):
-    sites: tuple[str, ...]  # by their codes in the data set's `batches`
+class HoldOut(ByColumn):
+    """A design that holds out each site, or other value of a column, in turn."""
 
-    remedy, usual_reps = "Give that column to --batch in place of --hold-out", 1
+    sites: tuple[str, ...]  # the column's values, indexed by the codes in the data's `batches`
+
+    remedy = Text("Give that column to ", Option("batch"), " in place of ", Option("hold_out"), ".")
+    default_reps = 1
 
     def splits(self, first_rep: int, reps: int) -> range:
         if (first_rep, reps) != (1, 1):
-            raise InputError("--hold-out tests on each value once, so leave out --reps and --first-rep.")
+            raise InputError(
+                "conflicting-options",
+                Text(Option("hold_out"), " tests on each value once."),
+                Text("Leave out ", Option("reps"), " and ", Option("first_rep"), "."),
+            )
         return range(1, len(self.sites) + 1)
 
     def held_out(self, rep: int) -> str:
         return self.sites[rep - 1]
 
-    def sides(self, dataset: "Dataset", rep: int) -> tuple[Array, Array, str]:
-        tests = np.asarray(dataset.batches) == rep - 1
+    def sides(self, data: Observations, rep: int) -> tuple[Array, Array, str]:
+        tests = np.asarray(data.batches) == rep - 1
         return ~tests, tests, f"the split that holds out {quoted(self.held_out(rep))}"
 
-    def inner_groups(self, dataset: "Dataset", rows: Rows) -> Rows | None:
-        """The sites, unless leaving one out could take a whole class away."""
-        assert dataset.batches is not None
-        sites, y = dataset.batches[rows], dataset.y[rows]
+    def inner_groups(self, data: Observations, rows: Rows) -> Rows | None:
+        """Return the sites as the inner groups, unless leaving one out could remove a whole class."""
+        assert data.batches is not None
+        sites, y = data.batches[rows], data.y[rows]
         can_spare_any = all(
-            (sites != site).any() and dataset.task.can_be_fitted(y[sites != site]) for site in np.unique(sites)
+            (sites != site).any() and data.task.can_be_fitted(y[sites != site]) for site in np.unique(sites)
         )
-        return sites if can_spare_any else super().inner_groups(dataset, rows)
+        return sites if can_spare_any else super().inner_groups(data, rows)
 
-    def left_out_together(self, dataset: "Dataset") -> Rows:
-        return self.strata(dataset)
-
-    @property
-    def caution(self) -> str:
-        return f"Each value of {quoted(self.column)} is the test set once, and all count alike in the mean."
-
-    @property
-    def inner_validation(self) -> str:
-        return f"cross-validation that, where it could, held out whole values of {quoted(self.column)},"
-
-    @property
-    def new_cases(self) -> str:
-        return f"a new value of {quoted(self.column)} like these, on average"
-
-    def spread(self, n_splits: int) -> str:
-        return f"{n_splits} values of {quoted(self.column)}"
-
-    def test_rows(self, n_groups: int, test_file: str | None) -> str:
-        return f"each value of {quoted(self.column)} in turn"
-
-    def sentence(self, n_splits: int, training: str) -> str:
-        return (
-            f"Each of the {self.spread(n_splits)} ({listed(self.sites)}) was held out in turn as the test set, with "
-            f"{training} on average, and their scores were averaged with equal weights.{self._purging}"
-        )
+    def left_out_together(self, data: Observations) -> Rows:
+        return self.strata(data)
 
 
 @dataclass(frozen=True, kw_only=True)
-class TimeSteps(Succession):
+class TimeSteps(ByColumn):
+    """A design that cuts time into periods, and tests on each period after training on the earlier ones."""
+
     n_steps: int
 
-    remedy, usual_reps = "Lower --reps, which counts the steps", 5
-    is_in_time_order, has_exact_shuffles = True, False
+    remedy = Text("Lower ", Option("reps"), ", which counts the steps.")
+    default_reps = 5
+    is_in_time_order, has_exact_permutations = True, False
 
     def splits(self, first_rep: int, reps: int) -> range:
         if first_rep != 1:
-            raise InputError("--time starts with the earliest rows, so leave out --first-rep.")
+            cause = Text(Option("time"), " starts with the earliest rows.")
+            raise InputError("conflicting-options", cause, Text("Leave out ", Option("first_rep"), "."))
         return range(1, self.n_steps + 1)
 
-    def sides(self, dataset: "Dataset", rep: int) -> tuple[Array, Array, str]:
-        assert dataset.times is not None
-        period = periods(dataset.times, self.n_steps + 1)
+    def sides(self, data: Observations, rep: int) -> tuple[Array, Array, str]:
+        assert data.times is not None
+        period = periods(data.times, self.n_steps + 1)
         if period.max() < self.n_steps:
-            problem = f"{quoted(self.column)} has {count(period.max() + 1, 'different time')}, too few"
-            raise InputError(f"{problem} for {count(self.n_steps, 'step')}. Lower --reps, or use --hold-out.")
+            times, steps = count(period.max() + 1, "different time"), count(self.n_steps, "step")
+            raise InputError(
+                "too-many-splits",
+                f"{quoted(self.column)} has {times}, too few for {steps}.",
+                Text("Lower ", Option("reps"), ", or use ", Option("hold_out"), "."),
+            )
         return period < rep, period == rep, f"step {rep}"
 
-    def inner_groups(self, dataset: "Dataset", rows: Rows) -> Rows | None:
-        assert dataset.times is not None
-        period = periods(dataset.times[rows], _INNER_PERIODS)
+    def inner_groups(self, data: Observations, rows: Rows) -> Rows | None:
+        assert data.times is not None
+        period = periods(data.times[rows], _INNER_PERIODS)
         return period if period.any() else None
 
-    def permutation_scheme(self, dataset: "Dataset") -> PermutationScheme:
-        """Neighbours in time may be alike, so stretches move whole. That is sound only as far as stretches differ."""
-        assert dataset.times is not None
-        return PermutationScheme(self.left_out_together(dataset), super().strata(dataset), dataset.times)
+    def permutation_scheme(self, data: Observations) -> PermutationScheme:
+        """Permute whole blocks of time, since neighbouring rows may be correlated.
 
-    def left_out_together(self, dataset: "Dataset") -> Rows:
-        assert dataset.times is not None
-        return periods(dataset.times, max(math.isqrt(len(dataset.times)), 2 * _ERAS))
+        The test is valid only as far as the blocks are independent of each other.
+        """
+        assert data.times is not None
+        return PermutationScheme(self.left_out_together(data), super().strata(data), data.times)
 
-    def strata(self, dataset: "Dataset") -> Rows:
-        """With a few eras, so that a drift of both the target and the features is not taken for signal."""
-        assert dataset.times is not None
-        return codes(super().strata(dataset), periods(dataset.times, _ERAS))
+    def left_out_together(self, data: Observations) -> Rows:
+        assert data.times is not None
+        return periods(data.times, max(math.isqrt(len(data.times)), 2 * _ERAS))
 
-    @property
-    def caution(self) -> str:
-        return f"Each step trains on the earlier rows by {quoted(self.column)}, so the first ones train on few."
-
-    @property
-    def inner_validation(self) -> str:
-        return "validation on later periods"
-
-    @property
-    def shuffled_part(self) -> str:
-        return "the targets in blocks of time, which makes it approximate"
-
-    @property
-    def new_cases(self) -> str:
-        return "the next rows in time, on average"
-
-    def spread(self, n_splits: int) -> str:
-        return f"{n_splits} steps in time"
-
-    def test_rows(self, n_groups: int, test_file: str | None) -> str:
-        return f"the next rows by {quoted(self.column)}"
-
-    def sentence(self, n_splits: int, training: str) -> str:
-        return (
-            f"The samples were ordered by {quoted(self.column)} and cut into {n_splits + 1} periods. Each period but "
-            f"the first was tested after training on all earlier ones, with {training} on average.{self._purging}"
-        )
+    def strata(self, data: Observations) -> Rows:
+        """Return strata that include a few long periods, so that a common drift does not pass for signal."""
+        assert data.times is not None
+        return codes(super().strata(data), periods(data.times, _ERAS))
 
 
 def periods(times: Array, n_periods: int) -> Rows:
-    """Each row's period, from 0. They are as even as equal times allow, and as many unless the times are fewer."""
+    """Return each row's period, counted from 0, with the periods as equal in size as tied times allow.
+
+    There are fewer than `n_periods` only if there are fewer distinct times.
+    """
     distinct, positions, sizes = np.unique(times, return_inverse=True, return_counts=True)
     n_periods, rows_before = min(n_periods, len(distinct)), np.cumsum(sizes) - sizes
     starts = [0]
-    for left in range(n_periods - 1, 0, -1):  # periods that are still to start
-        due = rows_before[starts[-1]] + (len(times) - rows_before[starts[-1]]) / (left + 1)
-        nearest = np.abs(rows_before - due).argmin()
+    for left in range(n_periods - 1, 0, -1):  # This many periods have yet to start.
+        ideal_start = rows_before[starts[-1]] + (len(times) - rows_before[starts[-1]]) / (left + 1)
+        nearest = np.abs(rows_before - ideal_start).argmin()
         starts.append(int(np.clip(nearest, starts[-1] + 1, len(distinct) - left)))
     return np.searchsorted(starts, positions, side="right") - 1

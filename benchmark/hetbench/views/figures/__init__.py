@@ -1,1 +1,1 @@
-"""The figures. Each must be readable without its caption."""
+"""The report's figures. Each must be readable without its caption."""

@@ -15,10 +15,11 @@ from hetbench.views.figures.scores import SHORTEST_TIME
 from hetbench.views.league import brief_decimals, row_name
 
 _LABEL_HEIGHT, _CHARACTER_WIDTH = 0.15, 0.068  # inches
-_DARKEST_AT = 0.9  # this quantile of the gaps, so that one disaster does not bleach the rest
+_DARKEST_AT = 0.9  # The darkest shade starts at this quantile, so that one outlier does not fade the rest.
 
 
 def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figure:
+    """Plot each method's mean rank against its median fit time."""
     labels, width, height = id_labels(board), NARROW_WIDTH if narrow else 8.5, 4.6
     title = f"Mean rank by {board.metric.title} on {len(ranking.datasets)} data sets, against fit time"
     figure = titled_figure(title, width, height, figure_caveats(board, shows_times=True))
@@ -38,7 +39,9 @@ def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figur
     if untimed:
         side = axes.secondary_yaxis("right")
         side.set_yticks([rank for _, rank in untimed], [labels[method.id] for method, _ in untimed], fontsize=8)
-    room = 1 + (1.6 if narrow else 0.5) * max(math.log10(times.max() / times.min()), 1) / 2  # for the labels
+    room = (
+        1 + (1.6 if narrow else 0.5) * max(math.log10(times.max() / times.min()), 1) / 2
+    )  # This leaves room for the labels.
     low, high = ranking.average.min(), ranking.average.max()
     margin = 0.4 + 0.05 * (high - low)
     axes.set(
@@ -54,7 +57,7 @@ def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figur
 def _label_points(
     axes: Axes, times: np.ndarray, ranks: np.ndarray, labels: list[str], width: float, height: float
 ) -> None:
-    """To the right of each point, and moved up or down where that would cover another label or point."""
+    """Put a label to the right of each point, moved up or down where it would cover another label or point."""
     (left, right), (bottom, top) = np.log(axes.get_xlim()), axes.get_ylim()
     xs, ys = (np.log(times) - left) / (right - left) * width, (ranks - bottom) / (top - bottom) * height
     taken = [(x - 0.05, x + 0.05, y) for x, y in zip(xs, ys, strict=True)]
@@ -71,31 +74,36 @@ def _label_points(
         )
 
 
-def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
-    """A cell for each data set and method, darker the further it is behind the best there."""
+def _distance_text(distance: float, decimals: int) -> str:
+    """Write a distance that is not zero. A cell has no room for more decimals, so a tiny one gets an upper bound."""
+    return f"<{10**-decimals:.{decimals}f}" if round(distance, decimals) == 0 else f"{distance:.{decimals}f}"
+
+
+def distances_figure(board: Scoreboard, narrow: bool) -> Figure:
+    """Draw a cell for each data set and method, which is darker the further the method is behind the best."""
     methods, labels = board.competitors, id_labels(board)
-    distances = np.array([board.gaps_to_best(scenario) for scenario in board.scenarios])
-    gaps, has_failed = np.ma.masked_invalid(distances), np.isinf(distances)
+    to_best = np.array([board.distances_from_best(scenario) for scenario in board.scenarios])
+    distances, has_failed = np.ma.masked_invalid(to_best), np.isinf(to_best)
     width = NARROW_WIDTH if narrow else min(3.4 + 0.55 * len(methods), 10.5)
     title, decimals = f"How far behind the best, in {board.metric.title}", brief_decimals(board.metric)
     if board.metric.has_units:
-        title, gaps, decimals = f"{title}, as a percentage of the best", 100 * gaps, 0
-    figure = titled_figure(title, width, ROW_HEIGHT * len(gaps) + 2, figure_caveats(board))
+        title, distances, decimals = f"{title}, as a percentage of the best", 100 * distances, 0
+    figure = titled_figure(title, width, ROW_HEIGHT * len(distances) + 2, figure_caveats(board))
     axes = figure.add_subplot()
-    darkest = max(float(np.quantile(gaps.compressed(), _DARKEST_AT)), board.metric.tolerance)
-    edges = np.arange(len(methods) + 1) - 0.5, np.arange(len(gaps) + 1) - 0.5
-    mesh = axes.pcolormesh(*edges, gaps, cmap="Oranges", vmin=0, vmax=darkest, edgecolors="white")
+    darkest = max(float(np.quantile(distances.compressed(), _DARKEST_AT)), board.metric.tolerance)
+    edges = np.arange(len(methods) + 1) - 0.5, np.arange(len(distances) + 1) - 0.5
+    mesh = axes.pcolormesh(*edges, distances, cmap="Oranges", vmin=0, vmax=darkest, edgecolors="white")
     figure.colorbar(
-        mesh, location="bottom", extend="max", shrink=0.6, aspect=25, pad=0.01, fraction=0.3 / len(gaps) + 0.01
+        mesh, location="bottom", extend="max", shrink=0.6, aspect=25, pad=0.01, fraction=0.3 / len(distances) + 0.01
     )
     has_room = (width - 2) / len(methods) > 0.42
-    for (row, place), gap in np.ndenumerate(gaps.filled(np.nan)):
-        text = f"{gap:.{decimals}f}" if has_room else ""
-        if math.isnan(gap):
+    for (row, place), distance in np.ndenumerate(distances.filled(np.nan)):
+        text = _distance_text(distance, decimals) if has_room else ""
+        if math.isnan(distance):
             text = ("failed" if has_room else "×") if has_failed[row, place] else "–"
-        elif gap < TIE:
+        elif distance < TIE:
             text = "★"
-        colour = "white" if gap > 0.6 * darkest else "black"
+        colour = "white" if distance > 0.6 * darkest else "black"
         axes.text(place, row, text, ha="center", va="center", fontsize=8, color=colour)
     axes.set_xticks(
         range(len(methods)),
@@ -104,8 +112,8 @@ def gaps_figure(board: Scoreboard, narrow: bool) -> Figure:
         ha="center" if narrow else "left",
         rotation_mode="default" if narrow else "anchor",
     )
-    axes.set_yticks(range(len(gaps)), [shortened(row_name(board, scenario)) for scenario in board.scenarios])
-    axes.set_ylim(len(gaps) - 0.5, -0.5)
+    axes.set_yticks(range(len(distances)), [shortened(row_name(board, scenario)) for scenario in board.scenarios])
+    axes.set_ylim(len(distances) - 0.5, -0.5)
     axes.tick_params(labelsize=9, length=0, labeltop=True, labelbottom=False)
     axes.grid(False)
     axes.spines[:].set_visible(False)

@@ -1,4 +1,4 @@
-"""What the page's figures share: names that fit, and a panel for each scenario, side by side or stacked for a phone."""
+"""The layout that the report's figures share: titles, short labels, and a panel for each scenario."""
 
 import math
 import textwrap
@@ -15,7 +15,7 @@ from hetbench.views.caveats import ranking_caveats, time_caveats
 from hetbench.views.figures.plotting import GREY, new_figure
 from hetbench.views.words import marked_ids, method_names, which_is_better
 
-# In inches
+# These sizes are in inches.
 NARROW_WIDTH, ROW_HEIGHT = 4.2, 0.23
 _WIDTHS = {1: 6.5, 2: 8.5, 3: 10.5, 4: 10.5}  # by the number of panels across
 _LINE_HEIGHT, _CHARACTER_WIDTH, _MARGIN = 0.2, 0.095, 0.06
@@ -56,7 +56,11 @@ def panels(
     legend: Sequence[Artist] = (),
     shows_times: bool = False,
 ) -> tuple[Figure, list[Axes]]:
-    """`height` is a panel's. `rows` label its vertical axis from the top, at 0, 1, 2; without them it is the score."""
+    """Return a figure with a panel for each title, side by side or, if `narrow`, stacked for a phone.
+
+    `height` is that of one panel. `rows` are labels for the vertical axis, at 0, 1, 2 and so on from the top. Without
+    them, that axis shows the score.
+    """
     across = 1 if narrow else math.ceil(len(titles) / math.ceil(len(titles) / max(_WIDTHS)))
     down, width = math.ceil(len(titles) / across), NARROW_WIDTH if narrow else _WIDTHS[across]
     legend_across = max(1, int(width / (0.6 + 0.08 * max((len(str(key.get_label())) for key in legend), default=0))))
@@ -87,7 +91,7 @@ def panels(
 
 
 def remark(axes: Axes, row: int, text: str, right: bool = False) -> None:
-    """Words in place of a row's marks."""
+    """Write a few words in a row that has no marks."""
     x, side = (0.99, "right") if right else (0.02, "left")
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
     where = axes.get_yaxis_transform()
@@ -95,13 +99,13 @@ def remark(axes: Axes, row: int, text: str, right: bool = False) -> None:
 
 
 def shortened(name: str, length: int = _LONGEST_LABEL) -> str:
-    """Cut in the middle, since names that begin alike tend to differ at the end."""
+    """Shorten a name by cutting out its middle, since names that begin alike tend to differ at the end."""
     name = one_line(name)
     return name if len(name) <= length else f"{name[: length // 2 - 1]}…{name[-(length // 2) :]}"
 
 
 def figure_labels(board: Scoreboard) -> dict[str, str]:
-    """By id, and short enough to leave room for the data."""
+    """Return a distinct label for each method, by id, that is short enough to leave room for the data."""
     if board.has_many_datasets:
         return id_labels(board)
     ids = marked_ids(board)
@@ -110,18 +114,19 @@ def figure_labels(board: Scoreboard) -> dict[str, str]:
 
 
 def id_labels(board: Scoreboard) -> dict[str, str]:
-    """As in the table of a run on many data sets."""
+    """Return each method's shortened id as its label, to match the table of a run on many data sets."""
     ids = marked_ids(board)
     return dict(zip(ids, _distinct([shortened(name) for name in ids.values()], "{} ({})"), strict=True))
 
 
 def stems(names: Sequence[str]) -> list[str]:
-    """Distinct, and safe in a file name."""
+    """Return a version of each name that is distinct and safe to use in a file name."""
     return _distinct([file_name(name) for name in names], "{}-{}")
 
 
 def _distinct(names: Sequence[str], numbered: str) -> list[str]:
-    taken: dict[str, str] = {}  # without case, as some file systems are
+    """Return the names, with each repeat numbered by the pattern `numbered`."""
+    taken: dict[str, str] = {}  # The keys ignore case, as some file systems do.
     for name in names:
         candidate, number = name, 1
         while candidate.casefold() in taken:

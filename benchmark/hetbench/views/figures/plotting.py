@@ -1,4 +1,4 @@
-"""What every figure shares: colours, style and saving. No pyplot, so no global state and no need for a display."""
+"""The colours, style and saving that all figures share. pyplot is avoided because it has global state."""
 
 import io
 import logging
@@ -40,10 +40,10 @@ _STYLE: dict[Any, Any] = {
     "legend.fontsize": 9,
     "legend.frameon": False,
     "savefig.dpi": 150,
-    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
-    "svg.hashsalt": "hetbench",  # the same ids every time
+    "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
+    "svg.hashsalt": "hetbench",  # This gives the same element ids every time.
 }
-# For the scripts that matplotlib's own font lacks: Linux's, macOS's and Windows's.
+# These fonts of Linux, macOS and Windows cover scripts that matplotlib's own font lacks.
 _FALLBACK_FONTS = ("Noto Sans CJK JP", "Droid Sans Fallback", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
 # Without a date, the same figure gives the same bytes.
 _SIGNATURE = "Drawn by hetbench with Matplotlib"
@@ -56,12 +56,12 @@ _METADATA: dict[str, dict[str, Any]] = {
 
 @contextmanager
 def style() -> Iterator[None]:
-    """Draw inside this. Whatever it changes of matplotlib's, it puts back."""
+    """Apply hetbench's style to whatever is drawn inside this context, and restore matplotlib's settings after it."""
     installed = {font.name for font in fontManager.ttflist}
     families = ["sans-serif", *(name for name in _FALLBACK_FONTS if name in installed)]
     font_log = logging.getLogger("matplotlib.font_manager")
     level = font_log.level
-    font_log.setLevel(logging.ERROR)  # it warns of each fallback that has no bold
+    font_log.setLevel(logging.ERROR)  # It warns of each fallback font that has no bold.
     try:
         with matplotlib.rc_context(_STYLE | {"font.family": families}), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
@@ -71,26 +71,26 @@ def style() -> Iterator[None]:
 
 
 class _StyledFigure(Figure):
-    """It keeps the style whoever saves it: matplotlib makes some text, such as tick labels, only then."""
+    """A figure that applies the style when it is saved, since matplotlib makes tick labels only then."""
 
     def savefig(self, *args: Any, **options: Any) -> None:
         with style():
             super().savefig(*args, **options)
 
     def _repr_png_(self) -> bytes:
-        """A notebook shows a plain Figure only once pyplot has been used."""
+        """Return the figure as a PNG for a notebook, which shows a plain Figure only after pyplot has been used."""
         png = io.BytesIO()
         self.savefig(png, format="png", dpi=100)
         return png.getvalue()
 
 
 def new_figure(width: float, height: float) -> Figure:
-    """In inches."""
+    """Return an empty figure of this size in inches."""
     return _StyledFigure(figsize=(width, height), layout="constrained")
 
 
 def plain_log_ticks(axis: Axis) -> None:
-    """Labels a logarithmic axis 0.1, 1, 10, with 2 and 5 between them where it spans little."""
+    """Label a logarithmic axis 0.1, 1, 10 and so on, adding 2 and 5 if it covers a short range."""
 
     def label(value: float, _: float) -> str:
         return f"{value:,.0f}" if 1000 <= value < 1e7 else f"{value:g}"
@@ -104,9 +104,10 @@ def plain_log_ticks(axis: Axis) -> None:
 
 
 def check_figure_path(path: Path) -> None:
-    """Lets a command refuse a path before it does the work."""
+    """Raise InputError unless a figure can be saved at this path. Commands call it before doing their work."""
     if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"Cannot tell a figure's format from '{path}'. End its name in one of: {', '.join(SUFFIXES)}.")
+        remedy = f"End its name in one of: {', '.join(SUFFIXES)}."
+        raise InputError("wrong-suffix", f"Cannot tell a figure's format from '{path}'.", remedy)
     check_replaceable(path, _SIGNATURE, "a figure")
 
 

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_COLOURS = 7
-_MOST_NUMBERED, _MOST_NAMED = 10, 30  # classes in a confusion matrix
-_MOST_POINTS = 2000  # more are drawn as a picture, which keeps the page small
+_MOST_NUMBERED, _MOST_NAMED = 10, 30  # A confusion matrix with more classes omits its counts, then its names.
+_MOST_POINTS = 2000  # More points are drawn as a bitmap, which keeps the page small.
 _CHANCE: Style = {"color": GREY, "linestyle": ":", "linewidth": 1.2}
 _FAINT: Style = {"color": "#BBBBBB", "linewidth": 0.7}
 _PALE, _BAND = "#B8C4CC", "#E3E3E3"
@@ -44,9 +44,10 @@ def curves_figure(
     band: tuple[Array, Array],
     narrow: bool,
 ) -> Figure:
-    """The first curve stands out, within `band`. Those beyond the colours are grey, and `others` names them.
+    """Draw ROC and precision-recall curves. The first curve stands out, with `band` around it.
 
-    `share` is that of the positives, which is the precision of guessing.
+    Curves for which no colour is left are grey, and the legend calls them `others`. `share` is the prevalence of the
+    positive class, which is the precision of guessing.
     """
     styles: list[Style] = [{"color": "black", "linewidth": 2.2, "zorder": 3}]
     styles += [{"color": colour, "linewidth": 1.2, "zorder": 2.5} for colour in PALETTE[: MOST_COLOURS - 1]]
@@ -66,13 +67,14 @@ def curves_figure(
     roc.plot([0, 1], [0, 1], **_CHANCE)
     if share is not None:
         precision.plot([0, 1], [share, share], **_CHANCE)
-    _unit_square(roc, "false alarms (1 − specificity)", "sensitivity")
+    _unit_square(roc, "false positive rate (1 − specificity)", "sensitivity")
     _unit_square(precision, "recall (sensitivity)", "precision")
     figure.legend(handles=keys, loc="outside lower center", ncols=across)
     return figure
 
 
 def confusion_figure(title: str, counts: Array, classes: Sequence[str], has_shares: Array, narrow: bool) -> Figure:
+    """Draw a confusion matrix. `has_shares` says which true classes have enough rows for percentages."""
     n_classes, names = len(classes), [shortened(name, 12 if narrow else 20) for name in classes]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     width = NARROW_WIDTH if narrow else min(4.6 + 0.35 * n_classes, 9)
@@ -102,6 +104,7 @@ def confusion_figure(title: str, counts: Array, classes: Sequence[str], has_shar
 
 
 def calibration_figure(title: str, found: CalibrationCurve, narrow: bool) -> Figure:
+    """Plot observed frequencies against predicted probabilities, with an interval for each bin."""
     figure = titled_figure(title, NARROW_WIDTH if narrow else 5.5, 4.4)
     axes = figure.add_subplot()
     style: Style = {"color": PALETTE[0], "marker": "o", "markersize": 5}
@@ -110,7 +113,7 @@ def calibration_figure(title: str, found: CalibrationCurve, narrow: bool) -> Fig
     axes.plot(found.predicted, found.observed, **style)
     for predicted, observed, n in zip(found.predicted, found.observed, found.counts, strict=True):
         axes.annotate(f"{n:,.0f}", (predicted, observed), (5, -10), textcoords="offset points", fontsize=8)
-    _unit_square(axes, "predicted probability", "share that was true")
+    _unit_square(axes, "predicted probability", "observed frequency")
     axes.set_xlim(-0.07, 1.07)
     keys = [
         legend_key("a bin, with its 95% interval and its number of rows", style),
@@ -131,20 +134,22 @@ def _scatter(axes: Axes, across: Array, up: Array, x_label: str, y_label: str) -
 
 
 def predicted_figure(title: str, rows: MeanPredictions, narrow: bool) -> Figure:
+    """Plot a regression's predicted values against the true ones."""
     width = NARROW_WIDTH if narrow else 5.5
     figure = titled_figure(title, width, width)
     axes = figure.add_subplot()
     ends = [extreme(np.concatenate([rows.true, rows.predicted])) for extreme in (np.min, np.max)]
     axes.plot(ends, ends, **_CHANCE)
     _scatter(axes, rows.true, rows.predicted, "true value", "predicted value")
-    figure.legend(handles=[legend_key("a right prediction", _CHANCE)], loc="outside lower center")
+    figure.legend(handles=[legend_key("a perfect prediction", _CHANCE)], loc="outside lower center")
     return figure
 
 
 def residuals_figure(title: str, rows: MeanPredictions, narrow: bool) -> Figure:
+    """Plot a regression's residuals against its predictions, beside their histogram."""
     figure = titled_figure(title, NARROW_WIDTH if narrow else 7.5, 3.8)
     points, counts = figure.subplots(1, 2, sharey=True, width_ratios=[4, 1])
-    _scatter(points, rows.predicted, rows.residuals, "predicted value", "true less predicted value")
+    _scatter(points, rows.predicted, rows.residuals, "predicted value", "true minus predicted value")
     n_bins = int(np.clip(math.sqrt(len(rows.true)), 5, 40))
     counts.hist(rows.residuals, n_bins, orientation="horizontal", color=_PALE)
     counts.set_xlabel("rows", fontsize=9)
@@ -156,7 +161,7 @@ def residuals_figure(title: str, rows: MeanPredictions, narrow: bool) -> Figure:
 
 
 def sites_figure(title: str, verdict: Verdict, narrow: bool) -> Figure:
-    """A forest plot."""
+    """Draw a forest plot of the score on each held-out site, with the overall estimate below."""
     sites, (value, low, high) = verdict.sites, verdict.score
     figure = titled_figure(title, NARROW_WIDTH if narrow else 6.5, 0.3 * len(sites) + 1.5)
     axes, largest = figure.add_subplot(), max(site.rows for site, _, _ in sites)
@@ -182,6 +187,7 @@ def sites_figure(title: str, verdict: Verdict, narrow: bool) -> Figure:
 
 
 def features_figure(title: str, features: "pd.DataFrame", narrow: bool) -> Figure:
+    """Draw bars for the importance and the stability of these features."""
     figure = titled_figure(title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * len(features) + 1.2)
     importance, stability = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     rows, colours = range(len(features)), [PALETTE[0] if reliable else _PALE for reliable in features["reliable"]]

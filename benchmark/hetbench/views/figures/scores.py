@@ -29,7 +29,8 @@ from hetbench.views.figures.panels import (
     with_direction,
 )
 from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
-from hetbench.views.words import averaged_over, cell_text, headings, p_clause, signed
+from hetbench.views.numbers import cell_text, p_clause, signed
+from hetbench.views.words import averaged_over, headings
 
 Style = dict[str, Any]
 
@@ -38,16 +39,18 @@ MEAN: Style = {"marker": "|", "markersize": 12, "color": "black", "mew": 1.8, "l
 _PUBLISHED: Style = {"marker": "D", "markersize": 6, "color": PALETTE[1], "mfc": "none", "mew": 1.3, "linestyle": ""}
 _DIFFERENCE: Style = {"marker": "o", "markersize": 5, "color": PALETTE[0]}
 _BEST: Style = {"marker": "*", "markersize": 10, "color": "black", "linestyle": ""}
-_COLOURS, _MARKERS = PALETTE[:7], "os^DvP<X>*"  # coprime counts, so 70 methods differ
-SHORTEST_TIME = 0.001  # a run rounds to this, and a logarithmic axis has no zero
+_COLOURS, _MARKERS = PALETTE[:7], "os^DvP<X>*"  # Their numbers are coprime, which gives 70 different styles.
+SHORTEST_TIME = 0.001  # A run rounds its times to this, and a logarithmic axis has no zero.
 
 
 def legend_key(label: str, style: Style) -> Line2D:
+    """Return a legend entry with this label and style."""
     # Older versions of matplotlib drop a label that begins with an underscore.
     return Line2D([], [], label=f" {label}" if label.startswith("_") else label, **style)
 
 
 def method_styles(ids: Iterable[str]) -> dict[str, Style]:
+    """Return a different combination of colour and marker for each method, by id."""
     return {
         id: {"color": _COLOURS[i % len(_COLOURS)], "marker": _MARKERS[i % len(_MARKERS)], "markersize": 7, "ls": ""}
         for i, id in enumerate(ids)
@@ -55,7 +58,7 @@ def method_styles(ids: Iterable[str]) -> dict[str, Style]:
 
 
 def off_scale(board: Scoreboard, scenario: Scenario) -> MethodSpec | None:
-    """A method so far behind, as guessing is, that an axis which held it would squeeze the rest into a third."""
+    """Return the worst method if showing it would squeeze the others into a third of the axis, or else None."""
     methods = sorted(board.scored(scenario), key=lambda method: board.loss(method, scenario))
     if len(methods) < 4:
         return None
@@ -70,6 +73,7 @@ def _point_off_scale(axes: Axes, board: Scoreboard, row: int, value: str) -> Non
 
 
 def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
+    """Plot every split's score for each method, with its mean and any published mean."""
     labels, printed = figure_labels(board), published_cells(board)
     legend = [legend_key("one split", SPLIT), legend_key("mean", MEAN)]
     if printed:
@@ -93,7 +97,7 @@ def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
             elif method is far:
                 _point_off_scale(axes, board, row, f"mean {cell.mean:z.{decimals}f}")
             else:
-                offsets = np.linspace(-0.3, 0.3, len(cell.by_rep) + 2)[1:-1]  # so that equal scores stay countable
+                offsets = np.linspace(-0.3, 0.3, len(cell.by_rep) + 2)[1:-1]  # Offsets keep equal scores apart.
                 axes.plot(list(cell.by_rep.values()), row + offsets, **SPLIT)
                 axes.plot(cell.mean, row, **MEAN)
                 if comparison := printed.get((method.id, scenario)):
@@ -104,6 +108,7 @@ def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
 
 
 def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow: bool) -> Figure:
+    """Plot each method's mean difference from the best, with its interval."""
     labels, worse = figure_labels(board), "right" if board.metric.lower_is_better else "left"
     compared = {id for comparison in comparisons for id in (comparison.best.id, *comparison.others)}
     methods = [method for method in board.methods if method.competes or method.id in compared]
@@ -113,7 +118,7 @@ def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow
         headings(board.run, [comparison.scenario for comparison in comparisons]),
         narrow,
         title=f"Each method minus the best, split by split ({worse} is worse)",
-        x_label=f"difference in {board.metric.title.replace('%', 'percentage points')}",
+        x_label=f"difference in {board.metric.name_in_text}{', percentage points' if board.metric.unit else ''}",
         height=ROW_HEIGHT * (len(methods) + 1),
         rows=[labels[method.id] for method in methods],
         legend=[legend_key(label, _DIFFERENCE), legend_key("the best method", _BEST)],
@@ -126,7 +131,8 @@ def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow
             if method is comparison.best:
                 axes.plot(0, row, **_BEST)
             elif other is None:
-                remark(axes, row, board.cell(method, comparison.scenario).status.replace("ok", "n/a"))
+                status = board.cell(method, comparison.scenario).status
+                remark(axes, row, "n/a" if status == "ok" else status)
             elif method is far:
                 _point_off_scale(axes, board, row, signed(other.mean, decimals))
             else:
@@ -136,6 +142,7 @@ def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow
 
 
 def time_figure(board: Scoreboard, narrow: bool) -> Figure:
+    """Plot each method's mean score against its mean fit time."""
     labels, seconds = figure_labels(board), board.mean_seconds()
     styles = method_styles(id for id in labels if any(id in times for times in seconds.values()))
     figure, all_axes = panels(
@@ -165,6 +172,7 @@ def time_figure(board: Scoreboard, narrow: bool) -> Figure:
 
 
 def _mark_at_edge(axes: Axes, metric: Metric, time: float, mean: float, style: Style) -> None:
+    """Mark a method whose score is off the scale at the edge of the panel, with its value."""
     y, arrow = (0.95, "↑") if metric.lower_is_better else (0.05, "↓")
     where, is_left = axes.get_xaxis_transform(), time**2 < np.prod(axes.get_xlim())
     axes.plot(time, y, transform=where, **style)
@@ -178,6 +186,7 @@ def eta_text(eta: float) -> str:
 
 
 def eta_figure(board: Scoreboard, narrow: bool) -> Figure:
+    """Draw how many splits chose each value of the penalty η, for each method."""
     chosen, n_splits = board.chosen_etas(), max(len(board.run.splits(scenario)) for scenario in board.scenarios)
     labels = {id: label for id, label in figure_labels(board).items() if any(id in ids for ids in chosen.values())}
     etas = sorted(board.eta_counts())
@@ -203,10 +212,10 @@ def eta_figure(board: Scoreboard, narrow: bool) -> Figure:
 
 
 def rank_figure(board: Scoreboard, ranking: Ranking, test: Friedman, narrow: bool) -> Figure:
-    """The critical-difference diagram, with a row for each method so that it suits any number of them and a phone."""
+    """Draw the critical-difference diagram. It has a row for each method, so that it also fits a phone."""
     labels, average, n_methods = figure_labels(board), ranking.average, len(ranking.methods)
     stretches = indistinct(average, test)
-    top = -1.6 - 0.6 * len(stretches)  # the bars lie above the methods' rows, and the ruler above them
+    top = -1.6 - 0.6 * len(stretches)  # The bars lie above the methods' rows, and the ruler above the bars.
     title = f"Average rank by {board.metric.title} on {len(ranking.datasets)} data sets (Friedman {p_clause(test.p)})"
     figure = titled_figure(
         title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * (n_methods - top) + 1.3, figure_caveats(board)

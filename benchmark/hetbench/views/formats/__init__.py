@@ -19,7 +19,7 @@ FORMATS = (*_FOR_PEOPLE, "latex", "csv", "json")
 
 
 def render(format: str, tables: Sequence[Table], records: Sequence[Record]) -> str:
-    """People get the tables, and programs the same facts as records at full precision."""
+    """Write the tables in a format for people, or the records at full precision in a format for programs."""
     if format == "csv":
         header = list(dict.fromkeys(key for record in records for key in record))
         rows = [{key: _csv_value(value) for key, value in record.items()} for record in records]
@@ -37,7 +37,7 @@ def _json_value(value: Any) -> Any:
 
 
 def _csv_value(value: Any) -> Any:
-    """Truth values as in JSON, and ids as --methods takes them."""
+    """Write a truth value as JSON does, and a list of ids with commas, as the command line takes them."""
     if isinstance(value, bool):
         return str(value).lower()
     return ",".join(value) if isinstance(value, list) else value

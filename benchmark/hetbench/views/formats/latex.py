@@ -14,7 +14,7 @@ from string import Template
 from hetbench.core.text import one_line
 from hetbench.views.formats.table import Aside, Table
 
-_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"  # the others look Latin, and have no command
+_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"  # The other letters look Latin, and have no command.
 
 
 def _greek_command(letter: str) -> str:
@@ -47,10 +47,7 @@ _NEEDS_UNICODE = Template(r"""% Compile with LuaLaTeX or XeLaTeX, since pdfLaTeX
 % The font must have them. CMU Serif has Latin, Greek and Cyrillic; for another script, name another font.
 % Needs \usepackage{fontspec}\setmainfont{CMU Serif}\tracinglostchars=3""")
 
-_ABOUT_A_COMMAND = re.compile(r"`|(?<!\S)--[a-z]|\btrials\.csv\b")
-_END_OF_SENTENCE = re.compile(r"(?<=[.?]) (?=[A-Z`-])")
-
-_MOST_ROWS = 32  # of a float
+_MOST_ROWS = 32  # A table with more rows than this runs over pages.
 _LONGEST_HEADING = 14  # characters on a line
 _ROOM_FOR_VALUES = 66  # characters across a table that runs over pages, which cannot be shrunk
 
@@ -69,7 +66,7 @@ $header
 $body
 \bottomrule
 \end{tabular}
-\end{adjustbox}
+\end{adjustbox}$footnote
 \end{table}""")
 
 _OVER_PAGES = Template(r"""% Needs \usepackage{booktabs,adjustbox,xltabular}
@@ -90,11 +87,15 @@ $header
 \bottomrule
 \endfoot
 $body
-\end{xltabular}
+\end{xltabular}$footnote
 \endgroup""")
+
+_FOOTNOTE = Template(r"""
+\par\smallskip\noindent\parbox{\linewidth}{\footnotesize $notes}""")
 
 
 def as_latex(tables: Sequence[Table]) -> str:
+    """Write the tables as LaTeX, each with a label of its own."""
     uses: Counter[str] = Counter()
     texts = []
     for table in tables:
@@ -104,14 +105,18 @@ def as_latex(tables: Sequence[Table]) -> str:
     return "\n\n".join(texts)
 
 
-def _caption_and_comments(table: Table) -> tuple[str, list[str]]:
-    """Advice on commands, and asides, are of no use to a paper's readers. Its author finds them under the table."""
-    caption, comments = [table.title.rstrip(".") + "."], [str(note) for note in table.notes if isinstance(note, Aside)]
-    for note in (note for note in table.notes if not isinstance(note, Aside)):
-        for sentence in _END_OF_SENTENCE.split(note):
-            (comments if _ABOUT_A_COMMAND.search(sentence) else caption).append(sentence)
+def _caption_and_footnote(table: Table) -> tuple[str, str]:
+    """Return the text above the table and below it. Notes join the caption, unless a summary is there already."""
+    summary, notes = ([line for line in lines if not isinstance(line, Aside)] for lines in (table.summary, table.notes))
+    caption = _escaped(" ".join([table.title.rstrip(".") + ".", *(summary or notes)]))
+    return caption, _FOOTNOTE.substitute(notes=_escaped(" ".join(notes))) if summary and notes else ""
+
+
+def _comments(table: Table) -> list[str]:
+    """Return the asides as comments, since they are for a paper's author and not for its readers."""
+    asides = [line for line in (*table.summary, *table.notes) if isinstance(line, Aside)]
     # TeX reads ^^M as the end of a line, even in a comment.
-    return _escaped(" ".join(caption)), [f"% {one_line(comment).replace('^', '^ ')}" for comment in comments]
+    return [f"% {one_line(aside).replace('^', '^ ')}" for aside in asides]
 
 
 def _one_table(table: Table, label: str) -> str:
@@ -120,13 +125,14 @@ def _one_table(table: Table, label: str) -> str:
         template, label_column = _OVER_PAGES, r">{\raggedright\arraybackslash}X"
     else:
         template, label_column = _FLOAT, "l"
-    value_heading = _turned if table.has_narrow_columns else _folded
+    value_heading = _rotated if table.has_narrow_columns else _wrapped
     header = [*map(_escaped, table.header[:n_labels]), *map(value_heading, table.header[n_labels:])]
     cell = _with_small_sd if table.has_narrow_columns else _escaped
     sections = ["\n".join(map(_line, rows)) for rows in table.written(cell, r"\textbf{{{}}}", r"\textit{{{}}}")]
-    caption, comments = _caption_and_comments(table)
+    caption, footnote = _caption_and_footnote(table)
     text = template.substitute(
         caption=caption,
+        footnote=footnote,
         label=label,
         columns=label_column * n_labels + "r" * n_values,
         header=_line(header),
@@ -134,11 +140,11 @@ def _one_table(table: Table, label: str) -> str:
     )
     lacking = sorted({character for character in text if not character.isascii()} - _PDFLATEX_HAS)
     engine = [_NEEDS_UNICODE.substitute(characters=" ".join(lacking))] if lacking else []
-    return "\n".join([*engine, text, *comments])
+    return "\n".join([*engine, text, *_comments(table)])
 
 
 def _can_run_over_pages(table: Table) -> bool:
-    """It is too long for a float, and its values leave room for its labels, which are folded."""
+    """Return whether the table is too long for a float, and narrow enough to be set without shrinking."""
     rows = [row for section in table.written(one_line) for row in section]
     if len(rows) <= _MOST_ROWS:
         return False
@@ -169,6 +175,7 @@ def _greek(word: re.Match[str]) -> str:
 
 
 def _with_small_sd(text: str) -> str:
+    """Escape a cell. If it holds a mean ± sd, set the sd in smaller type."""
     found = re.fullmatch(r"(-?[\d.]+) ± ([\d.]+)", text)
     return rf"{found[1]}{{\scriptsize$\pm${found[2]}}}" if found else _escaped(text)
 
@@ -178,14 +185,14 @@ def _line(cells: Sequence[str]) -> str:
 
 
 def _heading_lines(heading: str) -> list[str]:
-    unbroken = one_line(heading).replace(" = ", "\0=\0")  # such as n = 200
+    unbroken = one_line(heading).replace(" = ", "\0=\0")  # This keeps "n = 200" on one line.
     return [line.replace("\0", " ") for line in textwrap.wrap(unbroken, _LONGEST_HEADING)] or [""]
 
 
-def _folded(heading: str) -> str:
+def _wrapped(heading: str) -> str:
     lines = [_escaped(line) for line in _heading_lines(heading)]
     return lines[0] if len(lines) == 1 else r"\begin{tabular}[b]{@{}r@{}}" + r"\\".join(lines) + r"\end{tabular}"
 
 
-def _turned(heading: str) -> str:
+def _rotated(heading: str) -> str:
     return rf"\rotatebox{{90}}{{{_escaped(heading)}}}"

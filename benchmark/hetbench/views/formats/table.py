@@ -1,4 +1,4 @@
-"""A table for people, before it has a format."""
+"""A table for people to read, independent of the format that it will be written in."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,12 +9,14 @@ Emphasis = Literal["bold", "italic"] | None
 
 @dataclass(frozen=True)
 class Styled:
+    """The text of a cell, with its emphasis."""
+
     text: str
     emphasis: Emphasis = None
 
 
 class Aside(str):
-    """A note for whoever made the run, which has no place in a paper's caption."""
+    """A note for whoever made the run, such as advice on an option. LaTeX makes it a comment and does not print it."""
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,13 @@ class Table:
     header: Sequence[str]
     sections: Sequence[Sequence[Sequence[str | Styled]]]  # groups of rows, with a rule between them
     notes: Sequence[str] = ()
-    label_columns: int = 1  # aligned left; the others right
-    has_narrow_columns: bool = False  # far narrower than their headings, which are then folded or turned
-    key: str = ""  # what a LaTeX label is made of, if not the title
+    label_columns: int = 1  # this many leading columns are aligned left, and the others right
+    has_narrow_columns: bool = False  # if so, the headings of the values are wrapped or rotated
+    key: str = ""  # the words that a LaTeX label is made from, if not from the title
+    summary: Sequence[str] = ()  # short lines that are to be read before the rows
 
     def written(self, escape: Callable[[str], str], bold: str = "{}", italic: str = "{}") -> list[list[list[str]]]:
-        """The sections, with each cell escaped and put into the pattern of its emphasis."""
+        """Return the sections as strings, with each cell escaped and put into the pattern for its emphasis."""
         patterns = {"bold": bold, "italic": italic, None: "{}"}
 
         def write(cell: str | Styled) -> str:

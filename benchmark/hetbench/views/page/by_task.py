@@ -1,4 +1,4 @@
-"""A close look at the chosen method's held-out predictions. `SECTIONS` says what is shown for each task."""
+"""The report's sections on the chosen method's held-out predictions. `SECTIONS` lists them for each task."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,17 +10,20 @@ from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.verdict import Verdict, predictions
 from hetbench.analysis.verdict.calibration import CalibrationCurve, calibration
 from hetbench.analysis.verdict.predictions import Curves, Suspect
+from hetbench.core.messages import spelled
 from hetbench.core.metrics import Predictions, TaskName
 from hetbench.core.tasks import Task
 from hetbench.core.text import listed, rounded
 from hetbench.experiment.store.predictions import HeldOut
 from hetbench.experiment.store.run import Run, Scenario
+from hetbench.views.designs import design_words
 from hetbench.views.figures import predictions as figures
 from hetbench.views.figures.panels import figure_labels, shortened
 from hetbench.views.formats import Table
+from hetbench.views.numbers import signed
 from hetbench.views.page.sections import Chart, Section
-from hetbench.views.verdict import FEWEST_FOR_A_SHARE, named
-from hetbench.views.words import signed
+from hetbench.views.tasks import FEWEST_FOR_A_PERCENTAGE
+from hetbench.views.words import named
 
 _MOST_SUSPECTS, _MOST_MISSES = 50, 10
 _COUNTED = "What {} predicted for held-out rows. A row counts once for each split that held it out."
@@ -54,22 +57,18 @@ class Chosen:
         return predictions.by_split(self.held_out, method or self.verdict.method)
 
     def title(self, text: str) -> str:
-        """Of a figure."""
+        """Return a figure's title, prefixed with the data set's name if the run has several."""
         return f"{shortened(self.scenario.dataset)}: {text}" if len(self.run.suite.datasets) > 1 else text
-
-    def best_first(self) -> list[str]:
-        """The ids of the competitors, in the verdict's order."""
-        behind = self.verdict.behind
-        return [self.verdict.method, *sorted(behind, key=lambda id: behind[id].value)]
 
     def auc(self, method: str | None = None) -> float:
         return self.run.cell(method or self.verdict.method, self.scenario, "auc").mean
 
 
 def _curves_of_methods(chosen: Chosen) -> Section:
+    """Return the section that has each method's curves for the positive class."""
     name, labels = chosen.task.positive_name, figure_labels(chosen.board)
     positive, curves = chosen.task.names.index(name), []
-    for id in chosen.best_first():
+    for id in chosen.verdict.best_first:
         if curve := predictions.mean_curves(chosen.by_split(id), positive):
             curves.append((f"{labels[id]}, AUC {chosen.auc(id):.2f}", curve))
     share = predictions.prevalence(chosen.by_split(), positive)
@@ -77,6 +76,7 @@ def _curves_of_methods(chosen: Chosen) -> Section:
 
 
 def _curves_of_targets(chosen: Chosen) -> Section:
+    """Return the section that has the chosen method's curves for each class or label."""
     splits, task, curves = chosen.by_split(), chosen.task, []
     for target, name in enumerate(task.names):
         if curve := predictions.mean_curves(splits, target):
@@ -94,11 +94,11 @@ def _curves(
     others: str,
     share: float | None,
 ) -> Section:
-    """The first curve is the chosen method's, for `targets`."""
+    """Return the section on ROC and precision-recall curves. The first curve is the chosen method's, for `targets`."""
     text = (
         f"{what} as the decision threshold moves, averaged over the splits. Sensitivity, or recall, is the share of "
         "such rows that are found. Precision is the share of the rows picked out that truly are such. The band shows "
-        f"the luck of which {chosen.run.design(chosen.scenario).unit}s were tested, at each rate of false alarms."
+        f"how much the curve depends on which {chosen.run.design(chosen.scenario).unit}s happened to be tested."
     )
     alt = (
         f"ROC and precision-recall curves. The mean area under the ROC curve of {chosen.name()} is {chosen.auc():.3f}."
@@ -111,8 +111,8 @@ def _curves(
 def _class_confusions(chosen: Chosen) -> Section:
     names, counts = chosen.task.names, predictions.confusions(chosen.by_split())
     right = (f"'{name}' {counts[i, i]:,} of {counts[i].sum():,}" for i, name in enumerate(names))
-    alt = f"Confusion matrix. Predicted rightly: {listed(right)}."
-    has_shares = predictions.rows_of_each(chosen.held_out) >= FEWEST_FOR_A_SHARE
+    alt = f"Confusion matrix. Predicted correctly: {listed(right)}."
+    has_shares = predictions.rows_of_each(chosen.held_out) >= FEWEST_FOR_A_PERCENTAGE
     what = chosen.title(f"What {chosen.name()} predicted, as shares of each true class")
     chart = Chart("confusion", alt, partial(figures.confusion_figure, what, counts, names, has_shares))
     return Section("Confusion matrix", [_COUNTED.format(chosen.name())], chart)
@@ -121,7 +121,7 @@ def _class_confusions(chosen: Chosen) -> Section:
 def _label_confusions(chosen: Chosen) -> Section:
     by_label = predictions.label_confusions(chosen.by_split())
     rows = [[name, *(f"{n:,}" for n in counts)] for name, counts in zip(chosen.task.names, by_label, strict=True)]
-    header = ["Label", "Found", "Missed", "Wrongly given", "Rightly withheld"]
+    header = ["Label", "True positives", "False negatives", "False positives", "True negatives"]
     table = Table("Predictions of each label", header, [rows])
     return Section("Confusion matrix", [_COUNTED.format(chosen.name())], tables=[table])
 
@@ -136,8 +136,9 @@ def _calibration_of_targets(chosen: Chosen) -> Section:
 
 
 def _calibration(chosen: Chosen, given_to: str, targets: Sequence[int]) -> Section:
+    """Return the calibration section, for the best method that gave probabilities."""
     title = "Calibration"
-    for id in chosen.best_first():
+    for id in chosen.verdict.best_first:
         if found := calibration(chosen.held_out, id, targets):
             break
     else:
@@ -147,7 +148,7 @@ def _calibration(chosen: Chosen, given_to: str, targets: Sequence[int]) -> Secti
     text += " These are from the splits. `hetbench predict` calibrates a built-in method's probabilities first."
     if id != chosen.verdict.method:
         text += f" {chosen.name()} gave none in the splits, so this is the best method that did."
-    alt = f"Calibration plot. Predicted probabilities and observed shares differ by {found.mean_gap:.2f} on average."
+    alt = f"Calibration plot. Predicted probabilities and observed shares differ by {found.mean_error:.2f} on average."
     draw = partial(figures.calibration_figure, chosen.title(what), found)
     return Section(title, [text, _slope_and_intercept(found)], Chart("calibration", alt, draw))
 
@@ -160,9 +161,9 @@ def _slope_and_intercept(found: CalibrationCurve) -> str:
         for fit in (found.slope, found.intercept)
     )
     return (
-        f"Slope: {slope}. It should be 1: less means that the probabilities are too sure, and more that they are too "
-        f"timid. Intercept: {intercept}. It should be 0: less means that they are too high on the whole. Each row "
-        "counts once, however often it was tested."
+        f"Slope: {slope}. It should be 1: less means that the probabilities are overconfident, and more that they are "
+        f"underconfident. Intercept: {intercept}. It should be 0: less means that they are too high on the whole. "
+        "Each row counts once, however often it was tested."
     )
 
 
@@ -177,12 +178,12 @@ def _suspect_labels(chosen: Chosen) -> Section:
 
 
 def _suspects(chosen: Chosen, header: list[str], detail: Callable[[Suspect], str], only_missed: bool) -> Section:
-    """`header` names two columns: the class or label, and its `detail`."""
+    """Return the section on rows that are nearly always wrong. `header` names the class and `detail` columns."""
     title, names = "Rows that are nearly always wrong", chosen.task.names
     if not chosen.verdict.beats_chance:
         return Section(title, ["No method is shown to beat chance, so a wrong prediction says nothing about a row."])
-    # Enough of them that a row is judged even if it was held out once.
-    ranked = chosen.best_first()
+    # There are enough judges that a row is judged even if it was held out once.
+    ranked = chosen.verdict.best_first
     judges = ranked[: predictions.FEWEST_PREDICTIONS]
     judges += [id for id in chosen.verdict.as_good if id in ranked and id not in judges]
     found, is_mostly_missed, n_rows = predictions.suspects(chosen.task, chosen.held_out, judges, only_missed)
@@ -203,7 +204,7 @@ def _suspects(chosen: Chosen, header: list[str], detail: Callable[[Suspect], str
     if hidden := [f"'{names[target]}'" for target in missed if is_mostly_missed[target]]:
         paragraphs.append(
             f"These methods miss most rows of {listed(hidden)}, so such a row may be here with a true label. "
-            "A run with --optimise gives a better list."
+            f"A run with {spelled('optimise')} gives a better list."
         )
     return Section(title, paragraphs, tables=[_suspects_table(chosen, found, header, detail)])
 
@@ -227,17 +228,17 @@ def _table_of_rows(
     cells: list[list[str]],
     note: str = "",
 ) -> Table:
-    """Each row's cells, after what the user knows it by."""
+    """Return a table about rows of the user's data. Each starts with its number, and its identifier on request."""
     spec = chosen.run.spec(chosen.scenario)
     rows, labels = [[str(number), *own] for number, own in zip(numbers, cells, strict=True)], ["Row"]
     if ids is not None and chosen.show_ids:
         rows, labels = [[str(id), *row] for id, row in zip(ids, rows, strict=True)], [spec.id or "Id", "Row"]
-    source = chosen.run.design(chosen.scenario).tested_file(spec.file, spec.test) or spec.name
+    source = design_words(chosen.run, chosen.scenario).tested_file()
     notes = [f"Rows count from 1 among the {'samples' if spec.transpose else 'data rows'} of {source}."]
     if ids is None and spec.file:
-        notes.append("To name them, run with --id COLUMN, and report with --show-ids.")
+        notes.append(f"To name them, run with {spelled('id', 'COLUMN')}, and report with {spelled('show_ids', True)}.")
     elif ids is not None and not chosen.show_ids:
-        notes.append("With --show-ids, the report names them.")
+        notes.append(f"With {spelled('show_ids', True)}, the report names them.")
     return Table(title, [*labels, *header], [rows], [" ".join([*notes, note]).strip()], label_columns=len(labels))
 
 
@@ -257,9 +258,9 @@ def _residuals(chosen: Chosen) -> Section:
     rows = predictions.mean_predictions(chosen.held_out, chosen.verdict.method)
     low, high = (rounded(end, rows.residuals.std()) for end in np.quantile(rows.residuals, [0.05, 0.95]))
     text = (
-        f"The true value less the predicted one. Nine in ten lie between {low} and {high}. They should scatter evenly "
-        "about zero: a bend means that the model misses a curve, and a funnel that its errors grow with the target, "
-        "whose logarithm may then be easier to predict."
+        f"A residual is the true value minus the predicted one. Nine in ten lie between {low} and {high}. They "
+        "should scatter evenly about zero. A bend means that the model misses a curve. A funnel means that its errors "
+        "grow with the target, whose logarithm may then be easier to predict."
     )
     alt = f"Residuals against predictions, and their histogram. Nine in ten lie between {low} and {high}."
     draw = partial(figures.residuals_figure, chosen.title(f"Residuals of {chosen.name()}"), rows)
@@ -267,6 +268,7 @@ def _residuals(chosen: Chosen) -> Section:
 
 
 def _largest_misses(chosen: Chosen) -> Section:
+    """Return the section that lists the rows with the largest residuals."""
     rows = predictions.mean_predictions(chosen.held_out, chosen.verdict.method)
     worst, scale = np.argsort(-np.abs(rows.residuals), kind="stable")[:_MOST_MISSES], rows.residuals.std()
     cells = [[rounded(values[at], scale) for values in (rows.true, rows.predicted, rows.residuals)] for at in worst]

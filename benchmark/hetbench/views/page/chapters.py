@@ -11,6 +11,7 @@ from hetbench.analysis.scores.scoreboard import Scoreboard, scoreboards
 from hetbench.analysis.statistics import ALPHA
 from hetbench.analysis.verdict import Verdict, deciding_metric
 from hetbench.core.errors import unknown_name
+from hetbench.core.messages import spelled
 from hetbench.core.metrics import check_metric
 from hetbench.core.text import count
 from hetbench.experiment.plan.suite import MethodSpec
@@ -18,13 +19,13 @@ from hetbench.experiment.store.run import Run, Scenario
 from hetbench.views.caveats import NO_RANKS, UNRANKED, ranking_caveats, time_caveats
 from hetbench.views.figures import collection, scores
 from hetbench.views.figures.panels import stems
+from hetbench.views.numbers import p_clause
 from hetbench.views.page.curves import learning_curve_sections, sweep_sections
 from hetbench.views.page.results import facts, provenance_tables, result_tables
 from hetbench.views.page.sections import Chapter, Chart, FamilySections, Section
 from hetbench.views.page.verdicts import FindFeatures, RowDetails, verdict_sections
 from hetbench.views.pairwise import against_best_table, focus_table, ranking_table
-from hetbench.views.verdict import metric_name
-from hetbench.views.words import heading, marked_ids, method_names, p_clause, run_title
+from hetbench.views.words import heading, marked_ids, method_names, run_title
 
 _FIT_TIME = (
     "A fit's time includes its cross-validation and leaves out prediction. It is wall time when the trial was first "
@@ -39,7 +40,7 @@ def chapters(
     focus: str | None = None,
     show_ids: bool = False,
 ) -> list[Chapter]:
-    """`metric` applies to the data that has it, and `focus` to the runs that have it."""
+    """Return a chapter for each run. `metric` applies to the data that has it, and `focus` to the runs that do."""
     check_metric(metric, [info.task for run in runs for info in run.description.data.values()])
     ids = dict.fromkeys(method.id for run in runs for method in run.suite.methods)
     if focus is not None and focus not in ids:
@@ -54,6 +55,7 @@ def chapters(
 
 
 def _families(run: Run, metric: str | None, details: RowDetails, focus: str | None) -> list[FamilySections]:
+    """Return the run's sections, grouped by family of tasks."""
     if not any(m.name == metric for scenario in run.scenarios for m in run.task(scenario).metrics):
         metric = None
     in_focus = next((method for method in run.suite.methods if method.id == focus), None)
@@ -70,7 +72,7 @@ def _families(run: Run, metric: str | None, details: RowDetails, focus: str | No
 
 
 def _by_the_verdicts_metric(board: Scoreboard) -> Scoreboard:
-    """Where the page opens with a verdict, so that the same method is the best all the way down."""
+    """Switch to the verdict's metric if the page opens with a verdict, so that one method is best throughout."""
     run = board.run
     if board.has_many_datasets or not any(scenario.dataset in run.predictions for scenario in board.scenarios):
         return board
@@ -78,10 +80,11 @@ def _by_the_verdicts_metric(board: Scoreboard) -> Scoreboard:
 
 
 def _sections(board: Scoreboard, details: RowDetails, has_focus: bool) -> list[Section]:
+    """Return the scoreboard's sections in their order on the page, leaving out those that do not apply."""
     results = [Section("Results", tables=result_tables(board)), *sweep_sections(board), *learning_curve_sections(board)]
     if board.has_many_datasets:
         leader = None if has_focus else _leader(board)
-        return list(filter(None, [_rank_and_time(board), *results, _gaps(board), _ranks(board), leader]))
+        return list(filter(None, [_rank_and_time(board), *results, _distances(board), _ranks(board), leader]))
     found = verdict_sections(board, details)
     sections = [*found.verdicts, *results, *found.details]
     if any(board.scored(scenario) for scenario in board.scenarios):
@@ -112,7 +115,7 @@ def _caveats(board: Scoreboard) -> list[str]:
     """Return the caveats of the board's ranking as one paragraph, or nothing if there are none."""
     caveats, ranked = ranking_caveats(board, marked_ids(board)), ranking(board)
     if len(board.competitors) > max(len(ranked.methods) if ranked else 0, 1):
-        caveats += [UNRANKED, "`hetbench report RUN --focus METHOD` ranks one on the data sets that it was run on."]
+        caveats += [UNRANKED, f"{spelled('focus', 'METHOD')} ranks one on the data sets that it was run on."]
     return [" ".join(caveats)] if caveats else []
 
 
@@ -120,7 +123,7 @@ def _focus(board: Scoreboard, focus: MethodSpec) -> Section:
     return Section(f"{focus.id} against each method", tables=[focus_table(board, focus)])
 
 
-def _gaps(board: Scoreboard) -> Section | None:
+def _distances(board: Scoreboard) -> Section | None:
     if not any(len(board.scored_competitors(scenario)) > 1 for scenario in board.scenarios):
         return None
     text = "Each method's mean, as its distance from the best on that data set, which has a star. Darker is worse."
@@ -128,16 +131,17 @@ def _gaps(board: Scoreboard) -> Section | None:
     return Section(
         "Where each method falls behind",
         [text, *_caveats(board)],
-        Chart("gaps", alt, partial(collection.gaps_figure, board)),
+        Chart("gaps", alt, partial(collection.distances_figure, board)),
     )
 
 
 def _leader(board: Scoreboard) -> Section | None:
+    """Return the section that compares the method of the best mean rank with each other method."""
     if (ranked := ranking(board)) is None:
         return None
     text = (
         "The method with the best mean rank was chosen on these same results, which flatters it. "
-        "`hetbench report RUN --focus METHOD` gives this table for any method."
+        f"{spelled('focus', 'METHOD')} gives this table for any method."
     )
     return Section("The leader against each method", [text], tables=[focus_table(board, ranked.methods[0])])
 
@@ -149,6 +153,7 @@ def _scores(board: Scoreboard) -> Section:
 
 
 def _differences(board: Scoreboard, verdicts: dict[Scenario, Verdict]) -> Section | None:
+    """Return the section that compares each method with the best. It uses the verdicts' intervals if it can."""
     title = "Against the best method"
     comparisons = list(filter(None, (against_best(board, scenario) for scenario in board.scenarios)))
     caution = (
@@ -161,7 +166,7 @@ def _differences(board: Scoreboard, verdicts: dict[Scenario, Verdict]) -> Sectio
     if not comparisons:
         return None
     paragraphs = [
-        f"Each method's {metric_name(board.metric)} minus that of the method with the best mean by this metric, split "
+        f"Each method's {board.metric.name_in_text} minus that of the method with the best mean by this metric, split "
         f"by split. {caution} The best method was chosen on these same splits, which flatters it; this section does "
         "not correct for that choice."
     ]
@@ -185,7 +190,7 @@ def _ranks(board: Scoreboard) -> Section:
     title, ranked = "Average ranks", ranking(board)
     if ranked is None:
         return Section(title, [NO_RANKS, *_caveats(board)])
-    tables = [] if board.has_many_datasets else [ranking_table(board, ranked)]  # it would be too wide
+    tables = [] if board.has_many_datasets else [ranking_table(board, ranked)]  # It would be too wide.
     test, n_datasets = ranked.test, len(ranked.datasets)
     if test is None:
         text = f"No Friedman test: it needs {FEWEST_DATASETS} distinct data sets, and this table has {n_datasets}."

@@ -18,11 +18,12 @@ from hetbench.views.figures.scores import MEAN, SPLIT, Style, legend_key, method
 from hetbench.views.page.sections import Chart, Section
 from hetbench.views.words import headings
 
-_LOGARITHMIC_FROM = 5  # times the smallest training size
+_LOGARITHMIC_FROM = 5  # The axis is logarithmic if the largest size is this many times the smallest.
 _ONLY_LINE: Style = MEAN | {"marker": "o", "markersize": 5, "linestyle": "-", "mew": 1}
 
 
 def sweep_sections(board: Scoreboard) -> list[Section]:
+    """Return a section for each parameter sweep in the scoreboard."""
     by_sweep: dict[Swept, list[MethodSpec]] = defaultdict(list)
     for method in board.methods:
         if method.swept:
@@ -48,14 +49,14 @@ def _value(method: MethodSpec, parameter: str) -> str:
 
 
 def sweep_figure(board: Scoreboard, swept: Swept, methods: list[MethodSpec], narrow: bool) -> Figure:
-    """The first parameter's values stand evenly apart in the order given, as they need not be numbers.
+    """Plot the score at each value of a swept parameter, with a line for each combination of any others.
 
-    Each combination of the others has a line.
+    The values are spaced evenly in the order given, as they need not be numbers.
     """
-    is_pooled = board.has_many_datasets
-    shown = [board.scenarios] if is_pooled else [[scenario] for scenario in board.scenarios]
+    is_averaged = board.has_many_datasets
+    shown = [board.scenarios] if is_averaged else [[scenario] for scenario in board.scenarios]
     mean = "Mean ratio to the best on" if board.mixes_units(board.scenarios) else "Mean of"
-    titles = [f"{mean} {len(board.scenarios)} data sets"] if is_pooled else headings(board.run, board.scenarios)
+    titles = [f"{mean} {len(board.scenarios)} data sets"] if is_averaged else headings(board.run, board.scenarios)
     values = list(dict.fromkeys(_value(method, swept.parameter) for method in methods))
     lines: dict[str, dict[int, MethodSpec]] = defaultdict(dict)  # by name, and by place on the axis
     for method in methods:
@@ -91,6 +92,7 @@ def _line_styles(names: Iterable[str]) -> dict[str, Style]:
 
 
 def learning_curve_sections(board: Scoreboard) -> list[Section]:
+    """Return the section on score against training size, if any data set was run at several sizes."""
     by_dataset: dict[str, list[Scenario]] = defaultdict(list)
     for scenario in board.scenarios:
         if board.scored(scenario):
@@ -105,8 +107,9 @@ def learning_curve_sections(board: Scoreboard) -> list[Section]:
 
 
 def learning_curve_figure(board: Scoreboard, curves: dict[str, list[Scenario]], narrow: bool) -> Figure:
+    """Plot each method's mean score against the training size, with a panel for each data set."""
     labels = figure_labels(board)
-    # Guessing learns nothing, and would squeeze the other curves.
+    # The dummy learns nothing, and would squeeze the other curves.
     methods = board.competitors or board.methods
     styles = _line_styles(method.id for method in methods)
     figure, all_axes = panels(

@@ -1,141 +1,153 @@
-"""A run described for the methods section of a paper."""
+"""A description of a run that can be pasted into the methods section of a paper."""
 
-import math
-from collections.abc import Sequence
+import re
+from collections import Counter
 
-from hetbench.analysis.verdict import FEWEST_SHUFFLES, Verdict, deciding_metric, pools_splits
+from hetbench.analysis.verdict import Verdict, deciding_metric, pools_splits
 from hetbench.core.text import count, quoted
 from hetbench.experiment.model.signal import MOST_ROWS, N_SHUFFLES
-from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run
-from hetbench.views.verdict import metric_name, named, short_name, with_interval
-from hetbench.views.words import p_clause, signed, training_rows
+from hetbench.views.designs import design_words
+from hetbench.views.numbers import change_with_interval, estimate_text, p_clause, with_interval
+from hetbench.views.page.method_names import booster_kind, is_papers_booster, standard_name
+from hetbench.views.tasks import task_words
+from hetbench.views.words import joined, training_rows
 
-_REFERENCES = (
+_SCIKIT_LEARN = (
     "Pedregosa et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning Research 12, "
-    "2825–2830.",
+    "2825–2830."
+)
+_BOOSTER = (
     "Reeve, Kabán and Bootkrajang (2022). Heterogeneous sets in dimensionality reduction and ensemble learning. "
-    "Machine Learning. doi:10.1007/s10994-022-06254-0",
+    "Machine Learning. doi:10.1007/s10994-022-06254-0"
+)
+_BOOTSTRAP = (
     "Tsamardinos, Greasidou and Borboudakis (2018). Bootstrapping the out-of-sample predictions for efficient and "
-    "accurate cross-validation. Machine Learning 107, 1895–1922. doi:10.1007/s10994-018-5714-4",
+    "accurate cross-validation. Machine Learning 107, 1895–1922. doi:10.1007/s10994-018-5714-4"
 )
 
 
 def methods_paragraph(run: Run, verdict: Verdict) -> str:
-    parts = _data, _splits, _methods, _tuning, _estimate, _signal, _software
+    """Describe the data, the protocol, the methods and the statistics behind a verdict, in one paragraph."""
+    parts = _data, _methods, _splits, _tuning, _estimate, _comparisons, _signal, _software
     return " ".join(filter(None, (part(run, verdict) for part in parts)))
 
 
 def references(run: Run) -> list[str]:
-    return [text for text in _REFERENCES if "Kabán" not in text or any(map(_is_from_the_paper, run.suite.methods))]
-
-
-def _is_from_the_paper(method: MethodSpec) -> bool:
-    return method.estimator.startswith("hetbench.HetBoost")
-
-
-def _joined(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
-def _data(run: Run, verdict: Verdict) -> str:
-    info, task, design = run.info(verdict.scenario), run.task(verdict.scenario), run.design(verdict.scenario)
-    samples, features = design.samples(info.rows, info.groups), count(info.features, "feature")
-    return f"The data had {samples}, {features} and {task.described(info.profile)}."
-
-
-def _splits(run: Run, verdict: Verdict) -> str:
-    training = training_rows(run, verdict.scenario).replace("rows", "samples")
-    splits = run.design(verdict.scenario).sentence(len(run.splits(verdict.scenario)), training)
-    return (
-        f"{splits} Any missing numbers were replaced by the training median, and any categories were one-hot encoded, "
-        "from the training samples alone."
-    )
-
-
-def _described(method: MethodSpec) -> str:
-    if method.is_dummy:
-        return "a baseline that ignores the features"
-    if method.covariates_only:
-        return f"a model of the covariates alone ({method.base or method.estimator})"
-    settings = "".join(f", {name} = {value}" for name, value in method.params.items())
-    if _is_from_the_paper(method):
-        return f"{method.id} (the booster of Reeve et al. 2022{settings})"
-    built_in = catalogue.methods().get(method.base or "")
-    if built_in and (usual := built_in.for_task(method.tasks[0])).settings == method.settings:
-        return f"{method.id} ({usual.about})"
-    return f"{method.id} ({method.about if method.is_object else method.estimator}{settings})"
+    """Return the works that the paragraph cites."""
+    has_booster = any(map(is_papers_booster, run.suite.methods))
+    return [_SCIKIT_LEARN, _BOOSTER, _BOOTSTRAP] if has_booster else [_SCIKIT_LEARN, _BOOTSTRAP]
 
 
 def _applied(run: Run, verdict: Verdict) -> list[MethodSpec]:
+    """Return the methods that were fitted on this scenario, in the form that suits its task, with the dummy last."""
     task = run.info(verdict.scenario).task
-    return [method.for_task(task) for method in run.suite.methods if task in method.tasks]
+    methods = [method.for_task(task) for method in run.suite.methods if task in method.tasks]
+    return sorted(methods, key=lambda method: method.is_dummy)
+
+
+def _names(run: Run, verdict: Verdict) -> dict[str, str]:
+    """Return each method's name, by id. The id is added only if two methods would share a name."""
+    names = {method.id: standard_name(method) for method in _applied(run, verdict)}
+    uses = Counter(names.values())
+    return {id: name if uses[name] == 1 else f"{name} (variant {quoted(id)})" for id, name in names.items()}
+
+
+def _data(run: Run, verdict: Verdict) -> str:
+    info, target = run.info(verdict.scenario), task_words(run.task(verdict.scenario))
+    samples = f"{info.rows:,} samples" + (f" in {count(info.groups, 'group')}" if info.groups else "")
+    return f"The data comprised {samples}, {count(info.features, 'feature')} and {target.description(info.profile)}."
 
 
 def _methods(run: Run, verdict: Verdict) -> str:
-    methods = _applied(run, verdict)
-    text = f"We {'compared' if len(methods) > 1 else 'used'} {_joined([_described(method) for method in methods])}."
-    if failed := [
-        method.id for method in methods if run.cell(method.id, verdict.scenario, verdict.metric.name).failures
-    ]:
-        text += f" We left out {_joined(failed)}, which failed on at least one split."
+    names = _names(run, verdict)
+    text = f"We {'compared' if len(names) > 1 else 'used'} {joined(list(names.values()))}."
+    if boosters := dict.fromkeys(booster_kind(m) for m in _applied(run, verdict) if is_papers_booster(m)):
+        text += f" For {joined(list(boosters))} we followed Reeve et al. (2022)."
+    if failed := [name for id, name in names.items() if run.cell(id, verdict.scenario, verdict.metric.name).failures]:
+        text += f" We excluded {joined(failed)}, which failed on at least one split."
     return text
+
+
+def _splits(run: Run, verdict: Verdict) -> str:
+    protocol = design_words(run, verdict.scenario).protocol(training_rows(run, verdict.scenario, "samples"))
+    has_raw_columns = any(method.raw_columns for method in _applied(run, verdict))
+    return (
+        f"{protocol} Any missing numeric values were imputed with the median, and any categorical features were "
+        "one-hot encoded, using the training samples only"
+        f"{', except for methods that handle them natively' if has_raw_columns else ''}."
+    )
 
 
 def _grid(method: MethodSpec) -> str:
-    return _joined([f"{name} ({', '.join(map(str, values))})" for name, values in method.grid.items()])
+    """List the tuned parameters with the values tried. A name such as "n_components" is put into words."""
+    names = [re.sub("^n_", "the number of ", name).replace("_", " ") for name in method.grid]
+    values = [", ".join(map(str, tried)) for tried in method.grid.values()]
+    return joined([f"{name} ({tried})" for name, tried in zip(names, values, strict=True)])
 
 
 def _tuning(run: Run, verdict: Verdict) -> str:
-    optimised, design = deciding_metric(run, verdict.scenario), run.design(verdict.scenario)
-    goal = metric_name(optimised) if run.suite.optimise else run.task(verdict.scenario).tuning_goal
-    tuned = [f"{_grid(method)} of {method.id}" for method in _applied(run, verdict) if method.grid]
+    scenario, names = verdict.scenario, _names(run, verdict)
+    optimised = deciding_metric(run, scenario)
+    goal = optimised.name_in_text if run.suite.optimise else task_words(run.task(scenario)).tuning_goal
+    tuned = [f"{_grid(method)} for {names[method.id]}" for method in _applied(run, verdict) if method.grid]
     if optimised.has_threshold:
-        tuned.append("every method's decision threshold")
-    text = "Methods that tune themselves saw the training samples only."
-    if tuned:
-        text = f"Within each training set, {design.inner_validation} for {goal} chose {'; '.join(tuned)}. {text}"
-    return text
+        tuned.append("the decision threshold of every method")
+    rest = "hyperparameters were fixed in advance or tuned on the training samples only."
+    if not tuned:
+        return f"All {rest}"
+    validation = design_words(run, scenario).inner_validation()
+    return f"Within each training set, we optimised {goal} by {validation} to choose {'; '.join(tuned)}. Other {rest}"
 
 
 def _estimate(run: Run, verdict: Verdict) -> str:
-    units = run.design(verdict.scenario).unit.replace("row", "sample") + "s"
-    metric, is_pooled = metric_name(verdict.metric), pools_splits(run, verdict.scenario)
+    design, metric = run.design(verdict.scenario), verdict.metric.name_in_text
+    units = "groups" if design.has_groups else "samples"
+    average = "pooled" if pools_splits(run, verdict.scenario) else "mean"
     text = (
-        f"The method with the best {'pooled' if is_pooled else 'mean'} {metric} was {named(run, verdict.method)}. "
-        f"We estimated its expected {metric} as {with_interval(verdict.score, verdict.metric)}, "
-        "correcting for its selection by bootstrapping the "
-        f"held-out predictions over {units} (Tsamardinos et al. 2018), with the variance enlarged to allow for "
-        "shared training data."
+        f"The best {average} {metric} was obtained with {_names(run, verdict)[verdict.method]}. We estimated its "
+        f"{metric} on new data as {with_interval(verdict.score, verdict.metric)}, correcting for selection bias by "
+        f"bootstrapping the held-out predictions over {units} (Tsamardinos et al. 2018), and inflating the variance "
+        "to allow for overlapping training sets."
     )
-    if (design := run.design(verdict.scenario)).has_distinct_splits:
-        text += f" The interval also allows for the spread over the {design.spread(len(run.splits(verdict.scenario)))}."
-    if verdict.batch and verdict.batch.within:
-        within = with_interval(verdict.batch.within, verdict.signal_metric)
-        text += f" Among samples of one batch, the best {short_name(verdict.signal_metric)} was {within}; "
-        text += f"the batch alone gave {verdict.batch.alone:.2f}."
-    if gain := verdict.gain:
-        value, low, high = (signed(end, max(verdict.metric.decimals - 1, 0)) for end in gain)
-        covariates = _joined(list(map(quoted, run.info(verdict.scenario).covariates)))
-        text += f" Its paired difference from the model of {covariates} was {value} (95% interval {low} to {high})."
+    if design.has_distinct_splits:
+        text += f" The interval also allows for variation between the {design_words(run, verdict.scenario).splits()}."
     return text
 
 
-def _signal(run: Run, verdict: Verdict) -> str:
-    signal, spec, design = verdict.signal, run.spec(verdict.scenario), run.design(verdict.scenario)
-    tests = []
-    if not math.isnan(signal.quick_p):
-        within = f" within values of {quoted(batch)}" if (batch := spec.batch or spec.hold_out) else ""
-        sample = f", on at most {MOST_ROWS} samples" if run.info(verdict.scenario).rows > MOST_ROWS else ""
-        tests.append(
-            "A permutation test of held-out kernel ridge scores and of the best single feature "
-            f"({N_SHUFFLES} shuffles of {design.shuffled_part}{within}{sample}) gave p = {signal.quick_p:.3f}."
+def _comparisons(run: Run, verdict: Verdict) -> str:
+    """Describe the comparisons with the batch alone and with the covariates alone, if the run made them."""
+    sentences = []
+    if verdict.batch and verdict.batch.within:
+        metric = verdict.signal_metric
+        sentences.append(
+            f"Within batches, the best {metric.short_title} was {with_interval(verdict.batch.within, metric)}; "
+            f"the batch alone gave {estimate_text(verdict.batch.alone, metric)}."
         )
-    if signal.n_reruns >= FEWEST_SHUFFLES:
+    if verdict.gain:
+        covariates = joined(list(map(quoted, run.info(verdict.scenario).covariates)))
+        change = change_with_interval(verdict.gain, verdict.metric)
+        sentences.append(f"The paired difference from the model of {covariates} alone was {change}.")
+    return " ".join(sentences)
+
+
+def _signal(run: Run, verdict: Verdict) -> str:
+    signal, scenario, tests = verdict.signal, verdict.scenario, []
+    if signal.has_fast_test:
+        spec, permuted = run.spec(scenario), design_words(run, scenario).permuted()
+        kind = "a" if run.design(scenario).has_exact_permutations else "an approximate"
+        within = f" within values of {quoted(batch)}" if (batch := spec.batch or spec.hold_out) else ""
+        sample = f", on at most {MOST_ROWS} samples" if run.info(scenario).rows > MOST_ROWS else ""
         tests.append(
-            f"A permutation test of the best mean {short_name(verdict.signal_metric)}, which repeated the whole "
-            f"comparison on {signal.n_reruns:,} shuffles of the targets, gave {p_clause(signal.reruns_p)}."
+            f"Association between the features and the target was assessed by {kind} permutation test, based on "
+            f"cross-validated kernel ridge regression and the strongest single feature ({N_SHUFFLES} permutations of "
+            f"{permuted}{within}{sample}; {p_clause(signal.signal_p)})."
+        )
+    if signal.has_full_test:
+        tests.append(
+            f"A permutation test of the best mean {verdict.signal_metric.short_title}, which repeated the whole "
+            f"comparison on {signal.n_permutations:,} permutations, gave {p_clause(signal.permutation_p)}."
         )
     return " ".join(tests)
 
@@ -143,5 +155,5 @@ def _signal(run: Run, verdict: Verdict) -> str:
 def _software(run: Run, verdict: Verdict) -> str:
     versions = run.description.versions
     names = {"hetbench": "hetbench", "python": "Python", "numpy": "NumPy", "scikit-learn": "scikit-learn"}
-    used = [f"{name} {versions[key]}" for key, name in names.items() if key in versions]
-    return f"We used {_joined(used or ['scikit-learn'])} (Pedregosa et al. 2011), with seed {run.suite.seed}."
+    used = joined([f"{name} {versions[key]}" for key, name in names.items() if key in versions] or ["scikit-learn"])
+    return f"The analysis used {used} (Pedregosa et al. 2011), with random seed {run.suite.seed}."

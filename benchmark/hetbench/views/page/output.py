@@ -13,11 +13,11 @@ from hetbench.views.figures.plotting import save_figure, style
 from hetbench.views.page.sections import Chapter, Chart
 from hetbench.views.page.templates import TEMPLATES
 
-SIGNATURE = '<footer class="note">Written by hetbench '  # ends every page, and tells it from other files
+SIGNATURE = '<footer class="note">Written by hetbench '  # This marks a file as one of our pages.
 
 
 def _data_uri(chart: Chart, narrow: bool) -> str:
-    """As an image, an SVG keeps its ids to itself and can run nothing."""
+    """Draw the chart as an SVG data URI. As an image, it cannot run scripts or clash with the page's ids."""
     svg = io.BytesIO()
     # SVG text stays text, so that the browser draws any script with its own fonts.
     with style(), matplotlib.rc_context({"svg.fonttype": "none"}):
@@ -26,10 +26,12 @@ def _data_uri(chart: Chart, narrow: bool) -> str:
 
 
 def page(chapters: Sequence[Chapter]) -> str:
+    """Return the HTML of the whole page."""
     return TEMPLATES.get_template("page.html").render(chapters=chapters, data_uri=_data_uri, version=__version__)
 
 
 def _charts(chapter: Chapter) -> dict[str, Chart]:
+    """Return the chapter's charts, by the names that their files get."""
     return {
         "-".join(filter(None, [family.title.lower(), section.chart.name])): section.chart
         for family in chapter.families
@@ -39,6 +41,7 @@ def _charts(chapter: Chapter) -> dict[str, Chart]:
 
 
 def figures_of(chapter: Chapter) -> dict[str, Figure]:
+    """Draw the chapter's charts, and return the figures by name."""
     with style():
         return {name: chart.draw(False) for name, chart in _charts(chapter).items()}
 

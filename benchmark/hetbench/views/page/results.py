@@ -1,4 +1,4 @@
-"""A run's plain tables: its means, with the paper's numbers beside them, and how it was made."""
+"""The report's tables of a run's mean scores, with any published values, and of how the run was made."""
 
 import json
 from dataclasses import dataclass, replace
@@ -8,23 +8,29 @@ from hetbench.analysis.gating import paper
 from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec
 from hetbench.experiment.store.run import Part, Run, Scenario
+from hetbench.views.designs import design_words
 from hetbench.views.formats import Styled, Table
+from hetbench.views.notes import without_reading_warnings
 from hetbench.views.paper import paper_notes, published_text
 from hetbench.views.show import overview
 from hetbench.views.tables import EMPHASIS, table
+from hetbench.views.tasks import task_words
 
 
 @dataclass(frozen=True)
 class Annotated(Styled):
+    """A cell with a remark in small type under its text."""
+
     aside: str = ""
 
 
 def result_tables(board: Scoreboard) -> list[Table]:
-    """The board's table and, if the paper prints its cells in another metric, a second one in that metric."""
+    """Return the scoreboard's table, and a second one if the paper prints its cells in another metric."""
     if board.has_many_datasets:
         return [overview(board)]
     printed = paper.comparisons_on(board)
     own = table(board) if printed else overview(board)
+    own = replace(own, notes=without_reading_warnings(own.notes))  # The verdicts above the table quote them.
     if len(board.methods) > 1:
         own = replace(own, notes=[EMPHASIS, *own.notes])
     if not printed:
@@ -34,11 +40,12 @@ def result_tables(board: Scoreboard) -> list[Table]:
     as_printed = replace(board, metric=printed[0].metric)
     second = table(as_printed)
     notes = [f"The published values are {as_printed.metric.title}, so this table shows the same fits by that metric."]
-    notes += [note for note in second.notes if note not in own.notes]
+    notes += [note for note in without_reading_warnings(second.notes) if note not in own.notes]
     return [own, _with_published(as_printed, replace(second, notes=notes))]
 
 
 def _with_published(board: Scoreboard, plain: Table) -> Table:
+    """Return the table with the paper's value under each cell that the paper prints."""
     printed, methods = paper.published_cells(board), iter(board.methods)
 
     def annotated(cell: str | Styled, comparison: paper.Comparison | None) -> str | Styled:
@@ -58,6 +65,7 @@ def _with_published(board: Scoreboard, plain: Table) -> Table:
 
 
 def facts(run: Run) -> dict[str, str]:
+    """Return the run's splits, trials, seed, processor and versions, by their headings."""
     description, numbers = run.description, dict.fromkeys(map(run.splits, run.scenarios))
     statuses = [row.status for row in run.rows]
     shared = {
@@ -73,6 +81,7 @@ def _facts_of(part: Part) -> dict[str, str]:
 
 
 def provenance_tables(run: Run) -> list[Table]:
+    """Return the tables of the run's data sets and methods, and of any merged runs and failed trials."""
     datasets = [_dataset_row(run, spec) for spec in run.suite.datasets]
     methods = [[m.id, m.full_label, m.about, _settings(m)] for m in run.suite.methods]
     tables = [
@@ -98,15 +107,17 @@ def _dataset_row(run: Run, spec: DataSpec) -> list[str]:
     info, task, design = run.info(scenario), run.task(scenario), run.design(scenario)
     return [
         f"{spec.name} ({spec.file})" if spec.file else spec.name,
-        f"{task.name}, {info.outputs} {task.plural}" if info.outputs > 1 else task.name,
+        task_words(task).kind(info.outputs),
         f"{info.rows:,} rows × {info.features:,} features",
         ("" if design.has_exact_size else "about ") + " or ".join(f"{n:,}" for n in spec.train_sizes),
-        design.test_rows(info.groups, spec.test),
+        design_words(run, scenario).test_rows(),
         info.checksum[:12],
     ]
 
 
 def _settings(method: MethodSpec) -> str:
+    """Write the method's estimator as a call with its parameters, followed by what is tuned."""
+
     def listed(values: dict[str, Any], relation: str) -> str:
         return ", ".join(f"{key}{relation}{json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
 

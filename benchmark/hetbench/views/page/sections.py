@@ -10,13 +10,17 @@ from hetbench.views.formats import Table
 
 @dataclass(frozen=True)
 class Chart:
-    name: str  # ends its file's name
-    alt: str
-    draw: Callable[[bool], Figure]  # given whether the screen is narrow
+    """A figure of the page, which is drawn only when it is needed."""
+
+    name: str  # the last part of the name of its file
+    alt: str  # a description for readers who cannot see it
+    draw: Callable[[bool], Figure]  # its argument says whether the screen is narrow
 
 
 @dataclass(frozen=True)
 class Section:
+    """A titled part of the page: paragraphs, then a chart, then tables."""
+
     title: str
     paragraphs: Sequence[str] = ()
     chart: Chart | None = None
@@ -35,8 +39,10 @@ class FamilySections:
 
 @dataclass(frozen=True)
 class Chapter:
+    """The part of the page on one run, which ends with how the run was made."""
+
     title: str
-    stem: str  # begins its figures' file names
+    stem: str  # the first part of the names of its figures' files
     families: list[FamilySections]
     command: str
     facts: dict[str, str]

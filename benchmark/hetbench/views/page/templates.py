@@ -21,4 +21,5 @@ _NOTEBOOK = """{% from "table.html" import show %}
 
 
 def notebook_html(tables: Sequence[Table]) -> str:
+    """Write the tables as HTML for a notebook."""
     return TEMPLATES.from_string(_NOTEBOOK).render(tables=tables)

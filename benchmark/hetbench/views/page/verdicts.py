@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from hetbench.analysis.scores.scoreboard import Scoreboard
-from hetbench.analysis.verdict import Verdict, deciding_metric, verdict_on
+from hetbench.analysis.verdict import NoVerdict, Verdict, deciding_metric, verdict_on
 from hetbench.core.errors import InputError
 from hetbench.core.text import count, listed
 from hetbench.experiment.store.run import Run, Scenario
@@ -16,13 +16,13 @@ from hetbench.views.figures.panels import stems
 from hetbench.views.page.by_task import SECTIONS, Chosen
 from hetbench.views.page.methods_paragraph import methods_paragraph, references
 from hetbench.views.page.sections import Chart, Section
-from hetbench.views.verdict import metric_name, sentences, sites_table
+from hetbench.views.verdict import sites_table, verdict_table
 from hetbench.views.words import heading
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# From a run and a data set's name to the table of `hetbench features`. It may raise InputError.
+# Such a function takes a run and a data set's name, and returns the table of features or raises InputError.
 FindFeatures = Callable[[Run, str], "pd.DataFrame"]
 
 _MOST_FEATURES = 20
@@ -36,7 +36,7 @@ class RowDetails(NamedTuple):
 
 
 class VerdictSections(NamedTuple):
-    """By their place in the chapter."""
+    """The sections that come from verdicts, grouped by where they go in the chapter."""
 
     verdicts: list[Section]
     details: list[Section]
@@ -45,21 +45,17 @@ class VerdictSections(NamedTuple):
 
 
 def verdict_sections(board: Scoreboard, details: RowDetails) -> VerdictSections:
-    """Each scenario of a user's data gets a verdict, and each data set's largest training size gets the details."""
+    """Return a verdict for each scenario with predictions, and details for each data set's largest training size."""
     run, found = board.run, VerdictSections([], [], [], {})
     scenarios = [one for one in board.scenarios if run.spec(one).file or one.dataset in run.predictions]
     datasets = list(dict.fromkeys(scenario.dataset for scenario in scenarios))
     for scenario in scenarios:
         verdict, held_out = verdict_on(run, scenario, board.metric)
         suffix = f": {heading(run, scenario)}" if len(board.scenarios) > 1 else ""
-        paragraphs = sentences(run, verdict)
+        is_first = scenario == next(one for one in scenarios if one.dataset == scenario.dataset)
+        found.verdicts.append(_verdict(board, verdict, f"Verdict{suffix}", quote_warnings=is_first))
         if isinstance(verdict, Verdict):
             found.by_scenario[scenario] = verdict
-            if (usual := deciding_metric(run, scenario)) != board.metric:
-                paragraphs.append(
-                    f"This page goes by the metric asked for. The other commands go by {metric_name(usual)}."
-                )
-        found.verdicts.append(Section(f"Verdict{suffix}", paragraphs, is_prominent=True))
         is_largest = scenario.n_train == max(run.spec(scenario).train_sizes)
         if held_out and isinstance(verdict, Verdict) and is_largest:
             prefix = f"{stems(datasets)[datasets.index(scenario.dataset)]}-" if len(datasets) > 1 else ""
@@ -69,6 +65,17 @@ def verdict_sections(board: Scoreboard, details: RowDetails) -> VerdictSections:
             paragraphs = [methods_paragraph(run, verdict), *references(run)]
             found.for_a_paper.append(Section(f"Methods, for a paper{suffix}", paragraphs))
     return found
+
+
+def _verdict(board: Scoreboard, verdict: Verdict | NoVerdict, title: str, quote_warnings: bool) -> Section:
+    table = verdict_table(board.run, verdict, quote_warnings)
+    if isinstance(verdict, NoVerdict):
+        return Section(title, [*table.summary, *table.notes], is_prominent=True)
+    notes = list(table.notes)
+    if (default := deciding_metric(board.run, verdict.scenario)) != board.metric:
+        notes.append(f"This page goes by the metric asked for. The other commands go by {default.name_in_text}.")
+    methods = replace(table, title=f"The methods by {verdict.metric.name_in_text}", notes=notes)
+    return Section(title, table.summary, tables=[methods], is_prominent=True)
 
 
 def _details(chosen: Chosen, find_features: FindFeatures | None) -> list[Section]:
@@ -99,7 +106,7 @@ def _features(chosen: Chosen, find_features: FindFeatures) -> Section:
     text = (
         f"The {count(len(top), 'most important feature')} of {len(table):,}. Importance is the share of the target's "
         "variance that a feature explains, alone or in the model. Stability is the share of "
-        f"splits in which a feature does better than luck would. {summary}"
+        f"splits in which a feature does better than the best feature does by chance. {summary}"
     )
     caution = "This shows association, not cause: a feature may only go along with what matters, or with a batch."
     alt = f"Importance and stability of features. The most important: {listed(top['feature'].astype(str), 5)}."

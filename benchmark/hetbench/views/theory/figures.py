@@ -27,6 +27,7 @@ _LINES: dict[str, tuple[str, tuple[int, ...]]] = {  # a name, and dashes in poin
 
 
 def norm_figure(study: NormStudy) -> Figure:
+    """Draw the measured distortion of each subspace beside its element-wise bound and the uniform bound."""
     subspaces, positions = study.subspaces, np.arange(len(study.subspaces))
     figure = new_figure(max(7.5, 1.1 * len(subspaces)), 5)
     axes = figure.subplots()
@@ -50,6 +51,7 @@ def norm_figure(study: NormStudy) -> Figure:
 
 
 def bound_figure(dataset: str, studies: Mapping[str, BoundStudy]) -> Figure:
+    """Draw each booster's complexity, and how its generalisation bounds fall with the number of rows."""
     first = next(iter(studies.values()))
     figure = new_figure(13, 5)
     left, right = figure.subplots(1, 2, width_ratios=(1, 1.5))
@@ -114,6 +116,7 @@ def _draw_bounds(axes: Axes, studies: Mapping[str, BoundStudy]) -> None:
 
 
 def margin_figure(dataset: str, n_train: int, n_test: int, studies: Mapping[str, MarginStudy]) -> Figure:
+    """Draw each method's training and test error by round, above the distribution of its margins."""
     figure = new_figure(13, 7)
     top, bottom = figure.subplots(2, len(studies), sharey="row", sharex="row", squeeze=False)
     for (method, study), errors, margins in zip(studies.items(), top, bottom, strict=True):

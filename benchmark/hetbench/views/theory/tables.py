@@ -20,7 +20,7 @@ _COMPLEXITY = {
     "elementwise_complexity": "Element-wise complexity",
     "worst_case_complexity": "Worst-case complexity",
 }
-# Each gap stands above its own bounds.
+# A gap is a generalisation gap: the test value minus the training value. Each is listed above its own bounds.
 _BINARY_SECTIONS = (
     {"train_error": "Training error", "test_error": "Test error", "error_gap": "Observed gap in error"},
     {
@@ -63,6 +63,7 @@ def _number(value: float) -> str:
 
 
 def norm_tables(study: NormStudy) -> Report:
+    """Return the tables and records of `hetbench theory norms`."""
     balls, finite_sets, records = [], [], list[Record]()
     for subspace in study.subspaces:
         mean, quantile, finite = float(subspace.distortions.mean()), study.quantile(subspace), subspace.finite_set
@@ -112,6 +113,7 @@ def norm_tables(study: NormStudy) -> Report:
 
 
 def bound_tables(dataset: str, studies: Mapping[str, BoundStudy], brackets: Sequence[WidthBracket]) -> Report:
+    """Return the tables and records of `hetbench theory bounds`."""
     first = next(iter(studies.values()))
     shown = ("theorem_3", "corollary_1", "single_class") if first.is_binary else ("theorem_5",)
     larger = [10**power for power in range(2, 10) if 10**power > first.n]
@@ -149,7 +151,7 @@ def _facts(study: BoundStudy) -> dict[str, float]:
 
 
 def _is_vacuous(study: BoundStudy, key: str, value: float) -> bool | None:
-    """None for whatever is not a bound on a gap."""
+    """Return whether a bound exceeds the largest possible gap, or None if the quantity is not such a bound."""
     is_bound = key in study.bounds_at(study.n) and not key.startswith("gamma")
     return value >= study.constants["B"] if is_bound else None
 
@@ -159,6 +161,7 @@ def _cell(study: BoundStudy, key: str, value: float) -> str:
 
 
 def _gap_table(dataset: str, studies: Mapping[str, BoundStudy]) -> Table:
+    """Return each booster's complexity, observed generalisation gaps and bounds."""
     first, columns = next(iter(studies.values())), [_facts(study) for study in studies.values()]
     sections = [
         [[name, *(_cell(first, key, facts[key]) for facts in columns)] for key, name in section.items()]
@@ -178,6 +181,7 @@ def _gap_table(dataset: str, studies: Mapping[str, BoundStudy]) -> Table:
 
 
 def _growth_table(studies: Mapping[str, BoundStudy], shown: Iterable[str], sizes: Sequence[int]) -> Table:
+    """Return the bounds at larger numbers of rows, and the number from which each stops being vacuous."""
     sections = []
     for key in shown:
         rows = [[f"{n:,}", *(_cell(each, key, each.bounds_at(n)[key]) for each in studies.values())] for n in sizes]
@@ -188,6 +192,7 @@ def _growth_table(studies: Mapping[str, BoundStudy], shown: Iterable[str], sizes
 
 
 def _bracket_table(brackets: Sequence[WidthBracket]) -> Table:
+    """Return a lower estimate and an upper bound for the width of each base class."""
     rows = [[str(k), _with_error(lower), f"{upper:.3f}"] for k, lower, upper in brackets]
     note = (
         f"The estimate fits a learner to each of {SIGN_DRAWS} draws of random signs, on k random features of the "
@@ -197,6 +202,7 @@ def _bracket_table(brackets: Sequence[WidthBracket]) -> Table:
 
 
 def margin_tables(dataset: str, n_train: int, n_test: int, studies: Mapping[str, MarginStudy]) -> Report:
+    """Return the table and records of `hetbench theory margins`."""
     sections, records = [], list[Record]()
     for method, study in studies.items():
         rows: list[list[str]] = []
@@ -231,6 +237,7 @@ def _margin_summary(study: MarginStudy, t: int) -> dict[str, float]:
 
 
 def verdict(study: MarginStudy) -> str:
+    """Say what happened to the test error after the training error first reached zero."""
     if study.first_perfect is None:
         return f"training error does not reach zero by round {study.last}"
     if study.first_perfect == study.last:

@@ -1,0 +1,126 @@
+"""What a reader must keep in mind before acting on a verdict. The most important caution joins the answer."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from hetbench.analysis.verdict import Verdict
+from hetbench.core.messages import spelled
+from hetbench.core.text import count, quoted
+from hetbench.data.designs.repeated import FEW_GROUPS
+from hetbench.experiment.store.run import Run
+from hetbench.views.designs import design_words
+from hetbench.views.formats import Aside
+from hetbench.views.tasks import FEWEST_FOR_A_PERCENTAGE
+from hetbench.views.words import named
+
+_MUCH_MORE = 0.25  # a large difference between two sensitivities, or between a sensitivity and a specificity
+_POOR_LOSS_RATIO, _POOR_LOSS_MARGIN = 1.15, 0.03  # A log loss is poor if it exceeds another's by both of these.
+_WIDE = 0.15  # An interval is wide if it covers this share of the metric's range.
+
+
+class Rates(NamedTuple):
+    """How a method's predicted classes turned out, on average over the splits. Both are NaN for regression."""
+
+    sensitivity: float
+    specificity: float
+
+    @classmethod
+    def of(cls, run: Run, verdict: Verdict, method: str) -> "Rates":
+        return cls(*(run.cell(method, verdict.scenario, name).mean for name in cls._fields))
+
+    def __str__(self) -> str:
+        return f"a sensitivity of {self.sensitivity:.0%} and a specificity of {self.specificity:.0%}"
+
+
+def cautions(run: Run, verdict: Verdict, warnings_follow: bool) -> list[str]:
+    """Return the cautions that apply, the most important first. Advice on options follows its caution, as an aside."""
+    found = []
+    if warnings := run.info(verdict.scenario).warnings:
+        where = "below" if warnings_follow else "above"
+        fact = f"Reading the data gave {count(len(warnings), 'warning')} ({where})."
+        found.append(f"{fact} A leak or a batch can make scores too good to be true.")
+    for check in _batches, _weak_signal, _missed_class, _wide_interval, _poor_probabilities:
+        found += check(run, verdict)
+    return found
+
+
+def _batches(run: Run, verdict: Verdict) -> Iterator[str]:
+    if run.info(verdict.scenario).is_confounded:
+        yield "Whatever a method finds may be the batch. Only new data, with mixed batches, can settle that."
+    elif verdict.batch:
+        yield "That estimate holds only for rows from these same batches, mixed as they are here."
+
+
+def _weak_signal(run: Run, verdict: Verdict) -> Iterator[str]:
+    if verdict.beats_chance or run.info(verdict.scenario).is_confounded:
+        return
+    name, n_tested = _least_tested(verdict)
+    if n_tested < FEWEST_FOR_A_PERCENTAGE:
+        tested = count(n_tested, run.design(verdict.scenario).unit)
+        yield f"With {tested} of {quoted(name)} tested, even a strong signal may not show."
+    else:
+        yield "A weak signal may still be there, and need more data to show."
+
+
+def can_estimate_sensitivity(run: Run, verdict: Verdict) -> bool:
+    """Return whether enough rows of the positive class were tested to say what share of them is found."""
+    n_positive = verdict.n_tested[run.task(verdict.scenario).positive_name]
+    return n_positive >= FEWEST_FOR_A_PERCENTAGE or run.design(verdict.scenario).has_groups
+
+
+def _missed_class(run: Run, verdict: Verdict) -> Iterator[str]:
+    """Warn if the positive class is seldom predicted. A high AUC says only that the rows are ranked well."""
+    task, own = run.task(verdict.scenario), Rates.of(run, verdict, verdict.method)
+    if not (task.has_positive and verdict.beats_chance and can_estimate_sensitivity(run, verdict)):
+        return
+    if verdict.metric.has_threshold or not own.sensitivity < own.specificity - _MUCH_MORE:
+        return
+    best, positive = named(run, verdict.method), quoted(task.positive_name)
+    yield f"At its default threshold, {best} found only {own.sensitivity:.0%} of the {positive} rows."
+    others = {id: Rates.of(run, verdict, id) for id in verdict.as_good}
+    keenest = max(others, key=lambda id: others[id].sensitivity, default=None)
+    if keenest and others[keenest].sensitivity > own.sensitivity + _MUCH_MORE:
+        yield f"{named(run, keenest)} found more of them, with {others[keenest]}."
+    yield Aside(f"To find more {positive} rows, run again with {spelled('optimise', 'balanced-error')}.")
+
+
+def _wide_interval(run: Run, verdict: Verdict) -> Iterator[str]:
+    """Say why the interval of the estimate is rough or wide, if it is."""
+    scenario, design = verdict.scenario, run.design(verdict.scenario)
+    n_splits = len(run.cell(verdict.method, scenario, verdict.metric.name).by_rep) or len(run.splits(scenario))
+    if n_splits == 1 and design.has_new_test_rows:
+        yield "The estimate rests on one split, so its interval is rough. More splits would help."
+        return
+    least, most = verdict.metric.bounds
+    span = verdict.chance if math.isinf(most) else most - (0 if math.isinf(least) else least)
+    if verdict.score.high - verdict.score.low < _WIDE * span:
+        return
+    if design.has_distinct_splits:
+        splits = replace(design_words(run, scenario), n_splits=n_splits).splits()
+        yield f"The interval is wide because it rests on only {splits}, and the next may differ."
+        return
+    name, n_tested = _least_tested(verdict)
+    which = f" with {quoted(name)}" if len(verdict.n_tested) > 1 else ""
+    yield f"The interval is wide because only {count(n_tested, design.unit)}{which} were ever tested."
+    if 0 < run.info(scenario).groups <= FEW_GROUPS:
+        yield Aside(f"If the groups are sites or studies, {spelled('hold_out')} scores each.")
+
+
+def _least_tested(verdict: Verdict) -> tuple[str, int]:
+    """Return the class or label with the fewest tested units, and their number. Those with none are ignored."""
+    return min(verdict.n_tested.items(), key=lambda item: item[1] or math.inf)
+
+
+def _poor_probabilities(run: Run, verdict: Verdict) -> Iterator[str]:
+    """Warn if a method that is as good has much better probabilities, which a good ranking does not guarantee."""
+    losses = {id: run.cell(id, verdict.scenario, "log-loss").mean for id in (verdict.method, *verdict.as_good)}
+    own = losses[verdict.method]
+    better = [id for id, loss in losses.items() if own > _POOR_LOSS_RATIO * loss + _POOR_LOSS_MARGIN]
+    if better and verdict.beats_chance:
+        best = min(better, key=losses.__getitem__)
+        yield (
+            f"If probabilities matter, prefer {named(run, best)}: its log loss is {losses[best]:.2f}, against "
+            f"{own:.2f} for {named(run, verdict.method)}."
+        )
