@@ -1,4 +1,4 @@
-"""What all of hetbench's estimators promise."""
+"""The guarantees that all of hetbench's estimators give."""
 
 import contextlib
 import os

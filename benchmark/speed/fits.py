@@ -9,13 +9,13 @@ from hetbench import HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor
 from hetbench.baselines.lanes import WIDTH
 from hetbench.baselines.neighbours import SCRATCH_ROWS, smallest_distances
 from hetbench.boosting.compiled.products import add_combinations, inner_products
-from hetbench.boosting.losses import logistic, pick_all_labels
 from hetbench.boosting.recipe import PROJECTIONS
 from hetbench.core.tasks import task_of
 from hetbench.experiment.model.pipeline import TunedClassifier
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.method import Method
 from hetbench.fitting.folds import shuffled_folds
+from hetbench.fitting.losses import Logistic, Softmax
 from hetbench.kernels.layout import padded, zero_rows
 from hetbench.views.formats import Table
 from speed import reference
@@ -42,7 +42,7 @@ def ratios() -> Table:
     rows = []
     for work, data, projection, is_cv in _CASES:
         X, y = training_rows(*data)
-        Y, loss = (2.0 * y[:, None] - 1, logistic) if y.ndim == 1 else (1.0 * y, pick_all_labels)
+        Y, loss = (1.0 * y[:, None], Logistic()) if y.ndim == 1 else (1.0 * y, Softmax())
         plain = seconds(partial(reference.fit, X, Y, projection, loss), 1)
         if is_cv:  # The folds cost the same, so only one is timed.
             folds = shuffled_folds(5, y, None, 0)

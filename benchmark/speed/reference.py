@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from hetbench.boosting.losses import Loss
+from hetbench.fitting.losses import Loss
 
 Array = NDArray[Any]
 
@@ -19,11 +19,11 @@ def objective(theta: Array, X: Array, Y: Array, F: Array, loss: Loss, penalty: f
     n, Q = Y.shape
     (a, b, v), w = theta[: 3 * Q].reshape(3, Q), theta[3 * Q :].reshape(Q, -1)
     hidden = np.tanh(X @ w.T + v)
-    total, by_F = loss(F + a * hidden + b, Y)
+    row_losses, by_F = loss.evaluate(F + a * hidden + b, Y)
     by_z = by_F * a * (1 - hidden**2)
     by_a, by_b = (by_F * hidden).sum(axis=0) / n + 2 * penalty * a, by_F.sum(axis=0) / n + 2 * penalty * b
     gradient = np.concatenate([by_a, by_b, by_z.sum(axis=0) / n, (by_z.T @ X).ravel() / n])
-    return total / n + penalty * (a @ a + b @ b), gradient
+    return row_losses.sum() / n + penalty * (a @ a + b @ b), gradient
 
 
 def fit(
@@ -31,7 +31,7 @@ def fit(
 ) -> Callable[[Array], Array]:
     """Fit the booster, and return the function that scores new rows.
 
-    Y is one column of ±1 or of standardised numbers, or has a column of 0 and 1 for each label.
+    Y is one column of 0 and 1 or of standardised numbers, or has a column of 0 and 1 for each label.
     """
     rng, (n, d), Q, shrinkage = np.random.default_rng(seed), X.shape, Y.shape[1], 0.1
     mean, sd = X.mean(axis=0), np.where(X.std(axis=0) > 0, X.std(axis=0), np.inf)
@@ -63,4 +63,4 @@ def cross_validation_errors(
 ) -> list[int]:
     """Return the number of errors on one held-out fold of a binary problem, for each η."""
     models = (fit(X[train], Y[train], projection, loss, eta) for eta in (1e-1, 1e-3, 1e-5, 1e-7, 0.0))
-    return [int((model(X[held_out]) * Y[held_out] <= 0).sum()) for model in models]
+    return [int(((model(X[held_out]) > 0) != Y[held_out]).sum()) for model in models]

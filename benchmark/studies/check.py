@@ -1,4 +1,4 @@
-"""`make check`: rerun a slice of every method on the real data, with the cache off, and gate it against `results/`."""
+"""`make check` reruns a slice of every method on real data, with the cache off, and compares it with `results/`."""
 
 import contextlib
 import io
@@ -14,8 +14,10 @@ from hetbench.experiment.store.run import Run
 
 
 class Slice(NamedTuple):
+    """A small part of a stored suite: some of its methods, on the first splits of one data set."""
+
     suite: str
-    data: str  # options of `hetbench run`
+    data: str  # the options of `hetbench run` that select the data
     reps: int
     methods: str
 
@@ -26,7 +28,7 @@ _EMOTIONS, _FLAGS = "--datasets emotions", "--datasets flags"
 SLICES = {
     "binary-boosters": Slice("table3", _MICE_200, 10, "exp-s,exp-g,exp-hd,log-s,log-g,log-hd,adaboost,logitboost"),
     "binary-rivals": Slice("table3", _MICE_200, 5, "rase-lda,rp-lda,rase-knn,rp-knn,random-forest"),
-    # Not at ε = 1, where the stored seed was lucky enough on Emotions that other seeds alarm.
+    # The boosters with ε = 1 are left out. Their stored seed was so lucky on Emotions that other seeds fail the gate.
     "multi-label": Slice("table4", _EMOTIONS, 10, "pal-s-0.1,pal-g-0.1,pal-hd-0.1,cocoa,ecc,frakel"),
     "multi-label-as-printed": Slice(
         "table4-published", _EMOTIONS, 10, "pal-s-1,pal-g-1,pal-hd-1,pal-s-0.1,pal-g-0.1,pal-hd-0.1"
@@ -49,11 +51,11 @@ SLICES = {
     ),
     "numeric": Slice("numeric", "--datasets auto-mpg", 4, "sq-s,sq-g,sq-hd,hetboost-auto,ridge,elastic-net,pls"),
 }
-_STUCK_BY_CHANCE = 1e-4
+_STUCK_BY_CHANCE = 1e-4  # A constant choice of η is a fault if its probability is below this.
 
 
 def exit_code(*words: object) -> int:
-    """Runs a command in this process, which then imports the libraries only once."""
+    """Run a hetbench command and return its exit code. It runs in this process, so libraries are imported once."""
     return hetbench([str(word) for word in words], standalone_mode=False) or 0
 
 
@@ -61,14 +63,14 @@ def run_slice(part: Slice, out: Path, *options: str) -> None:
     chosen = [*part.data.split(), "--reps", part.reps, "--methods", part.methods]
     with contextlib.redirect_stdout(io.StringIO()):
         code = exit_code("run", "--suite", part.suite, *chosen, "--no-cache", "--out", out, *options)
-    if code not in (0, TRIAL_FAILED):  # a failed trial is for the gate to report
+    if code not in (0, TRIAL_FAILED):  # The gate will report a failed trial.
         sys.exit(code)
 
 
 def stuck_eta(run: Run, baseline: Run) -> float | None:
-    """The η that every trial of the run chose, if the same trials of the baseline make that too unlikely for chance.
+    """Return the η that every trial chose, if the baseline's choices make that implausible, and otherwise None.
 
-    The gate cannot see this on the multi-label data, where η hardly moves the AUC.
+    This detects a broken cross-validation. The gate cannot do so on multi-label data, where η hardly affects the AUC.
     """
     chosen = {(row.method, row.dataset, row.n_train, row.rep): row.values.get("eta") for row in baseline.rows}
     pairs = [(row.values.get("eta"), chosen.get((row.method, row.dataset, row.n_train, row.rep))) for row in run.rows]

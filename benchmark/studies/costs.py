@@ -1,6 +1,7 @@
-"""`make measure-costs`: times fits on synthetic data, and rewrites the numbers of hetbench's `costs.yaml`.
+"""`make measure-costs` times fits on synthetic data, and rewrites the coefficients in `costs.yaml`.
 
-Name some formulas to measure only those. It then checks the estimates on real data, which played no part in them.
+If the names of formulas are given, only those are measured. The estimates are then checked on real data, which was not
+used to fit them.
 """
 
 import sys
@@ -34,15 +35,16 @@ REAL = (
     ("concrete", 824),
     ("riboflavin", 56),
 )
-LONGEST_FIT = 8  # seconds, by the formula as it stands
+LONGEST_FIT = 8  # A size is skipped if the current formula estimates more seconds than this.
 
-# Time is proportional to these settings, so a short fit stands for a whole one.
+# Time is proportional to these settings, so a short fit is enough to estimate a full one.
 _SHORT = {"n_estimators": 20, "n_blocks": 25}
-_SHORT_BOOSTER = {"n_estimators": 200, "cv_rounds": 200, "loss": "auto"}  # one output for two classes
+# With two classes, "auto" fits one output.
+_SHORT_BOOSTER = {"n_estimators": 200, "cv_rounds": 200, "loss": "auto"}
 
 
 def synthetic(size: Size, task: TaskName) -> tuple[Array, Array]:
-    """Correlated features, and a curved boundary with noise."""
+    """Return data with correlated features, and a noisy target that depends on them non-linearly."""
     rng = np.random.default_rng(0)
     hidden = rng.normal(size=(size.rows, 8))
     X = hidden @ rng.normal(size=(8, size.features)) / 3 + rng.normal(size=(size.rows, size.features))
@@ -54,6 +56,7 @@ def synthetic(size: Size, task: TaskName) -> tuple[Array, Array]:
 
 
 def shortened(method: Method) -> Method:
+    """Return the method with fewer rounds or blocks, if its time is proportional to them."""
     name, repeats = costs.formula_and_repeats(method)
     if repeats == 1:
         return method
@@ -63,7 +66,8 @@ def shortened(method: Method) -> Method:
     return replace(method, spec=method.spec.model_copy(update={"params": method.spec.params | changes}))
 
 
-def seconds_a_repeat(method: Method, X: Array, y: Array) -> float:
+def seconds_per_repeat(method: Method, X: Array, y: Array) -> float:
+    """Fit the method, and return the processor time for each of the repeats that its formula counts."""
     started = time.process_time()
     if method.spec.tasks == REGRESSION:
         TunedRegressor(method, Regression(("y",))).fit(X, y)
@@ -72,15 +76,15 @@ def seconds_a_repeat(method: Method, X: Array, y: Array) -> float:
     return (time.process_time() - started) / costs.formula_and_repeats(method)[1]
 
 
-def fitted(terms: list[str], method: Method) -> dict[str, float]:
-    """By least squares on the relative errors."""
+def fitted_formula(terms: list[str], method: Method) -> dict[str, float]:
+    """Time the method on synthetic data, and fit its formula's coefficients by least squares on relative errors."""
     tasks, sizes, times = method.spec.tasks, [], []
     for number, (rows, features) in enumerate(SHAPES):
         for task in tasks[:1] if number % 2 else dict.fromkeys([tasks[0], tasks[-1]]):
             size = Size(rows, features, 1 if task in ("binary", "regression") else 5)
             if (costs.trial_seconds(method, size) or 0) < LONGEST_FIT:
                 sizes.append(size)
-                times.append(seconds_a_repeat(method, *synthetic(size, task)))
+                times.append(seconds_per_repeat(method, *synthetic(size, task)))
     design = np.array([[size.term(term) for term in terms] for size in sizes]) / np.array(times)[:, None]
     coefficients = nnls(design / design.max(axis=0), np.ones(len(design)))[0] / design.max(axis=0)
     print(method.spec.id, "estimated / measured:", (design @ coefficients).round(2), file=sys.stderr)
@@ -88,6 +92,7 @@ def fitted(terms: list[str], method: Method) -> dict[str, float]:
 
 
 def on_real_data(method: Method) -> list[str]:
+    """Return the method's row of the table: its estimated time divided by its measured time, on each real data set."""
     name, ratios = costs.formula_and_repeats(method)[0], []
     for data, n_train in REAL:
         dataset = builtin.load(data)
@@ -95,20 +100,20 @@ def on_real_data(method: Method) -> list[str]:
         estimate = sum(seconds * size.term(term) for term, seconds in costs.formulas()[name].items())
         applies = dataset.task.name in method.spec.tasks
         ratios.append(
-            f"{estimate / seconds_a_repeat(method, dataset.X[train], dataset.y[train]):.1f}" if applies else ""
+            f"{estimate / seconds_per_repeat(method, dataset.X[train], dataset.y[train]):.1f}" if applies else ""
         )
     return [method.spec.id, *ratios]
 
 
 def main(names: list[str]) -> None:
-    # For each formula, the built-in method that can do the most tasks; of those, the last.
+    # Each formula is measured with the built-in method that supports the most tasks, or the last of several.
     forms = [spec.for_tasks(tasks) for spec in catalogue.methods().values() for tasks in (REGRESSION, CLASSIFICATION)]
     by_tasks = sorted(forms, key=lambda spec: len(spec.tasks))
     methods = {costs.formula_and_repeats(Method(spec))[0]: shortened(Method(spec)) for spec in by_tasks}
     formulas, rows = costs.formulas(), []
     for name in names or list(formulas):
         methods[name].rehearse(methods[name].spec.tasks[-1])
-        formulas[name] = fitted(list(formulas[name]), methods[name])
+        formulas[name] = fitted_formula(list(formulas[name]), methods[name])
         rows.append(on_real_data(methods[name]))
     comments = costs.FORMULAS.read_text(encoding="utf-8").partition("\n\n")[0]
     numbers = yaml.safe_dump(formulas, sort_keys=False, default_flow_style=None, width=120)

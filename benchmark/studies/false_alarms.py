@@ -1,7 +1,8 @@
-"""Part of `make measure-gate`: how often `make reproduce` fails on a mere change of seed, and on real damage.
+"""This part of `make measure-gate` measures how often `make reproduce` fails, with and without real damage.
 
-A whole reproduction is too slow to repeat. So the cheap and the risky cells are fitted with a few seeds, and whole
-reproductions are simulated from those. Finished fits are kept under `runs/gate`; remove them after a code change.
+A whole reproduction is too slow to repeat. So only the cheap cells, and those close to missing the paper, are fitted
+with a few seeds, and whole reproductions are simulated from them. Finished fits are kept under `runs/gate`, so remove
+them after a code change.
 """
 
 from collections import defaultdict
@@ -23,12 +24,12 @@ from studies.check import Slice, run_slice
 from studies.evidence import record
 from studies.findings import stored
 from studies.gate import DAMAGE, DAMAGE_SEEDS, damage_options
-from studies.reproduce import SUITES, Doubt, Refit, doubts, faults, first_look, second_looks
+from studies.reproduce import SUITES, FlaggedCell, Refit, faults, first_look, flagged_cells, second_looks
 
-FRESH_SEEDS = range(601, 605)  # the rule was settled before any of these was run
-CHEAP = 3  # stored seconds for all the splits of a cell
-RISKY = 0.75  # of the paper's tolerance, which the stored mean has used up
-SHIFTS = (2, 4, 8)  # tolerances
+FRESH_SEEDS = range(601, 605)  # The rule was fixed before any of these seeds was run.
+CHEAP = 3  # A cell is cheap if all its stored splits took at most this many seconds.
+RISKY = 0.75  # A cell is risky if its stored mean differs from the paper's by this share of the tolerance.
+SHIFTS = (2, 4, 8)  # the sizes of simulated damage, in multiples of the metric's tolerance
 
 CellName = tuple[str, str, Scenario]  # suite, method, scenario
 
@@ -54,7 +55,7 @@ def _stored_scores(name: CellName) -> Array:
 
 @cache
 def _measured(suite: str) -> list[CellName]:
-    """The cheap cells, each method's cheapest, and those that are nearest to missing the paper."""
+    """Return the cells that are really refitted: the cheap ones, each method's cheapest, and the risky ones."""
     run = stored(suite)
     seconds = {name: sum(run.cell(*name[1:], "seconds").by_rep.values()) for name in _cells(suite)}
     cheapest = {min((name for name in seconds if name[1] == m.id), key=seconds.__getitem__) for m in run.suite.methods}
@@ -84,22 +85,22 @@ def _fresh_rows(suite: str, seed: int) -> list[Row]:
 
 
 def _with_rows(suite: str, rows: list[Row]) -> Run:
-    """The stored run, with these in place of its own."""
+    """Return the stored run, with these trials in place of its own for the same cells."""
     cells = {(row.method, row.scenario) for row in rows}
     return replace(stored(suite), rows=rows + [r for r in stored(suite).rows if (r.method, r.scenario) not in cells])
 
 
-def _refit(case: str, doubt: Doubt, seed: int) -> list[float]:
-    rows = _fitted(doubt.suite, doubt.scenario, [doubt.method], seed, case)
-    return [row.values[doubt.metric.name] for row in rows]
+def _refit(case: str, cell: FlaggedCell, seed: int) -> list[float]:
+    rows = _fitted(cell.suite, cell.scenario, [cell.method], seed, case)
+    return [row.values[cell.metric.name] for row in rows]
 
 
 def _alarms(runs: dict[str, Run], refit: Refit) -> tuple[bool, bool]:
-    """Whether the first look alone would fail, and whether the command does."""
+    """Return whether the first look flags any cell, and whether the whole command fails."""
     changes = {suite: first_look(suite, run) for suite, run in runs.items()}
-    doubted = [doubt for suite, run in runs.items() for doubt in doubts(suite, run, changes[suite])]
+    flagged = [cell for suite, run in runs.items() for cell in flagged_cells(suite, run, changes[suite])]
     has_fault = any(any(faults(suite, run, changes[suite])) for suite, run in runs.items())
-    return bool(doubted), has_fault or not all(look.is_luck for look in second_looks(doubted, refit))
+    return bool(flagged), has_fault or not all(look.is_chance for look in second_looks(flagged, refit))
 
 
 def _row(change: str, cells: str, alarms: list[tuple[bool, bool]]) -> list[str]:
@@ -122,20 +123,27 @@ def _real_reruns() -> Iterator[list[str]]:
 
 @cache
 def _by_seed(name: CellName) -> Array:
-    """Seeds × splits."""
+    """Return a refitted cell's scores, as seeds × splits."""
     return np.array([_scores(_fresh_rows(name[0], seed), name) for seed in FRESH_SEEDS])
 
 
 @cache
 def _seed_sd(name: CellName) -> float:
-    """Of a trial that was not rerun: the share of its stored sd that the seed has in the method's noisiest rerun."""
+    """Estimate the standard deviation over seeds of a trial in a cell that was not refitted.
+
+    It is a share of the cell's stored standard deviation over splits: the largest share that the seed accounts for in
+    any refitted cell of the same method.
+    """
     reruns = [other for other in _measured(name[0]) if other[1] == name[1]]
     share = max(np.sqrt(_by_seed(c).var(axis=0, ddof=1).mean()) / _stored_scores(c).std(ddof=1) for c in reruns)
     return float(min(share, 1) * _stored_scores(name).std(ddof=1))
 
 
 def _sampler(name: CellName, rng: np.random.Generator) -> Callable[[], Array]:
-    """Draws a cell's scores under a new seed. The stored seed's luck is the real one, or else is drawn once."""
+    """Return a function that simulates a cell's scores with a new seed.
+
+    For a cell that was not refitted, the true means are unknown, so they are drawn once around the stored scores.
+    """
     if name in _measured(name[0]):
         (n_seeds, n_splits), centre = _by_seed(name).shape, _by_seed(name).mean(axis=0)
         # A few seeds lie nearer to their own mean than to the true one.
@@ -146,7 +154,7 @@ def _sampler(name: CellName, rng: np.random.Generator) -> Callable[[], Array]:
 
 
 def _simulated(rng: np.random.Generator, suites: tuple[str, ...], shift: float = 0) -> tuple[bool, bool]:
-    """One whole reproduction, in which a cell chosen at random is worse by `shift` tolerances."""
+    """Simulate a reproduction in which one random cell is worse by `shift` tolerances, and return its alarms."""
     samplers = {name: _sampler(name, rng) for suite in suites for name in _cells(suite)}
     damaged = list(samplers)[rng.integers(len(samplers))]
 
@@ -159,7 +167,7 @@ def _simulated(rng: np.random.Generator, suites: tuple[str, ...], shift: float =
         metric, drawn = _board(suite).metric.name, {name[1:]: iter(scores(name)) for name in _cells(suite)}
         rows = [replace(r, values=r.values | {metric: next(drawn[r.method, r.scenario])}) for r in stored(suite).rows]
         runs[suite] = replace(stored(suite), rows=rows)
-    return _alarms(runs, lambda doubt, _: scores((doubt.suite, doubt.method, doubt.scenario)))
+    return _alarms(runs, lambda cell, _: scores((cell.suite, cell.method, cell.scenario)))
 
 
 def _simulations(n_runs: int) -> Iterator[list[str]]:

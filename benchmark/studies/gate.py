@@ -1,6 +1,6 @@
-"""`make measure-gate`: how often `make check` alarms on a mere change of seed, and on real damage.
+"""`make measure-gate` measures how often `make check` fails after only a change of seed, and after real damage.
 
-Each fresh seed costs one `make check`. Finished slices are kept under `runs/gate`; remove them after a code change.
+Each new seed costs one `make check`. Finished slices are kept under `runs/gate`, so remove them after a code change.
 """
 
 from pathlib import Path
@@ -14,13 +14,14 @@ from hetbench.views.formats import Table
 from studies.check import SLICES, Slice, run_slice, stuck_eta
 from studies.evidence import record
 
-FIRST_FRESH_SEED = 311  # the gate's constants and slices were settled on lower ones
+FIRST_FRESH_SEED = 311  # The gate's constants and slices were chosen with lower seeds.
 DAMAGE_SEEDS = range(401, 404)
 DAMAGED_SLICES = ("binary-boosters", "multi-label")
 DAMAGE = {"rounds": "30 rounds in place of 1000", "eta": "η stuck at 0.1"}
 
 
 def damage_options(case: str, part: Slice) -> list[str]:
+    """Return the options of `hetbench run` that cause this kind of damage, or none for a change of seed."""
     if case == "rounds":
         return ["--rounds", "30"]
     methods = [catalogue.methods()[id] for id in part.methods.split(",")]
@@ -28,8 +29,8 @@ def damage_options(case: str, part: Slice) -> list[str]:
     return [f"--set={id}.etas=[0.1]" for id in tuned] if case == "eta" else []
 
 
-def _findings(case: str, names: tuple[str, ...], seed: int) -> tuple[list[gate.Change], bool]:
-    """The gate's, and whether η is stuck."""
+def _rerun(case: str, names: tuple[str, ...], seed: int) -> tuple[list[gate.Change], bool]:
+    """Rerun the slices with this seed, and return the gate's result for each cell, and whether η is stuck."""
     changes, is_stuck = [], False
     for name in names:
         part, folder = SLICES[name], Path("runs/gate", f"{case}-{name}-{seed}")
@@ -42,7 +43,7 @@ def _findings(case: str, names: tuple[str, ...], seed: int) -> tuple[list[gate.C
 
 
 def _summary(case: str, names: tuple[str, ...], seeds: range) -> list[str]:
-    reruns, stuck = zip(*(_findings(case, names, seed) for seed in seeds), strict=True)
+    reruns, stuck = zip(*(_rerun(case, names, seed) for seed in seeds), strict=True)
     alarms = [sum(change.verdict not in ("same", "better") for change in changes) for changes in reruns]
     n_failing = sum(n_alarms > 0 or is_stuck for n_alarms, is_stuck in zip(alarms, stuck, strict=True))
     cells = f"{min(alarms)} to {max(alarms)}" if min(alarms) < max(alarms) else str(alarms[0])

@@ -1,4 +1,4 @@
-"""`make update-results METHODS=…`: fits some methods of a suite again, and keeps its stored trials of the others."""
+"""`make update-results METHODS=…` fits some methods of a suite again, and keeps the stored trials of the others."""
 
 import tempfile
 from dataclasses import replace
@@ -17,7 +17,7 @@ RESULTS = Path(__file__).parents[2] / "results"
 
 
 def spliced(name: str, stored: Run, fresh: Run) -> Run:
-    """The run of the whole suite, with the fresh trials in place of any stored ones of those methods."""
+    """Return a run of the whole suite, in which the fresh trials replace any stored trials of the same methods."""
     suite, _ = catalogue.load_suite(name)
     ids, refitted = [method.id for method in suite.methods], {method.id for method in fresh.suite.methods}
     kept = selected(stored, [method.id for method in stored.suite.methods if method.id in set(ids) - refitted])

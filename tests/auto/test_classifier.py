@@ -37,8 +37,8 @@ def test_it_finds_a_disc_among_irrelevant_features(all_rounds, rng):
 
 def test_it_is_unsure_about_wide_noise(all_rounds, rng):
     tables, y = rng.standard_normal((3, 160, 500)), np.arange(60) % 2  # one alone may look like signal
-    chances = np.array([AutoHetBoostClassifier(0).fit(X[:60], y).predict_proba(X[60:]) for X in tables])
-    assert np.abs(chances - 0.5).mean() < 0.1
+    probabilities = np.array([AutoHetBoostClassifier(0).fit(X[:60], y).predict_proba(X[60:]) for X in tables])
+    assert np.abs(probabilities - 0.5).mean() < 0.1
 
 
 def test_groups_keep_it_from_trusting_near_copies(rng):
@@ -101,7 +101,7 @@ def test_long_data_is_learnt_from_landmarks_and_one_fold(rng):
 
 @pytest.fixture
 def table(rng):
-    """The class follows the colour. Every kind of column has gaps."""
+    """The class follows the colour. Every kind of column has missing values."""
     colour = rng.choice(["red", "green", "blue"], 120)
     columns = {
         "size": rng.normal(size=120),
@@ -124,7 +124,7 @@ def test_a_table_is_taken_as_it_comes(all_rounds, table):
     assert model.feature_importances_[1] > 0.5
 
 
-def test_a_category_is_known_by_its_value_and_a_new_one_is_a_gap(table):
+def test_a_category_is_known_by_its_value_and_a_new_one_counts_as_missing(table):
     X, y = table
     model = AutoHetBoostClassifier(0).fit(X, y)
     recoded = X.assign(site=X.site.cat.reorder_categories([30, 10, 20]), colour=X.colour.astype("category"))
@@ -182,11 +182,15 @@ def test_bad_weights_are_refused(weights):
 
 @pytest.mark.parametrize("is_counted", [False, True], ids=["rows", "a table of counts"])
 def test_a_few_categories_give_the_frequencies_of_their_cells(all_rounds, is_counted):
-    cells, chances = np.array([["a", "x"], ["a", "y"], ["b", "x"], ["b", "y"]]), np.array([0.2, 0.7, 0.8, 0.35])
-    X, y, counts = np.tile(cells, (2, 1)), np.repeat([1, 0], 4), np.round(100 * np.r_[chances, 1 - chances]).astype(int)
+    cells, probabilities = np.array([["a", "x"], ["a", "y"], ["b", "x"], ["b", "y"]]), np.array([0.2, 0.7, 0.8, 0.35])
+    X, y, counts = (
+        np.tile(cells, (2, 1)),
+        np.repeat([1, 0], 4),
+        np.round(100 * np.r_[probabilities, 1 - probabilities]).astype(int),
+    )
     model = AutoHetBoostClassifier(0)
     model.fit(X, y, sample_weight=counts) if is_counted else model.fit(X.repeat(counts, axis=0), y.repeat(counts))
-    assert_allclose(model.predict_proba(cells)[:, 1], chances, atol=0.05)
+    assert_allclose(model.predict_proba(cells)[:, 1], probabilities, atol=0.05)
 
 
 @pytest.mark.parametrize("rule", [lambda bits: bits.all(axis=1), lambda bits: bits.sum(axis=1) % 2], ids=["and", "odd"])

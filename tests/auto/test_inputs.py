@@ -1,4 +1,4 @@
-"""Gaps and categories, as the learners get them."""
+"""The encoding of missing values and categories for the learners."""
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("few_rounds")
 
 
 def test_that_a_number_is_missing_is_learnt(rng):
-    X = np.column_stack([rng.integers(3, size=400), rng.normal(size=400)])  # a gap is filled with a common value
+    X = np.column_stack([rng.integers(3, size=400), rng.normal(size=400)])  # The median is a common value here.
     y = rng.random(400) < 0.4
     X[y, 0] = np.nan
     model = AutoHetBoostClassifier(0).fit(X[:200], y[:200])
@@ -35,7 +35,7 @@ def test_many_categories_of_noise_do_not_make_it_sure(rng):
     assert np.abs(model.predict_proba(X[600:]) - 0.5).mean() < 0.08
 
 
-def test_a_categorys_mean_is_shrunk_and_a_gap_has_its_own():
+def test_a_categorys_mean_is_shrunk_and_missing_values_have_their_own():
     codes, targets = np.array([0, 0, 0, np.nan]), np.array([[1.0], [1], [1], [-3]])
     assert_allclose(category_means(codes, 2, targets, np.ones(4)), [[3 / 8], [0], [-3 / 6]])
 
@@ -52,4 +52,4 @@ def test_a_rows_own_target_is_not_in_its_categorys_mean(rng):
 def test_a_column_of_two_values_is_not_standardised(rng):
     coded = np.column_stack([rng.normal(size=100), 7 * (np.arange(100) < 10)])
     inputs = Inputs.of(coded, {}, coded[:, :1], np.ones(100))
-    assert_allclose(inputs.sizes(inputs.of_new_rows(coded)), [1, 0.3])
+    assert_allclose(inputs.spreads(inputs.of_new_rows(coded)), [1, 0.3])

@@ -1,4 +1,4 @@
-"""Each learner and view against plain NumPy."""
+"""Each learner and each view of the features, compared with plain NumPy."""
 
 import numpy as np
 import pytest
@@ -7,11 +7,20 @@ from scipy.spatial.distance import cdist
 from scipy.stats import rankdata, zscore
 
 from hetbench.auto import learners, radial
-from hetbench.auto.losses import Squared
-from hetbench.auto.radial import bumps_of_products, n_centres, posed
+from hetbench.auto.feature_views import (
+    STANDARD,
+    Damping,
+    MidRanks,
+    ScaledFeatures,
+    ViewMaker,
+    count_ranks,
+    interpolate,
+    profiles,
+)
+from hetbench.auto.radial import n_centres, radial_problem, rbf_from_products
 from hetbench.auto.rows import TrainingRows
 from hetbench.auto.trees import LEAF, Growth, Nodes, fit_tree, grow_tree
-from hetbench.auto.views import STANDARD, Damping, MidRanks, Subspace, Viewer, count_ranks, interpolate, profiles
+from hetbench.fitting.losses import Squared
 
 N, D = 90, 12
 
@@ -19,7 +28,7 @@ N, D = 90, 12
 @pytest.fixture
 def views(rng):
     X = rng.standard_normal((N, D))
-    return Viewer.of(X, np.ones(D), rng).apply(X)
+    return ViewMaker.of(X, np.ones(D), rng).apply(X)
 
 
 @pytest.fixture
@@ -32,21 +41,21 @@ def rows(views, residuals):
     return TrainingRows(views, residuals.astype(float), residuals, np.ones(N), has_groups=False)
 
 
-def bumps(X, centres, gamma):
+def rbf(X, centres, gamma):
     return np.exp(-gamma * cdist(X, centres, "sqeuclidean"))
 
 
 def solved(rows, rng):
-    """The learner of sharpness 2 and penalty 0.3, its held-out scores, and its γ."""
-    held_out, learner = posed(Subspace(STANDARD), 2, rows, FOLDS, rng)(0.3)
+    """Return the learner with sharpness 2 and penalty 0.3, its held-out scores, and its γ."""
+    held_out, learner = radial_problem(ScaledFeatures(STANDARD), 2, rows, FOLDS, rng)(0.3)
     return learner(), held_out, 2 / (2 * D)
 
 
-def test_bumps_fall_with_the_distance(views):
+def test_the_rbf_kernel_matches_numpy(views):
     X, result = views[0], np.empty((7, N), np.float32)
     norms = (X * X).sum(axis=0)
-    bumps_of_products(X.T[:7] @ X, norms[:7], norms, np.float32(0.2), result)
-    assert_allclose(result, bumps(X.T[:7], X.T, 0.2), atol=5e-4)
+    rbf_from_products(X.T[:7] @ X, norms[:7], norms, np.float32(0.2), result)
+    assert_allclose(result, rbf(X.T[:7], X.T, 0.2), atol=5e-4)
 
 
 FOLDS = [np.arange(0, N, 3), np.arange(1, N, 3)]
@@ -57,7 +66,7 @@ def test_a_radial_learner_is_kernel_ridge_and_its_held_out_scores_are_refits(row
     rows = rows._replace(weights=rng.uniform(0.5, 1.5, N), has_groups=has_groups)
     learner, held_out, gamma = solved(rows, rng)
     X, centring = rows.views[STANDARD].T, np.eye(N) - 1 / N
-    K = centring @ bumps(X, X, gamma) @ centring
+    K = centring @ rbf(X, X, gamma) @ centring
     scale = K.diagonal().mean()
 
     def fitted(without):
@@ -70,12 +79,12 @@ def test_a_radial_learner_is_kernel_ridge_and_its_held_out_scores_are_refits(row
     assert_allclose(held_out, np.vstack([fitted(some)[some] for some in left_out]), atol=2e-3)
 
 
-def test_on_landmarks_it_solves_the_same_problem_over_fewer_bumps(rows, rng, monkeypatch):
+def test_on_landmarks_it_solves_the_same_problem_with_fewer_centres(rows, rng, monkeypatch):
     monkeypatch.setattr(radial, "n_centres", lambda *_: 25)
     rows = rows._replace(weights=rng.uniform(0.5, 1.5, N))
     learner, held_out, gamma = solved(rows, rng)
     X = rows.views[STANDARD].T
-    K = bumps(X, X[learner.centres], gamma)
+    K = rbf(X, X[learner.centres], gamma)
     basis, norm = np.column_stack([K, np.ones(N)]), np.pad(K[learner.centres], (0, 1))
 
     def fitted(without):
@@ -93,7 +102,7 @@ def test_the_cost_of_a_radial_learner_is_at_most_linear_in_many_rows():
 
 
 def plain_tree(X, residuals, features, tries, smallest_split, deepest, penalty, uniforms):
-    """The cuts in breadth-first order, the leaf values and each feature's gain."""
+    """Return the splits in breadth-first order, the leaf values and each feature's gain."""
 
     def worth(rows):
         return np.sum(residuals[rows].sum(axis=0, dtype=float) ** 2) / (len(rows) + penalty)
@@ -203,6 +212,6 @@ def test_the_ranking_kernels_match_numpy(rng):
 @pytest.mark.parametrize(("n_features", "is_narrowed"), [(20, False), (21, True)])
 def test_only_many_features_are_narrowed(n_features, is_narrowed, rng):
     X, y = rng.standard_normal((N, n_features)), rng.standard_normal((N, 1))
-    rows = TrainingRows.of(Viewer.of(X, np.ones(n_features), rng).apply(X), y, np.ones(N), has_groups=False)
+    rows = TrainingRows.of(ViewMaker.of(X, np.ones(n_features), rng).apply(X), y, np.ones(N), has_groups=False)
     found, _ = learners.candidates(rows, Squared(), [np.arange(30)], rng)
     assert ("narrowed" in [candidate.kind for candidate in found]) == is_narrowed

@@ -1,4 +1,4 @@
-"""Rows that are alike round alike. Their errors then add up, and no solve may break on that."""
+"""Similar rows have similar rounding errors, which add up. No solver may fail because of that."""
 
 import numpy as np
 import pytest
@@ -7,16 +7,16 @@ from scipy.spatial.distance import cdist
 
 from hetbench.auto import radial
 from hetbench.auto.combining import candidate_weights
+from hetbench.auto.feature_views import PROFILE, STANDARD, ScaledFeatures, ViewMaker
 from hetbench.auto.learners import LINEAR, PENALTIES, SHARP, SMOOTH
 from hetbench.auto.rows import TrainingRows
-from hetbench.auto.views import PROFILE, STANDARD, Subspace, Viewer
 
 N = 1000
 FOLDS = [np.arange(0, N, 5), np.arange(1, N, 5)]
 
 
 def many_levels(rng):
-    """A number beside a column of 200 levels, of which the encoder keeps 100. The other rows have only two profiles."""
+    """Return a numeric column and the indicators of 100 of 200 categories. The other rows have only two profiles."""
     return np.column_stack([rng.normal(size=N), np.eye(200)[rng.integers(200, size=N), :100]]), PROFILE
 
 
@@ -34,23 +34,23 @@ def wild_outliers(rng):
 
 @pytest.fixture(params=[many_levels, duplicates, wild_outliers])
 def rows(request, rng):
-    """Their only view is the awkward one."""
+    """Return training rows whose only view is the ill-conditioned one."""
     X, view = request.param(rng)
     targets = np.where(X[:, :1] > 0, 0.5, -0.5).astype(np.float32)
     return TrainingRows(
-        (Viewer.of(X, np.ones(X.shape[1]), rng).apply(X)[view],), targets, targets, np.ones(N), has_groups=False
+        (ViewMaker.of(X, np.ones(X.shape[1]), rng).apply(X)[view],), targets, targets, np.ones(N), has_groups=False
     )
 
 
 def test_on_landmarks_the_fit_matches_its_plain_twin(rows, rng, monkeypatch):
     monkeypatch.setattr(radial, "n_centres", lambda *_: 500)
     X, is_seen = rows.views[0].T, ~np.isin(np.arange(N), FOLDS[0])
-    solution = radial.posed(Subspace(0), SMOOTH, rows, FOLDS[:1], rng)(0.03)
+    solution = radial.radial_problem(ScaledFeatures(0), SMOOTH, rows, FOLDS[:1], rng)(0.03)
     learner, held_out = solution.learner(), solution.held_out
 
-    bumps = np.exp(-learner.gamma * cdist(X, X[learner.centres], "sqeuclidean"))
-    among_centres = bumps[learner.centres]
-    basis = np.column_stack([bumps - among_centres.mean(axis=0), np.ones(N)])
+    rbf = np.exp(-learner.gamma * cdist(X, X[learner.centres], "sqeuclidean"))
+    among_centres = rbf[learner.centres]
+    basis = np.column_stack([rbf - among_centres.mean(axis=0), np.ones(N)])
     penalty = 0.03 * (1 - among_centres.mean()) * np.pad(among_centres, (0, 1))
     least_ridge = 1e-7 * np.mean((basis**2).sum(axis=0)[:-1])
     equations = basis[is_seen].T @ basis[is_seen] + penalty + least_ridge * np.eye(len(penalty))
@@ -62,7 +62,7 @@ def test_on_landmarks_the_fit_matches_its_plain_twin(rows, rng, monkeypatch):
 def test_on_every_row_a_held_out_score_is_a_refit_however_uneven_the_weights(rows, has_groups, rng):
     weights = rng.choice([1e-6, 0.1, 100], N, p=[0.2, 0.79, 0.01])
     rows = rows._replace(weights=weights, has_groups=has_groups)
-    solution = radial.posed(Subspace(0), SHARP, rows, FOLDS, rng)(0.3)
+    solution = radial.radial_problem(ScaledFeatures(0), SHARP, rows, FOLDS, rng)(0.3)
     learner, held_out = solution.learner(), solution.held_out
 
     X = rows.views[0].T
@@ -81,7 +81,7 @@ def test_the_least_penalty_can_be_solved_for(rows, n_centres, rng, monkeypatch):
     monkeypatch.setattr(radial, "n_centres", lambda *_: n_centres)
     rows = rows._replace(weights=rng.choice([1e-6, 0.1, 100], N, p=[0.2, 0.79, 0.01]))
     for sharpness in LINEAR, SHARP:
-        problem = radial.posed(Subspace(0), sharpness, rows, FOLDS[:1], rng)
+        problem = radial.radial_problem(ScaledFeatures(0), sharpness, rows, FOLDS[:1], rng)
         assert np.isfinite(problem(PENALTIES[0]).held_out).all()
 
 

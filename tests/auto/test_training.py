@@ -7,11 +7,11 @@ from scipy.special import expit, softmax
 
 from hetbench.auto import greedy, learners
 from hetbench.auto.combining import LogOdds, Scores, candidate_weights, robust_weights
+from hetbench.auto.feature_views import STANDARD, ViewMaker
 from hetbench.auto.learners import candidates, explained_variance
-from hetbench.auto.losses import Logistic, Softmax, Squared
 from hetbench.auto.rows import TrainingRows, held_out_folds, inner_folds, rows_to_fit
 from hetbench.auto.trees import boosted_trees
-from hetbench.auto.views import STANDARD, Viewer
+from hetbench.fitting.losses import Logistic, Softmax, Squared
 
 N, D = 100, 30
 
@@ -20,7 +20,7 @@ N, D = 100, 30
 def rows(rng):
     X = rng.standard_normal((N, D))
     targets = np.column_stack([X[:, 0] > 0, X[:, 1] * X[:, 2] > 0]).astype(float)
-    return TrainingRows.of(Viewer.of(X, np.ones(D), rng).apply(X), targets, np.ones(N), has_groups=False)
+    return TrainingRows.of(ViewMaker.of(X, np.ones(D), rng).apply(X), targets, np.ones(N), has_groups=False)
 
 
 def test_each_tree_lowers_the_loss_and_their_sum_is_the_score(rows, rng):
@@ -85,7 +85,7 @@ def test_one_wild_target_does_not_decide_the_weights(rng):
 def test_the_penalty_follows_the_noise(noise, smooth, few_rounds, rng):
     X = rng.standard_normal((N, D))
     signal = X @ rng.standard_normal((D, 1)) / D**0.5
-    views = Viewer.of(X, np.ones(D), rng).apply(X)
+    views = ViewMaker.of(X, np.ones(D), rng).apply(X)
     rows = TrainingRows.of(views, signal + rng.normal(0, noise, (N, 1)), np.ones(N), has_groups=False)
     folds = held_out_folds(inner_folds(np.zeros(N), None, 0), has_groups=False)
     (linear,) = (found for found in candidates(rows, Squared(), folds, rng)[0] if found.kind == "linear")
@@ -94,20 +94,20 @@ def test_the_penalty_follows_the_noise(noise, smooth, few_rounds, rng):
 
 
 @pytest.mark.parametrize("loss", [Logistic(), Softmax()], ids=["labels", "classes"])
-def test_calibration_finds_the_chances_behind_the_scores(loss, rng):
+def test_calibration_finds_the_probabilities_behind_the_scores(loss, rng):
     scores = Scores(rng.normal(0, 0.1, (10_000, 3)), rng.normal(size=(10_000, 3)))
     z = 7 * scores.blend + 0.5 * scores.log_odds + [1, 0, -1]
     if isinstance(loss, Softmax):
-        truth = rng.multinomial(1, chances := softmax(z, axis=1))
+        truth = rng.multinomial(1, probabilities := softmax(z, axis=1))
     else:
-        truth = rng.random(z.shape) < (chances := expit(z))
+        truth = rng.random(z.shape) < (probabilities := expit(z))
     calibration = LogOdds.of(scores, truth.astype(float), np.ones(10_000), loss)
-    assert np.abs(loss.expected(calibration.apply(scores)) - chances).mean() < 0.02
+    assert np.abs(loss.expected(calibration.apply(scores)) - probabilities).mean() < 0.02
 
 
-def test_a_blend_that_is_already_right_keeps_its_small_chances(rng):
-    chances = rng.dirichlet([3, 0.3, 0.3], 10_000)
-    truth = rng.multinomial(1, chances).astype(float)
-    scores = Scores(chances - truth.mean(axis=0), np.zeros_like(chances))
+def test_a_blend_that_is_already_right_keeps_its_small_probabilities(rng):
+    probabilities = rng.dirichlet([3, 0.3, 0.3], 10_000)
+    truth = rng.multinomial(1, probabilities).astype(float)
+    scores = Scores(probabilities - truth.mean(axis=0), np.zeros_like(probabilities))
     found = softmax(LogOdds.of(scores, truth, np.ones(10_000), Softmax()).apply(scores), axis=1)
-    assert np.abs(found - chances).mean() < 0.012
+    assert np.abs(found - probabilities).mean() < 0.012

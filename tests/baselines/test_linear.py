@@ -16,7 +16,7 @@ narrow_and_wide = pytest.mark.parametrize("n_features", [8, 200])
 
 
 def problem(n_features):
-    """Standardised by the 50 training rows, as the estimators do for themselves."""
+    """Return data that is standardised on its 50 training rows, as the estimators would standardise it."""
     rng = np.random.default_rng(0)
     X = rng.normal(size=(70, n_features))
     y = 100 + 5 * (X[:, 0] - X[:, 1] + rng.normal(size=70) / 2)
@@ -38,7 +38,7 @@ def test_a_regressor_is_scikit_learns_in_any_units(ours, theirs, n_features):
 
 
 @narrow_and_wide
-def test_the_elastic_net_for_numbers(n_features):
+def test_the_elastic_net_for_regression(n_features):
     X, y, new = problem(n_features)
     y = (y - y.mean()) / y.std()
     theirs = linear_model.ElasticNet(0.1 * np.abs(X.T @ y).max() / (0.5 * len(y)), tol=1e-8).fit(X, y)
@@ -49,16 +49,16 @@ def test_the_elastic_net_for_numbers(n_features):
 @narrow_and_wide
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_the_elastic_net_for_classes_is_at_its_optimum(n_features, n_classes):
-    """The loss pulls on no weight harder than the penalty does, and on a weight that is not zero just as hard."""
+    """No weight's gradient exceeds the lasso penalty, and that of a non-zero weight equals it."""
     X, y, _ = problem(n_features)
     y = in_classes(y, n_classes)
     model, outputs = ElasticNetClassifier(0.1).fit(X, y), slice(n_classes == 2, None)
-    Y, weights = np.eye(n_classes)[y][:, outputs], model._line.weights
+    Y, weights = np.eye(n_classes)[y][:, outputs], model._coefficients.weights
     lasso = ridge = 0.1 * np.abs(X.T @ (Y - Y.mean(axis=0))).max() / len(y)
-    pulls = X.T @ (Y - model.predict_proba(X)[:, outputs]) / len(y) - ridge * weights
-    assert np.abs(pulls).max() < 1.1 * lasso
+    descent = X.T @ (Y - model.predict_proba(X)[:, outputs]) / len(y) - ridge * weights
+    assert np.abs(descent).max() < 1.1 * lasso
     assert weights.any()
-    assert_allclose(pulls[weights != 0], lasso * np.sign(weights[weights != 0]), rtol=0.1)
+    assert_allclose(descent[weights != 0], lasso * np.sign(weights[weights != 0]), rtol=0.1)
 
 
 @narrow_and_wide

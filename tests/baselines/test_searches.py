@@ -1,4 +1,4 @@
-"""Each fast search against a brute-force one: the same winner, ties included."""
+"""Each fast search must find the same winner as a brute-force search, even when there are ties."""
 
 from collections import Counter
 from itertools import permutations
@@ -24,7 +24,7 @@ def plain_votes(X, y, k, queries=None):
 
 
 def grid_data(seed, n, levels):
-    """Small whole numbers, so that distances are exact and often tied."""
+    """Return data of small whole numbers, so that distances are exact and often tied."""
     rng = np.random.default_rng(seed)
     X = rng.integers(0, levels, (n, 10))
     y = (X[:, 0] + X[:, 1] + rng.integers(0, levels, n) > 1.7 * (levels - 1)).astype(int)
@@ -50,8 +50,8 @@ def test_neighbour_search_finds_the_brute_force_winner(seed, n, levels):
 def test_neighbour_votes_match_brute_force(k):
     rng, X, y = grid_data(k, 650, 5)
     queries = rng.integers(0, 5, (37, 10))
-    np.testing.assert_array_equal(neighbours.say_one(X.T, y, k, queries.T), plain_votes(X, y, k, queries))
-    np.testing.assert_array_equal(neighbours.say_one(X.T, y, k), plain_votes(X, y, k))
+    np.testing.assert_array_equal(neighbours.predicts_one(X.T, y, k, queries.T), plain_votes(X, y, k, queries))
+    np.testing.assert_array_equal(neighbours.predicts_one(X.T, y, k), plain_votes(X, y, k))
 
 
 @given(st.integers(0, 999), st.sampled_from([2, 5]))
@@ -94,8 +94,12 @@ def test_candidates_follow_successive_weighted_sampling():
     assert stats.chisquare(np.bincount(sizes)[1:]).pvalue > 1e-6
     counts, orders = Counter(map(tuple, candidates[sizes == 3])), list(permutations([0, 2, 3, 4], 3))
     assert set(counts) == set(orders)
-    chances = [np.prod([weights[f] / (8.5 - weights[list(o[:i])].sum()) for i, f in enumerate(o)]) for o in orders]
-    assert stats.chisquare([counts[order] for order in orders], np.multiply(chances, counts.total())).pvalue > 1e-6
+    probabilities = [
+        np.prod([weights[f] / (8.5 - weights[list(o[:i])].sum()) for i, f in enumerate(o)]) for o in orders
+    ]
+    assert (
+        stats.chisquare([counts[order] for order in orders], np.multiply(probabilities, counts.total())).pvalue > 1e-6
+    )
 
 
 def test_rarely_chosen_features_keep_a_small_weight():

@@ -4,10 +4,10 @@ from scipy import stats
 from sklearn.datasets import load_breast_cancer
 
 from hetbench import HetBoostClassifier
-from hetbench.boosting import losses
 from hetbench.boosting.compiled.rounds import new_projection, project
 from hetbench.boosting.draws import exponential_sizes, uniform_subspaces
 from hetbench.boosting.recipe import PROJECTIONS
+from hetbench.fitting.losses import LOSSES
 from hetbench.kernels.layout import Scaling, padded
 from hetbench.kernels.row_space import rank
 from speed import reference
@@ -106,10 +106,10 @@ def test_rank_of_the_papers_data_is_numpys_in_float64(paper_data, name, n):
 @pytest.mark.parametrize("loss", ["logistic", "exponential", "pick_all_labels"])
 def test_agrees_in_distribution_with_the_plain_version(projection, loss):
     train, test = slice(0, None, 3), slice(1, None, 3)
-    targets = np.eye(2)[y] if loss == "pick_all_labels" else 2.0 * y[:, None] - 1
+    targets = np.eye(2)[y] if loss == "pick_all_labels" else 1.0 * y[:, None]
     plain, compiled = [], []
     for seed in range(3):
-        F = reference.fit(X[train], targets[train], projection, getattr(losses, loss), 0.01, 40, seed)(X[test])
+        F = reference.fit(X[train], targets[train], projection, LOSSES[loss], 0.01, 40, seed)(X[test])
         plain.append(F[:, 0] if F.shape[1] == 1 else F[:, 1] - F[:, 0])
         model = HetBoostClassifier(projection, loss, 0.01, n_estimators=40, random_state=seed)
         compiled.append(model.fit(X[train], y[train]).decision_function(X[test]))

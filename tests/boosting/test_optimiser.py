@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from hetbench.boosting import losses
 from hetbench.boosting.compiled import lbfgs
 from hetbench.boosting.compiled.lbfgs import CURVATURE, SUFFICIENT_DECREASE, LinePoint, cubic_minimum, wolfe_step
 from hetbench.boosting.compiled.learner import fit_learners, new_optimiser
 from hetbench.boosting.compiled.objective import LOSSES, evaluate, new_sample_state
+from hetbench.boosting.recipe import BINARY_LOSSES
+from hetbench.fitting import losses
 from hetbench.kernels.layout import padded
 from speed import reference
 
@@ -18,14 +19,15 @@ PENALTY = 0.03
 class Problem:
     def __init__(self, loss, seed, n=600, k=5, n_boosters=1):
         self.rng = rng = np.random.default_rng(seed)
-        self.Q, self.n, self.loss = 4 if loss == "pick_all_labels" else 1, n, getattr(losses, loss)
+        self.Q, self.n, self.loss = 4 if loss == "pick_all_labels" else 1, n, losses.LOSSES[loss]
         self.X, self.F = rng.normal(size=(n, k)), rng.normal(size=(n, self.Q))
         is_on = self.X[:, : self.Q] + rng.normal(size=(n, self.Q)) > 0.5
-        self.Y = is_on * 1.0 if self.Q > 1 else is_on * 2.0 - 1
+        self.Y = is_on * 1.0
         if loss == "squared":
-            self.Y = self.Y * rng.exponential(size=(n, 1))
+            self.Y = (2 * self.Y - 1) * rng.exponential(size=(n, 1))
         self.theta = rng.normal(size=self.Q * (3 + k))
-        self.samples = new_sample_state(LOSSES[loss], n, padded(self.Y.T), n_boosters)
+        targets = 2 * self.Y - 1 if loss in BINARY_LOSSES else self.Y
+        self.samples = new_sample_state(LOSSES[loss], n, padded(targets.T), n_boosters)
         self.samples.scores[:, :n] = np.tile(self.F.T, (n_boosters, 1))
 
     def twin(self, theta, penalty=PENALTY):

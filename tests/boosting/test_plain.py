@@ -24,7 +24,7 @@ def test_one_round_is_least_squares_shrunk_by_the_papers_penalty():
 
 
 @pytest.mark.parametrize("projection", PROJECTIONS)
-def test_trees_learn_a_number_from_their_own_k_inputs(projection):
+def test_trees_learn_a_numeric_target_from_their_own_k_inputs(projection):
     sizes = "exponential" if projection == "none" else 4
     model = HetBoostRegressor(projection, 0, 0.3, 40, random_state=0, sizes=sizes, base_learner=TREE).fit(X, y)
     assert model.score(X_new, y_new) > 0.35

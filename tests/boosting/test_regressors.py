@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from sklearn.datasets import make_friedman1
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from hetbench import HetBoostRegressor, HetBoostRegressorCV
-from hetbench.boosting import losses
 from hetbench.boosting.recipe import PROJECTIONS
-from hetbench.fitting.folds import quantile_strata
+from hetbench.fitting.losses import Squared
 from speed import reference
 
 rows, target = make_friedman1(400, noise=0.5, random_state=0)
@@ -24,7 +23,7 @@ def test_scikit_learn_checks(estimator, check):
 def test_agrees_in_distribution_with_the_plain_version(projection):
     plain, compiled, standardised = [], [], (y[:, None] - y.mean()) / y.std()
     for seed in range(4):
-        F = reference.fit(X, standardised, projection, losses.squared, 1.0, 60, seed)
+        F = reference.fit(X, standardised, projection, Squared(), 1.0, 60, seed)
         plain.append(y.std() * F(X_new)[:, 0])
         model = HetBoostRegressor(projection, 1.0, n_estimators=60, random_state=seed).fit(X, y)
         compiled.append(model.predict(X_new) - y.mean())
@@ -36,9 +35,9 @@ def test_agrees_in_distribution_with_the_plain_version(projection):
 @pytest.mark.parametrize("scoring", [None, "neg_mean_squared_error"])
 @pytest.mark.parametrize("unit", [2.0**-40, 2.0**40])
 def test_the_targets_units_change_nothing(scoring, unit):
-    usual, other = (HetBoostRegressorCV(scoring=scoring, **QUICK).fit(X, scale * y) for scale in (1, unit))
-    assert usual.eta_ == other.eta_ < 30
-    assert_allclose(other.predict(X_new), unit * usual.predict(X_new))
+    plain, other = (HetBoostRegressorCV(scoring=scoring, **QUICK).fit(X, scale * y) for scale in (1, unit))
+    assert plain.eta_ == other.eta_ < 30
+    assert_allclose(other.predict(X_new), unit * plain.predict(X_new))
 
 
 def test_noise_gets_a_large_eta_and_a_clean_signal_a_small_one():
@@ -75,8 +74,3 @@ def test_folds_span_the_quantiles_and_keep_groups_whole():
     assert {results[f"split{i}_test_score"][0] for i in range(5)} == {4}
     groups, model = np.arange(len(y)) // 4, HetBoostRegressorCV(scoring=share_of_whole_groups, **QUICK)
     assert model.fit(np.c_[groups, X], y, groups).cv_results_["mean_test_score"].min() == 1
-
-
-def test_equal_values_share_a_stratum_and_few_rows_have_one():
-    assert_array_equal(quantile_strata(np.r_[np.zeros(12), 8:0:-1]), [0] * 12 + [3] * 5 + [2] * 3)
-    assert not quantile_strata(np.arange(9.0)).any()

@@ -1,4 +1,4 @@
-"""The row-space path against the direct one."""
+"""Fitting in the row space, compared with fitting on the features."""
 
 import pickle
 import tracemalloc
@@ -37,7 +37,7 @@ def test_the_row_space_is_an_orthonormal_basis_of_the_rows():
 @both_projections
 @both_targets
 def test_the_two_paths_agree_in_distribution(projection, y, monkeypatch):
-    """On training rows, on new rows, and far outside the rows' span, where only the regenerated weights count."""
+    """This covers training rows, new rows, and rows far outside the span, where the regenerated weights dominate."""
     far = X.mean(axis=0) + 2 * np.random.default_rng(1).normal(size=(4, D))
 
     def draws(is_wide, seeds):

@@ -5,7 +5,7 @@ from hetbench.fitting import encoding
 from hetbench.fitting.encoding import Encoder
 
 
-def test_gaps_and_categories_are_encoded_from_training_rows_only():
+def test_missing_values_and_categories_are_encoded_from_training_rows_only():
     X = np.array([[1, 0], [3, 2], [nan, 2], [8, nan], [1000, 1], [nan, 0]])
     encoder = Encoder([1]).fit(X[:4])
     assert encoder.transform(X[:4]).tolist() == [[1, 1, 0], [3, 0, 1], [3, 0, 1], [8, 0, 0]]
@@ -13,7 +13,7 @@ def test_gaps_and_categories_are_encoded_from_training_rows_only():
     assert np.isnan(X).sum() == 3
 
 
-def test_a_gap_is_filled_though_training_had_none():
+def test_a_missing_value_is_imputed_though_training_had_none():
     assert Encoder().fit(np.array([[1.0], [2], [9]])).transform(np.array([[nan]])).tolist() == [[2]]
 
 

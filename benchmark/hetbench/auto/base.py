@@ -1,4 +1,4 @@
-"""What the automatic classifier and regressor share: from a user's table to a weighted sum of learners."""
+"""The steps of fitting and scoring that the automatic classifier and regressor share."""
 
 from typing import Any, NamedTuple
 
@@ -8,91 +8,101 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hetbench.auto.columns import Categories
+from hetbench.auto.columns import CategoryCoder
 from hetbench.auto.combining import LearnerSum, Scores, candidate_weights
+from hetbench.auto.feature_views import ViewMaker
 from hetbench.auto.inputs import Inputs
 from hetbench.auto.learners import candidates
-from hetbench.auto.losses import Loss
 from hetbench.auto.rows import TrainingRows, held_out_folds, inner_folds, rows_to_fit
-from hetbench.auto.views import Viewer
 from hetbench.core.arrays import Array, Doubles, Indices
 from hetbench.core.seeds import generator
 from hetbench.fitting.classifiers import one_blas_thread
+from hetbench.fitting.losses import NewtonLoss
 
 _GAPS_ALLOWED = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
-class HeldOut(NamedTuple):
+class HeldOutScores(NamedTuple):
+    """The rows that were held out, and their scores from learners that had not seen their targets."""
+
     rows: Indices
-    scores: Scores  # from learners that had not seen those rows' targets
+    scores: Scores
 
 
 class AutoBase(BaseEstimator):
-    """A subclass turns y into a matrix with a loss, and the scores back into predictions."""
+    """The base of the automatic estimators. A subclass encodes y, chooses the loss, and makes the predictions."""
 
-    raw_columns = True  # in a run, it takes the gaps and the categories as they are
+    raw_columns = True  # A run passes missing values and categories to this estimator without encoding them.
 
     def __init__(self, random_state: Any = None) -> None:
         self.random_state = random_state
 
     def _checked(self, X: ArrayLike, y: ArrayLike, **checks_of_y: bool) -> tuple[Doubles, Array]:
-        """X with its categories as codes, and y."""
-        self._categories = Categories.of(X)
+        """Validate the training data, and return X with its categories replaced by numeric codes, and y."""
+        self._categories = CategoryCoder.of(X)
         coded, target = validate_data(self, self._categories.coded(X), y, **checks_of_y, **_GAPS_ALLOWED)
         if hasattr(X, "columns"):
-            validate_data(self, X, skip_check_array=True)  # notes their names
+            validate_data(self, X, skip_check_array=True)  # This records the column names.
         if np.isnan(coded).all():
             raise ValueError("Every value of X is missing, so there is nothing to learn from.")
         return coded, target
 
     def _fit(self, coded: Doubles, truth: Array, groups: ArrayLike | None, sample_weight: ArrayLike | None) -> None:
+        """Validate the groups and the weights, merge duplicate rows, and train on the result."""
         units = None if groups is None else _group_codes(groups, coded)
-        described = coded if units is None else np.column_stack([coded, units])
-        kept, row_weights = rows_to_fit(described, truth, _checked_weights(sample_weight, coded))
+        row_contents = coded if units is None else np.column_stack([coded, units])
+        kept, row_weights = rows_to_fit(row_contents, truth, _checked_weights(sample_weight, coded))
         if len(kept) < 2:
             raise ValueError(self._ONE_ROW)
-        # The products are small: waking the threads of NumPy's and SciPy's BLAS in turn costs more than they save.
+        # The matrix products are small, so waking the BLAS threads of NumPy and SciPy would cost more than it saves.
         with one_blas_thread():
             self._train(coded[kept], truth[kept], row_weights, None if units is None else units[kept])
 
     _ONE_ROW = "Only one sample has any weight, not counting its copies. Give at least two different rows."
 
     def _train(self, coded: Doubles, truth: Array, row_weights: Doubles, groups: Array | None) -> None:
-        """Calls `_fit_learners`."""
+        """Choose the loss and the strata for this task, and call `_fit_learners`."""
         raise NotImplementedError
 
     def _fit_learners(
-        self, coded: Doubles, truth: Doubles, loss: Loss, strata: Array, row_weights: Doubles, groups: Array | None
-    ) -> HeldOut:
+        self,
+        coded: Doubles,
+        truth: Doubles,
+        loss: NewtonLoss,
+        strata: Array,
+        row_weights: Doubles,
+        groups: Array | None,
+    ) -> HeldOutScores:
+        """Fit and weight the candidates, store their sum, and return its scores on the held-out rows."""
         rng = generator(self.random_state)
         all_folds = inner_folds(strata, groups, int(rng.integers(2**31)))
         n_levels = {at: len(levels) for at, levels in self._categories.levels.items()}
         self._inputs = Inputs.of(coded, n_levels, truth, row_weights)
         inputs = self._inputs.of_training_rows(coded, truth, row_weights, all_folds)
-        viewer = Viewer.of(inputs, self._inputs.sizes(inputs), rng)
-        rows = TrainingRows.of(viewer.apply(inputs), truth, row_weights, groups is not None)
+        view_maker = ViewMaker.of(inputs, self._inputs.spreads(inputs), rng)
+        rows = TrainingRows.of(view_maker.apply(inputs), truth, row_weights, groups is not None)
 
         folds = held_out_folds(all_folds, rows.has_groups)
-        found, gains = self._candidates(rows, loss, folds, rng)
+        fitted, gains = self._candidates(rows, loss, folds, rng)
         shares = gains / gains.sum() if gains.any() else gains
         self.feature_importances_ = np.bincount(self._inputs.sources, shares, self.n_features_in_)
 
-        blended, apart = [c for c in found if not c.gives_log_odds], [c for c in found if c.gives_log_odds]
+        blended, unblended = [c for c in fitted if not c.gives_log_odds], [c for c in fitted if c.gives_log_odds]
         held_out, at = np.array([candidate.held_out for candidate in blended]), np.concatenate(folds)
         weights = self._weigh(held_out, rows.targets[at], row_weights[at])
         in_blend = [learner.scaled(w) for c, w in zip(blended, weights, strict=True) if w > 0 for learner in c.learners]
-        in_log_odds = [learner for candidate in apart for learner in candidate.learners]
-        self._ensemble = LearnerSum(viewer, rows.views, in_blend, in_log_odds, truth.shape[1])
-        log_odds = sum((candidate.held_out for candidate in apart), np.zeros_like(held_out[0]))
-        return HeldOut(at, Scores(np.tensordot(weights, held_out, 1), log_odds))
+        in_log_odds = [learner for candidate in unblended for learner in candidate.learners]
+        self._ensemble = LearnerSum(view_maker, rows.views, in_blend, in_log_odds, truth.shape[1])
+        log_odds = sum((candidate.held_out for candidate in unblended), np.zeros_like(held_out[0]))
+        return HeldOutScores(at, Scores(np.tensordot(weights, held_out, 1), log_odds))
 
-    # The ablation replaces these two steps.
+    # The ablation study overrides these two steps.
     _candidates = staticmethod(candidates)
     _weigh = staticmethod(candidate_weights)
 
     def _scores(self, X: ArrayLike) -> Scores:
         check_is_fitted(self)
-        if self._categories.levels or hasattr(X, "columns"):  # columns are coded by position, so check them first
+        if self._categories.levels or hasattr(X, "columns"):  # Columns are coded by position, so check them first.
             if np.ndim(X) != 2:
                 raise ValueError("X must be a table. Reshape your data: one row of a DataFrame is frame.iloc[[0]].")
             validate_data(self, X, reset=False, skip_check_array=True)
@@ -111,7 +121,7 @@ def _group_codes(groups: ArrayLike, X: Array) -> Array:
     units = check_array(groups, input_name="groups", ensure_2d=False, dtype=None)
     check_consistent_length(X, units)
     if units.ndim != 1 or any(unit is None for unit in units.tolist()):
-        raise ValueError("groups must have one name or number for each row, and no gaps.")
+        raise ValueError("groups must have one name or number for each row, with no missing values.")
     return np.unique(units.astype(str) if units.dtype == object else units, return_inverse=True)[1]
 
 

@@ -1,4 +1,4 @@
-"""The booster with nothing to choose, as a scikit-learn classifier."""
+"""The automatic booster as a scikit-learn classifier."""
 
 from typing import Any, Self
 
@@ -7,16 +7,17 @@ from scipy.special import expit, softmax
 
 from hetbench.auto.base import AutoBase
 from hetbench.auto.combining import LogOdds
-from hetbench.auto.losses import Logistic, Softmax
 from hetbench.core.arrays import Array, Doubles
-from hetbench.fitting.classifiers import BoosterBase, all_or_nothing, probabilities, warns_of_weights
+from hetbench.fitting.classifiers import ClassifierBase, probabilities, unfitted_on_failure, warns_of_misplaced_weights
+from hetbench.fitting.losses import Logistic, Softmax
 
 
-class AutoHetBoostClassifier(BoosterBase, AutoBase):
-    """A weighted sum of unlike learners, each penalised by its own complexity: kernel ridge fits and boosted trees.
+class AutoHetBoostClassifier(ClassifierBase, AutoBase):
+    """A classifier that combines kernel ridge regressions and boosted trees, and needs no tuning.
 
-    Scores on held-out rows decide how much each counts, and calibrate the probabilities. X may have gaps, text columns
-    and pandas categories, and needs no scaling. y may be binary, multi-class, or a 0/1 matrix of labels.
+    Each learner is penalised by its own complexity. Scores on held-out rows decide the learners' weights, and calibrate
+    the probabilities. X may have missing values, text columns and pandas categories, and needs no scaling. y may be
+    binary, multi-class, or a 0/1 matrix of labels.
 
     Parameters
     ----------
@@ -26,7 +27,7 @@ class AutoHetBoostClassifier(BoosterBase, AutoBase):
     Attributes
     ----------
     feature_importances_ : ndarray of shape (n_features_in_,)
-        Each feature's share of what the random trees gained on the training rows.
+        Each feature's share of the reduction in squared error that the random trees achieved on the training rows.
     classes_ : ndarray of shape (n_classes,)
         The classes or, for a matrix of labels, the numbers of its columns.
     n_features_in_ : int
@@ -36,7 +37,7 @@ class AutoHetBoostClassifier(BoosterBase, AutoBase):
 
     Notes
     -----
-    Radial learners are centred on training rows, so a fitted model, pickled or not, contains its training data.
+    A fitted model, pickled or not, contains its training data, because kernel ridge regression predicts from it.
 
     Examples
     --------
@@ -50,17 +51,17 @@ class AutoHetBoostClassifier(BoosterBase, AutoBase):
 
     _ONE_ROW = "Only one distinct row, of one class, has any weight. Give at least two."
 
-    @warns_of_weights
-    @all_or_nothing
+    @warns_of_misplaced_weights
+    @unfitted_on_failure
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, *, sample_weight: ArrayLike | None = None
     ) -> Self:
-        """Fit the learners, weigh them on held-out rows, and calibrate the probabilities.
+        """Fit the learners, weight them on held-out rows, and calibrate the probabilities.
 
         Parameters
         ----------
         X : array-like or DataFrame of shape (n_samples, n_features)
-            Numbers, text or categories, with or without gaps.
+            Numbers, text or categories, with or without missing values.
         y : array-like of shape (n_samples,) or (n_samples, n_labels)
             Classes, or a 0/1 matrix of labels.
         groups : array-like of shape (n_samples,), default=None
@@ -89,7 +90,7 @@ class AutoHetBoostClassifier(BoosterBase, AutoBase):
         return not self._is_multilabel and len(self.classes_) == 2
 
     def _logits(self, X: ArrayLike) -> Doubles:
-        scores = self._scores(X)  # first, since it says if the model is not fitted
+        scores = self._scores(X)  # This comes first, because it checks that the model is fitted.
         return self._calibration.apply(scores)
 
     def decision_function(self, X: ArrayLike) -> Doubles:
@@ -103,7 +104,7 @@ class AutoHetBoostClassifier(BoosterBase, AutoBase):
         Returns
         -------
         scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
-            A vector for two classes, positive for the second; otherwise one column a class or label.
+            A vector for two classes, positive for the second; otherwise one column for each class or label.
         """
         logits = self._logits(X)
         return logits[:, 0] if self._is_binary else logits
@@ -119,7 +120,7 @@ class AutoHetBoostClassifier(BoosterBase, AutoBase):
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
-            One column a class or label. Each label has its own probability, so those rows need not sum to 1.
+            One column for each class or label. Each label has its own probability, so those rows need not sum to 1.
         """
         logits = self._logits(X)
         if self._is_binary:

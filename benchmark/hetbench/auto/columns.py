@@ -1,4 +1,4 @@
-"""Columns of text and pandas categories as codes, which is how the encoder takes them."""
+"""Conversion of text columns and pandas categories to the numeric codes that the encoder takes."""
 
 import warnings
 from typing import Any, NamedTuple
@@ -9,15 +9,21 @@ from hetbench.core.text import listed, quoted
 from hetbench.fitting.encoding import MAX_CATEGORIES
 
 
-def _is_plain(frame: Any) -> Any:
-    """For each column, whether NumPy holds it as numbers. Those are never read one by one, as there may be many."""
+def _is_numeric(frame: Any) -> Any:
+    """Return, for each column, whether it has a numeric NumPy dtype.
+
+    A table may have thousands of such columns, so they are never inspected one by one.
+    """
     return np.array([isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in frame.dtypes.tolist()], bool)
 
 
 def _as_frame(X: Any) -> Any:
-    """None where there can be no text. pandas is imported only then, as it is slow to load."""
+    """Return X as a DataFrame if it may contain text, and otherwise None.
+
+    pandas is slow to import, so it is imported only in the first case.
+    """
     if hasattr(X, "iloc") and X.ndim == 2:
-        return None if _is_plain(X).all() else X
+        return None if _is_numeric(X).all() else X
     array = np.array(X, object) if isinstance(X, list | tuple) else X
     if not (isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind in "OU"):
         return None
@@ -27,7 +33,7 @@ def _as_frame(X: Any) -> Any:
 
 
 def _numbers(column: Any) -> Any:
-    """Raises ValueError for text."""
+    """Return the column as floats. Raise ValueError if it has text, and TypeError if it has dates or times."""
     import pandas as pd
 
     if pd.api.types.infer_dtype(column).startswith(("date", "time", "period")):
@@ -35,15 +41,19 @@ def _numbers(column: Any) -> Any:
     return column.astype(object).where(column.notna(), np.nan).to_numpy().astype(float)
 
 
-def _spelt(value: Any) -> str:
-    """2, 2.0 and "2" are one category: a batch that lacks the column's words is read as numbers."""
+def _category_name(value: Any) -> str:
+    """Return the name of a value's category, which is the same for 2, 2.0 and "2".
+
+    pandas reads a column as numbers in a batch of rows that happens to contain none of its words.
+    """
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
 def _is_categorical(column: Any) -> bool:
     import pandas as pd
 
-    if isinstance(column.dtype, pd.CategoricalDtype) or column.isna().all():  # new rows may have anything there
+    # In an empty column, new rows may have text.
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.isna().all():
         return True
     try:
         _numbers(column)
@@ -53,7 +63,7 @@ def _is_categorical(column: Any) -> bool:
         if 0 < len(words) < len(values) / 2:
             warnings.warn(
                 f"The column {quoted(str(column.name))} is mostly numbers, but {quoted(str(words.iloc[0]))} makes it "
-                "one of categories. If that marks a gap, replace it with NaN.",
+                "categorical. If that marks a missing value, replace it with NaN.",
                 stacklevel=2,
             )
         return True
@@ -61,34 +71,37 @@ def _is_categorical(column: Any) -> bool:
 
 
 def _codes(column: Any, levels: list[str]) -> Any:
+    """Return the position of each value among the training categories, or NaN if it is missing or unseen."""
     code_of, is_given = {level: code for code, level in enumerate(levels)}, column.notna().to_numpy()
     codes = np.full(len(column), np.nan)
-    codes[is_given] = [code_of.get(_spelt(value), np.nan) for value in column[is_given]]
+    codes[is_given] = [code_of.get(_category_name(value), np.nan) for value in column[is_given]]
     if 0 < len(levels) <= MAX_CATEGORIES and (is_new := is_given & np.isnan(codes)).sum() > is_given.sum() / 2:
         warnings.warn(
             f"Most values of the column {quoted(str(column.name))}, such as {quoted(str(column[is_new].iloc[0]))}, "
-            f"were not seen in training, and count as gaps. Training had {listed(map(quoted, levels))}.",
+            f"were not seen in training, and count as missing. Training had {listed(map(quoted, levels))}.",
             stacklevel=2,
         )
     return codes
 
 
-class Categories(NamedTuple):
-    """Decided once, from the training table."""
+class CategoryCoder(NamedTuple):
+    """The categories of each categorical column of the training table, by which later tables are coded too."""
 
-    levels: dict[int, list[str]]  # by the position of the column
+    levels: dict[int, list[str]]  # the sorted categories, by the position of their column
 
     @classmethod
-    def of(cls, X: Any) -> "Categories":
+    def of(cls, X: Any) -> "CategoryCoder":
         frame = _as_frame(X)
-        others = [] if frame is None else np.flatnonzero(~_is_plain(frame) | frame.isna().all().to_numpy()).tolist()
+        others = [] if frame is None else np.flatnonzero(~_is_numeric(frame) | frame.isna().all().to_numpy()).tolist()
         columns = ((at, frame.iloc[:, at]) for at in others)
-        return cls({at: sorted(set(map(_spelt, column.dropna()))) for at, column in columns if _is_categorical(column)})
+        return cls(
+            {at: sorted(set(map(_category_name, column.dropna()))) for at, column in columns if _is_categorical(column)}
+        )
 
     def coded(self, X: Any) -> Any:
-        """Numbers alone, in which a category that training did not see is a gap.
+        """Return X with each category replaced by its code. A category that training did not see becomes NaN.
 
-        A DataFrame becomes an array, as scikit-learn checks a frame's columns one by one.
+        A DataFrame is converted to an array, because scikit-learn is slow to validate its columns one by one.
         """
         frame = _as_frame(X)
         if frame is None and not self.levels:
@@ -96,7 +109,7 @@ class Categories(NamedTuple):
         import pandas as pd
 
         frame = pd.DataFrame(X) if frame is None else frame
-        coded, is_ready = np.empty(frame.shape), _is_plain(frame)
+        coded, is_ready = np.empty(frame.shape), _is_numeric(frame)
         is_ready[list(self.levels)] = False
         coded[:, is_ready] = frame.iloc[:, is_ready].to_numpy(float)
         for at in np.flatnonzero(~is_ready).tolist():

@@ -1,4 +1,4 @@
-"""From candidates to one model: held-out scores give each its weight, and turn the weighted sum into log-odds."""
+"""The combination of the candidates: held-out scores give each a weight, and calibrate their weighted sum."""
 
 import math
 from typing import NamedTuple
@@ -6,32 +6,40 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize, nnls
 
+from hetbench.auto.feature_views import ViewMaker, Views
 from hetbench.auto.learners import Learner
-from hetbench.auto.losses import Loss, Softmax, frequencies
-from hetbench.auto.views import Viewer, Views
 from hetbench.core.arrays import Array, Doubles, Floats
+from hetbench.fitting.losses import NewtonLoss, Softmax, frequencies
 from hetbench.kernels.layout import blocks
 
-# Keeps the weights from following the noise of a few rows, and shares them among candidates that are about as good.
+# This ridge penalty keeps the weights from overfitting a few rows, and spreads them over candidates that are about
+# equally good.
 _RIDGE = 3.0
-_LARGEST_ERROR = 2  # times the mean one
+_LARGEST_ERROR = 2  # `robust_weights` caps each error at this multiple of the mean error.
 
 
 def candidate_weights(held_out: Doubles, targets: Floats, row_weights: Doubles) -> Doubles:
-    """Non-negative least squares of the targets on candidates × samples × outputs scores, pulled towards equality."""
+    """Return a weight for each candidate, by non-negative least squares that is shrunk towards equal weights.
+
+    `held_out` has the held-out scores, as candidates × samples × outputs.
+    """
     count, roots = len(held_out), np.sqrt(row_weights)[:, None]
     scores, target = (held_out * roots).reshape(count, -1), (targets * roots).ravel()
     noise = np.mean((scores - target) ** 2, axis=1).min()
     ridge = _RIDGE * count * noise + 1e-6 * len(target)
-    # The ridge is more rows of the same problem. The normal equations would lose it beside large scores that are alike.
-    pull = np.sqrt(ridge) * np.eye(count)
-    design, wanted = np.vstack([scores.T, pull]), np.concatenate([target, pull.diagonal() / count])
+    # The penalty is added as extra rows of the least-squares problem. In the normal equations it would be lost to
+    # rounding if the scores were large and nearly collinear.
+    penalty_rows = np.sqrt(ridge) * np.eye(count)
+    design, response = np.vstack([scores.T, penalty_rows]), np.concatenate([target, penalty_rows.diagonal() / count])
     orthonormal, triangle = np.linalg.qr(design)
-    return nnls(triangle, orthonormal.T @ wanted, maxiter=100 * count)[0]
+    return nnls(triangle, orthonormal.T @ response, maxiter=100 * count)[0]
 
 
 def robust_weights(held_out: Doubles, targets: Floats, row_weights: Doubles) -> Doubles:
-    """The same, with each row's error capped. Else the one or two wild values of a numeric target would decide."""
+    """Return a weight for each candidate, with rows that have large errors down-weighted.
+
+    Otherwise one or two outliers of a numeric target would decide the weights.
+    """
     blend = np.tensordot(candidate_weights(held_out, targets, row_weights), held_out, 1)
     errors = np.linalg.norm(blend - targets, axis=1).clip(1e-12)
     cap = _LARGEST_ERROR * np.average(errors, weights=row_weights)
@@ -39,15 +47,17 @@ def robust_weights(held_out: Doubles, targets: Floats, row_weights: Doubles) -> 
 
 
 class Scores(NamedTuple):
-    """Both are samples × outputs."""
+    """The two raw outputs of the model, before calibration. Each is samples × outputs."""
 
     blend: Doubles  # the weighted sum of the candidates that fit the centred targets
-    log_odds: Doubles  # of the greedy trees, for classes or labels
+    log_odds: Doubles  # the scores of the greedy trees in classification, and zero in regression
 
 
 class LearnerSum(NamedTuple):
-    viewer: Viewer
-    training: Views  # where radial learners find their centres
+    """The fitted model: all its learners, already scaled by their weights."""
+
+    view_maker: ViewMaker
+    training: Views  # the training rows, among which radial learners look up their centres
     in_blend: list[Learner]
     in_log_odds: list[Learner]
     n_outputs: int
@@ -55,49 +65,57 @@ class LearnerSum(NamedTuple):
     def scores(self, X: Array) -> Scores:
         scores = Scores(*np.zeros((2, len(X), self.n_outputs)))
         for rows in blocks(len(X), max(X.shape[1] // 8, 512)):
-            views = self.viewer.apply(X[rows])
+            views = self.view_maker.apply(X[rows])
             for total, learners in zip(scores, (self.in_blend, self.in_log_odds), strict=True):
                 for learner in learners:
                     total[rows] += learner.predict(views, self.training)
         return scores
 
 
-_USUAL_SLOPES = np.array([[3], [0.2], [0.1]])  # of the three terms; together about 4, the logit's slope at one half
+# These are the prior slopes of the three terms of `LogOdds`. Their combined effect is about 4, which is the slope of
+# the logit at a probability of one half.
+_PRIOR_SLOPES = np.array([[3], [0.2], [0.1]])
 _LOG_SLOPE_RANGE = -5, 3
-_RAREST = 0.01  # a blend that says less than about this chance is not taken at its word
+_SMALLEST_PROBABILITY = 0.01  # The logarithm is flattened below about this probability, where the blend is unreliable.
 
 
 class LogOdds(NamedTuple):
-    """A sum of three terms: the blend, the logarithm of the chance that it stands for, and the greedy trees' scores.
+    """A calibration that turns the model's raw scores into log-odds, as a weighted sum of three terms.
 
-    The first suits few rows, and the second tells a rare class from an impossible one.
+    The terms are the blend, the logarithm of the probability that the blend implies, and the greedy trees' scores. The
+    first works well with few rows, and the second distinguishes a rare class from an impossible one.
     """
 
-    frequencies: Doubles
-    is_exclusive: bool  # classes then share a softmax and their slopes; other outputs have their own
+    frequencies: Doubles  # each class's or label's frequency in the held-out rows
+    is_exclusive: bool  # Exclusive classes share a softmax and their slopes. Each label has its own slopes.
     slopes: Doubles  # terms × outputs, or terms × 1; all positive
     intercepts: Doubles
 
     @classmethod
-    def of(cls, scores: Scores, truth: Doubles, weights: Doubles, loss: Loss) -> "LogOdds":
-        """Log-slopes and intercepts have standard normal priors, which keeps them finite for separable scores."""
-        usual = cls(
-            frequencies(truth, weights), isinstance(loss, Softmax), _USUAL_SLOPES, loss.constant(truth, weights)
+    def of(cls, scores: Scores, truth: Doubles, weights: Doubles, loss: NewtonLoss) -> "LogOdds":
+        """Fit the calibration to held-out scores, by minimising the log loss.
+
+        The log-slopes and the intercepts have standard normal priors, which keep them finite if the classes are
+        separable.
+        """
+        prior = cls(
+            frequencies(truth, weights), isinstance(loss, Softmax), _PRIOR_SLOPES, loss.constant(truth, weights)
         )
-        terms, n_outputs = usual._terms(scores), truth.shape[1]
-        shape = len(terms), 1 if usual.is_exclusive else n_outputs
+        terms, n_outputs = prior._terms(scores), truth.shape[1]
+        shape = len(terms), 1 if prior.is_exclusive else n_outputs
 
         def unpack(parameters: Doubles) -> "LogOdds":
-            slopes = usual.slopes * np.exp(parameters[:-n_outputs].reshape(shape))
-            return usual._replace(slopes=slopes, intercepts=usual.intercepts + parameters[-n_outputs:])
+            slopes = prior.slopes * np.exp(parameters[:-n_outputs].reshape(shape))
+            return prior._replace(slopes=slopes, intercepts=prior.intercepts + parameters[-n_outputs:])
 
         def loss_and_gradient(parameters: Doubles) -> tuple[float, Doubles]:
             tried = unpack(parameters)
             z = tried._sum(terms)
+            row_losses, _ = loss.evaluate(z, truth)
             errors = weights[:, None] * (loss.expected(z) - truth)
             by_slope = np.einsum("tiq,iq->tq", terms, errors).reshape(*shape, -1).sum(axis=2) * tried.slopes
             gradient = np.concatenate([by_slope.ravel(), errors.sum(axis=0)])
-            return float(weights @ loss.of_rows(z, truth) + parameters @ parameters / 2), gradient + parameters
+            return float(weights @ row_losses + parameters @ parameters / 2), gradient + parameters
 
         bounds = [_LOG_SLOPE_RANGE] * math.prod(shape) + [(-np.inf, np.inf)] * n_outputs
         return unpack(minimize(loss_and_gradient, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x)
@@ -115,6 +133,7 @@ class LogOdds(NamedTuple):
         return np.array([scores.blend, logarithm, scores.log_odds])
 
 
-def _log_ratio(change: Doubles, chance: Doubles) -> Doubles:
-    """About log((chance + change) / chance), but smooth where least squares goes to zero or below."""
-    return np.arcsinh((chance + change) / (2 * _RAREST)) - np.arcsinh(chance / (2 * _RAREST))
+def _log_ratio(change: Doubles, probability: Doubles) -> Doubles:
+    """Return about log((probability + change) / probability), but finite even if that sum is not positive."""
+    unit = 2 * _SMALLEST_PROBABILITY
+    return np.arcsinh((probability + change) / unit) - np.arcsinh(probability / unit)

@@ -1,10 +1,11 @@
-"""Radial learners: kernel ridge regression on a weighted subspace of one view.
+"""Radial learners: kernel ridge regression with a radial basis function (RBF) kernel, on one view of the features.
 
-Each minimises Σ w·‖y − h‖² + penalty·‖h‖², the norm being its kernel's own. The costly part of that does not depend on
-the penalty, so a problem is posed once and solved for several.
+A learner h minimises Σ w·‖y − h‖² + penalty·‖h‖², where w is a row's weight and ‖h‖ is the kernel's own norm. The
+costly part of that does not depend on the penalty, so it is done once and reused for each penalty that is tried.
 
-Every matrix that is factorised is built in float64, as a positive semi-definite one plus a ridge far above its
-rounding. In float32 no harmless ridge would do: rows that are alike round alike, so their errors add up.
+Every matrix that is factorised is built in float64, as a positive semi-definite matrix plus a ridge that is far larger
+than its rounding error. In float32 that ridge would have to be large enough to harm the fit, because similar rows have
+similar rounding errors, which add up.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,106 +14,118 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, get_lapack_funcs
 
+from hetbench.auto.feature_views import ScaledFeatures, Views
 from hetbench.auto.rows import TrainingRows
-from hetbench.auto.views import Subspace, Views
 from hetbench.core.arrays import Array, Doubles, Floats, Indices
 from hetbench.kernels.elementary import ZERO, exp
 from hetbench.kernels.jit import kernel
 from hetbench.kernels.layout import blocks
 
-_FARTHEST = np.float32(-20)  # products of two bumps then stay clear of the slow subnormal numbers
-_FARTHEST_IN_DOUBLES = -40.0  # likewise, and the bump there is smaller than the rounding of 1
-_OFFSET_VARIANCE = 0.1  # a constant added to the kernel, which leaves the intercept all but free
-_LANDMARKS, _LANDMARKS_A_FEATURE, _POOLED_LANDMARKS = (400, 1000), 8, 240
+_MIN_EXPONENT = np.float32(-20)  # This keeps products of two kernel values clear of the slow subnormal numbers.
+_MIN_EXPONENT_IN_DOUBLES = -40.0  # This does so in float64, where e^-40 is negligible beside 1.
+_OFFSET_VARIANCE = 0.1  # This constant is added to the kernel, so that the intercept is hardly penalised.
+# On long data, the kernel is centred only on a random sample of the rows, which are called landmarks.
+_LANDMARK_RANGE, _LANDMARKS_PER_FEATURE = (400, 1000), 8
+_POOLED_LANDMARKS = 240  # for each of several learners that are averaged
 _LEAST_SCALE = 1e-4
 
 
-def bumps(squared_distances: Doubles, gamma: float) -> Doubles:
+def rbf(squared_distances: Doubles, gamma: float) -> Doubles:
+    """Return the RBF kernel's value, exp(−gamma·distance²), for each squared distance."""
     exponents = -gamma * squared_distances
-    return np.exp(exponents.clip(_FARTHEST_IN_DOUBLES, None, out=exponents), out=exponents)
+    return np.exp(exponents.clip(_MIN_EXPONENT_IN_DOUBLES, None, out=exponents), out=exponents)
 
 
-def rough_bumps(centres: Floats, X: Floats, gamma: float) -> Floats:
-    """Centres × rows. Quick, but too roughly rounded to be a kernel matrix."""
+def approximate_rbf(centres: Floats, X: Floats, gamma: float) -> Floats:
+    """Return the RBF kernel as centres × rows, in float32. It is fast, but too inexact to be factorised."""
     products = centres.T @ X
     result = np.empty_like(products)
-    bumps_of_products(products, _norms(centres), _norms(X), np.float32(gamma), result)
+    rbf_from_products(products, _squared_norms(centres), _squared_norms(X), np.float32(gamma), result)
     return result
 
 
 @kernel
-def bumps_of_products(products: Floats, row_norms: Floats, norms: Floats, gamma: np.float32, result: Floats) -> None:
-    """From c·x to exp(−γ‖c − x‖²), given ‖c‖² for each row and ‖x‖² for each column."""
+def rbf_from_products(products: Floats, row_norms: Floats, norms: Floats, gamma: np.float32, result: Floats) -> None:
+    """Fill `result` with exp(−γ‖c − x‖²), given the products c·x, ‖c‖² for each row and ‖x‖² for each column."""
     for j in range(len(products)):
         for i in range(len(norms)):
             square = max(gamma * (row_norms[j] + norms[i] - products[j, i] - products[j, i]), ZERO)
-            result[j, i] = exp(max(-square, _FARTHEST))
+            result[j, i] = exp(max(-square, _MIN_EXPONENT))
 
 
 class Radial(NamedTuple):
-    subspace: Subspace
-    centres: Indices  # training rows
-    gamma: float  # multiplies a squared distance
-    values: Doubles  # centres × outputs
+    """A fitted kernel ridge regression."""
+
+    features: ScaledFeatures
+    centres: Indices  # the training rows on which the kernel is centred
+    gamma: float  # The kernel is exp(−gamma·distance²).
+    values: Doubles  # the coefficients, as centres × outputs
     offset: Doubles
 
     def scaled(self, weight: float) -> "Radial":
         return self._replace(values=weight * self.values, offset=weight * self.offset)
 
     def predict(self, views: Views, training: Views) -> Doubles:
-        """In float64, so that a row's score does not depend on which others come with it."""
-        centres, X = self.subspace.of(training, self.centres).astype(float), self.subspace.of(views).astype(float)
-        return bumps(_squared_distances(X, centres), self.gamma) @ self.values + self.offset
+        """Return the rows' scores. They are computed in float64, so that they do not depend on the batch."""
+        centres, X = self.features.of(training, self.centres).astype(float), self.features.of(views).astype(float)
+        return rbf(_squared_distances(X, centres), self.gamma) @ self.values + self.offset
 
 
 class Solution(NamedTuple):
-    held_out: Doubles  # scores for the rows of the folds, which owe nothing to their targets
-    learner: Callable[[], Radial]  # fitted to all the rows, once it is wanted
+    """The result of solving a kernel ridge problem for one penalty."""
+
+    held_out: Doubles  # scores of the folds' rows, each computed without that row's target
+    learner: Callable[[], Radial]  # Calling this returns the learner that is fitted to all the rows.
 
 
-Problem = Callable[[float], Solution]  # from a penalty, in units of the centred kernel's mean diagonal
+# A problem is solved by calling it with a penalty, in units of the mean diagonal of the centred kernel matrix.
+Problem = Callable[[float], Solution]
 
 
 def n_centres(n_rows: int, n_features: int, n_pooled: int) -> int:
-    """Every row, while that is affordable. Beyond it the cost is linear in the rows."""
-    wanted = int(np.clip(_LANDMARKS_A_FEATURE * n_features, *_LANDMARKS)) if n_pooled == 1 else _POOLED_LANDMARKS
-    return n_rows if n_rows <= 2.5 * wanted else wanted  # a solve on all rows is as cheap as on that many
+    """Return how many rows the kernel is centred on: all if that is affordable, and otherwise a bounded number."""
+    wanted = int(np.clip(_LANDMARKS_PER_FEATURE * n_features, *_LANDMARK_RANGE)) if n_pooled == 1 else _POOLED_LANDMARKS
+    return n_rows if n_rows <= 2.5 * wanted else wanted  # Up to this size, using every row is just as fast.
 
 
-def posed(
-    subspace: Subspace,
+def radial_problem(
+    features: ScaledFeatures,
     sharpness: float,
     rows: TrainingRows,
     folds: Sequence[Indices],
     rng: np.random.Generator,
     n_pooled: int = 1,
 ) -> Problem:
-    """`sharpness` is the kernel's exponent at the mean squared distance between two rows.
+    """Prepare a kernel ridge regression, and return the function that solves it for a given penalty.
 
-    `n_pooled` is the number of such learners whose mean will be taken.
+    The kernel equals exp(−sharpness) at the mean squared distance between two rows. `n_pooled` is the number of such
+    learners that will be averaged.
     """
-    X = subspace.of(rows.views)
-    spread = 2 * float(_norms(X).mean(dtype=float)) or 1.0  # the mean squared distance, as views are centred
+    X = features.of(rows.views)
+    # This is the mean squared distance, since views are centred.
+    spread = 2 * float(_squared_norms(X).mean(dtype=float)) or 1.0
     n, size = X.shape[1], n_centres(X.shape[1], len(X), n_pooled)
     centres = np.concatenate([_outside(folds, n), *folds]) if size == n else np.sort(rng.choice(n, size, replace=False))
     exact = X.take(centres, axis=1).astype(float)
-    unfitted = Radial(subspace, centres, sharpness / spread, np.empty(0), np.empty(0))
-    pose = _on_every_row if size == n else _on_landmarks
-    return pose(unfitted, bumps(_squared_distances(exact, exact), unfitted.gamma), rows, folds)
+    unfitted = Radial(features, centres, sharpness / spread, np.empty(0), np.empty(0))
+    prepare = _on_every_row if size == n else _on_landmarks
+    return prepare(unfitted, rbf(_squared_distances(exact, exact), unfitted.gamma), rows, folds)
 
 
 def _on_every_row(unfitted: Radial, K: Doubles, rows: TrainingRows, folds: Sequence[Indices]) -> Problem:
-    """With A the inverse of the penalised kernel matrix and α = Ay, leaving out the rows S leaves them the residuals
-    (A_SS)⁻¹·α_S. S is one row at a time, unless rows come in groups: then it is a fold.
+    """Prepare exact kernel ridge regression, whose held-out scores have a closed form.
 
-    The centres end with the folds. Their part of A then needs only the factor's last corner.
+    Let A be the inverse of the penalised kernel matrix, and α = Ay. If the rows S are left out of the fit, their
+    residuals are (A_SS)⁻¹·α_S. S is one row at a time or, if the rows come in groups, one fold.
+
+    The folds' rows come last among the centres, so their block of A needs only the last corner of the Cholesky factor.
     """
     order = unfitted.centres
     targets, means = rows.targets[order], K.mean(axis=0)
     scale = _centred_diagonal(K)
     K -= means
     K -= (means - means.mean() - _OFFSET_VARIANCE * scale)[:, None]
-    least_ridge = 1e-9 * len(K)  # however heavy a row is
+    least_ridge = 1e-9 * len(K)  # This applies however large a row's weight is.
     ends = np.cumsum([len(fold) for fold in folds])
     held, invert_triangle = slice(len(K) - ends[-1], None), get_lapack_funcs("trtri", [K])
 
@@ -121,13 +134,14 @@ def _on_every_row(unfitted: Radial, K: Doubles, rows: TrainingRows, folds: Seque
         penalised.flat[:: len(K) + 1] += scale * (penalty / rows.weights[order] + least_ridge)
         factor = _factor(penalised)
         alpha = cho_solve((factor, True), targets, check_finite=False)
-        root, _ = invert_triangle(factor[held, held], lower=True, overwrite_c=True)  # there, A = rootᵀ·root
+        # On these rows, A = rootᵀ·root.
+        root, _ = invert_triangle(factor[held, held], lower=True, overwrite_c=True)
         if rows.has_groups:
             by_fold = zip(np.hsplit(root, ends[:-1]), np.vsplit(alpha[held], ends[:-1]), strict=True)
             residuals = np.vstack([np.linalg.solve(part.T @ part, its_alpha) for part, its_alpha in by_fold])
         else:
-            residuals = alpha[held] / _norms(root)[:, None]
-        values = alpha - alpha.mean(axis=0)  # these take the kernel as it was before centring
+            residuals = alpha[held] / _squared_norms(root)[:, None]
+        values = alpha - alpha.mean(axis=0)  # These coefficients apply to the uncentred kernel.
         offset = _OFFSET_VARIANCE * scale * alpha.sum(axis=0) - means @ values
         learner = unfitted._replace(centres=np.arange(len(K)), values=values[np.argsort(order)], offset=offset)
         return Solution(targets[held] - residuals, lambda: learner)
@@ -136,19 +150,25 @@ def _on_every_row(unfitted: Radial, K: Doubles, rows: TrainingRows, folds: Seque
 
 
 def _on_landmarks(unfitted: Radial, among_centres: Doubles, rows: TrainingRows, folds: Sequence[Indices]) -> Problem:
-    """Nyström's method: bumps on some of the rows, fitted to all. A fold's sums are taken off to leave it out."""
-    X, m = unfitted.subspace.of(rows.views), len(among_centres)
+    """Prepare Nyström's approximation, in which the kernel is centred on some of the rows and fitted to all.
+
+    A fold is held out by subtracting its terms from the normal equations.
+    """
+    X, m = unfitted.features.of(rows.views), len(among_centres)
     centres, means = X.take(unfitted.centres, axis=1), among_centres.mean(axis=1, keepdims=True)
 
     def basis(at: Indices) -> Doubles:
-        """The m bumps, centred, and the constant. However the bumps are rounded, their products form a Gram matrix."""
+        """Return the m centred kernel values and a constant, for these rows.
+
+        float32 is enough here, since the products of any values form a positive semi-definite matrix.
+        """
         result = np.empty((m + 1, len(at)))
-        np.subtract(rough_bumps(centres, X.take(at, axis=1), unfitted.gamma), means, out=result[:m])
+        np.subtract(approximate_rbf(centres, X.take(at, axis=1), unfitted.gamma), means, out=result[:m])
         result[m] = 1
         return result
 
     def sums(at: Indices) -> Doubles:
-        """The normal equations' matrix, with their right side beside it."""
+        """Return these rows' terms of the normal equations: the matrix, with the right-hand sides appended."""
         total = np.zeros((m + 1, m + 1 + rows.targets.shape[1]))
         for block in blocks(len(at), 512):
             part = at[block]
@@ -162,7 +182,7 @@ def _on_landmarks(unfitted: Radial, among_centres: Doubles, rows: TrainingRows, 
     whole = sum(by_fold, sums(_outside(folds, X.shape[1])))
     without_folds = [(np.subtract(whole, own, out=own), basis(fold)) for own, fold in zip(by_fold, folds, strict=True)]
     norm = np.pad(_centred_diagonal(among_centres) * among_centres, (0, 1))
-    least_ridge = 1e-7 * whole.diagonal()[:m].mean() + 1e-9  # centres may coincide
+    least_ridge = 1e-7 * whole.diagonal()[:m].mean() + 1e-9  # Two centres may be equal.
 
     def coefficients(equations: Doubles, penalty: float) -> Doubles:
         penalised = penalty * norm
@@ -182,25 +202,28 @@ def _on_landmarks(unfitted: Radial, among_centres: Doubles, rows: TrainingRows, 
 
 
 def _centred_diagonal(K: Doubles) -> float:
+    """Return the mean diagonal that the kernel matrix has after centring, which is the unit of the penalty."""
     return max(float(K[0, 0] - K.mean()), _LEAST_SCALE)
 
 
 def _factor(symmetric: Doubles) -> Doubles:
-    """Cholesky's, in the matrix's own memory."""
+    """Return the lower Cholesky factor of a matrix, overwriting the matrix."""
     return cholesky(symmetric.T, lower=True, overwrite_a=True, check_finite=False)
 
 
-def _norms(X: Array) -> Array:
+def _squared_norms(X: Array) -> Array:
+    """Return the squared length of each column."""
     return np.einsum("ij,ij->j", X, X)
 
 
 def _squared_distances(left: Doubles, right: Doubles) -> Doubles:
     result = left.T @ right
     result *= -2
-    result += _norms(left)[:, None]
-    result += _norms(right)
+    result += _squared_norms(left)[:, None]
+    result += _squared_norms(right)
     return result.clip(0, None, out=result)
 
 
 def _outside(folds: Sequence[Indices], n_rows: int) -> Indices:
+    """Return the rows that are in none of the folds."""
     return np.setdiff1d(np.arange(n_rows), np.concatenate(folds))

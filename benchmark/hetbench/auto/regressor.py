@@ -1,4 +1,4 @@
-"""The booster with nothing to choose, as a scikit-learn regressor."""
+"""The automatic booster as a scikit-learn regressor."""
 
 from typing import Self
 
@@ -8,20 +8,22 @@ from sklearn.base import RegressorMixin
 
 from hetbench.auto.base import AutoBase
 from hetbench.auto.combining import robust_weights
-from hetbench.auto.losses import Squared
 from hetbench.core.arrays import Array, Doubles
-from hetbench.fitting.classifiers import all_or_nothing, warns_of_weights
-from hetbench.fitting.folds import quantile_strata
+from hetbench.core.strata import quantile_strata
+from hetbench.fitting.classifiers import unfitted_on_failure, warns_of_misplaced_weights
+from hetbench.fitting.losses import Squared
 from hetbench.fitting.regressors import TargetScale
 
-_FARTHEST_BEYOND = 0.25  # of the training targets' range: a linear learner follows one wild feature anywhere
+# A prediction may leave the range of the training targets by at most this share of that range. Otherwise one extreme
+# feature value could make a linear learner predict anything.
+_MOST_EXTRAPOLATION = 0.25
 
 
 class AutoHetBoostRegressor(RegressorMixin, AutoBase):
-    """A weighted sum of unlike learners, each penalised by its own complexity: kernel ridge fits and boosted trees.
+    """A regressor that combines kernel ridge regressions and boosted trees, and needs no tuning.
 
-    Errors on held-out rows decide how much each counts. X may have gaps, text columns and pandas categories, and
-    neither X nor y needs scaling.
+    Each learner is penalised by its own complexity. Errors on held-out rows decide the learners' weights. X may have
+    missing values, text columns and pandas categories, and neither X nor y needs scaling.
 
     Parameters
     ----------
@@ -31,7 +33,7 @@ class AutoHetBoostRegressor(RegressorMixin, AutoBase):
     Attributes
     ----------
     feature_importances_ : ndarray of shape (n_features_in_,)
-        Each feature's share of what the random trees gained on the training rows.
+        Each feature's share of the reduction in squared error that the random trees achieved on the training rows.
     n_features_in_ : int
         The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -39,7 +41,7 @@ class AutoHetBoostRegressor(RegressorMixin, AutoBase):
 
     Notes
     -----
-    Kernel learners are centred on training rows, so a fitted model, pickled or not, contains its training data.
+    A fitted model, pickled or not, contains its training data, because kernel ridge regression predicts from it.
 
     Examples
     --------
@@ -51,17 +53,17 @@ class AutoHetBoostRegressor(RegressorMixin, AutoBase):
     True
     """
 
-    @warns_of_weights
-    @all_or_nothing
+    @warns_of_misplaced_weights
+    @unfitted_on_failure
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, *, sample_weight: ArrayLike | None = None
     ) -> Self:
-        """Fit the learners, and weigh them on held-out rows.
+        """Fit the learners, and weight them on held-out rows.
 
         Parameters
         ----------
         X : array-like or DataFrame of shape (n_samples, n_features)
-            Numbers, text or categories, with or without gaps.
+            Numbers, text or categories, with or without missing values.
         y : array-like of shape (n_samples,)
             The numbers to predict.
         groups : array-like of shape (n_samples,), default=None
@@ -83,7 +85,7 @@ class AutoHetBoostRegressor(RegressorMixin, AutoBase):
     def _train(self, coded: Doubles, truth: Array, row_weights: Doubles, groups: Array | None) -> None:
         self._scale = TargetScale.of(truth, row_weights)
         standardised = self._scale.standardised(truth)[:, None]
-        margin = _FARTHEST_BEYOND * np.ptp(standardised)
+        margin = _MOST_EXTRAPOLATION * np.ptp(standardised)
         self._limits = standardised.min() - margin, standardised.max() + margin
         self._fit_learners(coded, standardised, Squared(), quantile_strata(truth), row_weights, groups)
 
@@ -100,5 +102,5 @@ class AutoHetBoostRegressor(RegressorMixin, AutoBase):
         y : ndarray of shape (n_samples,)
             The expected value, in the units of the training target.
         """
-        scores = self._scores(X)  # first, since it says if the model is not fitted
+        scores = self._scores(X)  # This comes first, because it checks that the model is fitted.
         return self._scale.restored(scores.blend[:, 0].clip(*self._limits))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hetbench.auto.feature_views import RANKED, STANDARD, Views
 from hetbench.auto.rows import TrainingRows
-from hetbench.auto.views import RANKED, STANDARD, Views
 from hetbench.core.arrays import Doubles, Floats, Indices
 from hetbench.kernels.jit import allocating_kernel, inlined, kernel, summation
 
@@ -15,23 +15,25 @@ LEAF = -1
 
 
 class Nodes(NamedTuple):
-    feature: Indices  # LEAF for a leaf
+    """The nodes of a tree, as parallel arrays. The root is node 0."""
+
+    feature: Indices  # the feature that the node splits on, or LEAF
     threshold: Floats
-    link: Indices  # the left child, which the right one follows; for a leaf, its row in the table of values
+    link: Indices  # the left child, with the right child next to it; for a leaf, its row in the table of values
 
 
 class Growth(NamedTuple):
-    """The arrays of a growing tree, which kernels cannot allocate."""
+    """The working arrays of a growing tree. The caller allocates them, because the kernel cannot."""
 
     rows: Indices  # reordered so that node j owns rows[start[j]:stop[j]]
     start: Indices
     stop: Indices
     column: Floats  # one feature's values in a node
     total: Floats  # a node's sum of residuals
-    left: Floats  # that of a candidate's left side
-    chosen: Indices  # the rows of that side
+    left: Floats  # the sum of residuals on the left side of a trial split
+    chosen: Indices  # the rows on that side
     values: Floats  # leaves × outputs
-    gains: Doubles  # the fall in the objective that is owed to each feature
+    gains: Doubles  # each feature's total reduction of the objective
 
 
 @summation
@@ -45,6 +47,7 @@ def _sum_rows(residuals: Floats, rows: Indices, start: int, stop: int, total: Fl
 
 @inlined
 def _gather(x: Floats, rows: Indices, start: int, stop: int, column: Floats) -> tuple[float, float]:
+    """Copy a feature's values for a node's rows into `column`, and return their minimum and maximum."""
     low = high = x[rows[start]]
     for i in range(start, stop):
         value = column[np.uint32(i)] = x[np.uint32(rows[np.uint32(i)])]
@@ -54,6 +57,7 @@ def _gather(x: Floats, rows: Indices, start: int, stop: int, column: Floats) -> 
 
 @inlined
 def _partition(x: Floats, threshold: float, rows: Indices, start: int, stop: int) -> int:
+    """Move a node's rows that are at or below the threshold to its front, and return where the others start."""
     middle = start
     for i in range(start, stop):
         row = rows[i]
@@ -75,11 +79,11 @@ def grow_tree(
     nodes: Nodes,
     growth: Growth,
 ) -> tuple[int, int]:
-    """Greedily lowers Σ‖r − h‖² + penalty·Σ‖leaf value‖² and returns the numbers of nodes and leaves.
+    """Grow a tree that greedily reduces Σ‖r − h‖² + penalty·Σ‖leaf value‖², and return its node and leaf counts.
 
-    A node takes the best of `tries` cuts, each at a uniform point in the range of one of `features`. X is features ×
-    samples and `residuals` samples × outputs. `uniforms` is read in a circle. Nodes are split level by level, until the
-    mean depth of a row reaches `deepest`.
+    Each node takes the best of `tries` splits, each at a uniform random point in the range of one of `features`. X is
+    features × samples, and the residuals r are samples × outputs. `uniforms` holds random numbers, which are reused if
+    they run out. Nodes are split level by level, until the mean depth of a row reaches `deepest`.
     """
     rows, column, total, left, chosen = growth.rows, growth.column, growth.total, growth.left, growth.chosen
     growth.start[0], growth.stop[0] = 0, len(rows)
@@ -131,7 +135,10 @@ def grow_tree(
 
 @allocating_kernel
 def leaf_values(X: Floats, nodes: Nodes, values: Floats) -> Floats:
-    """Samples × outputs. All samples go down a level together, so that the processor need not wait for any one."""
+    """Return the value of each sample's leaf, as samples × outputs.
+
+    All samples descend one level at a time, so that the processor can overlap their memory accesses.
+    """
     n = X.shape[1]
     node_of, moving = np.zeros(n, np.uint32), np.empty(n, np.uint32)
     for i in range(n):
@@ -154,21 +161,23 @@ def leaf_values(X: Floats, nodes: Nodes, values: Floats) -> Floats:
 
 
 _UNIFORMS = 4096
-_MOST_ROWS = 100_000  # that a tree is grown on, which keeps the cost of a chain linear in the rows
-_MOST_FEATURES = 512  # bounds the cost of a tree on very wide data
-_DEEPEST = 16  # on sparse data a cut takes off a few rows, and a tree would go on for hundreds of levels
+_MOST_ROWS = 100_000  # A tree is grown on at most this many rows, which keeps the total cost linear in the rows.
+_MOST_FEATURES = 512  # This bounds the cost of a tree on very wide data.
+_DEEPEST = 16  # On sparse data, a split removes only a few rows, and a tree could grow hundreds of levels deep.
 _FOREST_TREES = 30
-_FINEST = 0.002  # a node with less than this share of the rows is not split
-_STEPS = 0.02, 0.4  # the shrinkage of a chain's first tree, and of its last
-_PENALTY_IN_A_CHAIN, _PENALTY_IN_A_FOREST = 10, 1
+_SMALLEST_SPLIT_SHARE = 0.002  # A node with less than this share of the rows is not split.
+_LEARNING_RATES = 0.02, 0.4  # the learning rates of the first and the last boosted tree
+_BOOSTING_PENALTY, _FOREST_PENALTY = 10, 1
 
 
 class Tree(NamedTuple):
-    view: int
+    """A fitted random tree."""
+
+    view: int  # which view of the features it reads
     nodes: Nodes
     values: Floats  # leaves × outputs
-    features: Indices
-    gains: Doubles  # one for each of `features`
+    features: Indices  # the random subspace that it could split on
+    gains: Doubles  # the reduction of the objective that is due to each of `features`
 
     def scaled(self, weight: float) -> "Tree":
         return self._replace(values=np.float32(weight) * self.values)
@@ -178,15 +187,19 @@ class Tree(NamedTuple):
 
 
 def fit_tree(penalty: float, rows: TrainingRows, residuals: Floats, among: Indices, rng: np.random.Generator) -> Tree:
-    """Lowers Σ‖r − h‖² + penalty·√(k/d)·Σ‖leaf value‖², on k of the d features `among`.
+    """Fit a tree to the residuals r, on a random subspace of k of the d features `among`.
 
-    A row is drawn as often as its weight says, rounded at random.
+    The objective is Σ‖r − h‖² + penalty·√(k/d)·Σ‖leaf value‖². Each row is repeated in proportion to its weight, with
+    random rounding.
     """
     view, d, n_outputs = (STANDARD, RANKED)[rng.integers(2)], len(among), residuals.shape[1]
-    size = min(int(d * 2 ** -rng.random()) + 2, d, _MOST_FEATURES)  # from half of them to all
+    size = min(int(d * 2 ** -rng.random()) + 2, d, _MOST_FEATURES)  # between half of the features and all
     features = rng.choice(among, size, replace=False).astype(np.int32)
-    due = rows.weights * (min(np.count_nonzero(rows.weights), _MOST_ROWS) / rows.weights.sum())
-    drawn = np.repeat(np.arange(len(due), dtype=np.int32), (due + rng.random(len(due))).astype(int))
+    expected_copies = rows.weights * (min(np.count_nonzero(rows.weights), _MOST_ROWS) / rows.weights.sum())
+    drawn = np.repeat(
+        np.arange(len(expected_copies), dtype=np.int32),
+        (expected_copies + rng.random(len(expected_copies))).astype(int),
+    )
 
     n = len(drawn) + 1
     feature, link, start, stop, chosen = np.empty((5, 2 * n), np.int32)
@@ -194,7 +207,7 @@ def fit_tree(penalty: float, rows: TrainingRows, residuals: Floats, among: Indic
     total, left = np.empty((2, n_outputs), np.float32)
     column, values = np.empty(n, np.float32), np.empty((n, n_outputs), np.float32)
     growth = Growth(drawn, start, stop, column, total, left, chosen, values, np.zeros(len(rows.views[view])))
-    offered, tries, smallest_split = features.copy(), math.ceil(math.sqrt(d)), 2 + int(_FINEST * n)
+    offered, tries, smallest_split = features.copy(), math.ceil(math.sqrt(d)), 2 + int(_SMALLEST_SPLIT_SHARE * n)
     penalty, uniforms = penalty * math.sqrt(size / d), rng.random(_UNIFORMS, np.float32)
     n_nodes, n_leaves = grow_tree(
         rows.views[view], residuals, offered, tries, smallest_split, _DEEPEST, penalty, uniforms, nodes, growth
@@ -204,22 +217,24 @@ def fit_tree(penalty: float, rows: TrainingRows, residuals: Floats, among: Indic
 
 
 def boosted_trees(rows: TrainingRows, rounds: int, rng: np.random.Generator) -> tuple[list[Tree], Floats]:
-    """Least-squares boosting: the trees, and every row's score.
+    """Boost random trees by least squares, and return the trees and every row's score.
 
-    The steps grow, so that the early trees, which take the most, are an average of many.
+    The learning rate starts small and grows, so that the strongest signal, which is fitted first, is averaged over many
+    trees.
     """
     trees, scores, among = [], np.zeros_like(rows.targets), np.arange(len(rows.views[STANDARD]))
-    for step in np.geomspace(*_STEPS, rounds):
-        trees.append(fit_tree(_PENALTY_IN_A_CHAIN, rows, rows.targets - scores, among, rng).scaled(step))
+    for step in np.geomspace(*_LEARNING_RATES, rounds):
+        trees.append(fit_tree(_BOOSTING_PENALTY, rows, rows.targets - scores, among, rng).scaled(step))
         scores += trees[-1].predict(rows.views, rows.views)
     return trees, scores
 
 
 def forest(rows: TrainingRows, among: Indices, rng: np.random.Generator) -> list[Tree]:
-    return [fit_tree(_PENALTY_IN_A_FOREST, rows, rows.targets, among, rng) for _ in range(_FOREST_TREES)]
+    return [fit_tree(_FOREST_PENALTY, rows, rows.targets, among, rng) for _ in range(_FOREST_TREES)]
 
 
 def feature_gains(trees: Iterable[Tree], n_features: int) -> Doubles:
+    """Return each feature's gain, summed over the trees."""
     gains = np.zeros(n_features)
     for tree in trees:
         gains[tree.features] += tree.gains

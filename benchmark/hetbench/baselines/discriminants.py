@@ -8,13 +8,15 @@ import numpy as np
 from hetbench.core.arrays import Array
 from hetbench.kernels.jit import allocating_kernel
 
-DEPENDENT = 1e-10  # a variable is dropped when those before it leave less than this share of its variance
+_DEPENDENCE_TOLERANCE = 1e-10  # A variable is dropped if the earlier ones explain all but this share of its variance.
 
 
 class Moments(NamedTuple):
-    scatter: Array  # W, pooled within the classes
-    difference: Array  # δ = μ₁ − μ₀
-    midpoint: Array
+    """The statistics of two classes from which linear discriminants are computed."""
+
+    scatter: Array  # W, the scatter matrix pooled within the classes
+    difference: Array  # δ = μ₁ − μ₀, the difference between the class means
+    midpoint: Array  # halfway between the class means
     log_prior_odds: float
     n: int
 
@@ -26,17 +28,18 @@ class Moments(NamedTuple):
             within.T @ within, means[1] - means[0], means.mean(axis=0), math.log(y.sum() / (1 - y).sum()), len(y)
         )
 
-    def say_one(self, X: Array, directions: Array) -> Array:
-        """Rules × rows, for rules given by their W⁻¹δ in input space."""
+    def predicts_one(self, X: Array, directions: Array) -> Array:
+        """Return whether each discriminant predicts class 1 for each row, given each one's W⁻¹δ in input space."""
         thresholds = directions @ self.midpoint - self.log_prior_odds / (self.n - 2)
         return np.asarray(directions @ X.T > thresholds[:, None])
 
 
 @allocating_kernel
-def separation(W: Array, difference: Array, variables: Array, L: Array, whitened: Array, kept: Array) -> int:
-    """Factorises W = LLᵀ on `variables`, dropping dependent ones. Returns how many are left.
+def _factorise(W: Array, difference: Array, variables: Array, L: Array, whitened: Array, kept: Array) -> int:
+    """Compute the Cholesky factorisation W = LLᵀ on `variables`, and return how many of them are independent.
 
-    They are listed in `kept`, and `whitened` gets L⁻¹δ, whose squared length is δᵀW⁻¹δ.
+    Dependent variables are dropped, and the others are listed in `kept`. `whitened` is set to L⁻¹δ, whose squared
+    length δᵀW⁻¹δ measures how well the classes are separated.
     """
     size = 0
     for variable in variables:
@@ -48,7 +51,7 @@ def separation(W: Array, difference: Array, variables: Array, L: Array, whitened
             L[size, i] = entry = entry / L[i, i]
             variance -= entry * entry
             shift -= entry * whitened[i]
-        if variance > DEPENDENT * W[variable, variable]:
+        if variance > _DEPENDENCE_TOLERANCE * W[variable, variable]:
             L[size, size] = math.sqrt(variance)
             whitened[size], kept[size] = shift / L[size, size], variable
             size += 1
@@ -57,30 +60,33 @@ def separation(W: Array, difference: Array, variables: Array, L: Array, whitened
 
 @allocating_kernel
 def best_subspace(moments: Moments, candidates: Array, sizes: Array, cost: float) -> tuple[int, Array]:
-    """The first candidate with the lowest −δᵀΣ⁻¹δ + cost·(size + 1), and its independent features."""
+    """Return the index of the best candidate subspace, and its linearly independent features.
+
+    The best is the first with the lowest ratio information criterion, −δᵀΣ⁻¹δ + cost·(size + 1).
+    """
     most = candidates.shape[1]
     L, whitened, kept = np.empty((most, most)), np.empty(most), np.empty(most, np.int64)
     winner, lowest = 0, np.inf
     for c in range(len(candidates)):
-        size = separation(moments.scatter, moments.difference, candidates[c, : sizes[c]], L, whitened, kept)
+        size = _factorise(moments.scatter, moments.difference, candidates[c, : sizes[c]], L, whitened, kept)
         score = cost * (size + 1)
         for i in range(size):
             score -= moments.n * whitened[i] ** 2
-        # The same features drawn in another order are a tie, whatever the rounding says.
+        # The same features in another order must tie, although their scores are rounded differently.
         if score + 1e-11 * abs(score) < lowest:
             winner, lowest = c, score
-    size = separation(moments.scatter, moments.difference, candidates[winner, : sizes[winner]], L, whitened, kept)
+    size = _factorise(moments.scatter, moments.difference, candidates[winner, : sizes[winner]], L, whitened, kept)
     return winner, kept[:size]
 
 
 @allocating_kernel
 def solve_each(W: Array, difference: Array) -> Array:
-    """W⁻¹δ for a stack of small systems, with zero for dependent variables."""
+    """Return W⁻¹δ for each of a stack of small systems, with zero for dependent variables."""
     count, most = difference.shape
     L, whitened, kept = np.empty((most, most)), np.empty(most), np.empty(most, np.int64)
     solutions, variables = np.zeros((count, most)), np.arange(most)
     for c in range(count):
-        size = separation(W[c], difference[c], variables, L, whitened, kept)
+        size = _factorise(W[c], difference[c], variables, L, whitened, kept)
         for i in range(size - 1, -1, -1):
             for j in range(i + 1, size):
                 whitened[i] -= L[j, i] * solutions[c, kept[j]]

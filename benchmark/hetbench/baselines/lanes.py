@@ -1,7 +1,7 @@
-"""A Numba type for 16 float32 values that are worked on together.
+"""A Numba type for a SIMD vector of 16 float32 values, which are called its lanes.
 
-LLVM only vectorises innermost loops, and the neighbour search needs an outer one. These are its generic vectors,
-which it lowers to whatever the processor has. In a kernel they take `-`, `*` and `+`.
+LLVM vectorises only innermost loops, and the neighbour search needs an outer loop vectorised. This type is LLVM's
+generic vector, which it compiles to whatever instructions the processor has. In a kernel it supports `+`, `-` and `*`.
 """
 
 import operator
@@ -12,7 +12,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-intrinsic: Any = extending.intrinsic  # its stubs keep the first argument, which callers do not pass
+intrinsic: Any = extending.intrinsic  # Its type stubs keep the first argument, which callers do not pass.
 
 WIDTH = 16
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
@@ -34,7 +34,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @intrinsic
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """matrix[row, column : column + WIDTH]"""
+    """Return matrix[row, column : column + WIDTH] as a vector."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
@@ -44,6 +44,8 @@ def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
 
 @intrinsic
 def store(_: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
+    """Write a vector to matrix[row, column : column + WIDTH]."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
 
@@ -52,6 +54,8 @@ def store(_: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
 
 @intrinsic
 def repeat(_: Any, value: Any) -> Any:
+    """Return a vector with this value in every lane."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], ir.IntType(32)(0))
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)([0] * WIDTH))
@@ -60,6 +64,8 @@ def repeat(_: Any, value: Any) -> Any:
 
 
 def _lanewise(instruction: Any) -> Any:
+    """Return a function that applies an LLVM instruction to two vectors, lane by lane."""
+
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
         return _lanes(_lanes, _lanes), lambda context, builder, signature, arguments: instruction(builder, *arguments)
@@ -68,6 +74,7 @@ def _lanewise(instruction: Any) -> Any:
 
 
 def _define(operation: Any, instruction: str) -> None:
+    """Make a Python operator work on two vectors inside kernels."""
     apply = _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=("contract",)))
     overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)
 

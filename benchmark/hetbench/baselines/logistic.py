@@ -1,4 +1,4 @@
-"""Logistic regression for every kind of target."""
+"""L2-penalised logistic regression for binary, multi-class and multi-label targets."""
 
 import warnings
 from typing import Any, Self
@@ -11,12 +11,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
-from hetbench.fitting.classifiers import all_or_nothing, l2_logistic
+from hetbench.fitting.classifiers import l2_logistic, unfitted_on_failure
 from hetbench.kernels.row_space import RowSpace, is_wide
 
 
 class StandardisedLogistic(ClassifierMixin, BaseEstimator):
-    """L2-penalised logistic regression on standardised features; for a multi-label target, one model a label.
+    """L2-penalised logistic regression on standardised features. A multi-label target gets one model per label.
 
     Parameters
     ----------
@@ -35,7 +35,7 @@ class StandardisedLogistic(ClassifierMixin, BaseEstimator):
     Notes
     -----
     The best weights lie in the space that the training rows span. With more than twice as many features as rows they
-    are sought there, and the model contains its standardised training data.
+    are fitted in that space, and the model contains its standardised training data.
 
     Examples
     --------
@@ -53,7 +53,7 @@ class StandardisedLogistic(ClassifierMixin, BaseEstimator):
     def __init__(self, C: float = 1.0) -> None:
         self.C = C
 
-    @all_or_nothing
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Standardise the features and fit the regression.
 
@@ -88,7 +88,8 @@ class StandardisedLogistic(ClassifierMixin, BaseEstimator):
     def _regression(self, inputs: Array, y: ArrayLike) -> Any:
         model = l2_logistic(self.C, max_iter=2000)
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Label .* is present in all training examples")  # it scores a constant
+            # A label that never varies gets a constant score, so this warning needs no action.
+            warnings.filterwarnings("ignore", "Label .* is present in all training examples")
             return (OneVsRestClassifier(model) if np.ndim(y) == 2 else model).fit(inputs, y)
 
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -102,7 +103,7 @@ class StandardisedLogistic(ClassifierMixin, BaseEstimator):
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
-            One column a class or label. Each label has its own probability, so those rows need not sum to 1.
+            One column for each class or label. Each label has its own probability, so those rows need not sum to 1.
         """
         inputs = self._test_inputs(X)
         return self._model.predict_proba(inputs)

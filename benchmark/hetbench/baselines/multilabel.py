@@ -14,20 +14,20 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
-from hetbench.fitting.classifiers import all_or_nothing, l2_logistic
+from hetbench.fitting.classifiers import l2_logistic, unfitted_on_failure
 
 CHAIN_PENALTY = 0.01
 
 
 def ridge(X: Array, Y: Array, penalty: float) -> Array:
-    """(XᵀX + λI)⁻¹XᵀY, through the smaller of the two Gram matrices."""
+    """Return the ridge coefficients (XᵀX + λI)⁻¹XᵀY, computed from the smaller of the two Gram matrices."""
     if X.shape[1] <= len(X):
         return cho_solve(cho_factor(X.T @ X + penalty * np.eye(X.shape[1])), X.T @ Y)
     return X.T @ cho_solve(cho_factor(X @ X.T + penalty * np.eye(len(X))), Y)
 
 
 class RidgeChain(NamedTuple):
-    """Label `order[i]` is a ridge regression on the features and on the labels before it."""
+    """A classifier chain, in which label `order[i]` is a ridge regression on the features and the earlier labels."""
 
     order: Array
     weights: list[Array]
@@ -37,13 +37,13 @@ class RidgeChain(NamedTuple):
         inputs, d = np.hstack([X, Y[:, order]]), X.shape[1]
         if inputs.shape[1] > len(X):
             return cls(order, [ridge(inputs[:, :i], inputs[:, i], CHAIN_PENALTY) for i in range(d, inputs.shape[1])])
-        # Each link's normal equations are a leading block of the next one's, so one factorisation serves all.
+        # Each label's normal equations are a leading block of the next label's, so one factorisation serves all.
         gram = inputs.T @ inputs
         factor = np.linalg.cholesky(gram + CHAIN_PENALTY * np.eye(len(gram)))
         return cls(order, [cho_solve((factor[:i, :i], True), gram[:i, i]) for i in range(d, len(gram))])
 
     def scores(self, X: Array) -> Array:
-        """One column for each label of `order`. Later links are given the earlier ones' scores."""
+        """Return a column of scores for each label of `order`. Later regressions read the earlier ones' scores."""
         scores, d = np.empty((len(X), len(self.order))), X.shape[1]
         for i, weights in enumerate(self.weights):
             scores[:, i] = X @ weights[:d] + scores[:, :i] @ weights[d:]
@@ -51,7 +51,7 @@ class RidgeChain(NamedTuple):
 
 
 class MultiLabelEnsemble(ClassifierMixin, BaseEstimator):
-    """Subclasses see standardised features with a last column of ones."""
+    """The base of the multi-label methods. Subclasses get standardised features with a last column of ones."""
 
     random_state: Any
 
@@ -64,7 +64,7 @@ class MultiLabelEnsemble(ClassifierMixin, BaseEstimator):
     def _design(self, X: Array) -> Array:
         return np.column_stack([self._scaler.transform(X), np.ones(len(X))])
 
-    @all_or_nothing
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Standardise the features and fit the ensemble.
 
@@ -130,7 +130,7 @@ class ECC(MultiLabelEnsemble):
     """An ensemble of classifier chains (Read et al. 2011), for multi-label data.
 
     A chain takes the labels in a random order, and fits each by ridge regression on the standardised features and the
-    labels before it. Every chain has all the training rows, and their scores are averaged.
+    labels before it. Every chain uses all the training rows, and their scores are averaged.
 
     Parameters
     ----------
@@ -178,8 +178,9 @@ _GATE_PENALTY = 20
 class FRAkEL(MultiLabelEnsemble):
     """Fast random k-labelsets (Kimura et al. 2016), for multi-label data.
 
-    Each random set of labels has a ridge chain behind a gate, which predicts whether a row has any label of the set. A
-    label's score is the mean over the sets that hold it, and its training frequency if none does.
+    For each random set of labels, one ridge regression (the gate) predicts whether a row has any label of the set, and
+    a ridge chain predicts which. A label's score is the mean over the sets that contain it, or its training frequency
+    if none does.
 
     Parameters
     ----------
@@ -295,6 +296,7 @@ class COCOA(MultiLabelEnsemble):
             self._couplings.append([self._couple(features, case) for case in cases])
 
     def _couple(self, X: Array, case: Array) -> Any:
+        """Fit one three-class coupling, or a constant model if only one of its classes occurs."""
         return (l2_logistic(self.C, max_iter=1000) if np.ptp(case) else DummyClassifier()).fit(X, case)
 
     def _scores(self, X: Array) -> Array:

@@ -12,7 +12,7 @@ Settings = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Problem:
+class DataFacts:
     """The facts about the training data that decide which settings apply."""
 
     task: str  # binary, multi-class or regression
@@ -21,10 +21,10 @@ class Problem:
 
 @dataclass(frozen=True)
 class Condition:
-    """When a setting has an effect. The words complete the sentence "It applies only ..."."""
+    """A condition under which a setting has an effect. `words` completes the sentence "It applies only ..."."""
 
     words: str
-    holds: Callable[[Settings, Problem], bool]
+    holds: Callable[[Settings, DataFacts], bool]
 
 
 def _with(name: str, *values: str) -> Condition:
@@ -41,17 +41,19 @@ def _given(*names: str) -> Condition:
 
 
 _ALWAYS = Condition("", lambda *_: True)
-_BINARY = Condition("to two classes", lambda _, problem: problem.task == "binary")
-_CLASSES = Condition("to classification", lambda _, problem: problem.task != "regression")
-_REGRESSION = Condition("to regression", lambda _, problem: problem.task == "regression")
+_BINARY = Condition("to two classes", lambda _, facts: facts.task == "binary")
+_CLASSES = Condition("to classification", lambda _, facts: facts.task != "regression")
+_REGRESSION = Condition("to regression", lambda _, facts: facts.task == "regression")
 _BY_POSITION = Condition(
     "if no column is constant in the training rows, since leaving one out changes the positions of the others",
-    lambda _, problem: not problem.has_constant_columns,
+    lambda _, facts: not facts.has_constant_columns,
 )
 
 
 @dataclass(frozen=True)
 class Library:
+    """The settings and objectives of one library that hetbench accepts."""
+
     name: str
     # The settings that have an effect under each condition. One that is listed twice needs both conditions.
     settings: dict[Condition, str]
@@ -61,15 +63,17 @@ class Library:
     stopping: str = ""
 
     def main_name(self, name: str) -> str | None:
+        """Return the main name of the setting that has this name or alias, or None if there is none."""
         for setting in " ".join(self.settings.values()).split():
             if name in setting.split("="):
                 return setting.partition("=")[0]
         return None
 
-    def unmet_condition(self, main_name: str, settings: Settings, problem: Problem) -> Condition | None:
+    def unmet_condition(self, main_name: str, settings: Settings, facts: DataFacts) -> Condition | None:
+        """Return a condition that the setting needs and that does not hold, or None if the setting applies."""
         for condition, names in self.settings.items():
             is_listed = main_name in (setting.partition("=")[0] for setting in names.split())
-            if is_listed and not condition.holds(settings, problem):
+            if is_listed and not condition.holds(settings, facts):
                 return condition
         return None
 
@@ -206,7 +210,7 @@ CATBOOST = Library(
 
 
 def library_settings(
-    library: Library, defaults: Settings, parameters: Settings, options: Any, problem: Problem
+    library: Library, defaults: Settings, parameters: Settings, options: Any, facts: DataFacts
 ) -> Settings:
     """Return the settings to train with, under their main names, or refuse one of the user's that would have no effect.
 
@@ -225,8 +229,8 @@ def library_settings(
     merged = {library.main_name(name) or name: value for name, value in defaults.items()} | chosen
     settings = {name: value for name, value in merged.items() if value is not None}
     if "objective" in chosen:
-        _check_objective(library, chosen["objective"], problem.task)
-    unmet = {name: library.unmet_condition(name, settings, problem) for name in settings}
+        _check_objective(library, chosen["objective"], facts.task)
+    unmet = {name: library.unmet_condition(name, settings, facts) for name in settings}
     for main, name in spellings.items():
         if condition := unmet.get(main):
             raise ValueError(f"{library.name}'s setting {name} applies only {condition.words}. Leave it out here.")

@@ -1,7 +1,7 @@
-"""Today's tree boosters, from the extra `peers`, set up as their own users would on small tables.
+"""LightGBM, XGBoost and CatBoost, from the extra `peers`, set up as their users would for small tables.
 
-Each runs on one thread, as the cores are shared out among trials. `options` go to the library, under any name that it
-has for them, once `peer_options` has checked that they apply.
+Each runs on one thread, because the cores are shared among trials. `options` are passed to the library, under any name
+that it has for them, once `peer_options` has checked that they apply.
 """
 
 import re
@@ -15,33 +15,33 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_regr
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hetbench.baselines.peer_options import CATBOOST, LIGHTGBM, XGBOOST, Library, Problem, Settings, library_settings
+from hetbench.baselines.peer_options import CATBOOST, LIGHTGBM, XGBOOST, DataFacts, Library, Settings, library_settings
 from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
+from hetbench.core.strata import quantile_strata
 from hetbench.core.text import one_line
-from hetbench.fitting.classifiers import all_or_nothing
-from hetbench.fitting.folds import FoldRows, quantile_strata, shuffled_folds
+from hetbench.fitting.classifiers import unfitted_on_failure
+from hetbench.fitting.folds import N_FOLDS, FoldRows, shuffled_folds
 from hetbench.fitting.regressors import TargetScale
 from hetbench.kernels.layout import VaryingColumns
 
-_FOLDS = 5
-_PATIENCE = 20  # the search stops after so many rounds that gain too little in the held-out loss
-_MOST_FEATURES_A_TREE = 300
+_PATIENCE = 20  # Cross-validation stops after this many rounds without enough improvement in the held-out loss.
+_MOST_FEATURES_PER_TREE = 300
 
 # XGBoost and CatBoost start a message with the time and the place in their source code.
 _SOURCE_LINE = re.compile(r"(\[[\d:]+\] )?\S+\.(cc|cpp|cu|h):\d+: ")
 
 
 class _Peer(BaseEstimator):
-    """Gives the library the columns that vary. Each library has a subclass, and each of those one for each task."""
+    """The base of the wrappers. Each estimator combines the subclass for a library with the subclass for a task."""
 
-    _library: ClassVar[str]
-    _error: ClassVar[str]
-    _known: ClassVar[Library]
-    _least_gain: ClassVar[float]
+    _library: ClassVar[str]  # the name of the package to import
+    _error: ClassVar[str]  # the import path of its exception
+    _known: ClassVar[Library]  # the settings that it may be given
+    _least_gain: ClassVar[float]  # the smallest fall in the held-out loss that counts as an improvement
     random_state: Any
 
-    @all_or_nothing
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         features, target = validate_data(self, X, y)
         codes, self._varying = self._codes(target), VaryingColumns.of(features)
@@ -54,10 +54,11 @@ class _Peer(BaseEstimator):
         return self
 
     def _codes(self, target: Array) -> Array:
+        """Return the target in the form that the library is trained on."""
         raise NotImplementedError
 
     def _objective(self, binary: str, multi_class: str, regression: str) -> dict[str, Any]:
-        """From the library's names for each."""
+        """Return the settings that select this task's objective, given the library's name for each objective."""
         raise NotImplementedError
 
     def _task(self) -> str:
@@ -65,24 +66,24 @@ class _Peer(BaseEstimator):
 
     def _settings(self, defaults: Settings, X: Array) -> Settings:
         """Return `defaults`, overridden by the estimator's parameters and its options."""
-        parameters, usual = self.get_params(deep=False), type(self)().get_params(deep=False)
+        parameters, own_defaults = self.get_params(deep=False), type(self)().get_params(deep=False)
         options = parameters.pop("options") or {}
         del parameters["random_state"]
         if self._known.stopping:  # Then n_estimators limits the cross-validation, and is no setting of the library.
             del parameters["n_estimators"]
         given = {name: value for name, value in parameters.items() if value is not None}
-        changed = {name: value for name, value in given.items() if value != usual[name]}
-        problem = Problem(self._task(), has_constant_columns=X.shape[1] < self.n_features_in_)
-        return library_settings(self._known, defaults | given, changed, options, problem)
+        changed = {name: value for name, value in given.items() if value != own_defaults[name]}
+        facts = DataFacts(self._task(), has_constant_columns=X.shape[1] < self.n_features_in_)
+        return library_settings(self._known, defaults | given, changed, options, facts)
 
     def _folds(self, y: Array, groups: Array | None, seed: int) -> FoldRows:
-        return shuffled_folds(_FOLDS, quantile_strata(y) if is_regressor(self) else y, groups, seed)
+        return shuffled_folds(N_FOLDS, quantile_strata(y) if is_regressor(self) else y, groups, seed)
 
     def _trained(self, X: Array, y: Array, groups: Array | None, seed: int) -> Any:
         raise NotImplementedError
 
     def _outputs(self, X: Array) -> Array:
-        """The chance of each class, or of the second of two; or the number."""
+        """Return the probability of each class (or only of the second of two), or the standardised prediction."""
         raise NotImplementedError
 
     def _checked_outputs(self, X: ArrayLike) -> Array:
@@ -91,7 +92,7 @@ class _Peer(BaseEstimator):
 
 
 class _Classifier(ClassifierMixin, _Peer):
-    """The library gets the classes as 0, 1, 2 and so on."""
+    """The classification part of a wrapper, which gives the library the classes as 0, 1, 2 and so on."""
 
     _least_gain = 0.005
 
@@ -110,8 +111,8 @@ class _Classifier(ClassifierMixin, _Peer):
         return "binary" if len(self.classes_) == 2 else "multi-class"
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        chances = self._checked_outputs(X)
-        return np.column_stack([1 - chances, chances]) if chances.ndim == 1 else chances
+        probabilities = self._checked_outputs(X)
+        return np.column_stack([1 - probabilities, probabilities]) if probabilities.ndim == 1 else probabilities
 
     def predict(self, X: ArrayLike) -> Array:
         likeliest = self.predict_proba(X).argmax(axis=1)
@@ -119,9 +120,9 @@ class _Classifier(ClassifierMixin, _Peer):
 
 
 class _Regressor(RegressorMixin, _Peer):
-    """The library gets the target standardised, so that a gain in the loss means the same in any units."""
+    """The regression part of a wrapper. It standardises the target, so that early stopping ignores its units."""
 
-    _least_gain = 0.0001  # a number may have very little noise
+    _least_gain = 0.0001  # A numeric target may have very little noise.
 
     def _codes(self, target: Array) -> Array:
         self._scale = TargetScale.of(target.astype(float))
@@ -139,10 +140,10 @@ class _Regressor(RegressorMixin, _Peer):
 
 
 class _LightGBM(_Peer):
-    """At most `n_estimators` rounds: `lightgbm.cv` chooses how many, by the loss on five inner folds.
+    """LightGBM with at most `n_estimators` rounds. `lightgbm.cv` chooses how many, by the loss on five inner folds.
 
-    The library's own smallest leaf, 20 rows, would leave a set of 40 rows a single split. By default a tree sees half
-    of the features, and at most 300: with thousands, a fit would take minutes.
+    The smallest leaf has 5 rows, since the library's default of 20 would allow only one split on 40 rows. By default a
+    tree uses half of the features, and at most 300, since with thousands a fit would take minutes.
     """
 
     _library, _error, _known = "lightgbm", "lightgbm.basic:LightGBMError", LIGHTGBM
@@ -174,7 +175,7 @@ class _LightGBM(_Peer):
 
         settings = self._objective("binary", "multiclass", "regression")
         settings |= {"seed": seed, "num_threads": 1, "verbosity": -1, "force_col_wise": True, "subsample_freq": 1}
-        settings |= {"max_bin": 63, "colsample_bytree": min(0.5, _MOST_FEATURES_A_TREE / X.shape[1])}
+        settings |= {"max_bin": 63, "colsample_bytree": min(0.5, _MOST_FEATURES_PER_TREE / X.shape[1])}
         settings = self._settings(settings, X)
         rows, folds = lightgbm.Dataset(X, y, params=settings), self._folds(y, groups, seed)
         stop = lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=self._least_gain)
@@ -184,14 +185,14 @@ class _LightGBM(_Peer):
         losses: dict[str, Any] = lightgbm.cv(
             settings, rows, self.n_estimators, folds, stratified=False, callbacks=callbacks
         )
-        return lightgbm.train(settings, rows, len(next(iter(losses.values()))))  # they end at the best round
+        return lightgbm.train(settings, rows, len(next(iter(losses.values()))))  # The losses end at the best round.
 
     def _outputs(self, X: Array) -> Array:
         return self.booster_.predict(X, num_threads=1)
 
 
 class _XGBoost(_Peer):
-    """At most `n_estimators` rounds: `xgboost.cv` chooses how many, by the loss on five inner folds."""
+    """XGBoost with at most `n_estimators` rounds. `xgboost.cv` chooses how many, by the loss on five inner folds."""
 
     _library, _error, _known = "xgboost", "xgboost.core:XGBoostError", XGBOOST
 
@@ -238,7 +239,7 @@ class _XGBoost(_Peer):
 
 
 class _CatBoost(_Peer):
-    """With the library's defaults, which set the learning rate from the size of the data and the number of rounds."""
+    """CatBoost with its defaults, which set the learning rate from the size of the data and the number of rounds."""
 
     _library, _error, _known = "catboost", "catboost:CatBoostError", CATBOOST
 

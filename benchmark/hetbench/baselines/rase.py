@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hetbench.baselines.discriminants import Moments, best_subspace
-from hetbench.baselines.neighbours import LeaveOneOutSearch, say_one
+from hetbench.baselines.neighbours import LeaveOneOutSearch, predicts_one
 from hetbench.baselines.voting import BlockEnsemble
 from hetbench.core.arrays import Array
 from hetbench.kernels.jit import kernel
@@ -19,7 +19,11 @@ _DUPLICATE_CORRELATION = 0.9999
 def _draw_without_replacement(
     weights: Array, ends: Array, sizes: Array, uniforms: Array, taken: Array, drawn: Array
 ) -> None:
-    """Feature l is the interval of length weights[l] that stops at ends[l]. A draw steps over those already taken."""
+    """Fill row c of `drawn` with sizes[c] distinct features, drawn in proportion to their weights.
+
+    Feature l is an interval of length weights[l] that ends at ends[l]. A draw picks a point in the total length that
+    remains, and skips the intervals that are already taken.
+    """
     for c in range(len(sizes)):
         remaining = ends[-1]
         for count in range(sizes[c]):
@@ -27,7 +31,7 @@ def _draw_without_replacement(
             while place < count and point >= ends[taken[place]] - weights[taken[place]]:
                 point += weights[taken[place]]
                 place += 1
-            # Searching only the gap between two taken features keeps rounding from drawing one twice.
+            # Searching only between two taken features ensures that rounding cannot draw a feature twice.
             low = taken[place - 1] + 1 if place else 0
             high = taken[place] - 1 if place < count else len(ends) - 1
             while low < high:
@@ -40,7 +44,10 @@ def _draw_without_replacement(
 
 
 def draw_candidates(rng: np.random.Generator, weights: Array, count: int, max_size: int) -> tuple[Array, Array]:
-    """Subspaces of uniform size, their features drawn one after another in proportion to `weights`."""
+    """Draw `count` subspaces, and return their features and their sizes.
+
+    Sizes are uniform up to `max_size`, and features are drawn without replacement in proportion to `weights`.
+    """
     eligible = np.flatnonzero(weights)
     max_size = min(max_size, len(eligible))
     sizes, drawn = rng.integers(1, max_size + 1, count), np.zeros((count, max_size), np.int64)
@@ -50,6 +57,7 @@ def draw_candidates(rng: np.random.Generator, weights: Array, count: int, max_si
 
 
 def reweigh(subspaces: list[Array], n_features: int) -> Array:
+    """Return each feature's weight in the next pass: the share of winners that use it, or a small one if it is rare."""
     share = np.bincount(np.concatenate(subspaces), minlength=n_features) / len(subspaces)
     return np.where(share * math.log(n_features) > 0.1, share, 0.1 / n_features)
 
@@ -63,7 +71,10 @@ class _RaSE(BlockEnsemble):
     def _two_passes(
         self, rng: np.random.Generator, n: int, usable: Array, best: Callable[[Array, Array], tuple[Array, int]]
     ) -> list[int]:
-        """Sets `subspaces_`, and returns the second thing that `best` says of each winner."""
+        """Run both passes, set `subspaces_`, and return a detail of each final winner, such as its k.
+
+        `best` takes a block of candidates, and returns the winner's features and that detail.
+        """
         weights = usable.astype(float)
         for _ in range(2):
             blocks = (draw_candidates(rng, weights, self.n_candidates, math.isqrt(n)) for _ in range(self.n_blocks))
@@ -127,11 +138,11 @@ class RaSELDA(_RaSE):
         return self._count_votes(X)
 
     def _count_votes(self, X: Array) -> Array:
-        return self._moments.say_one(X, self._directions).sum(axis=0)
+        return self._moments.predicts_one(X, self._directions).sum(axis=0)
 
 
 def _distinct_features(X: Array) -> Array:
-    """Those that are not a near copy of an earlier feature."""
+    """Return whether each feature is distinct, that is, not a near copy of an earlier one."""
     if X.shape[1] == 1:
         return np.ones(1, bool)
     return ~np.triu(np.abs(np.corrcoef(X, rowvar=False)) > _DUPLICATE_CORRELATION, 1).any(axis=0)
@@ -194,5 +205,5 @@ class RaSEKNN(_RaSE):
     def _count_votes(self, X: Array) -> Array:
         votes = np.zeros(len(X), int)
         for used, k in zip(self._subspaces, self.n_neighbors_, strict=True):
-            votes += say_one(self._columns[used], self._y, k, X[:, used].T)
+            votes += predicts_one(self._columns[used], self._y, k, X[:, used].T)
         return votes

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from hetbench.baselines.discriminants import Moments, solve_each
-from hetbench.baselines.neighbours import LeaveOneOutSearch, say_one
+from hetbench.baselines.neighbours import LeaveOneOutSearch, predicts_one
 from hetbench.baselines.voting import BlockEnsemble
 from hetbench.core.arrays import Array
 from hetbench.kernels.jit import kernel
@@ -15,20 +15,21 @@ from hetbench.kernels.jit import kernel
 
 @kernel
 def _gram_schmidt(stack: Array) -> None:
+    """Make the rows of each matrix in the stack orthonormal, in place."""
     for rows in stack:
         for i in range(len(rows)):
             for earlier in range(i + 1):
                 overlap = np.float32(0)
                 for j in range(rows.shape[1]):
                     overlap += rows[i, j] * rows[earlier, j]
-                # Against itself, the step scales the row to unit length.
+                # When a row meets itself, this step scales it to unit length.
                 factor = overlap if earlier < i else np.float32(1 - overlap**-0.5)
                 for j in range(rows.shape[1]):
                     rows[i, j] -= factor * rows[earlier, j]
 
 
 def haar_projections(rng: np.random.Generator, count: int, n_components: int, n_features: int) -> Array:
-    """count × components × features, each with orthonormal rows that span a uniformly random subspace."""
+    """Return `count` matrices of components × features, whose orthonormal rows span a uniformly random subspace."""
     stack = rng.standard_normal((count, min(n_components, n_features), n_features), np.float32)
     _gram_schmidt(stack)
     return stack
@@ -97,14 +98,14 @@ class RPEnsembleLDA(_RPEnsemble):
             block = self._draw_block(rng).astype(float)
             scatter = (block.reshape(-1, X.shape[1]) @ moments.scatter).reshape(block.shape) @ block.mT
             directions = (solve_each(scatter, block @ moments.difference)[:, None] @ block)[:, 0]
-            winner = (moments.say_one(X, directions) != y.astype(bool)).sum(axis=1).argmin()
+            winner = (moments.predicts_one(X, directions) != y.astype(bool)).sum(axis=1).argmin()
             winners.append((block[winner].copy(), directions[winner].copy()))
         projections, self._directions = map(np.array, zip(*winners, strict=True))
         self.projections_ = self._varying.restore(projections)
         return self._count_votes(X)
 
     def _count_votes(self, X: Array) -> Array:
-        return self._moments.say_one(X, self._directions).sum(axis=0)
+        return self._moments.predicts_one(X, self._directions).sum(axis=0)
 
 
 class RPEnsembleKNN(_RPEnsemble):
@@ -161,7 +162,7 @@ class RPEnsembleKNN(_RPEnsemble):
             images = block.reshape(-1, X.shape[1]) @ self._columns
             candidates = np.arange(len(images)).reshape(block.shape[:2])
             winner, k = search.best(images, candidates, np.full(len(block), block.shape[1]))
-            votes += say_one(images[candidates[winner]], y, k)
+            votes += predicts_one(images[candidates[winner]], y, k)
             projections.append(block[winner].copy())
             self.n_neighbors_.append(k)
         self.projections_ = self._varying.restore(np.array(projections))
@@ -171,5 +172,5 @@ class RPEnsembleKNN(_RPEnsemble):
         votes, queries = np.zeros(len(X), int), np.ascontiguousarray(X.T, np.float32)
         for projection, k in zip(self.projections_, self.n_neighbors_, strict=True):
             matrix = self._varying.apply(projection)
-            votes += say_one(matrix @ self._columns, self._y, k, matrix @ queries)
+            votes += predicts_one(matrix @ self._columns, self._y, k, matrix @ queries)
         return votes

@@ -1,4 +1,4 @@
-"""Support vector machines whose γ means the same on every data set."""
+"""Support vector machines whose γ is divided by the number of features, so that one grid suits every data set."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
@@ -14,15 +14,15 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
-from hetbench.fitting.classifiers import all_or_nothing
+from hetbench.fitting.classifiers import unfitted_on_failure
 from hetbench.fitting.regressors import TargetScale
 from hetbench.kernels.layout import VaryingColumns
 
-_MOST_DISTANCES = 25_000_000  # they and their kernel values take 400 MB
+_MOST_DISTANCES = 25_000_000  # This many distances and their kernel values take 400 MB.
 
 
 class RadialSVM(ClassifierMixin, BaseEstimator):
-    """scikit-learn's SVC with the kernel exp(−gamma·‖x − x′‖²/d), on the d features that vary, standardised.
+    """scikit-learn's SVC with the kernel exp(−gamma·‖x − x′‖²/d), on the d non-constant features, standardised.
 
     Parameters
     ----------
@@ -55,7 +55,7 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
         self.C = C
         self.gamma = gamma
 
-    @all_or_nothing
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Standardise the features and fit the machine.
 
@@ -90,7 +90,7 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
         Returns
         -------
         scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
-            A vector for two classes, positive for the second; otherwise one column a class.
+            A vector for two classes, positive for the second; otherwise one column for each class.
         """
         check_is_fitted(self)
         return self._model.decision_function(self._varying.apply(validate_data(self, X, reset=False)))
@@ -154,7 +154,7 @@ class RadialSVR(RegressorMixin, BaseEstimator):
         self.gamma = gamma
         self.epsilon = epsilon
 
-    @all_or_nothing
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, target = validate_data(self, X, y, y_numeric=True)
         self._varying, self._scale = VaryingColumns.of(features), TargetScale.of(target)
@@ -170,7 +170,10 @@ class RadialSVR(RegressorMixin, BaseEstimator):
     def grid_predictions(
         self, points: list[dict[str, Any]], X_train: Array, y_train: Array, X_held_out: Array
     ) -> list[tuple[Array, Array]]:
-        """As that of `RadialSVM`. A prediction is its own score."""
+        """Predict at every point of a grid from one matrix of distances, if that fits in memory.
+
+        Each prediction is returned twice, because in regression it is also the score.
+        """
         machines, n = [clone(self).set_params(**point) for point in points], len(X_train)
         if n * (n + len(X_held_out)) > _MOST_DISTANCES:
             return [(machine.fit(X_train, y_train).predict(X_held_out),) * 2 for machine in machines]
@@ -183,7 +186,10 @@ class RadialSVR(RegressorMixin, BaseEstimator):
 
 
 def _kernels(X_train: Array, X_held_out: Array, gammas: Iterable[float]) -> Iterator[tuple[float, Array]]:
-    """From the training rows and then the held-out ones, to the training rows. Each overwrites the one before."""
+    """Yield each γ with its kernel matrix, which overwrites the previous one.
+
+    The matrix has a column for each training row. Its rows are the training rows, followed by the held-out rows.
+    """
     rows, n = check_array(np.vstack([X_train, X_held_out])), len(X_train)
     rows = VaryingColumns.of(rows[:n]).apply(rows)
     rows = StandardScaler().fit(rows[:n]).transform(rows).astype(float, copy=False)
@@ -195,5 +201,5 @@ def _kernels(X_train: Array, X_held_out: Array, gammas: Iterable[float]) -> Iter
 
 
 def _with_classes(scores: Array, classes: Array) -> tuple[Array, Array]:
-    """What SVC predicts with `break_ties`, without computing the kernel again, and the scores."""
+    """Return the classes that SVC would predict from these scores with `break_ties`, and the scores."""
     return classes[(scores >= 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)], scores

@@ -1,4 +1,8 @@
-"""What RaSE and the random-projection ensembles share: the winners of many blocks vote, against a fitted threshold."""
+"""The base of RaSE and the random-projection ensembles.
+
+Both draw many blocks of random subspaces or projections, and keep the best classifier of each block. Those winners
+vote, and the share of their votes is compared with a fitted threshold.
+"""
 
 from numbers import Integral
 from typing import Any, Self
@@ -12,33 +16,37 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.core.arrays import Array
 from hetbench.core.seeds import generator
-from hetbench.fitting.classifiers import all_or_nothing
+from hetbench.fitting.classifiers import unfitted_on_failure
 from hetbench.kernels.layout import VaryingColumns
 
 
 def vote_threshold(votes: Array, y: Array, n_voters: int) -> float:
-    """The (j + ½)/B with the fewest training errors; of several, the one nearest the middle of their range."""
+    """Return the threshold on the share of votes that gives the fewest training errors.
+
+    The candidates are (j + ½)/n_voters. Of several equally good ones, it takes the nearest to the middle of their
+    range.
+    """
     ones, zeros = (np.bincount(votes[y == label], minlength=n_voters + 1).cumsum()[:-1] for label in (1, 0))
-    errors = ones - zeros  # up to a constant
+    errors = ones - zeros  # This differs from the number of errors by a constant.
     tied = np.flatnonzero(errors == errors.min())
     return float(tied[np.abs(tied - (tied[0] + tied[-1]) / 2).argmin()] + 0.5) / n_voters
 
 
 class BlockEnsemble(ClassifierMixin, BaseEstimator):
-    """Subclasses see only the features that vary, less their medians."""
+    """A vote among the winners of many blocks. Subclasses get the non-constant features, minus their medians."""
 
     n_blocks: int
     n_candidates: int
     random_state: Any
 
     def _select(self, X: Array, y: Array, rng: np.random.Generator) -> Array:
-        """Keeps each block's winner, and returns how many of them say 1 for each training row."""
+        """Store each block's winner, and return how many winners predict class 1 for each training row."""
         raise NotImplementedError
 
     def _count_votes(self, X: Array) -> Array:
         raise NotImplementedError
 
-    @all_or_nothing
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose each block's winner, and the threshold of their vote.
 
@@ -66,7 +74,8 @@ class BlockEnsemble(ClassifierMixin, BaseEstimator):
             raise ValueError(f"{type(self).__name__} needs at least 4 training rows, not {len(features)}.")
         self._varying = VaryingColumns.of(features)
         features = self._varying.apply(features)
-        self._centre = np.median(features, axis=0)  # changes no distance, and spares float32 a large offset
+        # Centring changes no distance, and avoids losing precision to a large offset in float32.
+        self._centre = np.median(features, axis=0)
         votes = self._select(features - self._centre, codes, generator(self.random_state))
         self.threshold_ = vote_threshold(votes, codes, self.n_blocks)
         return self
@@ -87,7 +96,7 @@ class BlockEnsemble(ClassifierMixin, BaseEstimator):
         Returns
         -------
         scores : ndarray of shape (n_samples,)
-            The share of winners that vote for the second class, less the threshold.
+            The share of winners that vote for the second class, minus the threshold.
         """
         return self._vote_share(X) - self.threshold_
 

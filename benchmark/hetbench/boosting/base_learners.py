@@ -1,4 +1,4 @@
-"""Reading the keyword `base_learner`, as Python or a suite file gives it."""
+"""Parsing of the parameter `base_learner`, as given in Python or in a suite file."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +10,7 @@ from hetbench.core.errors import unknown
 
 
 def base_learners(given: Any) -> tuple[Any, ...]:
-    """The regressors to draw from; none for the tanh unit."""
+    """Return the regressors that each round draws from. An empty tuple means the paper's tanh learner."""
     if given is None:
         return ()
     entries = given if isinstance(given, list | tuple) and given else [given]
@@ -25,9 +25,9 @@ def base_learners(given: Any) -> tuple[Any, ...]:
 
 
 def _named(entry: str | Mapping[str, Any]) -> Any:
-    """From "Ridge" or {"Ridge": {"alpha": 10}}.
+    """Build a scikit-learn regressor from its name, as in "Ridge" or {"Ridge": {"alpha": 10}}.
 
-    Only scikit-learn's own can be named, since the cache of trials would not notice a change to any other code.
+    Only scikit-learn's regressors can be named, since the cache of trials would not notice a change to any other code.
     """
     settings = {entry: {}} if isinstance(entry, str) else entry
     if len(settings) != 1 or not isinstance(params := next(iter(settings.values())), Mapping):

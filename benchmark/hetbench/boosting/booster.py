@@ -1,4 +1,4 @@
-"""What the paper's classifiers and regressors share: all but the loss, and the coding of the target."""
+"""The part of the paper's booster that its classifiers and regressors share."""
 
 import math
 from abc import ABC, abstractmethod
@@ -19,13 +19,13 @@ from hetbench.boosting.compiled.learner import UNROTATED
 from hetbench.boosting.compiled.wide import RowSpaceSum, norm_ratios
 from hetbench.boosting.draws import Sizes, check_sizes
 from hetbench.boosting.plain import boost_regressors
-from hetbench.boosting.recipe import PROJECTIONS, SAMPLINGS, Recipe
+from hetbench.boosting.recipe import BINARY_LOSSES, PROJECTIONS, SAMPLINGS, Recipe
 from hetbench.boosting.regressor_sum import RegressorSum
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.kernels.layout import Scaling, VaryingColumns, padded
 from hetbench.kernels.row_space import RowSpace, is_wide, rank
 
-_LARGEST_EXPONENT = 10  # far beyond any use, and short of overflow
+_LARGEST_EXPONENT = 10  # This is larger than any useful value, and small enough to avoid overflow.
 
 
 def check_not_negative(value: Any, name: str) -> float:
@@ -40,9 +40,9 @@ def check_choice(value: Any, name: str, choices: tuple[str, ...]) -> None:
 
 
 class PaperBooster(ABC):
-    """Algorithm 1, with the kind of target and the choice of η left open.
+    """The base class of Algorithm 1. Subclasses decide the kind of target and how the penalty η is chosen.
 
-    The truth is y as `_training_data` gives it: samples × classes indicators, or numbers.
+    `truth` is y as `_training_data` returns it: a samples × classes matrix of indicators, or a vector of numbers.
     """
 
     projection: str
@@ -59,18 +59,18 @@ class PaperBooster(ABC):
     _space: RowSpace | None
     _ensemble: TanhSum | RowSpaceSum | RegressorSum
 
-    # From the base of the classifiers, or of the regressors.
+    # These come from `ClassifierBase` or `RegressorBase`.
     _training_data: Callable[..., tuple[Array, Array]]
     _test_data: Callable[..., Array]
     _varying: VaryingColumns
 
     @abstractmethod
-    def _settle_coding(self, truth: Array) -> None:
-        """Sets `loss_`, and whatever else `_targets` needs."""
+    def _set_loss(self, truth: Array) -> None:
+        """Set `loss_`, and whatever else `_targets` needs to encode this target."""
 
     @abstractmethod
     def _targets(self, truth: Array) -> Floats:
-        """Outputs × samples, padded, as the loss reads them."""
+        """Return the target as a padded outputs × samples matrix, in the coding that the compiled loss expects."""
 
     def _check_settings(self) -> None:
         check_choice(self.projection, "projection", PROJECTIONS)
@@ -94,19 +94,20 @@ class PaperBooster(ABC):
             )
 
     def _prepare(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Array, Recipe]:
-        """The inputs × samples to boost on, the truth, and the checked settings.
+        """Validate the data and the settings, and return the inputs × samples matrix, the truth and the recipe.
 
-        The inputs are the standardised features or, if `_space` is set, their coordinates in it.
+        The inputs are the standardised features or, if `_space` is set, the samples' coordinates in the row space.
         """
         self._check_settings()
         regressors = base_learners(self.base_learner)
         features, truth = self._training_data(X, y)
-        self._settle_coding(truth)
+        self._set_loss(truth)
         self._scaling = Scaling.of(features)
         standardised = self._scaling.apply(features)
         inputs, (n, d) = standardised, features.shape
         self._space = None
-        is_tied_to_axes = self.projection == "subspace" or bool(regressors)  # a rotation would change a tree, for one
+        # Subspaces and regressors such as trees are not invariant to rotation, so they cannot use the row space.
+        is_tied_to_axes = self.projection == "subspace" or bool(regressors)
         if is_wide(n, d) and not is_tied_to_axes:
             self._space = RowSpace.of(standardised[:, :n])
             inputs = padded(self._space.coordinates)
@@ -136,14 +137,18 @@ class PaperBooster(ABC):
         rng: np.random.Generator,
         cancelled: Event | None = None,
     ) -> Sequence[TanhSum | RegressorSum]:
-        """One for each η, all from the same random draws."""
+        """Fit one ensemble for each η, all with the same random draws."""
         targets, n = self._targets(truth), len(truth)
         if not recipe.base_learners:
             return boost(X, targets, n, recipe, etas, rng, cancelled)
-        seed, data = rng.integers(2**63), (X[:, :n], targets[:, :n].T)
+        Y = targets[:, :n].T
+        if recipe.loss in BINARY_LOSSES:  # The compiled losses take ±1, and those in NumPy take 0 and 1.
+            Y = Y.clip(0)
+        seed, data = rng.integers(2**63), (X[:, :n], Y)
         return [boost_regressors(*data, recipe, eta, np.random.default_rng(seed), cancelled) for eta in etas]
 
     def _boost(self, X: Floats, truth: Array, recipe: Recipe, eta: float, rng: np.random.Generator) -> Self:
+        """Fit the final ensemble with this η, and store it."""
         (learners,) = self._ensembles(X, truth, recipe, [eta], rng)
         self._ensemble = learners
         if self._space and isinstance(learners, TanhSum):
@@ -161,7 +166,10 @@ class PaperBooster(ABC):
 
     @property
     def feature_importances_(self) -> Doubles:
-        """Each learner's |a|, shared among its standardised features in proportion to |w|. Sums to 1."""
+        """The importance of each feature. The values sum to 1.
+
+        Each learner's amplitude |a| is divided among its standardised features in proportion to their weights |w|.
+        """
         check_is_fitted(self)
         varies = self._scaling.inverse_sd > 0
         totals = self._ensemble.importances(len(varies)) * varies

@@ -9,23 +9,22 @@ from sklearn.utils import Tags
 
 from hetbench.boosting.booster import PaperBooster, check_choice, check_not_negative
 from hetbench.boosting.draws import Sizes
+from hetbench.boosting.recipe import BINARY_LOSSES
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.seeds import generator
-from hetbench.fitting.classifiers import BoosterBase, all_or_nothing, probabilities
+from hetbench.fitting.classifiers import ClassifierBase, probabilities, unfitted_on_failure
 from hetbench.kernels.layout import padded
 
-_BINARY_LOSSES = ("exponential", "logistic")
 
-
-class PaperClassifier(BoosterBase, PaperBooster):
-    """Algorithm 1 for classes or labels, with the choice of η left open."""
+class PaperClassifier(ClassifierBase, PaperBooster):
+    """The base class of Algorithm 1 for classes or labels. Subclasses decide how the penalty η is chosen."""
 
     loss: str
 
-    def _settle_coding(self, truth: Array) -> None:
-        check_choice(self.loss, "loss", ("auto", *_BINARY_LOSSES, "pick_all_labels"))
+    def _set_loss(self, truth: Array) -> None:
+        check_choice(self.loss, "loss", ("auto", *BINARY_LOSSES, "pick_all_labels"))
         is_binary = not self._is_multilabel and len(self.classes_) == 2
-        if self.loss in _BINARY_LOSSES and not is_binary:
+        if self.loss in BINARY_LOSSES and not is_binary:
             found = f"{len(self.classes_)} {'labels' if self._is_multilabel else 'classes'}"
             raise ValueError(
                 f"Only binary classification is supported. The {self.loss} loss needs two classes, and y has {found}: "
@@ -34,9 +33,10 @@ class PaperClassifier(BoosterBase, PaperBooster):
         self.loss_ = self.loss if self.loss != "auto" else "logistic" if is_binary else "pick_all_labels"
 
     def _targets(self, truth: Array) -> Floats:
-        return padded(np.where(truth[:, 1:], 1, -1).T if self.loss_ in _BINARY_LOSSES else truth.T)
+        return padded(np.where(truth[:, 1:], 1, -1).T if self.loss_ in BINARY_LOSSES else truth.T)
 
     def _decision(self, scores: Doubles) -> Doubles:
+        """Return the scores in scikit-learn's shape, which is a vector for two classes."""
         if self._is_multilabel or len(self.classes_) > 2:
             return scores
         return scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
@@ -52,7 +52,7 @@ class PaperClassifier(BoosterBase, PaperBooster):
         Returns
         -------
         scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
-            A vector for two classes, positive for the second; otherwise one column a class or label.
+            A vector for two classes, positive for the second; otherwise one column for each class or label.
         """
         return self._decision(self._scores(X))
 
@@ -67,7 +67,7 @@ class PaperClassifier(BoosterBase, PaperBooster):
         Returns
         -------
         scores : iterator of ndarray
-            One array a round, in the shape that `decision_function` gives.
+            One array for each round, in the shape that `decision_function` gives.
         """
         return map(self._decision, self._staged_scores(X))
 
@@ -82,14 +82,14 @@ class PaperClassifier(BoosterBase, PaperBooster):
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
-            One column a class or label. Rows sum to 1, for multi-label targets too: they are the softmax of F.
+            One column for each class or label. Rows sum to 1, for multi-label targets too: they are the softmax of F.
         """
         return probabilities(self._scores(X), self.loss_)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Predict classes or labels.
 
-        Pick-all-labels ranks labels and cannot say "no label": a row that has none still gets its likeliest ones.
+        The pick-all-labels loss only ranks the labels, so a row that has no label is still given the most likely ones.
 
         Parameters
         ----------
@@ -105,7 +105,7 @@ class PaperClassifier(BoosterBase, PaperBooster):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = tags.classifier_tags.multi_label = self.loss not in _BINARY_LOSSES
+        tags.classifier_tags.multi_class = tags.classifier_tags.multi_label = self.loss not in BINARY_LOSSES
         return tags
 
 
@@ -123,34 +123,35 @@ class HetBoostClassifier(PaperClassifier):
     loss : {"auto", "logistic", "exponential", "pick_all_labels"}, default="auto"
         "auto" is logistic for two classes and pick-all-labels otherwise. Logistic and exponential need two classes.
     eta : float, default=1e-5
-        The penalty η: on n rows, a learner pays eta·√(k/n)·(a² + b²).
+        The strength η of the penalty. On n rows, a learner's penalty is eta·√(k/n)·(a² + b²).
     learning_rate : float, default=0.1
         The shrinkage ε, by which each learner is multiplied.
     n_estimators : int, default=1000
         The number of rounds, each of which adds one learner.
     max_iter : int, default=10
-        L-BFGS iterations a round. Stopping early is part of the method.
+        The most L-BFGS iterations in a round. Stopping early is part of the method.
     random_state : int, Generator, RandomState or None, default=None
         Seeds every random draw. Give an int for the same model at each fit.
     sizes : {"exponential", "mean", "largest"}, int or callable, default="exponential"
-        The k of each round: the paper's draws; their mean or their largest in every round; one given k; or a function
-        (rng, rounds, rank) that returns them all. A k above the number of features is cut to it.
+        How k is chosen. "exponential" draws it at random in each round, as in the paper. "mean" and "largest" use the
+        mean or the maximum of those draws in every round, and an int is used in every round. A function
+        (rng, rounds, rank) returns the k of each round. k is never more than the number of features.
     size_exponent : float, default=0.5
-        The penalty grows with k to this power. At 0, learners of every size pay alike.
+        The penalty grows with k to this power. At 0, learners of every size have the same penalty.
     sampling : {"uniform", "guided"}, default="uniform"
         How a subspace's features are drawn. "guided" favours those that are related to y on the rows being fitted.
     base_learner : regressor, list of regressors or None, default=None
-        None is the tanh unit. A scikit-learn regressor g is fitted to the negative gradient, for the learner a·g + b.
-        From a list, one is drawn each round. This runs in Python, and is far slower.
+        None means the paper's tanh learner. A scikit-learn regressor g is fitted to the negative gradient, and the
+        learner is a·g + b. From a list, one regressor is drawn each round. This runs in Python, and is far slower.
 
     Attributes
     ----------
     feature_importances_ : ndarray of shape (n_features_in_,)
-        Each learner's |a|, shared among its standardised features in proportion to |w|. They sum to 1.
+        The sum of the learners' |a|, each divided among its standardised features in proportion to |w|, scaled to 1.
     loss_ : str
         The loss that was used.
     n_iter_ : int
-        The rounds that were run.
+        The number of rounds that were run.
     classes_ : ndarray of shape (n_classes,)
         The classes or, for a matrix of labels, the numbers of its columns.
     n_features_in_ : int
@@ -207,7 +208,7 @@ class HetBoostClassifier(PaperClassifier):
         self.sampling = sampling
         self.base_learner = base_learner
 
-    @all_or_nothing
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Boost `n_estimators` learners.
 

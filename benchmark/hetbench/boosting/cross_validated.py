@@ -11,14 +11,15 @@ from hetbench.boosting.regressor import PaperRegressor
 from hetbench.boosting.search import EtaSearch
 from hetbench.core.arrays import Array, Doubles
 from hetbench.core.metrics import accuracy, mean_auc
+from hetbench.core.strata import quantile_strata
 from hetbench.fitting.classifiers import probabilities
-from hetbench.fitting.folds import quantile_strata
 
 
 class HetBoostClassifierCV(PaperClassifier, EtaSearch):
-    """`HetBoostClassifier` with η chosen on the training rows, a tie going to the larger, then refitted on all of them.
+    """`HetBoostClassifier` with the penalty η chosen by cross-validation on the training rows.
 
-    Folds share the standardisation and the rank of the whole training set.
+    A tie goes to the larger η, and the model is then refitted on all the rows. The folds share the standardisation and
+    the rank of the whole training set.
 
     Parameters
     ----------
@@ -27,9 +28,9 @@ class HetBoostClassifierCV(PaperClassifier, EtaSearch):
     cv : int, splitter or iterable of (train, validation), default=5
         A number gives shuffled folds, stratified unless y is multi-label, which keep the `groups` of `fit` whole.
     cv_rounds : int or None, default=None
-        Rounds of the cross-validation fits, if fewer than `n_estimators`.
+        The rounds of the cross-validation fits, if fewer than `n_estimators`.
     scoring : str, callable or None, default=None
-        A scikit-learn scorer. None is accuracy, or label-averaged AUC for a multi-label y.
+        A scikit-learn scorer. None means accuracy, or label-averaged AUC for a multi-label y.
     projection : {"subspace", "gaussian", "none"}, default="subspace"
         What a learner sees: k distinct features, a Gaussian projection to k dimensions, or all features (the paper's
         HD). By default k is drawn anew each round, between 1 and half the rank of the data.
@@ -40,34 +41,35 @@ class HetBoostClassifierCV(PaperClassifier, EtaSearch):
     n_estimators : int, default=1000
         The number of rounds, each of which adds one learner.
     max_iter : int, default=10
-        L-BFGS iterations a round. Stopping early is part of the method.
+        The most L-BFGS iterations in a round. Stopping early is part of the method.
     random_state : int, Generator, RandomState or None, default=None
         Seeds every random draw. Give an int for the same model at each fit.
     n_jobs : int or None, default=None
-        Folds fitted at once, in threads. None is one, and -1 is all cores. The result does not depend on it.
+        The number of folds fitted at once, in threads; -1 uses all cores. The result does not depend on it.
     sizes : {"exponential", "mean", "largest"}, int or callable, default="exponential"
-        The k of each round: the paper's draws; their mean or their largest in every round; one given k; or a function
-        (rng, rounds, rank) that returns them all. A k above the number of features is cut to it.
+        How k is chosen. "exponential" draws it at random in each round, as in the paper. "mean" and "largest" use the
+        mean or the maximum of those draws in every round, and an int is used in every round. A function
+        (rng, rounds, rank) returns the k of each round. k is never more than the number of features.
     size_exponent : float, default=0.5
-        The penalty grows with k to this power. At 0, learners of every size pay alike.
+        The penalty grows with k to this power. At 0, learners of every size have the same penalty.
     sampling : {"uniform", "guided"}, default="uniform"
         How a subspace's features are drawn. "guided" favours those that are related to y on the rows being fitted.
     base_learner : regressor, list of regressors or None, default=None
-        None is the tanh unit. A scikit-learn regressor g is fitted to the negative gradient, for the learner a·g + b.
-        From a list, one is drawn each round. This runs in Python, and is far slower.
+        None means the paper's tanh learner. A scikit-learn regressor g is fitted to the negative gradient, and the
+        learner is a·g + b. From a list, one regressor is drawn each round. This runs in Python, and is far slower.
 
     Attributes
     ----------
     eta_ : float
         The chosen η.
     cv_results_ : dict of ndarray
-        `param_eta`, `mean_test_score`, `std_test_score` and `split<i>_test_score`, each with one value an η.
+        `param_eta`, `mean_test_score`, `std_test_score` and `split<i>_test_score`, each with one value for each η.
     feature_importances_ : ndarray of shape (n_features_in_,)
-        Each learner's |a|, shared among its standardised features in proportion to |w|. They sum to 1.
+        The sum of the learners' |a|, each divided among its standardised features in proportion to |w|, scaled to 1.
     loss_ : str
         The loss that was used.
     n_iter_ : int
-        The rounds that were run.
+        The number of rounds that were run.
     classes_ : ndarray of shape (n_classes,)
         The classes or, for a matrix of labels, the numbers of its columns.
     n_features_in_ : int
@@ -129,15 +131,16 @@ class HetBoostClassifierCV(PaperClassifier, EtaSearch):
     def _strata(self, values: Array) -> Array:
         return values
 
-    def _merit(self, truth: Array, scores: Doubles) -> float:
+    def _default_score(self, truth: Array, scores: Doubles) -> float:
         metric = mean_auc if self._is_multilabel else accuracy
         return metric(truth, probabilities(scores, self.loss_))
 
 
 class HetBoostRegressorCV(PaperRegressor, EtaSearch):
-    """`HetBoostRegressor` with η chosen on the training rows, a tie going to the larger, then refitted on all of them.
+    """`HetBoostRegressor` with the penalty η chosen by cross-validation on the training rows.
 
-    Folds share the standardisation and the rank of the whole training set.
+    A tie goes to the larger η, and the model is then refitted on all the rows. The folds share the standardisation and
+    the rank of the whole training set.
 
     Parameters
     ----------
@@ -146,9 +149,9 @@ class HetBoostRegressorCV(PaperRegressor, EtaSearch):
     cv : int, splitter or iterable of (train, validation), default=5
         A number gives shuffled folds, stratified by quantiles of y, which keep the `groups` of `fit` whole.
     cv_rounds : int or None, default=None
-        Rounds of the cross-validation fits, if fewer than `n_estimators`. Fewer favour a smaller η.
+        The rounds of the cross-validation fits, if fewer than `n_estimators`. Fewer favour a smaller η.
     scoring : str, callable or None, default=None
-        A scikit-learn scorer. None is R², against the variance of all the training rows.
+        A scikit-learn scorer. None means R², against the variance of all the training rows.
     projection : {"subspace", "gaussian", "none"}, default="subspace"
         What a learner sees: k distinct features, a Gaussian projection to k dimensions, or all features (the paper's
         HD). By default k is drawn anew each round, between 1 and half the rank of the data.
@@ -157,34 +160,35 @@ class HetBoostRegressorCV(PaperRegressor, EtaSearch):
     n_estimators : int, default=1000
         The number of rounds, each of which adds one learner.
     max_iter : int, default=10
-        L-BFGS iterations a round. Stopping early is part of the method.
+        The most L-BFGS iterations in a round. Stopping early is part of the method.
     random_state : int, Generator, RandomState or None, default=None
         Seeds every random draw. Give an int for the same model at each fit.
     n_jobs : int or None, default=None
-        Folds fitted at once, in threads. None is one, and -1 is all cores. The result does not depend on it.
+        The number of folds fitted at once, in threads; -1 uses all cores. The result does not depend on it.
     sizes : {"exponential", "mean", "largest"}, int or callable, default="exponential"
-        The k of each round: the paper's draws; their mean or their largest in every round; one given k; or a function
-        (rng, rounds, rank) that returns them all. A k above the number of features is cut to it.
+        How k is chosen. "exponential" draws it at random in each round, as in the paper. "mean" and "largest" use the
+        mean or the maximum of those draws in every round, and an int is used in every round. A function
+        (rng, rounds, rank) returns the k of each round. k is never more than the number of features.
     size_exponent : float, default=0.5
-        The penalty grows with k to this power. At 0, learners of every size pay alike.
+        The penalty grows with k to this power. At 0, learners of every size have the same penalty.
     sampling : {"uniform", "guided"}, default="uniform"
         How a subspace's features are drawn. "guided" favours those that are related to y on the rows being fitted.
     base_learner : regressor, list of regressors or None, default=None
-        None is the tanh unit. A scikit-learn regressor g is fitted to the negative gradient, for the learner a·g + b.
-        From a list, one is drawn each round. This runs in Python, and is far slower.
+        None means the paper's tanh learner. A scikit-learn regressor g is fitted to the negative gradient, and the
+        learner is a·g + b. From a list, one regressor is drawn each round. This runs in Python, and is far slower.
 
     Attributes
     ----------
     eta_ : float
         The chosen η.
     cv_results_ : dict of ndarray
-        `param_eta`, `mean_test_score`, `std_test_score` and `split<i>_test_score`, each with one value an η.
+        `param_eta`, `mean_test_score`, `std_test_score` and `split<i>_test_score`, each with one value for each η.
     feature_importances_ : ndarray of shape (n_features_in_,)
-        Each learner's |a|, shared among its standardised features in proportion to |w|. They sum to 1.
+        The sum of the learners' |a|, each divided among its standardised features in proportion to |w|, scaled to 1.
     loss_ : str
         "squared".
     n_iter_ : int
-        The rounds that were run.
+        The number of rounds that were run.
     n_features_in_ : int
         The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -242,5 +246,5 @@ class HetBoostRegressorCV(PaperRegressor, EtaSearch):
     def _strata(self, values: Array) -> Array:
         return quantile_strata(values)
 
-    def _merit(self, truth: Array, scores: Doubles) -> float:
+    def _default_score(self, truth: Array, scores: Doubles) -> float:
         return float(1 - np.mean((scores[:, 0] - self._target_scale.standardised(truth)) ** 2))

@@ -1,4 +1,4 @@
-"""Lines 3 and 4 of Algorithm 1: each round's size k and, for subspaces, its features."""
+"""The random draws of Algorithm 1 (its lines 3 and 4): each round's size k and, for subspaces, its features."""
 
 import inspect
 from collections.abc import Callable
@@ -13,12 +13,14 @@ from hetbench.kernels.layout import blocks
 
 Sizes = str | int | Callable[[np.random.Generator, int, int], ArrayLike]
 
-_FULLY_GUIDED_FROM = 500  # features
-_LEAST_EVIDENCE = 0.1  # n·r², which is about 1 by chance; a feature with r = 0 may still matter beside another
+_FULLY_GUIDED_FROM = 500  # From this many features, guided sampling has its full strength.
+# This is the least n·r² that a feature is credited with, where r is its correlation with the target. Chance alone gives
+# about 1. A feature with r = 0 may still matter in an interaction, so it must keep some weight.
+_LEAST_EVIDENCE = 0.1
 
 
 def exponential_sizes(rng: np.random.Generator, n_rounds: int, rank: int) -> Indices:
-    """Exponential variates, scaled so that the largest is half the rank."""
+    """Draw each round's size from an exponential distribution, scaled so that the largest is half the rank."""
     u = rng.standard_exponential(n_rounds)
     return np.maximum(np.floor(1.5 + (rank / 2 - 1) * u / u.max()), 1).astype(np.int64)
 
@@ -50,7 +52,7 @@ def check_sizes(sizes: Sizes) -> None:
 
 
 def draw_sizes(rng: np.random.Generator, sizes: Sizes, n_rounds: int, rank: int, n_features: int) -> Indices:
-    """None is above `n_features`, so that one setting serves data of any width."""
+    """Return the size k of each round. It is capped at `n_features`, so one setting suits data of any width."""
     rule = _NAMED_SIZES[sizes] if isinstance(sizes, str) else sizes
     drawn = np.asarray(rule(rng, n_rounds, rank)) if callable(rule) else np.full(n_rounds, min(rule, n_features))
     if (
@@ -60,14 +62,14 @@ def draw_sizes(rng: np.random.Generator, sizes: Sizes, n_rounds: int, rank: int,
     ):
         found = np.array2string(drawn.ravel(), threshold=6)
         raise ValueError(
-            f"The function given as sizes must return {n_rounds} whole numbers of at least 1, one a round. "
+            f"The function given as sizes must return {n_rounds} whole numbers of at least 1, one for each round. "
             f"It returned {found}, of shape {drawn.shape}."
         )
     return np.minimum(drawn.astype(float), n_features).astype(np.int64)
 
 
 def uniform_subspaces(rng: np.random.Generator, sizes: Indices, n_features: int) -> Indices:
-    """Distinct features for each size, end to end."""
+    """Draw a uniform random set of distinct features for each size, and return the sets concatenated."""
     features = np.empty(sizes.sum(), np.int32)
     _partial_shuffles(sizes, rng.random(len(features)), np.arange(n_features, dtype=np.int32), features)
     return features
@@ -75,6 +77,7 @@ def uniform_subspaces(rng: np.random.Generator, sizes: Indices, n_features: int)
 
 @kernel
 def _partial_shuffles(sizes: Indices, uniforms: Doubles, deck: Indices, drawn: Indices) -> None:
+    """Fill `drawn` with one sample without replacement for each size, by partial Fisher–Yates shuffles of `deck`."""
     position = 0
     for size in sizes:
         for j in range(size):
@@ -85,7 +88,7 @@ def _partial_shuffles(sizes: Indices, uniforms: Doubles, deck: Indices, drawn: I
 
 
 def guided_subspaces(rng: np.random.Generator, sizes: Indices, weights: Doubles) -> Indices:
-    """The same, with each feature drawn from those still left in proportion to its weight, which is above zero."""
+    """Draw a set of distinct features for each size, by their positive weights, and return the sets concatenated."""
     features, tree = np.empty(sizes.sum(), np.int32), np.concatenate([np.zeros_like(weights), weights])
     _weighted_draws(sizes, rng.random(len(features)), weights, tree, features)
     return features
@@ -93,7 +96,10 @@ def guided_subspaces(rng: np.random.Generator, sizes: Indices, weights: Doubles)
 
 @kernel
 def _weighted_draws(sizes: Indices, uniforms: Doubles, weights: Doubles, tree: Doubles, drawn: Indices) -> None:
-    """Node i of `tree` is the sum of nodes 2i and 2i + 1, and its second half the weights. A draw costs O(log d)."""
+    """Fill `drawn` with one weighted sample without replacement for each size, at a cost of O(log d) per draw.
+
+    `tree` is a sum tree: its second half holds the weights, and node i is the sum of nodes 2i and 2i + 1.
+    """
     d, position = len(weights), 0
     for node in range(d - 1, 0, -1):
         tree[node] = tree[2 * node] + tree[2 * node + 1]
@@ -102,7 +108,7 @@ def _weighted_draws(sizes: Indices, uniforms: Doubles, weights: Doubles, tree: D
             node, mass = 1, uniforms[position] * tree[1]
             while node < d:
                 node *= 2
-                if mass >= tree[node] and tree[node + 1] > 0:  # rounding must not lead to a feature that is taken
+                if mass >= tree[node] and tree[node + 1] > 0:  # Rounding must not lead to a feature already drawn.
                     mass -= tree[node]
                     node += 1
             drawn[position] = node - d
@@ -121,10 +127,11 @@ def _set_leaf(tree: Doubles, node: int, weight: float) -> None:
 
 
 def guiding_weights(X: Floats, targets: Floats) -> Doubles:
-    """A power of each feature's correlation with an output. Both arguments have a column for each sample.
+    """Return each feature's weight for guided sampling, which is a power of its correlation with the target.
 
-    Every output shares out an equal weight, so that an easy class does not take all the draws. The power falls with
-    the number of features: among few, each is drawn often anyway, and neglecting the weak ones does harm.
+    Both arguments have a column for each sample. Every output contributes the same total weight, so that an easy class
+    does not get all the draws. The power is lower for fewer features: each of them is then drawn often anyway, and
+    neglecting the weak ones does harm.
     """
     d, n = X.shape
     outputs = _unit_rows(targets[targets.max(axis=1) > targets.min(axis=1)])
@@ -137,7 +144,7 @@ def guiding_weights(X: Floats, targets: Floats) -> Doubles:
 
 
 def _unit_rows(rows: Floats) -> Doubles:
-    """Centred, and of length 1 unless constant."""
+    """Return the rows centred and scaled to length 1. A constant row becomes zero."""
     centred = rows - rows.mean(axis=1, keepdims=True, dtype=float)
     lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
     centred /= np.where(lengths > 0, lengths, 1)[:, None]

@@ -1,4 +1,4 @@
-"""The strongest rival to mixed sizes: learners of one size, which is chosen together with η."""
+"""A booster whose learners all have one size, tuned together with η. It tests whether mixing sizes helps."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,9 +13,10 @@ N_SIZES = 4
 
 
 class OneSizeClassifierCV(HetBoostClassifierCV):
-    """Tries k in equal ratios from 1 to half the rank, the range of the paper's draws. The best is `size_`.
+    """A booster that cross-validates one size k for all its learners, and stores it as `size_`.
 
-    A suite's grid could not follow the rank, and would repeat the search for η inside each of its own folds.
+    The sizes tried are spaced geometrically from 1 to half the rank, which is the range of the paper's draws. A grid in
+    a suite file could not adapt to the rank, and would repeat the search for η inside each of its own folds.
     """
 
     def _search(self, recipe: Recipe, fold_scores: Callable[[Recipe], Doubles]) -> tuple[Recipe, Doubles]:
@@ -23,7 +24,7 @@ class OneSizeClassifierCV(HetBoostClassifierCV):
             raise ValueError("This booster chooses its own k. Leave out sizes, and give it a projection.")
         sizes = np.unique(np.geomspace(1, max(recipe.rank / 2, 1), N_SIZES).round().astype(int)).tolist()
         scores = [fold_scores(replace(recipe, sizes=size)) for size in sizes]
-        merits = [np.ma.masked_invalid(each).mean(axis=0).filled(-np.inf).max() for each in scores]
-        best = int(np.round(merits, 12).argmax())  # a tie goes to the smaller
+        best_scores = [np.ma.masked_invalid(each).mean(axis=0).filled(-np.inf).max() for each in scores]
+        best = int(np.round(best_scores, 12).argmax())  # A tie goes to the smaller size.
         self.size_ = sizes[best]
         return replace(recipe, sizes=self.size_), scores[best]

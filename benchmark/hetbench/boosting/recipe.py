@@ -1,4 +1,4 @@
-"""The checked settings of a fit, and the random draws that follow from them."""
+"""The validated settings of a fit, and the random draws that depend on them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,11 +10,14 @@ from hetbench.boosting.draws import Sizes, draw_sizes, guided_subspaces, guiding
 from hetbench.core.arrays import Doubles, Floats, Indices
 
 PROJECTIONS = ("subspace", "gaussian", "none")
+BINARY_LOSSES = ("exponential", "logistic")
 SAMPLINGS = ("uniform", "guided")
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """The estimator's parameters and the facts about the data that one run of Algorithm 1 needs."""
+
     projection: str
     loss: str
     n_features: int
@@ -22,12 +25,12 @@ class Recipe:
     n_rounds: int
     shrinkage: float
     max_iter: int
-    in_row_space: bool  # whether the inputs are coordinates, and not the features themselves
+    in_row_space: bool  # whether the inputs are coordinates in the row space, and not the features themselves
     norm_ratios: NormRatios
     sizes: Sizes
     size_exponent: float
     sampling: str
-    base_learners: tuple[Any, ...]  # none stands for the tanh unit
+    base_learners: tuple[Any, ...]  # empty for the paper's tanh learner
 
     def draw_sizes(self, rng: np.random.Generator) -> Indices:
         if self.projection == "none":
@@ -35,11 +38,11 @@ class Recipe:
         return draw_sizes(rng, self.sizes, self.n_rounds, self.rank, self.n_features)
 
     def draw_subspaces(self, rng: np.random.Generator, sizes: Indices, X: Floats, targets: Floats) -> Indices:
-        """The features of every round, end to end. X and `targets` have a column for each sample to be fitted."""
+        """Return the features of all rounds, concatenated. X and `targets` have a column for each training sample."""
         if self.sampling == "guided":
             return guided_subspaces(rng, sizes, guiding_weights(X, targets))
         return uniform_subspaces(rng, sizes, len(X))
 
     def complexities(self, sizes: Indices, n: int) -> Doubles:
-        """What multiplies η·(a² + b²) in each round: by default √(k/n)."""
+        """Return the factor of η·(a² + b²) in each round's penalty, which by default is √(k/n)."""
         return np.sqrt(sizes ** (2 * self.size_exponent) / n)

@@ -9,15 +9,15 @@ from hetbench.boosting.booster import PaperBooster, check_not_negative
 from hetbench.boosting.draws import Sizes
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.seeds import generator
-from hetbench.fitting.classifiers import all_or_nothing
+from hetbench.fitting.classifiers import unfitted_on_failure
 from hetbench.fitting.regressors import RegressorBase, TargetScale
 from hetbench.kernels.layout import padded
 
 
 class PaperRegressor(RegressorBase, PaperBooster):
-    """Algorithm 1 for a number, with the choice of η left open."""
+    """The base class of Algorithm 1 for regression. Subclasses decide how the penalty η is chosen."""
 
-    def _settle_coding(self, truth: Array) -> None:
+    def _set_loss(self, truth: Array) -> None:
         self.loss_, self._target_scale = "squared", TargetScale.of(truth)
 
     def _targets(self, truth: Array) -> Floats:
@@ -52,13 +52,13 @@ class PaperRegressor(RegressorBase, PaperBooster):
         Returns
         -------
         y : iterator of ndarray of shape (n_samples,)
-            One array a round.
+            One array for each round.
         """
         return map(self._in_units, self._staged_scores(X))
 
 
 class HetBoostRegressor(PaperRegressor):
-    """`HetBoostClassifier`'s algorithm for a number: the loss is (F − y)², on a standardised y.
+    """The algorithm of `HetBoostClassifier` for regression, with the squared loss (F − y)² on a standardised y.
 
     Features are standardised internally too, and constant ones are left out.
 
@@ -68,34 +68,36 @@ class HetBoostRegressor(PaperRegressor):
         What a learner sees: k distinct features, a Gaussian projection to k dimensions, or all features (the paper's
         HD). By default k is drawn anew each round, between 1 and half the rank of the data.
     eta : float, default=1e-5
-        The penalty η: on n rows, a learner pays eta·√(k/n)·(a² + b²). The noisier y is, the larger it should be.
+        The strength η of the penalty. On n rows, a learner's penalty is eta·√(k/n)·(a² + b²).
+        A noisier y needs a larger η.
     learning_rate : float, default=0.1
         The shrinkage ε, by which each learner is multiplied.
     n_estimators : int, default=1000
         The number of rounds, each of which adds one learner.
     max_iter : int, default=10
-        L-BFGS iterations a round. Stopping early is part of the method.
+        The most L-BFGS iterations in a round. Stopping early is part of the method.
     random_state : int, Generator, RandomState or None, default=None
         Seeds every random draw. Give an int for the same model at each fit.
     sizes : {"exponential", "mean", "largest"}, int or callable, default="exponential"
-        The k of each round: the paper's draws; their mean or their largest in every round; one given k; or a function
-        (rng, rounds, rank) that returns them all. A k above the number of features is cut to it.
+        How k is chosen. "exponential" draws it at random in each round, as in the paper. "mean" and "largest" use the
+        mean or the maximum of those draws in every round, and an int is used in every round. A function
+        (rng, rounds, rank) returns the k of each round. k is never more than the number of features.
     size_exponent : float, default=0.5
-        The penalty grows with k to this power. At 0, learners of every size pay alike.
+        The penalty grows with k to this power. At 0, learners of every size have the same penalty.
     sampling : {"uniform", "guided"}, default="uniform"
         How a subspace's features are drawn. "guided" favours those that are related to y on the rows being fitted.
     base_learner : regressor, list of regressors or None, default=None
-        None is the tanh unit. A scikit-learn regressor g is fitted to the negative gradient, for the learner a·g + b.
-        From a list, one is drawn each round. This runs in Python, and is far slower.
+        None means the paper's tanh learner. A scikit-learn regressor g is fitted to the negative gradient, and the
+        learner is a·g + b. From a list, one regressor is drawn each round. This runs in Python, and is far slower.
 
     Attributes
     ----------
     feature_importances_ : ndarray of shape (n_features_in_,)
-        Each learner's |a|, shared among its standardised features in proportion to |w|. They sum to 1.
+        The sum of the learners' |a|, each divided among its standardised features in proportion to |w|, scaled to 1.
     loss_ : str
         "squared".
     n_iter_ : int
-        The rounds that were run.
+        The number of rounds that were run.
     n_features_in_ : int
         The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -146,7 +148,7 @@ class HetBoostRegressor(PaperRegressor):
         self.sampling = sampling
         self.base_learner = base_learner
 
-    @all_or_nothing
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Boost `n_estimators` learners.
 

@@ -15,7 +15,11 @@ def predictions(regressors: list[Any], compressed: Doubles) -> Doubles:
 
 
 class Compression(NamedTuple):
-    """R, held as the features that it selects or else as a seed: a thousand Gaussian matrices can fill the memory."""
+    """The k × d matrix R that compresses one learner's input.
+
+    It is stored as the features that it selects, or as a seed, because a thousand Gaussian matrices can fill the
+    memory.
+    """
 
     size: int
     features: Indices | None = None
@@ -28,24 +32,27 @@ class Compression(NamedTuple):
         return csr_array((np.ones(self.size), (np.arange(self.size), self.features)), shape)
 
     def apply(self, X: Floats) -> Doubles:
-        """From features × samples to samples × k."""
+        """Compress a features × samples matrix, and return it as samples × k."""
         return (self.matrix(len(X)) @ X if self.features is None else X[self.features].astype(float)).T
 
 
-class Learner(NamedTuple):
-    """h(x) = a·g(Rx)/reach + b, with one regressor g for each output, and the shrinkage ε already in a and b."""
+class RegressorLearner(NamedTuple):
+    """One round's learner, h(x) = a·g(Rx)/magnitude + b, with one regressor g for each output.
+
+    The shrinkage ε is already included in a and b.
+    """
 
     compression: Compression
     regressors: list[Any]
-    reach: Doubles
+    magnitude: Doubles  # the largest |g| on the training rows
     a: Doubles
     b: Doubles
 
     def scores(self, X: Floats) -> Doubles:
-        return self.a * predictions(self.regressors, self.compression.apply(X)) / self.reach + self.b
+        return self.a * predictions(self.regressors, self.compression.apply(X)) / self.magnitude + self.b
 
     def importances(self, n_features: int) -> Doubles:
-        """|a|, shared by the regressor's own importances or |coefficients|, or equally if it has neither."""
+        """Divide |a| among the features by the regressor's importances or |coefficients|, or else equally."""
         k = self.compression.size
         totals, magnitudes = np.zeros(n_features), abs(self.compression.matrix(n_features))
         for a, regressor in zip(self.a, self.regressors, strict=True):
@@ -56,9 +63,9 @@ class Learner(NamedTuple):
 
 
 class RegressorSum(NamedTuple):
-    """F, the sum of the learners. It takes n samples laid out as features × samples, as a `TanhSum` does."""
+    """The sum F of the learners. Like a `TanhSum`, it scores n samples that are laid out as features × samples."""
 
-    learners: list[Learner]
+    learners: list[RegressorLearner]
 
     @property
     def sizes(self) -> Indices:

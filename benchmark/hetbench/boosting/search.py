@@ -1,4 +1,4 @@
-"""Choosing η by cross-validation, for any kind of target."""
+"""The choice of the penalty η by cross-validation, for any kind of target."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -25,14 +25,15 @@ from hetbench.boosting.recipe import Recipe
 from hetbench.boosting.regressor_sum import RegressorSum
 from hetbench.core.arrays import Array, Doubles, Floats, Indices
 from hetbench.core.seeds import generator
-from hetbench.fitting.classifiers import all_or_nothing, warns_of_weights
+from hetbench.fitting.classifiers import unfitted_on_failure, warns_of_misplaced_weights
 from hetbench.fitting.folds import FoldRows, shuffled_folds
 from hetbench.kernels.layout import blocks, zero_rows
 
-_TIE = 1e-12  # equal error counts, summed over folds in another order
+_TIE = 1e-12  # Scores this close are tied. Equal error counts can differ by rounding when they are summed.
 
 
 def _columns(X: Floats, samples: Indices) -> Floats:
+    """Return a padded copy of the given samples of a features × samples matrix."""
     result = zero_rows(len(X), len(samples))
     for rows in blocks(*X.shape):
         result[rows, : len(samples)] = X[rows].take(samples, axis=1)
@@ -40,7 +41,7 @@ def _columns(X: Floats, samples: Indices) -> Floats:
 
 
 class EtaSearch(PaperBooster):
-    """Algorithm 1 with η chosen on folds of the training rows, and the kind of target left open."""
+    """The base class of Algorithm 1 with η chosen by cross-validation. Subclasses decide the kind of target."""
 
     etas: Sequence[float]
     cv: Any
@@ -50,18 +51,18 @@ class EtaSearch(PaperBooster):
 
     @abstractmethod
     def _values(self, truth: Array) -> Array:
-        """y, as splitters and scorers take it."""
+        """Return y in the form that scikit-learn's splitters and scorers take."""
 
     @abstractmethod
     def _strata(self, values: Array) -> Array:
-        """What the folds are balanced by."""
+        """Return the values that the folds are stratified by."""
 
     @abstractmethod
-    def _merit(self, truth: Array, scores: Doubles) -> float:
-        """The score of held-out rows when no scorer is given. Higher is better."""
+    def _default_score(self, truth: Array, scores: Doubles) -> float:
+        """Return the score of held-out rows that is used if no scorer is given. Higher is better."""
 
-    @warns_of_weights
-    @all_or_nothing
+    @warns_of_misplaced_weights
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Choose η by cross-validation, then boost on all the rows.
 
@@ -99,7 +100,9 @@ class EtaSearch(PaperBooster):
                 rows = check_array(X)[validation]
                 return [self._score_with_scorer(ensemble, rows, values[validation]) for ensemble in ensembles]
             held_out = _columns(inputs, validation)
-            return [self._merit(truth[validation], each.scores(held_out, len(validation))) for each in ensembles]
+            return [
+                self._default_score(truth[validation], each.scores(held_out, len(validation))) for each in ensembles
+            ]
 
         def fold_scores(candidate: Recipe) -> Doubles:
             return np.array(list(pool.map(partial(score_fold, replace(candidate, n_rounds=n_rounds)), folds, seeds)))
@@ -108,12 +111,12 @@ class EtaSearch(PaperBooster):
             try:
                 recipe, scores = self._search(recipe, fold_scores)
             finally:
-                cancelled.set()  # on Ctrl-C, the threads must not run to their end
+                cancelled.set()  # After Ctrl-C, this stops the threads that are still fitting.
         self._choose(np.array(etas), scores)
         return self._boost(inputs, truth, recipe, self.eta_, rng)
 
     def _search(self, recipe: Recipe, fold_scores: Callable[[Recipe], Doubles]) -> tuple[Recipe, Doubles]:
-        """The recipe to fit, and its folds × etas scores. A subclass may try several, all on the same folds."""
+        """Return the recipe to fit, and its scores as folds × etas. A subclass may compare several recipes."""
         return recipe, fold_scores(recipe)
 
     def _folds(self, values: Array, groups: ArrayLike | None, rng: np.random.Generator) -> FoldRows:
@@ -130,19 +133,24 @@ class EtaSearch(PaperBooster):
         return [(every_row[train], every_row[validation]) for train, validation in folds]
 
     def _score_with_scorer(self, ensemble: TanhSum | RegressorSum, X: Array, y: Array) -> float:
+        """Score a fold's ensemble with the user's scorer, by wrapping it in a copy of this estimator."""
         model = copy(self)
         model._ensemble = ensemble
         if self._space and isinstance(ensemble, TanhSum):
-            # Validation rows lie in the row space, so the weights outside it do not touch them.
+            # Validation rows lie in the row space, so the weights outside it do not affect their scores.
             model._ensemble = RowSpaceSum.within(ensemble, self._space)
-        model.__dict__.pop("feature_names_in_", None)  # the rows are a plain array by now
+        model.__dict__.pop("feature_names_in_", None)  # The rows are a plain array by now.
         return float(check_scoring(model, self.scoring)(model, X, y))
 
     def _choose(self, etas: Doubles, scores: Doubles) -> None:
-        """`scores` is folds × etas. A fold with no score, such as one where no label has an AUC, is left out."""
+        """Set `eta_` and `cv_results_` from the scores, which are folds × etas.
+
+        A fold with no score, such as one in which no label has an AUC, is left out.
+        """
         scored = np.ma.masked_invalid(scores)
         means = scored.mean(axis=0).filled(-np.inf)
-        tie = _TIE * min(abs(means.max()), 1)  # a scorer may be in the units of a tiny target
+        # The tolerance is relative for small scores, which may be in a target's tiny units.
+        tie = _TIE * min(abs(means.max()), 1)
         self.eta_ = float(etas[means >= means.max() - tie].max())
         self.cv_results_ = {
             "param_eta": etas,

@@ -1,1 +1,1 @@
-"""What every estimator shares: the encoding of columns, inner folds, and scikit-learn's conventions."""
+"""Code that the estimators share: column encoding, inner folds, losses, and scikit-learn's conventions."""

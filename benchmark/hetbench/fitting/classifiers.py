@@ -1,4 +1,4 @@
-"""What hetbench's own estimators share as scikit-learn classifiers."""
+"""The base class of the boosting classifiers, and helpers for the `fit` methods of all estimators."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -29,23 +29,29 @@ _FEW_GROUPS = 5
 _BLAS_IS_LIMITED = Lock()
 
 
-def all_or_nothing(fit: Fit) -> Fit:
-    """A `fit` that raises, or is interrupted, leaves its estimator unfitted and not with parts of two models."""
+def unfitted_on_failure(fit: Fit) -> Fit:
+    """Decorate `fit`, so that an error or an interruption leaves the estimator unfitted.
+
+    Otherwise a failed refit could leave parts of the old model mixed with parts of the new one.
+    """
 
     @wraps(fit)
     def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
         try:
             return fit(self, *args, **kwargs)
         except BaseException:
-            for name in [name for name in vars(self) if name.endswith("_")]:  # what `check_is_fitted` looks for
+            for name in [name for name in vars(self) if name.endswith("_")]:  # `check_is_fitted` looks for these.
                 delattr(self, name)
             raise
 
     return cast(Fit, guarded)
 
 
-def warns_of_weights(fit: Fit) -> Fit:
-    """For `fit(X, y, groups)`, whose third argument is where scikit-learn's classifiers take sample weights."""
+def warns_of_misplaced_weights(fit: Fit) -> Fit:
+    """Decorate `fit(X, y, groups)`, so that it warns if its third argument looks like sample weights.
+
+    Most of scikit-learn's estimators take the sample weights in that position.
+    """
 
     @wraps(fit)
     def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
@@ -64,7 +70,10 @@ def warns_of_weights(fit: Fit) -> Fit:
 
 
 def _look_like_weights(values: Array, classes: Array | None) -> bool:
-    """Numbers that are not whole, a handful of different decimals, or one number for each class."""
+    """Return whether the values are more likely to be sample weights than the names of groups.
+
+    They are if they have fractions, are floats with very few distinct values, or are constant within each class.
+    """
     if values.ndim != 1 or values.dtype.kind not in "iuf" or not (values >= 0).all():
         return False
     if values.dtype.kind == "f" and ((values != values.round()).any() or len(np.unique(values)) < _FEW_GROUPS):
@@ -76,9 +85,10 @@ def _look_like_weights(values: Array, classes: Array | None) -> bool:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """BLAS's thread count belongs to the process, so of fits that overlap in threads only the first changes it.
+    """Limit BLAS to one thread inside the block.
 
-    A later one would take the limit for the usual count, and restore that.
+    The limit applies to the whole process, so if fits overlap in threads, only the first one sets it. A later one would
+    take the limit for the original thread count, and restore that when it ended.
     """
     if not _BLAS_IS_LIMITED.acquire(blocking=False):
         yield
@@ -91,7 +101,10 @@ def one_blas_thread() -> Iterator[None]:
 
 
 def l2_logistic(C: float, max_iter: int) -> LogisticRegression:
-    """scikit-learn 1.10 deprecates `C` for `alpha`, its inverse, which earlier versions do not have."""
+    """Return an unfitted L2-penalised logistic regression, in any supported version of scikit-learn.
+
+    Version 1.10 deprecates `C` in favour of its inverse, `alpha`, which earlier versions do not have.
+    """
     if not (isinstance(C, Real) and C > 0):
         raise ValueError(f"C must be a number above 0, not {C!r}.")
     model = LogisticRegression(max_iter=max_iter)
@@ -99,24 +112,24 @@ def l2_logistic(C: float, max_iter: int) -> LogisticRegression:
 
 
 def probabilities(scores: Doubles, loss: str) -> Doubles:
-    """From samples × outputs scores to one column a class or label."""
+    """Convert samples × outputs scores to the probabilities that the loss implies, one for each class or label."""
     if loss == "pick_all_labels":
         return softmax(scores, axis=1)
     log_odds = 2 * scores if loss == "exponential" else scores
     return expit(np.hstack([-log_odds, log_odds]))
 
 
-class BoosterBase(ClassifierMixin, BaseEstimator):
-    """Checks input, drops constant features, codes the labels, and turns probabilities back into labels."""
+class ClassifierBase(ClassifierMixin, BaseEstimator):
+    """A base classifier that validates the input, drops constant features, and encodes and decodes the labels."""
 
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[Array, NDArray[np.bool_]]:
-        """The features that vary, and the indicators of y."""
+        """Validate the training data, and return its non-constant features and the indicator matrix of y."""
         features, target = validate_data(self, X, y, dtype=_DTYPES, multi_output=True)
         self._varying = VaryingColumns.of(features)
         return self._varying.apply(features), self._indicators(target)
 
     def _indicators(self, target: Any) -> NDArray[np.bool_]:
-        """Samples × classes, or labels. Sets `classes_`."""
+        """Return y as a boolean matrix with a column for each class or label, and set `classes_`."""
         target = target.toarray() if issparse(target) else target
         self._label_dtype = None
         if target.ndim == 2 and target.shape[1] > 1:
@@ -142,6 +155,7 @@ class BoosterBase(ClassifierMixin, BaseEstimator):
         return self._label_dtype is not None
 
     def _labels(self, probability: Doubles, threshold: float) -> Array:
+        """Return the most probable class or, for a multi-label target, the labels above the threshold."""
         if self._is_multilabel:
             return (probability > threshold).astype(self._label_dtype)
         return self.classes_[probability.argmax(axis=1)]

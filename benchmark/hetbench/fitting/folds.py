@@ -1,4 +1,4 @@
-"""Inner cross-validation folds, the same way for every method that tunes itself."""
+"""The inner cross-validation folds of every method that tunes itself on its training rows."""
 
 import warnings
 from typing import Any
@@ -10,11 +10,14 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, Str
 FoldRows = list[tuple[NDArray[Any], NDArray[Any]]]
 
 N_FOLDS = 5
-_MOST_STRATA = 10
 
 
 def shuffled_folds(n_folds: int, y: NDArray[Any], groups: NDArray[Any] | None, seed: int) -> FoldRows:
-    """Stratified unless y is a matrix of labels, with whole groups on one side. Tiny data gets fewer folds."""
+    """Return the training rows and the validation rows of each shuffled fold.
+
+    Folds are stratified by y, unless it is a matrix of labels or every class has fewer rows than there are folds. A
+    group is never split, so data with very few rows or groups gets fewer folds.
+    """
     largest_class = len(y) if y.ndim == 2 else np.unique(y, return_counts=True)[1].max()
     stratify = y.ndim == 1 and largest_class >= n_folds
     n_units = len(y) if groups is None else len(np.unique(groups))
@@ -28,10 +31,3 @@ def shuffled_folds(n_folds: int, y: NDArray[Any], groups: NDArray[Any] | None, s
         warnings.filterwarnings("ignore", "The least populated class")
         folds = splitter(min(n_folds, n_units), shuffle=True, random_state=seed).split(y, y, groups)
         return [(train, validation) for train, validation in folds if len(train) and len(validation)]
-
-
-def quantile_strata(numbers: NDArray[Any]) -> NDArray[Any]:
-    """Classes to stratify a numeric target by: up to ten, each large enough to reach every fold."""
-    n_strata = min(max(len(numbers) // N_FOLDS, 1), _MOST_STRATA)
-    n_smaller = np.searchsorted(np.sort(numbers), numbers)  # so equal values share a stratum
-    return n_smaller * n_strata // len(numbers)

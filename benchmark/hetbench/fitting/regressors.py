@@ -1,4 +1,4 @@
-"""What hetbench's own estimators share as scikit-learn regressors."""
+"""The base class of the boosting regressors, and the standardisation of a numeric target."""
 
 from typing import NamedTuple, Self
 
@@ -14,7 +14,7 @@ _DTYPES = [np.float64, np.float32]
 
 
 class TargetScale(NamedTuple):
-    """Fitting a standardised target makes a model's settings mean the same in any units."""
+    """The mean and standard deviation of a target. Standardising makes a model's settings independent of its units."""
 
     mean: float
     sd: float
@@ -33,7 +33,7 @@ class TargetScale(NamedTuple):
 
 
 class RegressorBase(RegressorMixin, BaseEstimator):
-    """Checks input, and drops constant features."""
+    """A base regressor that validates the input and drops constant features."""
 
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[Array, Doubles]:
         features, target = validate_data(self, X, y, dtype=_DTYPES, y_numeric=True)

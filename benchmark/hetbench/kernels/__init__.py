@@ -1,1 +1,1 @@
-"""What the estimators share: compilation, elementary functions, the layout of arrays, folds and encoding."""
+"""Support for kernels, the functions that Numba compiles: decorators, array layout and numerical helpers."""

@@ -1,6 +1,7 @@
-"""exp, log and tanh in float32 as short branch-free formulas. LLVM vectorises these; calls to libm stay scalar.
+"""Fast float32 approximations of exp, log and tanh, for use in kernels.
 
-The coefficients are minimax fits of the relative error.
+They have no branches, so LLVM can vectorise a loop that uses them, which it cannot do with calls to the C maths
+library. The polynomials' coefficients are minimax fits of the relative error.
 """
 
 import numpy as np
@@ -10,12 +11,12 @@ from hetbench.kernels.jit import formula
 
 ZERO, ONE = f32(0), f32(1)
 
-# e^60 leaves room to sum and scale in float32, and e^-40 keeps products clear of the slow subnormal numbers.
+# Sums of values up to e^60 still fit in float32. Products of values above e^-40 avoid the slow subnormal numbers.
 MIN_EXPONENT, MAX_EXPONENT = f32(-40), f32(60)
 
 _LN_2, _LOG2_E = f32(np.log(2)), f32(np.log2(np.e))
 _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
-_ROUNDER = f32(1.5 * 2**_MANTISSA_BITS)  # adding it leaves the nearest integer in the low bits
+_ROUNDER = f32(1.5 * 2**_MANTISSA_BITS)  # Adding this leaves the nearest integer in the low bits.
 _TANH_SATURATES = f32(9)
 
 _POWER_OF_TWO = tuple(map(f32, (0.00132764711, 0.00967554111, 0.0555071327, 0.240221197, 0.693146967, 1.00000007)))
@@ -30,6 +31,7 @@ _TANH_DENOMINATOR = tuple(map(f32, (2.16027769e-07, 0.000226052113, 0.0234458999
 
 @formula
 def _horner(coefficients: tuple[f32, ...], x: f32) -> f32:
+    """Evaluate a polynomial at x by Horner's rule. The coefficient of the highest power comes first."""
     value = coefficients[0]
     for coefficient in coefficients[1:]:
         value = value * x + coefficient
@@ -44,7 +46,7 @@ def _clamp(x: f32, low: f32, high: f32) -> f32:
 
 @formula
 def exp(x: f32) -> f32:
-    """e^x = 2^whole · 2^fraction, with x clamped to [MIN_EXPONENT, MAX_EXPONENT]."""
+    """Return e^x, with x clamped to [MIN_EXPONENT, MAX_EXPONENT]. It is computed as 2^whole · 2^fraction."""
     power = _clamp(x, MIN_EXPONENT, MAX_EXPONENT) * _LOG2_E
     rounded = power + _ROUNDER
     fraction = power - (rounded - _ROUNDER)
@@ -54,13 +56,13 @@ def exp(x: f32) -> f32:
 
 @formula
 def log1p(x: f32) -> f32:
-    """ln(1 + x) for 0 ≤ x ≤ 1."""
+    """Return ln(1 + x), for 0 ≤ x ≤ 1."""
     return x * _horner(_LOG1P_OVER_X, x)
 
 
 @formula
 def log(x: f32) -> f32:
-    """ln x for x ≥ 1."""
+    """Return ln x, for x ≥ 1."""
     bits = f32(x).view(np.int32)
     exponent = np.int32((bits >> _MANTISSA_BITS) - _EXPONENT_BIAS)
     mantissa = np.int32(bits - (exponent << _MANTISSA_BITS)).view(f32)

@@ -1,31 +1,26 @@
-"""The one place that decides how kernels are compiled and cached."""
+"""The decorators that compile kernels with Numba, and cache the compiled code on disk.
+
+A kernel may use kernels and constants only from its own folder and from `kernels/`. It is compiled again after an edit
+to any file there.
+"""
 
 import contextlib
 import gc
-import re
 from collections.abc import Callable
-from functools import cache, partial, wraps
+from functools import partial, wraps
 from typing import Any
 
 import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-from hetbench.core.paths import PACKAGE, compiled_kernels, source_digest
+from hetbench.core.paths import compiled_kernels, source_digest
 
 _ALWAYS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-@cache
-def files_behind(module: str) -> frozenset[str]:
-    """A module's file, and those of all the modules of hetbench that it imports from, however indirectly."""
-    file = module.removeprefix("hetbench.").replace(".", "/") + ".py"
-    imported = re.findall(r"^from (hetbench\.\S+) import", (PACKAGE / file).read_text(encoding="utf-8"), re.MULTILINE)
-    return frozenset({file}).union(*map(files_behind, imported))
-
-
-class _UncollectedCompiler(Compiler):
-    """Compiling makes millions of small objects, and searching them for garbage takes nearly a tenth of its time."""
+class _NoGarbageCollection(Compiler):
+    """A compiler that pauses garbage collection, which would take nearly a tenth of the compilation time."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         was_collecting = gc.isenabled()
@@ -38,18 +33,21 @@ class _UncollectedCompiler(Compiler):
 
 
 def _cached(function: Callable[..., Any], **options: Any) -> Any:
-    # Numba's cache misses edits to callees in other files, so its folder is named after all of them. So is the
-    # function, which names its files, because Numba turns to another folder where it cannot write to this one.
-    digest = source_digest(*sorted(files_behind(function.__module__)))
+    """Return the function as a Numba dispatcher whose compiled code is cached on disk."""
+    # Numba does not notice an edit to a called function in another file, so the cache folder is named after a checksum
+    # of every file that the kernel may use. The checksum is also added to the function's name, and so to its cache
+    # files, because Numba falls back to another folder if it cannot write to this one.
+    own_folder = "/".join(function.__module__.split(".")[1:-1])
+    digest = source_digest("kernels", own_folder)
     function.__qualname__ += f"_{digest[:8]}"
-    dispatcher = numba.njit(function, **_ALWAYS, **options, pipeline_class=_UncollectedCompiler)
+    dispatcher = numba.njit(function, **_ALWAYS, **options, pipeline_class=_NoGarbageCollection)
     config: Any = numba.config
-    usual_folder, config.CACHE_DIR = config.CACHE_DIR, str(compiled_kernels() / digest)
+    previous_folder, config.CACHE_DIR = config.CACHE_DIR, str(compiled_kernels() / digest)
     try:
-        with contextlib.suppress(RuntimeError):  # nowhere to write: compile in each process
+        with contextlib.suppress(RuntimeError):  # If no folder is writable, each process compiles for itself.
             dispatcher.enable_caching()
     finally:
-        config.CACHE_DIR = usual_folder
+        config.CACHE_DIR = previous_folder
     return dispatcher
 
 
@@ -58,26 +56,30 @@ class _UnoptimisedLibrary(JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         self._finalized = True
-        self._get_module_for_linking()  # Numba keeps this copy for the callers
+        self._get_module_for_linking()  # Numba keeps this copy, to link it into the callers.
         for function in self._final_module.functions:
             if not function.is_declaration:
                 function.linkage = "available_externally"
 
 
 class _CalleeCompiler(Compiler):
+    """A compiler for a kernel that another kernel calls. It leaves all optimisation to the caller."""
+
     def __init__(self, typing_context: Any, target_context: Any, _: Any, *rest: Any) -> None:
         super().__init__(typing_context, target_context, _UnoptimisedLibrary(target_context.codegen(), "callee"), *rest)
 
 
-# That compiler overrides a private method. A Numba that it has not been tried on compiles in its own, slower way.
-_IS_TRIED = numba.version_info.short <= (0, 68)
-_FOR_CALLERS: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": _CalleeCompiler} if _IS_TRIED else {}
+# `_UnoptimisedLibrary` overrides a private method of Numba, which shortens compilation (see docs/evidence/speed.md). A
+# version of Numba on which that has not been tested compiles in its normal, slower way.
+_IS_TESTED = numba.version_info.short <= (0, 68)
+_FOR_CALLERS: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": _CalleeCompiler} if _IS_TESTED else {}
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    """Python's calls go to a cached kernel, and other kernels' calls to a twin that is optimised only inside them.
+    """Return the function as a kernel that both Python and other kernels can call.
 
-    Left to itself, Numba optimises a function and makes its machine code again at every level of calls above it.
+    Python calls a cached version. Other kernels call a second version, which is optimised only as a part of them.
+    Otherwise Numba would optimise a function, and generate its machine code, again at every level of calls above it.
     """
     for_python = _cached(function, **options)
 
@@ -85,25 +87,26 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
     def call(*arguments: Any) -> Any:
         return for_python(*arguments)
 
-    twin = numba.njit(function, **_ALWAYS, **options, **_FOR_CALLERS)
-    vars(call).update(twin=twin, _numba_type_=numba.typeof(twin))  # the type alone would not keep the twin alive
+    for_kernels = numba.njit(function, **_ALWAYS, **options, **_FOR_CALLERS)
+    # Numba's type holds only a weak reference to the dispatcher, so the dispatcher is stored too.
+    vars(call).update(for_kernels=for_kernels, _numba_type_=numba.typeof(for_kernels))
     return call
 
 
 # Sums may be reordered, which is what lets them vectorise. NaN and infinity keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz"}
 
-# For code that allocates or returns arrays, or draws random numbers.
+# Use this for code that allocates or returns arrays, or draws random numbers.
 allocating_kernel = partial(_compile, fastmath=_REORDER, _nrt=True)
 
-# Without reference counting, which costs more than the arithmetic on rows of a few hundred numbers.
+# This is the default. It turns off reference counting, which costs more than the arithmetic on short arrays.
 kernel = partial(_compile, fastmath=_REORDER, _nrt=False)
 
-# For the steps of a kernel that are too short to pay for a call.
+# Use this for a part of a kernel that is so short that a function call would slow it down.
 inlined = partial(kernel, forceinline=True)
 
-# For scalar formulas whose order of operations matters. They are inlined so that the caller's loop vectorises.
+# Use this for a scalar formula whose order of operations matters. It is inlined, so that the caller's loop vectorises.
 formula = partial(_compile, fastmath={"contract"}, _nrt=False, forceinline=True)
 
-# For a step that is optimised on its own before it is inlined, so that the order of its sum does not follow its caller.
+# Use this for a sum that must round alike in every caller. It is optimised on its own before it is inlined.
 summation = partial(_cached, fastmath=_REORDER, _nrt=False, forceinline=True)

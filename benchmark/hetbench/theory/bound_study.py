@@ -1,4 +1,7 @@
-"""A fitted booster's bounds beside the gap that it shows on held-out rows."""
+"""A fitted booster's generalisation bounds, and the generalisation gap that it shows on held-out rows.
+
+The generalisation gap is the test loss minus the training loss. A bound is vacuous if no gap could exceed it.
+"""
 
 import math
 from bisect import bisect_left
@@ -19,35 +22,43 @@ SIGN_DRAWS = 200
 
 
 class Sample(NamedTuple):
+    """A set of training or test rows."""
+
     X: Doubles
     indicators: NDArray[np.bool_]  # rows × classes or labels
 
 
 @dataclass(frozen=True)
 class BoundStudy:
+    """The bounds and the observed losses of one fitted booster."""
+
     combination: ConvexCombination
-    n: int
-    constants: Mapping[str, float]  # by the paper's symbols; no gap can exceed B
-    observed: Mapping[str, float]
-    bounds_at: Callable[[int], Mapping[str, float]]  # for any n, with the fitted combination held fixed
+    n: int  # the number of training rows
+    # by the paper's symbols; B is the largest possible loss, which no gap can exceed
+    constants: Mapping[str, float]
+    observed: Mapping[str, float]  # the losses on the training and test rows, and their differences
+    bounds_at: Callable[[int], Mapping[str, float]]  # the bounds for any n, with the fitted combination held fixed
 
     @property
     def is_binary(self) -> bool:
         return self.combination.n_outputs == 1
 
     def rows_needed(self, bound: str) -> int:
-        """The least n, from the actual one up, at which a bound is not vacuous."""
+        """Return the smallest n, from the actual one upwards, at which the named bound is not vacuous."""
         sizes = range(self.n, 2**62)
         return self.n + bisect_left(sizes, True, key=lambda n: self.bounds_at(n)[bound] < self.constants["B"])
 
 
 class WidthBracket(NamedTuple):
+    """A lower estimate and an upper bound of the Rademacher width of the learners in k dimensions."""
+
     k: int
     lower: WidthEstimate
     upper: float
 
 
 def study_binary(booster: Any, train: Sample, test: Sample, rho: float, delta: float) -> BoundStudy:
+    """Compare the bounds of Theorem 3 and Corollary 1 with a binary booster's observed errors and ramp losses."""
     combination = ConvexCombination.of(booster)
     on_train, on_test = (
         np.where(indicators[:, 1], 1, -1) * booster.decision_function(X) / combination.scale
@@ -75,8 +86,9 @@ def study_binary(booster: Any, train: Sample, test: Sample, rho: float, delta: f
 
 
 def study_multilabel(booster: Any, train: Sample, test: Sample, delta: float) -> BoundStudy:
+    """Compare the bound of Theorem 5 with a booster's observed pick-all-labels losses."""
     combination = ConvexCombination.of(booster)
-    # q is a promise about every row that could be drawn, so the test rows have a say in it.
+    # q must bound the number of labels of any row that could be drawn, so the test rows count too.
     Q, q = combination.n_outputs, max(int(indicators.sum(axis=1).max()) for _, indicators in (train, test))
     train_loss, test_loss = (
         -float(np.sum(indicators * log_softmax(booster.decision_function(X) / combination.scale, axis=1))) / len(X)
@@ -101,7 +113,10 @@ def study_multilabel(booster: Any, train: Sample, test: Sample, delta: float) ->
 
 
 def bracket_widths(X: Doubles, studies: Iterable[BoundStudy], seed: int) -> list[WidthBracket]:
-    """How loose the width bound can be, at each booster's smallest, median and largest k, on random features of X."""
+    """Return a lower estimate and the upper bound of the width, at each booster's smallest, median and largest k.
+
+    Their difference limits how loose the bound can be. The estimate uses k random features of X.
+    """
     rng = np.random.default_rng(seed)
     order = rng.permutation(X.shape[1])
     sizes = {int(k) for study in studies for k in np.quantile(study.combination.sizes, [0, 0.5, 1], method="lower")}

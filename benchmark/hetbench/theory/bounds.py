@@ -1,4 +1,7 @@
-"""Generalisation bounds: Theorems 3 and 5, Corollary 1 and the single-class bound. Learners lie in [−1, 1]: β = 1."""
+"""The generalisation bounds of Theorems 3 and 5 and Corollary 1, and the classical bound for a single class.
+
+The learners' values lie in [−1, 1], so the paper's constant β is 1.
+"""
 
 from math import e, log, sqrt
 from typing import NamedTuple
@@ -6,7 +9,7 @@ from typing import NamedTuple
 from hetbench.theory.combination import ConvexCombination, learner_width_bound
 from hetbench.theory.widths import check_count, check_delta
 
-THETA = 0.5  # of the pick-all-labels loss (Example 4)
+THETA = 0.5  # the self-bounding exponent θ of the pick-all-labels loss (Example 4)
 
 
 class GapBounds(NamedTuple):
@@ -18,7 +21,7 @@ class GapBounds(NamedTuple):
 
 
 def gap_bounds(combination: ConvexCombination, n: int, *, rho: float, delta: float = 0.05) -> GapBounds:
-    """Bound the gap between a binary booster's true and training losses. From 1 up, a bound is vacuous.
+    """Bound a binary booster's true loss minus its training loss. A bound of 1 or more is vacuous.
 
     Parameters
     ----------
@@ -34,7 +37,7 @@ def gap_bounds(combination: ConvexCombination, n: int, *, rho: float, delta: flo
     Returns
     -------
     bounds : GapBounds
-        A named tuple of five floats. Four bound the true ρ-ramp loss less the training one:
+        A named tuple of five floats. Four bound the true ρ-ramp loss minus the training one:
 
         - `theorem_3`, the theorem's first inequality.
         - `theorem_3_empirical`, its second. The empirical width is not measured: it gets the same upper bound as the
@@ -42,8 +45,8 @@ def gap_bounds(combination: ConvexCombination, n: int, *, rho: float, delta: flo
         - `theorem_3_worst_case`, the first inequality with the largest width in place of the weighted mean.
         - `single_class`, the classical Rademacher bound for the hull of all learners on all features.
 
-        `corollary_1` bounds the true error rate less the share of training margins up to ρ. It is computed as printed.
-        At m = 1, as for HD, that is less than Theorem 3 gives, so the paper's proof does not cover it.
+        `corollary_1` bounds the true error rate minus the share of training margins up to ρ. It is computed as printed.
+        With no projection, m = 1, and it is then smaller than Theorem 3 allows, so the paper's proof does not cover it.
 
     Examples
     --------
@@ -75,12 +78,15 @@ def gap_bounds(combination: ConvexCombination, n: int, *, rho: float, delta: flo
 
 
 def self_bounding_constant(q: int) -> float:
-    """λ of the pick-all-labels loss, for rows with at most q labels."""
+    """Return the self-bounding constant λ of the pick-all-labels loss, for rows with at most q labels."""
     return 2 * sqrt(q)
 
 
 def largest_loss(Q: int, q: int) -> float:
-    """B. Pick-all-labels is unbounded, but on [−1, 1]^Q a label costs most at −1 with all the others at 1."""
+    """Return B, a bound on the pick-all-labels loss for Q scores in [−1, 1] and rows with at most q labels.
+
+    A label's loss is largest when its score is −1 and all the other scores are 1.
+    """
     return q * log(1 + (Q - 1) * e**2)
 
 
@@ -126,5 +132,6 @@ def multilabel_gamma(combination: ConvexCombination, n: int, *, q: int, delta: f
 
 
 def gamma(width: float, m: int, n: int, Q: int, q: int, delta: float) -> float:
+    """Return Theorem 5's Γ for this width, m base classes, n rows, and Q labels of which a row has at most q."""
     complexity = sqrt(Q) * log(e * n * Q) ** 1.5 * (width + sqrt(log(m) / (n * Q))) + 1 / sqrt(n)
     return (self_bounding_constant(q) * complexity) ** (1 / (1 - THETA)) + 4 * largest_loss(Q, q) * log(n / delta) / n

@@ -1,6 +1,7 @@
-"""A fitted booster as the theorems see it: a convex combination of learners with values in [−1, 1].
+"""A fitted booster in the form that the theorems need: a convex combination of learners with values in [−1, 1].
 
-Their class is {a·tanh(w·x + v) + b : |a| + |b| ≤ 1}, whose Rademacher width is bounded here from above and from below.
+The learners form the class {a·tanh(w·x + v) + b : |a| + |b| ≤ 1}. This module bounds the Rademacher width of that class
+from above, and estimates it from below.
 """
 
 from dataclasses import dataclass
@@ -16,13 +17,16 @@ from hetbench.boosting.compiled.wide import RowSpaceSum
 from hetbench.core.arrays import Doubles
 from hetbench.theory.widths import WidthEstimate, check_count, estimate_of, random_signs
 
-_STEEPNESS = 1e6  # tanh is then all but a sign, and the learner is still in the class
+_STEEPNESS = 1e6  # This makes tanh almost the sign function, while the learner stays in the class.
 
 
 def log_dichotomies(most: int, n: int) -> Doubles:
-    """ln N for k = 0…`most`, where half-spaces of R^k label n points in at most N = 2·Σ_{i≤k} C(n − 1, i) ways."""
+    """Return ln N for each k from 0 to `most`, where N bounds the ways in which half-spaces of R^k label n points.
+
+    By Cover's theorem, N = 2·Σ_{i≤k} C(n − 1, i).
+    """
     i = np.arange(1.0, min(most, n - 1) + 1)
-    log_binomials = np.append(0, np.cumsum(np.log((n - i) / i)))  # gammaln would cancel badly at large n
+    log_binomials = np.append(0, np.cumsum(np.log((n - i) / i)))  # `gammaln` would lose precision at large n.
     return np.pad(np.log(2) + np.logaddexp.accumulate(log_binomials), (0, most - len(i)), "edge")
 
 
@@ -59,7 +63,11 @@ def learner_width_bound(k: ArrayLike, n: int) -> Doubles:
 
 
 def learner_width_estimate(X: Doubles, draws: int, rng: np.random.Generator) -> WidthEstimate:
-    """A lower estimate on the rows of X: least squares finds a good learner for each draw of signs, not the best."""
+    """Estimate the learners' Rademacher width on the rows of X from below.
+
+    For each draw of random signs, least squares finds a learner that correlates well with them, though not the best
+    one.
+    """
     spread = X.std(axis=0)
     design = np.column_stack([(X - X.mean(axis=0)) / np.where(spread > 0, spread, 1), np.ones(len(X))])
     signs = random_signs(rng, (len(X), draws))
@@ -68,6 +76,7 @@ def learner_width_estimate(X: Doubles, draws: int, rng: np.random.Generator) -> 
 
 
 def _tanh_learners(booster: Any) -> TanhSum | RowSpaceSum:
+    """Return the booster's fitted ensemble, or raise ValueError if the theory does not cover it."""
     if not isinstance(booster, PaperClassifier):
         raise ValueError(
             f"Expected a HetBoostClassifier or HetBoostClassifierCV, not {type(booster).__name__}: "
@@ -80,7 +89,7 @@ def _tanh_learners(booster: Any) -> TanhSum | RowSpaceSum:
 
 
 def learner_ranges(booster: Any) -> Doubles:
-    """ε(|a| + |b|) for each round; with several outputs, the largest."""
+    """Return each learner's largest possible magnitude, ε(|a| + |b|), taking the maximum over the outputs."""
     ensemble = _tanh_learners(booster)
     return (np.abs(ensemble.a, dtype=float) + np.abs(ensemble.b, dtype=float)).max(axis=0)
 

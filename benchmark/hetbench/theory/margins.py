@@ -1,4 +1,4 @@
-"""Normalised margins of binary ensembles round by round, and what happens to them once training error is zero."""
+"""The normalised margins of binary ensembles in each round, and how they change after the training error is zero."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ def staged_margins(model: Any, X: ArrayLike, y: ArrayLike) -> Iterator[Doubles]:
     Returns
     -------
     margins : iterator of ndarray of shape (n_samples,)
-        One array a round. A margin lies in [−1, 1], and is positive where the model is right.
+        One array for each round. A margin lies in [−1, 1], and is positive where the model is right.
 
     Examples
     --------
@@ -48,7 +48,7 @@ def staged_margins(model: Any, X: ArrayLike, y: ArrayLike) -> Iterator[Doubles]:
     if labels.shape != np.shape(X)[:1] or not np.isin(labels, model.classes_).all():
         raise ValueError(f"y must hold one of the model's classes, {model.classes_.tolist()}, for each row of X.")
     if isinstance(model, AdaBoostClassifier):
-        ranges = model.estimator_weights_[: len(model.estimators_)]  # it stops early at a perfect learner
+        ranges = model.estimator_weights_[: len(model.estimators_)]  # AdaBoost stops early if a learner is perfect.
         scores = _staged_votes(model, np.asarray(X), ranges)
     else:
         ranges, scores = learner_ranges(model), model.staged_decision_function(X)
@@ -57,19 +57,22 @@ def staged_margins(model: Any, X: ArrayLike, y: ArrayLike) -> Iterator[Doubles]:
 
 
 def _staged_votes(model: AdaBoostClassifier, X: Doubles, alphas: Doubles) -> Iterator[Doubles]:
-    """Σ α·h with h = ±1. scikit-learn's own decision function has a scale of its own."""
+    """Yield AdaBoost's Σ α·h after each round, with h = ±1. scikit-learn's decision function is scaled differently."""
     votes = (np.where(learner.predict(X) == model.classes_[1], 1, -1) for learner in model.estimators_)
     return accumulate(alpha * vote for alpha, vote in zip(alphas, votes, strict=True))
 
 
 @dataclass(frozen=True)
 class MarginStudy:
-    """Rounds count from 1. A margin of zero is an error."""
+    """An ensemble's error rates after each round, and its margins.
+
+    Rounds are counted from 1, and a margin of zero counts as an error.
+    """
 
     train_errors: Doubles
     test_errors: Doubles
     first_perfect: int | None  # the first round with no training error
-    margins: Mapping[int, Doubles]  # of the training rows, in that round and the last
+    margins: Mapping[int, Doubles]  # the training rows' margins, in that round and in the last one
 
     @property
     def last(self) -> int:

@@ -1,4 +1,4 @@
-"""How well a random projection keeps norms: Theorem 2, the exact distortion, and Figure 1 with measurements."""
+"""How well a random projection preserves norms: Theorem 2, the exact distortion, and the data for Figure 1."""
 
 import math
 from collections.abc import Sequence
@@ -58,11 +58,11 @@ def norm_bounds(widths: ArrayLike, *, radius: float = 1.0, delta: float = 0.05) 
     if each.min() < 0 or not 0 < radius < math.inf:
         raise ValueError("No width may be negative, and radius must be a finite number above 0.")
 
-    def price(events: int) -> float:
+    def union_bound_term(events: int) -> float:
         return 2 * radius * math.sqrt(math.log(events) - math.log(delta) + 2 * math.pi)
 
     shells = max(math.ceil(each.max() / radius), 1)
-    return NormBounds(each + price(len(each) * shells), float(each.max()) + price(len(each)))
+    return NormBounds(each + union_bound_term(len(each) * shells), float(each.max()) + union_bound_term(len(each)))
 
 
 def worst_distortion(projection: ArrayLike, basis: ArrayLike) -> float:
@@ -93,27 +93,31 @@ def worst_distortion(projection: ArrayLike, basis: ArrayLike) -> float:
 
 
 def distortion_of(restricted: Doubles) -> float:
-    """`restricted` is the projection times an orthonormal basis."""
+    """Return the worst distortion over a subspace's unit ball, given the projection times an orthonormal basis."""
     k, dimension = restricted.shape
     stretches = np.linalg.svd(restricted, compute_uv=False)
-    least = stretches[-1] if dimension <= k else 0.0  # a larger subspace meets the null space
+    least = stretches[-1] if dimension <= k else 0.0  # In a larger subspace, some direction is mapped to zero.
     return float(max(stretches[0] - math.sqrt(k), math.sqrt(k) - least))
 
 
-PAIRS = 25  # each finite set is this many random unit vectors of its subspace, and their negatives
+PAIRS = 25  # Each finite set has this many random unit vectors of its subspace, and their negatives.
 WIDTH_DRAWS = 2000
 
 
 @dataclass(frozen=True)
 class FiniteSet:
+    """The widths of a finite set of points in a subspace."""
+
     gaussian_width: WidthEstimate
     rademacher_width: WidthEstimate
-    width_of_member: float  # element-wise, like the next
-    width_of_half_member: float
+    width_of_member: float  # the element-wise width of one of its points
+    width_of_half_member: float  # the element-wise width of half that point
 
 
 @dataclass(frozen=True)
-class Subspace:
+class SubspaceDistortion:
+    """The Gaussian width of one subspace's unit ball, with its bound and its measured distortions."""
+
     dimension: int
     width: float
     bound: float
@@ -123,18 +127,21 @@ class Subspace:
 
 @dataclass(frozen=True)
 class NormStudy:
+    """The bounds and the measured distortions of projections from `ambient` dimensions to k."""
+
     ambient: int
     k: int
     delta: float
     uniform_bound: float
-    subspaces: Sequence[Subspace]
+    subspaces: Sequence[SubspaceDistortion]
 
-    def quantile(self, subspace: Subspace) -> float:
-        """What a bound that holds with probability 1 − δ has to exceed."""
+    def quantile(self, subspace: SubspaceDistortion) -> float:
+        """Return the 1 − δ quantile of the measured distortions, which a valid bound has to exceed."""
         return float(np.quantile(subspace.distortions, 1 - self.delta))
 
 
 def study_norms(dimensions: Sequence[int], ambient: int, k: int, delta: float, draws: int, seed: int) -> NormStudy:
+    """Measure how `draws` Gaussian projections distort a random subspace of each dimension, and compute the bounds."""
     for_bases, for_projections, for_sets = np.random.default_rng(seed).spawn(3)
     bases = [np.linalg.qr(for_bases.standard_normal((ambient, dimension)))[0] for dimension in dimensions]
     projections = (for_projections.standard_normal((k, ambient)) for _ in range(draws))
@@ -142,7 +149,9 @@ def study_norms(dimensions: Sequence[int], ambient: int, k: int, delta: float, d
     widths = [ball_width(dimension) for dimension in dimensions]
     bounds = norm_bounds(widths, delta=delta)
     columns = dimensions, widths, bounds.elementwise.tolist(), distortions.T, _finite_sets(bases, for_sets)
-    return NormStudy(ambient, k, delta, bounds.uniform, [Subspace(*row) for row in zip(*columns, strict=True)])
+    return NormStudy(
+        ambient, k, delta, bounds.uniform, [SubspaceDistortion(*row) for row in zip(*columns, strict=True)]
+    )
 
 
 def _finite_sets(bases: Sequence[Doubles], rng: np.random.Generator) -> list[FiniteSet]:

@@ -1,4 +1,4 @@
-"""Widths of sets of vectors (Examples 2 and 3, Definition 2), and the theory's checks of arguments, which NaN fails."""
+"""The widths of sets of vectors (Examples 2 and 3, Definition 2), and the argument checks of the theory package."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -32,10 +32,12 @@ def finite_array(values: ArrayLike, name: str, ndim: int) -> Doubles:
 
 
 _BLOCK_CELLS = 2**20
-_INFEASIBLE = 2  # linprog's status
+_INFEASIBLE = 2  # the status that `linprog` returns for an infeasible problem
 
 
 class WidthEstimate(NamedTuple):
+    """A Monte Carlo estimate of a width."""
+
     mean: float
     standard_error: float
 
@@ -54,7 +56,7 @@ def ball_width(dimension: int) -> float:
     Parameters
     ----------
     dimension : int
-        That of the subspace, at least 1.
+        The dimension of the subspace, at least 1.
 
     Returns
     -------
@@ -77,7 +79,7 @@ def gaussian_width(points: ArrayLike, *, draws: int = 2000, random_state: Any = 
     Parameters
     ----------
     points : array-like of shape (n_points, n_dimensions)
-        The set, one point a row.
+        The set, one point in each row.
     draws : int, default=2000
         The number of Monte Carlo draws of g, at least 2.
     random_state : int, Generator, RandomState or None, default=None
@@ -104,7 +106,7 @@ def rademacher_width(points: ArrayLike, *, draws: int = 2000, random_state: Any 
     Parameters
     ----------
     points : array-like of shape (n_points, n_dimensions)
-        The set, one point a row.
+        The set, one point in each row.
     draws : int, default=2000
         The number of Monte Carlo draws of g, at least 2.
     random_state : int, Generator, RandomState or None, default=None
@@ -140,9 +142,9 @@ def elementwise_width(point: ArrayLike, sets: Sequence[ArrayLike], widths: Array
     point : array-like of shape (n_dimensions,)
         The point whose width is wanted.
     sets : sequence of array-like of shape (n_points, n_dimensions)
-        Each set has one point a row.
+        Each set has one point in each row.
     widths : array-like of shape (n_sets,)
-        One width a set, Gaussian or Rademacher.
+        The width of each set, Gaussian or Rademacher.
 
     Returns
     -------
@@ -163,12 +165,12 @@ def elementwise_width(point: ArrayLike, sets: Sequence[ArrayLike], widths: Array
     if any(points.shape[1] != len(target) for points in members):
         raise ValueError(f"The point has {len(target)} coordinates, so each set must have that many columns.")
     union = np.vstack(members)
-    unit = np.abs(union).max() or 1.0  # the solver's tolerances are absolute
+    unit = np.abs(union).max() or 1.0  # The solver's tolerances are absolute, so the points are rescaled.
     solution = linprog(
         np.repeat(costs, [len(points) for points in members]),
         A_eq=np.vstack([union.T / unit, np.ones(len(union))]),
         b_eq=np.append(target / unit, 1),
-        options={"presolve": False},  # on dense rows it takes far longer than the solve
+        options={"presolve": False},  # On dense rows, presolving takes far longer than solving.
     )
     if solution.status == _INFEASIBLE:
         return math.inf

@@ -1,4 +1,4 @@
-"""Sets up a fit: draws each learner's size and subspace, allocates the arrays, and drives the compiled loop."""
+"""The set-up of a fit: it draws each learner's size and subspace, allocates the arrays, and runs the compiled loop."""
 
 from collections.abc import Sequence
 from threading import Event
@@ -12,7 +12,7 @@ from hetbench.boosting.compiled.rounds import boost_rounds, new_projection
 from hetbench.boosting.recipe import Recipe
 from hetbench.core.arrays import Floats
 
-# Compiled code cannot see Ctrl-C, so it hands back after about this many multiply-adds: a fraction of a second.
+# Ctrl-C cannot interrupt compiled code, so it returns after about this many multiply-adds, which is under a second.
 _WORK_PER_CALL = 1e9
 _WORK_PER_EVALUATION = 40
 
@@ -26,7 +26,7 @@ def boost(
     rng: np.random.Generator,
     cancelled: Event | None = None,
 ) -> list[TanhSum]:
-    """One ensemble for each η. X is inputs × samples and `targets` outputs × samples, both padded past n."""
+    """Fit one ensemble for each η. X is inputs × samples and `targets` outputs × samples, both padded beyond n."""
     Q = len(targets)
     ensemble = _draw_ensemble(rng, recipe, X[:, :n], targets[:, :n], len(etas) * Q)
     max_size = len(X) if recipe.projection == "none" else int(ensemble.sizes.max())
@@ -46,13 +46,13 @@ def boost(
 
 
 def _draw_ensemble(rng: np.random.Generator, recipe: Recipe, X: Floats, targets: Floats, n_outputs: int) -> TanhSum:
-    """An ensemble with its sizes and subspaces drawn, and every parameter zero."""
+    """Return an ensemble whose sizes and subspaces are drawn, and whose parameters are all zero."""
     sizes = recipe.draw_sizes(rng)
     if recipe.projection == "subspace":
         widths, starts, features = sizes, sizes.cumsum() - sizes, recipe.draw_subspaces(rng, sizes, X, targets)
     else:
         widths, starts = np.full_like(sizes, len(X)), np.zeros_like(sizes)
-        # These also number the rows of R, of which there may be more than there are coordinates.
+        # These indices also serve for the rows of R, which may outnumber the coordinates.
         features = np.arange(max(len(X), sizes.max() if recipe.projection == "gaussian" else 0), dtype=np.int32)
     offsets = np.concatenate([[0], widths.cumsum()])
     weights = np.zeros((n_outputs, offsets[-1]), np.float32)

@@ -13,26 +13,30 @@ from hetbench.kernels.layout import rows_at_once, zero_rows
 
 
 class TanhSum(NamedTuple):
-    """F(x) = Σ_t a_t·tanh(xᵀw_t + v_t) + b_t, with the shrinkage ε already in a and b.
+    """The sum F(x) = Σ_t a_t·tanh(xᵀw_t + v_t) + b_t, with the shrinkage ε already included in a and b.
 
-    While boosters are fitted in lock step, a, b, v and `weights` hold the outputs of all of them.
+    While several boosters are fitted in lock step, a, b, v and `weights` hold the outputs of all of them.
     """
 
     sizes: Indices  # k_t, the dimension in which learner t was fitted
-    offsets: Indices  # learner t owns positions offsets[t]:offsets[t + 1] of `weights`
-    starts: Indices  # and as many of `features`, from starts[t]; learners that weigh every feature share one list
+    offsets: Indices  # learner t's weights are at the positions offsets[t]:offsets[t + 1]
+    # where learner t's features begin in `features`; learners that use every feature share one list
+    starts: Indices
     features: Indices
     weights: Floats  # outputs × positions, in the space of the standardised input
     a: Floats  # outputs × rounds, like b and v
     b: Floats
     v: Floats
-    compressed: Floats  # outputs × rounds × k: w before Rᵀ takes it to `weights`; kept only for a Gaussian row space
+    # This is w before Rᵀ maps it to `weights`, as outputs × rounds × k. It is stored only for Gaussian projections in
+    # the row space.
+    compressed: Floats
 
     def outputs(self, rows: slice) -> "TanhSum":
+        """Return the ensemble restricted to these outputs, such as those of one booster."""
         return self._replace(**{name: getattr(self, name)[rows] for name in ("weights", "a", "b", "v", "compressed")})
 
     def scores(self, X: Floats, n: int) -> Doubles:
-        """Samples × outputs, for n samples laid out as features × samples."""
+        """Return F as samples × outputs, for n samples that are laid out as features × samples."""
         scores = np.zeros((n, len(self.a)))
         self._add(X, 0, len(self.sizes), scores)
         return scores
@@ -44,7 +48,7 @@ class TanhSum(NamedTuple):
             yield scores.copy()
 
     def importances(self, n_features: int) -> Doubles:
-        """Each learner's |a|, shared among its features in proportion to |w|."""
+        """Return the sum of the learners' |a|, each divided among its features in proportion to |w|."""
         totals = np.zeros(n_features)
         for t, (start, stop) in enumerate(zip(self.offsets[:-1], self.offsets[1:], strict=True)):
             features = self.features[self.starts[t] :][: stop - start]
@@ -52,6 +56,7 @@ class TanhSum(NamedTuple):
         return totals
 
     def _add(self, X: Floats, first: int, last: int, scores: Doubles) -> None:
+        """Add the values of learners `first` to `last` − 1 to `scores`, for one block of samples at a time."""
         n_outputs, width = len(self.a), rows_at_once(len(X))
         block, z = zero_rows(len(X), width), zero_rows(n_outputs, width)
         w = np.empty((n_outputs, np.diff(self.offsets[first : last + 1]).max()), np.float32)
@@ -64,7 +69,7 @@ class TanhSum(NamedTuple):
 
 
 def shared_by_weight(amplitudes: Floats, weights: Floats | Doubles) -> Doubles:
-    """Each |amplitude|, shared out in proportion to the magnitudes in its row of `weights`, and summed by column."""
+    """Divide each |amplitude| in proportion to the magnitudes in its row of `weights`, and return the column sums."""
     magnitudes = np.abs(weights, dtype=float)
     return np.abs(amplitudes) @ (magnitudes / np.maximum(magnitudes.sum(axis=1, keepdims=True), np.finfo(float).tiny))
 
@@ -73,7 +78,7 @@ def shared_by_weight(amplitudes: Floats, weights: Floats | Doubles) -> Doubles:
 def _sum_learners(
     ensemble: TanhSum, X: Floats, first: int, last: int, outputs: Indices, w: Floats, z: Floats, sums: Doubles
 ) -> None:
-    """Adds learners `first` to `last` − 1 to `sums`, which is outputs × samples. w and z are scratch."""
+    """Add learners `first` to `last` − 1 to `sums`, which is outputs × samples. w and z are working arrays."""
     n_outputs, width = z.shape
     for t in range(first, last):
         start = ensemble.starts[t]

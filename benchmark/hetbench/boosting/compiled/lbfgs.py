@@ -1,6 +1,6 @@
 """The two halves of an L-BFGS iteration: the search direction, and a line search for the strong Wolfe conditions.
 
-They are algorithms 7.4, 3.5 and 3.6 of Nocedal and Wright.
+They are algorithms 7.4, 3.5 and 3.6 of Nocedal and Wright's Numerical Optimization.
 """
 
 import math
@@ -17,14 +17,14 @@ MIN_CURVATURE = 1e-10
 
 
 class History(NamedTuple):
-    """For each booster, a ring of its last pairs s = Δθ and y = Δgradient."""
+    """A ring buffer for each booster, with its latest steps s = Δθ and changes of the gradient y."""
 
     s: Doubles
     y: Doubles
     rho: Doubles  # 1 / sᵀy
     scale: Doubles  # sᵀy / yᵀy of the newest pair: the initial inverse Hessian
     n_pairs: Indices
-    alpha: Doubles  # scratch
+    alpha: Doubles  # a working array of the two-loop recursion
 
 
 def new_history(n_boosters: int, n_parameters: int) -> History:
@@ -54,7 +54,7 @@ def forget(history: History, booster: int) -> None:
 
 @inlined
 def remember(history: History, booster: int, step: float, direction: Doubles, before: Doubles, after: Doubles) -> None:
-    """Keeps the pair of a step between two gradients, unless it shows no curvature."""
+    """Store a step and the change of the gradient over it, unless they show no positive curvature."""
     sy = yy = 0.0
     for p in range(len(direction)):
         change = after[p] - before[p]
@@ -71,7 +71,7 @@ def remember(history: History, booster: int, step: float, direction: Doubles, be
 
 @inlined
 def descent_direction(history: History, booster: int, gradient: Doubles, direction: Doubles) -> None:
-    """direction = −H·gradient, by the two-loop recursion."""
+    """Set `direction` to −H·gradient by the two-loop recursion, where H approximates the inverse Hessian."""
     s, y, rho, alpha = history.s[booster], history.y[booster], history.rho[booster], history.alpha
     count = history.n_pairs[booster]
     oldest = max(count - MEMORY, 0)
@@ -96,6 +96,8 @@ MIN_PROGRESS = 1e-9
 
 
 class LinePoint(NamedTuple):
+    """A step length along the search direction, with the objective's value and slope there."""
+
     step: float
     value: float
     slope: float
@@ -103,20 +105,19 @@ class LinePoint(NamedTuple):
 
 @inlined
 def _is_finite(x: float) -> bool:
-    return abs(x) < math.inf  # `math.isfinite` compiles to x − x, which reordering turns into 0
+    return abs(x) < math.inf  # `math.isfinite` compiles to x − x, which reordering would turn into 0.
 
 
 @inlined
 def cubic_minimum(p: LinePoint, q: LinePoint, low: float, high: float) -> float:
-    """Where in [low, high] the cubic through two points is lowest; the middle if it has no minimum."""
+    """Return where in [low, high] the cubic through two points is lowest, or the middle if it has no minimum."""
     d1 = p.slope + q.slope - 3 * (p.value - q.value) / (p.step - q.step)
     d2 = math.copysign(math.sqrt(d1 * d1 - p.slope * q.slope), q.step - p.step)
     step = q.step - (q.step - p.step) * (q.slope + d2 - d1) / (q.slope - p.slope + 2 * d2)
     if not _is_finite(step):
         return (low + high) / 2
-    if (
-        p.step < q.step < low and step < q.step
-    ):  # extrapolating downhill, with the dip behind us: the cubic only falls from here on
+    # If we are extrapolating downhill and the local minimum is behind us, the cubic only falls from here on.
+    if p.step < q.step < low and step < q.step:
         return high
     return min(max(step, low), high)
 
@@ -132,8 +133,11 @@ def wolfe_step(
     step: float,
     gradient: Doubles,
 ) -> LinePoint:
-    """A point that meets the conditions or, failing that, the best one seen. It is the last one evaluated."""
-    best = far = origin  # once `bracketed`, an acceptable step lies between these two
+    """Return a point that meets the strong Wolfe conditions or, failing that, the best point seen.
+
+    The returned point is always the last one evaluated, so `samples` and `gradient` describe it.
+    """
+    best = far = origin  # Once `bracketed` is true, an acceptable step lies between these two.
     bracketed = False
     for _ in range(MAX_TRIALS):
         value, slope = evaluate(samples, booster, penalty, theta, direction, step, gradient)

@@ -1,4 +1,4 @@
-"""Step 3 of Algorithm 1: a few L-BFGS iterations on h(x) = a·tanh(xᵀw + v) + b, for boosters in lock step."""
+"""The fit of one learner, h(x) = a·tanh(xᵀw + v) + b, by a few L-BFGS iterations, for boosters in lock step."""
 
 import math
 from typing import NamedTuple
@@ -29,10 +29,11 @@ GRADIENT_TOLERANCE = 1e-5
 
 
 class NormRatios(NamedTuple):
-    """‖g‖₁/‖g‖₂ and ‖g‖∞/‖g‖₂ on the features, for a typical gradient g by w.
+    """The ratios ‖g‖₁/‖g‖₂ and ‖g‖∞/‖g‖₂ in feature space, for a typical gradient g with respect to w.
 
-    The first step and the stopping rule are the only parts of L-BFGS that a rotation changes. When w is fitted in
-    rotated coordinates, these ratios stand in for rotating each gradient back, which would cost more than the round.
+    A rotation changes only two parts of L-BFGS: the first step length and the stopping rule. When w is fitted in
+    rotated coordinates, these ratios estimate the norms that those need. Rotating each gradient back would cost more
+    than the rest of the round.
     """
 
     l1: float
@@ -43,7 +44,7 @@ UNROTATED = NormRatios(0.0, 0.0)
 
 
 class Optimiser(NamedTuple):
-    """One row a booster, as wide as the largest learner. Allocated once for all rounds."""
+    """The state of L-BFGS, with one row for each booster. It is allocated once, for the largest learner."""
 
     theta: Doubles
     direction: Doubles
@@ -51,10 +52,10 @@ class Optimiser(NamedTuple):
     last_gradient: Doubles
     value: Doubles
     step: Doubles
-    running: NDArray[np.bool_]
+    running: NDArray[np.bool_]  # whether the booster is still iterating in this round
     history: History
-    outputs: Indices  # scratch: the rows of `SampleState` whose boosters are running
-    weights: Floats  # scratch: the w part of a direction or a gradient, one row an output
+    outputs: Indices  # a working array: the rows of `SampleState` whose boosters are running
+    weights: Floats  # a working array: the w part of a direction or a gradient, with one row for each output
     norm_ratios: NormRatios
 
 
@@ -69,6 +70,7 @@ def new_optimiser(n_boosters: int, Q: int, max_size: int, ratios: NormRatios = U
 
 @inlined
 def _list_running_outputs(optimiser: Optimiser, Q: int) -> int:
+    """List the running boosters' outputs at the start of `optimiser.outputs`, and return their number."""
     count = 0
     for booster in range(len(optimiser.running)):
         if optimiser.running[booster]:
@@ -80,7 +82,7 @@ def _list_running_outputs(optimiser: Optimiser, Q: int) -> int:
 
 @inlined
 def _apply(parameters: Doubles, X: Floats, features: Indices, outputs: Indices, Q: int, w: Floats, z: Floats) -> None:
-    """z = Xw + v, for the v and w among `parameters`."""
+    """Set z to Xw + v, with v and w taken from `parameters`."""
     k = len(features)
     for row in outputs:
         own, q = parameters[row // Q], row % Q
@@ -96,6 +98,7 @@ def _apply(parameters: Doubles, X: Floats, features: Indices, outputs: Indices, 
 def _complete_gradients(
     samples: SampleState, optimiser: Optimiser, X: Floats, features: Indices, outputs: Indices
 ) -> None:
+    """Fill in the gradient with respect to w, which `evaluate` leaves out."""
     Q, k, share = len(samples.targets), len(features), 1.0 / samples.n
     inner_products(samples.z_gradient, outputs, X, features, optimiser.weights)
     for row in outputs:
@@ -106,7 +109,7 @@ def _complete_gradients(
 
 @inlined
 def gradient_norms(gradient: Doubles, Q: int, ratios: NormRatios) -> tuple[float, bool]:
-    """‖g‖₁, and whether ‖g‖∞ is above the tolerance."""
+    """Return the gradient's L1 norm, and whether its largest component is above the tolerance."""
     exact = W * Q if ratios.l1 else len(gradient)
     l1_norm, steep = 0.0, 0
     for p in range(exact):
@@ -123,7 +126,7 @@ def gradient_norms(gradient: Doubles, Q: int, ratios: NormRatios) -> tuple[float
 
 @inlined
 def _choose_direction(optimiser: Optimiser, booster: int, Q: int, size: int, is_first: bool) -> bool:
-    """Sets the direction and the first trial step. False when the gradient has vanished."""
+    """Set the search direction and the first trial step. Return False if the gradient has vanished."""
     gradient, last_gradient = optimiser.gradient[booster, :size], optimiser.last_gradient[booster, :size]
     direction = optimiser.direction[booster, :size]
     if is_first:
@@ -140,7 +143,7 @@ def _choose_direction(optimiser: Optimiser, booster: int, Q: int, size: int, is_
 
 @inlined
 def _take_step(samples: SampleState, optimiser: Optimiser, booster: int, size: int, penalty: float) -> bool:
-    """Moves θ and z along the direction. False when that made no progress."""
+    """Move θ and z along the search direction. Return False if that made no progress."""
     theta, direction = optimiser.theta[booster, :size], optimiser.direction[booster, :size]
     gradient = optimiser.gradient[booster, :size]
     origin = LinePoint(0.0, optimiser.value[booster], dot(gradient, direction))
@@ -162,7 +165,7 @@ def _take_step(samples: SampleState, optimiser: Optimiser, booster: int, size: i
 def fit_learners(
     samples: SampleState, optimiser: Optimiser, X: Floats, features: Indices, penalties: Doubles, max_iter: int
 ) -> None:
-    """Improves `optimiser.theta` in place, and leaves its z in `samples`."""
+    """Improve each booster's parameters `optimiser.theta` in place, and leave the resulting z in `samples`."""
     Q, running = len(samples.targets), optimiser.running
     size = Q * (W + len(features))
     for booster in range(len(running)):
@@ -171,7 +174,7 @@ def fit_learners(
     _apply(optimiser.theta, X, features, outputs, Q, optimiser.weights, samples.z)
     for row in outputs:
         for i in range(samples.z.shape[1]):
-            samples.z_direction[row, i] = 0  # what the last round left may not be finite
+            samples.z_direction[row, i] = 0  # Values left by the previous round may not be finite.
     for booster in range(len(running)):
         theta, gradient = optimiser.theta[booster, :size], optimiser.gradient[booster, :size]
         optimiser.value[booster], _ = evaluate(samples, booster, penalties[booster], theta, theta, 0.0, gradient)

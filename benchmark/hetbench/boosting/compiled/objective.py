@@ -1,8 +1,8 @@
-"""What a round minimises: the mean of L(F + a·tanh(z) + b) plus the penalty on a and b, where z = Xw + v.
+"""The objective of a round: the mean of L(F + a·tanh(z) + b) plus the penalty on a and b, where z = Xw + v.
 
-Several boosters on the same samples (one for each η, say) run in lock step, so that they share each reading of X.
-Booster m of Q outputs owns rows mQ to mQ + Q − 1 of the arrays here, and row m of the optimiser's. Its parameters lie
-flat: all a, all b, all v, then each output's w.
+Several boosters on the same samples, such as one for each η, run in lock step and share each pass over X. With Q
+outputs, booster m has rows mQ to mQ + Q − 1 of the arrays here, and row m of the optimiser's arrays. Its parameters
+form one vector: all a, all b, all v, and then each output's w.
 """
 
 from typing import NamedTuple
@@ -18,16 +18,16 @@ A, B, V, W = range(4)  # where each kind of parameter starts, in multiples of Q
 
 
 class SampleState(NamedTuple):
-    """Everything that has a value for each sample."""
+    """The arrays of a fit that have a value for each sample."""
 
-    loss: int
-    n: int
+    loss: int  # a value of `LOSSES`
+    n: int  # the number of samples, without padding
     targets: Floats  # Q rows, which all the boosters share
     scores: Floats  # F
-    z: Floats  # kept, so that a trial of the line search costs O(n) and not O(nk)
+    z: Floats  # This is stored so that a trial of the line search costs O(n), and not O(nk).
     z_direction: Floats  # how z moves along the search direction
     z_gradient: Floats  # n · ∂objective/∂z at the last trial
-    tile: Floats  # scratch: Q rows of F, Q of tanh z, and three for the loss
+    tile: Floats  # a working array: Q rows of F, Q rows of tanh z, and three rows for the loss
 
 
 def new_sample_state(loss: int, n: int, targets: Floats, n_boosters: int) -> SampleState:
@@ -39,6 +39,7 @@ def new_sample_state(loss: int, n: int, targets: Floats, n_boosters: int) -> Sam
 
 @inlined
 def _forward(F: Floats, z: Floats, dz: Floats, step: f32, a: f32, b: f32, hidden: Floats, trial: Floats) -> None:
+    """Fill `hidden` with tanh(z + step·dz), and `trial` with F plus the learner's value there."""
     for i in range(len(F)):
         hidden[i] = h = tanh(z[i] + step * dz[i])
         trial[i] = F[i] + a * h + b
@@ -46,7 +47,7 @@ def _forward(F: Floats, z: Floats, dz: Floats, step: f32, a: f32, b: f32, hidden
 
 @inlined
 def _backward(residual: Floats, hidden: Floats, dz: Floats, a: f32, by_z: Floats) -> tuple[f32, f32, f32, f32]:
-    """The chain rule from ∂L/∂F: fills in ∂L/∂z, and sums the derivatives by a, b and v, and along dz."""
+    """Apply the chain rule to ∂L/∂F: fill in ∂L/∂z, and return the derivatives by a, b and v, and along dz."""
     by_a = by_b = by_v = along_dz = ZERO
     for i in range(len(by_z)):
         r, h = residual[i], hidden[i]
@@ -68,10 +69,10 @@ def evaluate(
     step: float,
     gradient: Doubles,
 ) -> tuple[float, float]:
-    """The objective at θ + step·direction, and its slope along that direction.
+    """Return the objective at θ + step·direction, and its slope along that direction.
 
-    Fills in the gradient by a, b and v. That by w is the product of `z_gradient` with X, which is left to the caller
-    since only an accepted step needs it.
+    This also fills in the gradient with respect to a, b and v. The gradient with respect to w is the product of
+    `z_gradient` and X. It is left to the caller, since only an accepted step needs it.
     """
     Q, share = len(samples.targets), 1.0 / samples.n
     trial, hidden, scratch = samples.tile[:Q], samples.tile[Q : 2 * Q], samples.tile[2 * Q :]
@@ -120,7 +121,7 @@ LOSSES = {"exponential": EXPONENTIAL, "logistic": LOGISTIC, "pick_all_labels": P
 
 @inlined
 def exponential(F: Floats, y: Floats) -> float:
-    """exp(−yF), for y = ±1."""
+    """Return the sum of exp(−yF) for y = ±1, and overwrite F with the gradient."""
     total = ZERO
     for i in range(len(y)):
         loss = exp(-y[i] * F[i])
@@ -131,7 +132,10 @@ def exponential(F: Floats, y: Floats) -> float:
 
 @inlined
 def logistic(F: Floats, y: Floats) -> float:
-    """ln(1 + exp(−yF)), for y = ±1, written so that the exponent is never positive."""
+    """Return the sum of ln(1 + exp(−yF)) for y = ±1, and overwrite F with the gradient.
+
+    The exponent is kept at or below zero, to avoid overflow.
+    """
     total = ZERO
     for i in range(len(y)):
         margin = y[i] * F[i]
@@ -143,7 +147,7 @@ def logistic(F: Floats, y: Floats) -> float:
 
 @inlined
 def squared(F: Floats, y: Floats) -> float:
-    """(F − y)²."""
+    """Return the sum of (F − y)², and overwrite F with the gradient."""
     total = ZERO
     for i in range(len(y)):
         error = F[i] - y[i]
@@ -154,7 +158,10 @@ def squared(F: Floats, y: Floats) -> float:
 
 @kernel
 def pick_all_labels(F: Floats, Y: Floats, start: int, stop: int, scratch: Floats) -> float:
-    """Σ_l y_l · (logsumexp(F) − F_l), for 0/1 labels Y[:, start:stop]. `scratch` has three rows."""
+    """Return the sum of y·(logsumexp(F) − F) over labels and samples, and overwrite F with the gradient.
+
+    The 0/1 labels y are Y[:, start:stop]. `scratch` is a working array with three rows.
+    """
     size = stop - start
     top, partition, n_labels = scratch[0], scratch[1], scratch[2]
     for i in range(size):

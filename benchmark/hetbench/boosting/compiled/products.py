@@ -1,8 +1,8 @@
-"""The two matrix products of a round, Z = WX and G = DXᵀ, for a handful of outputs.
+"""The two matrix products of a round, Z = WX and G = DXᵀ, for a small number of outputs.
 
-BLAS spends as long repacking X as multiplying when the other operand is this thin. These loops read X in place and
-keep a block of 3 outputs × 4 features in registers, which makes them compute-bound. Both take their rows by index,
-so a subspace is never copied and an output that has converged costs nothing.
+When one operand has so few rows, BLAS spends as long repacking X as multiplying. These loops read X in place, and keep
+a block of 3 outputs × 4 features in registers, so that memory access does not limit them. Both select their rows by
+index, so a subspace is never copied and an output that has converged costs nothing.
 """
 
 from numpy import float32 as f32
@@ -14,13 +14,13 @@ from hetbench.kernels.jit import inlined, kernel
 FourRows = tuple[Floats, Floats, Floats, Floats]
 FourNumbers = tuple[f32, f32, f32, f32]
 
-_SPAN = 2048  # samples a pass
-_GROUP = 6  # outputs that share one reading of X
+_SPAN = 2048  # the number of samples in one pass
+_GROUP = 6  # the number of outputs that share one reading of X
 
 
 @inlined
 def _four_rows(X: Floats, features: Indices, j: int, start: int, stop: int) -> FourRows:
-    """Features j to j + 3. Past the end the last one repeats, and callers give it no weight."""
+    """Return the rows of features j to j + 3. Beyond the end, the last one repeats, and callers ignore it."""
     last = len(features) - 1
     return (
         X[features[j], start:stop],
@@ -43,7 +43,7 @@ def _add_four(g: Floats, j: int, k: int, sums: FourNumbers) -> None:
 
 @kernel
 def add_combinations(W: Floats, outputs: Indices, X: Floats, features: Indices, Z: Floats) -> None:
-    """Z[o] += Σ_j W[o, j] · X[features[j]] for each o of `outputs`."""
+    """Add Σ_j W[o, j] · X[features[j]] to Z[o], for each o in `outputs`."""
     k = len(features)
     for start in range(0, X.shape[1], _SPAN):
         stop = start + _SPAN
@@ -80,7 +80,7 @@ def add_combinations(W: Floats, outputs: Indices, X: Floats, features: Indices, 
 
 @kernel
 def inner_products(D: Floats, outputs: Indices, X: Floats, features: Indices, G: Floats) -> None:
-    """G[o, j] = ⟨D[o], X[features[j]]⟩ for each o of `outputs`."""
+    """Set G[o, j] to the inner product of D[o] and X[features[j]], for each o in `outputs`."""
     k = len(features)
     for o in range(len(outputs)):
         for j in range(k):
@@ -90,7 +90,7 @@ def inner_products(D: Floats, outputs: Indices, X: Floats, features: Indices, G:
         for first in range(0, len(outputs), _GROUP):
             group = outputs[first : first + _GROUP]
             in_threes = len(group) - len(group) % 3
-            # Backwards: the two products alternate, so each starts on the rows that the other left in the cache.
+            # The two products alternate, so running backwards starts on the rows that the other one left in the cache.
             for j in range((k - 1) // 4 * 4, -1, -4):
                 x0, x1, x2, x3 = _four_rows(X, features, j, start, stop)
                 for o in range(0, in_threes, 3):
@@ -98,7 +98,7 @@ def inner_products(D: Floats, outputs: Indices, X: Floats, features: Indices, G:
                     dp, dq, dr = D[p, start:stop], D[q, start:stop], D[r, start:stop]
                     p0 = p1 = p2 = p3 = q0 = q1 = q2 = q3 = r0 = r1 = r2 = r3 = ZERO
                     for i in range(len(x0)):
-                        # One feature at a time: 12 sums, 3 outputs and 1 feature just fit 16 registers.
+                        # With one feature at a time, 12 sums, 3 outputs and 1 feature just fit 16 registers.
                         a, b, c = dp[i], dq[i], dr[i]
                         p0, q0, r0 = p0 + a * x0[i], q0 + b * x0[i], r0 + c * x0[i]
                         p1, q1, r1 = p1 + a * x1[i], q1 + b * x1[i], r1 + c * x1[i]

@@ -1,4 +1,4 @@
-"""Algorithm 1's loop: compress, fit a learner from a random start, add it."""
+"""The loop of Algorithm 1: compress the features, fit a learner from a random start, and add it to the ensemble."""
 
 import math
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from hetbench.kernels.layout import zero_rows
 
 
 class Projection(NamedTuple):
-    """Room for a Gaussian matrix R and for RX. Both have no rows when the learners see X itself."""
+    """The arrays for a Gaussian matrix R and for RX. Both have no rows if the learners use X itself."""
 
     matrix: Floats
     image: Floats
@@ -24,14 +24,14 @@ class Projection(NamedTuple):
 
 
 def new_projection(max_size: int, X: Floats, n_features: int) -> Projection:
-    """The variance is 1/`n_features`, even if X holds only coordinates in the row space."""
+    """Allocate a projection whose entries have the variance 1/`n_features`, even if X is in the row space."""
     matrix, image = np.zeros((max_size, len(X)), np.float32), zero_rows(max_size, X.shape[1])
     return Projection(matrix, image, 1 / math.sqrt(n_features))
 
 
 @allocating_kernel
 def project(rng: np.random.Generator, X: Floats, k: int, every_row: Indices, projection: Projection) -> None:
-    """Draws k rows of R, and applies them."""
+    """Draw k rows of the Gaussian matrix R, and compute RX."""
     for row in range(k):
         for j in range(len(X)):
             projection.matrix[row, j] = projection.scale * rng.standard_normal()
@@ -44,7 +44,7 @@ def project(rng: np.random.Generator, X: Floats, k: int, every_row: Indices, pro
 def _add_learners(
     samples: SampleState, theta: Doubles, k: int, R: Floats, shrinkage: float, t: int, ensemble: TanhSum
 ) -> None:
-    """F += ε·h for every booster, keeping h with its weights in input space."""
+    """Add ε·h to the scores of every booster, and store h with its weights mapped back to the input space."""
     Q = len(samples.targets)
     for row in range(len(samples.scores)):
         own, q = theta[row // Q], row % Q
@@ -78,7 +78,7 @@ def boost_rounds(
     last: int,
     ensemble: TanhSum,
 ) -> None:
-    """Fills in rounds `first` to `last` − 1 of `ensemble`. `penalties` is rounds × boosters, which share all draws."""
+    """Fit rounds `first` to `last` − 1 of `ensemble`. `penalties` is rounds × boosters, which share all draws."""
     for t in range(first, last):
         inputs, first_feature, k = X, ensemble.starts[t], ensemble.offsets[t + 1] - ensemble.offsets[t]
         if len(projection.matrix):

@@ -1,8 +1,8 @@
-"""The Gaussian and HD boosters on wide data, fitted on the coordinates of the rows in their own span.
+"""The boosters with Gaussian or no projection on wide data, fitted in the space that the training rows span.
 
-A weight vector has a part inside that span and a part outside it. The outside part does not touch the training rows,
-and training does not touch it: it stays the Gaussian noise that R, or the first w, drew. It does touch new rows, so it
-is drawn when they are scored, from a seed.
+A weight vector has a part inside that space and a part outside it. The outside part has no effect on the training rows,
+so training never changes it: it remains the Gaussian noise that came from R or from the initial w. It does affect new
+rows, so it is generated from a stored seed when they are scored.
 """
 
 from collections.abc import Iterator
@@ -16,11 +16,12 @@ from hetbench.core.arrays import Doubles, Floats, Indices
 from hetbench.kernels.layout import blocks
 from hetbench.kernels.row_space import RowSpace
 
-_CELLS_AT_ONCE = 2**22  # of noise: enough rounds for a fast matrix product, in 32 MB
+# This many random numbers (32 MB) are drawn at once, which is enough for a fast matrix product.
+_CELLS_AT_ONCE = 2**22
 
 
 def norm_ratios(X: Floats) -> NormRatios:
-    """The mean ratios of the samples, which are the columns of X. A gradient by w is a combination of them."""
+    """Return the mean norm ratios of the columns of X. A gradient with respect to w is a combination of those."""
     total, largest, squares = np.zeros((3, X.shape[1]))
     for features in blocks(*X.shape):
         magnitudes = np.abs(X[features], dtype=float)
@@ -32,12 +33,13 @@ def norm_ratios(X: Floats) -> NormRatios:
 
 
 class RowSpaceSum(NamedTuple):
-    """A `TanhSum` on the features, held without its rounds × outputs × features weights.
+    """The equivalent of a `TanhSum` on the features, without storing its rounds × outputs × features weights.
 
-    Round t's weights are those of `inside`, plus the part outside `space` of spreads[t]·G, where G is standard normal.
+    Round t's weights are those of `inside`, plus the part of spreads[t]·G that is outside `space`. G is a standard
+    normal matrix that is generated from `seed`.
     """
 
-    inside: TanhSum  # on coordinates
+    inside: TanhSum  # the ensemble that was fitted on coordinates in the row space
     space: RowSpace
     spreads: Floats  # rounds × outputs × rows of G
     seed: int
@@ -55,7 +57,7 @@ class RowSpaceSum(NamedTuple):
 
     @classmethod
     def within(cls, inside: TanhSum, space: RowSpace) -> "RowSpaceSum":
-        """With no outside part: the same function on rows of the space, and much quicker."""
+        """Return the ensemble without its outside part. It gives the same scores to rows in the space, much faster."""
         return cls(inside, space, np.zeros((*inside.a.T.shape, 0), np.float32), 0)
 
     @property
@@ -71,7 +73,7 @@ class RowSpaceSum(NamedTuple):
         return self.inside.b
 
     def scores(self, X: Floats, n: int) -> Doubles:
-        """Samples × outputs, for n samples laid out as features × samples."""
+        """Return F as samples × outputs, for n samples that are laid out as features × samples."""
         scores = np.zeros((n, len(self.a)))
         for values in self._learner_values(X[:, :n]):
             scores += values.sum(axis=0)
@@ -85,21 +87,21 @@ class RowSpaceSum(NamedTuple):
                 yield scores.copy()
 
     def importances(self, n_features: int) -> Doubles:
-        """Each learner's |a|, shared among its features in proportion to |w|."""
+        """Return the sum of the learners' |a|, each divided among its features in proportion to |w|."""
         totals = np.zeros(n_features)
         for rounds, weights in self.weights():
             totals += shared_by_weight(self.a[:, rounds].T.ravel(), weights.reshape(-1, n_features))
         return totals
 
     def weights(self) -> Iterator[tuple[slice, Doubles]]:
-        """Some rounds at a time, with their rounds × outputs × features weights."""
+        """Yield blocks of rounds, each with its full weights as rounds × outputs × features."""
         for rounds, inside, normals in self._parts(0):
             noise = (self.spreads[rounds] @ normals).reshape(-1, normals.shape[2]).T
             correction = inside.reshape(noise.shape[1], -1).T - self.space.coordinates_of(noise)
             yield rounds, (noise + self.space.features_of(correction)).T.reshape(*inside.shape[:2], -1)
 
     def _parts(self, n_samples: int) -> Iterator[tuple[slice, Floats, Doubles]]:
-        """Some rounds at a time, with their weights on the coordinates and their G. Every call draws the same G."""
+        """Yield blocks of rounds, each with its weights on the coordinates and its G. Every call draws the same G."""
         (n_rounds, n_outputs, depth), d = self.spreads.shape, len(self.space.samples)
         inside = self.inside.weights.reshape(n_outputs, n_rounds, -1).transpose(1, 0, 2)
         rng, step = np.random.default_rng(self.seed), max(_CELLS_AT_ONCE // (n_outputs * max(d, n_samples)), 1)
@@ -108,7 +110,7 @@ class RowSpaceSum(NamedTuple):
             yield rounds, inside[rounds], rng.standard_normal((len(inside[rounds]), depth, d))
 
     def _learner_values(self, X: Floats) -> Iterator[Doubles]:
-        """Rounds × samples × outputs, some rounds at a time."""
+        """Yield the learners' values as rounds × samples × outputs, for one block of rounds at a time."""
         d, n = X.shape
         coordinates = self.space.coordinates_of(X)
         outside = self.space.features_of(-coordinates)

@@ -1,4 +1,7 @@
-"""What a learner sees: one view of the features, or a weighted subspace of it."""
+"""The four views of the features that learners choose from. A view is one transformation of all the features.
+
+They are the standardised features, their ranks, a partly whitened ("damped") version, and each row's profile.
+"""
 
 from typing import Any, NamedTuple
 
@@ -11,17 +14,20 @@ from hetbench.kernels.layout import Scaling, blocks
 
 STANDARD, RANKED, DAMPED, PROFILE = range(4)
 
-Views = tuple[Floats, ...]  # in that order, each features × samples and centred on the training rows
+Views = tuple[Floats, ...]  # in that order; each is features × samples, and centred on the training rows
 
 _KNOTS = 64
 _AXES = 32
 _POWER_STEPS = 3
-_DAMPED_ABOVE = 5  # times the mean variance of an axis
+_DAMPED_ABOVE = 5  # An axis with this multiple of the mean variance has its variance about halved.
 
 
 @kernel
 def count_ranks(ordered: Doubles, positions: Indices, ranks: Doubles) -> None:
-    """For the value at each position of each sorted row: how many are below it, plus how many are not above it."""
+    """Fill `ranks` with twice the mid-rank of the value at each position of each sorted row.
+
+    That is the number of values below it, plus the number that are not above it.
+    """
     for j in range(len(ordered)):
         below = not_above = 0
         for knot in range(len(positions)):
@@ -35,12 +41,12 @@ def count_ranks(ordered: Doubles, positions: Indices, ranks: Doubles) -> None:
 
 @kernel
 def interpolate(X: Doubles, knots: Doubles, levels: Doubles, result: Doubles) -> None:
-    """`np.interp` of each row of X, between that row's knots. Calling it once a feature is slow on wide data."""
+    """Apply `np.interp` to each row of X, with that row's knots. A NumPy call for each would be slow on wide data."""
     last = knots.shape[1] - 1
     for j in range(len(X)):
         for i in range(X.shape[1]):
             x, left, span = X[j, i], 0, last + 1
-            while span > 1:  # finds the last knot that is not above x
+            while span > 1:  # This binary search finds the last knot that is not above x.
                 half = span // 2
                 left += half * (knots[j, left + half] <= x)
                 span -= half
@@ -51,13 +57,14 @@ def interpolate(X: Doubles, knots: Doubles, levels: Doubles, result: Doubles) ->
 
 
 class MidRanks(NamedTuple):
-    """Each feature's mid-rank, interpolated between order statistics and standardised.
+    """A transformation of each feature to its standardised mid-rank, interpolated between training quantiles.
 
-    It reads the raw values: after standardisation, one wild value would leave the others equal in float32.
+    It reads the raw values, because standardising a feature with one extreme value would make its other values equal in
+    float32.
     """
 
-    knots: Doubles  # features × knots, like `levels`
-    levels: Doubles
+    knots: Doubles  # features × knots: quantiles of the training rows
+    levels: Doubles  # the standardised rank at each knot
 
     @classmethod
     def of(cls, X: NDArray[Any]) -> "MidRanks":
@@ -83,11 +90,14 @@ class MidRanks(NamedTuple):
 
 
 class Damping(NamedTuple):
-    """Partial whitening. Correlated features otherwise count many times over in a distance, and drown the others."""
+    """A partial whitening, which shrinks the leading principal axes.
+
+    Without it, a set of correlated features counts many times in a distance, and outweighs the others.
+    """
 
     axes: Floats  # leading principal axes × features
-    removed: Floats  # the share of each that is taken away
-    scale: float
+    removed: Floats  # the share of each axis's component that is subtracted
+    scale: float  # the factor that restores a mean variance of 1
 
     @classmethod
     def of(cls, X: Floats, rng: np.random.Generator) -> "Damping":
@@ -96,12 +106,12 @@ class Damping(NamedTuple):
         if total == 0:
             return cls(axes, np.zeros(len(axes), np.float32), 1.0)
         kept = 1 / (1 + variances / (_DAMPED_ABOVE * total / min(X.shape)))
-        kept /= kept.max()  # so that the last axis found is level with those that were not
+        kept /= kept.max()  # The weakest computed axis stays unchanged, like all the axes that were not computed.
         remaining = total - variances @ (1 - kept)
         return cls(axes, (1 - np.sqrt(kept)).astype(np.float32), float(np.sqrt(len(X) / remaining)))
 
     def apply(self, X: Floats) -> Floats:
-        """In float64, so that a row's values do not depend on which others come with it."""
+        """Return the damped features. They are computed in float64, so that they do not depend on the batch."""
         axes, damped = self.axes.astype(float), np.empty_like(X)
         for rows in blocks(X.shape[1], len(X)):
             damped[:, rows] = self.scale * (X[:, rows] - (axes.T * self.removed) @ (axes @ X[:, rows]))
@@ -109,7 +119,7 @@ class Damping(NamedTuple):
 
 
 def _principal_axes(X: Floats, rng: np.random.Generator) -> tuple[Doubles, Floats]:
-    """By subspace iteration, whose cost is linear in both sides of X."""
+    """Return the leading principal variances and axes, by subspace iteration, whose cost is linear in X's size."""
     basis = rng.standard_normal((len(X), min(_AXES, *X.shape)), np.float32)
     for _ in range(_POWER_STEPS):
         basis = np.linalg.qr(X @ (X.T @ basis))[0]
@@ -119,46 +129,54 @@ def _principal_axes(X: Floats, rng: np.random.Generator) -> tuple[Doubles, Float
 
 
 def profiles(X: NDArray[Any]) -> Floats:
-    """Each row's shape, whatever its level and its size: for spectra, counts, and arrays of unequal brightness."""
+    """Return each row's shape: the signed square roots of its values, centred and scaled to unit length.
+
+    This ignores a row's overall intensity, which suits spectra, counts and microarrays.
+    """
     result = np.empty(X.shape, np.float32)
     for rows in blocks(*X.shape):
         block = X[rows] / np.abs(X[rows]).max(axis=1, keepdims=True).clip(np.finfo(float).tiny, dtype=float)
-        block = np.sign(block) * np.sqrt(np.abs(block))  # or a few peaks would be all that is seen
+        block = np.sign(block) * np.sqrt(np.abs(block))  # The root keeps a few peaks from dominating.
         block -= block.mean(axis=1, keepdims=True)
         result[rows] = block / np.linalg.norm(block, axis=1, keepdims=True).clip(1e-12)
     return result
 
 
-class Viewer(NamedTuple):
+class ViewMaker(NamedTuple):
+    """The transformations, fitted on the training rows, that produce the four views."""
+
     scaling: Scaling
     ranking: MidRanks
     damping: Damping
     profile_scaling: Scaling
-    sizes: Floats  # features × 1: their standard deviations
+    spreads: Floats  # features × 1: the standard deviation that each feature is scaled to
 
     @classmethod
-    def of(cls, X: NDArray[Any], sizes: Doubles, rng: np.random.Generator) -> "Viewer":
-        scaling, column = Scaling.of(X), sizes.astype(np.float32)[:, None]
+    def of(cls, X: NDArray[Any], spreads: Doubles, rng: np.random.Generator) -> "ViewMaker":
+        scaling, column = Scaling.of(X), spreads.astype(np.float32)[:, None]
         damping = Damping.of(_standardise(scaling, X, column), rng)
         return cls(scaling, MidRanks.of(X), damping, Scaling.of(profiles(X)), column)
 
     def apply(self, X: NDArray[Any]) -> Views:
-        """Samples × features in."""
-        standard = _standardise(self.scaling, X, self.sizes)
-        shapes = _standardise(self.profile_scaling, profiles(X), self.sizes)
-        return standard, self.ranking.apply(X) * self.sizes, self.damping.apply(standard), shapes
+        """Return the four views of a samples × features matrix."""
+        standard = _standardise(self.scaling, X, self.spreads)
+        shapes = _standardise(self.profile_scaling, profiles(X), self.spreads)
+        return standard, self.ranking.apply(X) * self.spreads, self.damping.apply(standard), shapes
 
 
-def _standardise(scaling: Scaling, X: NDArray[Any], sizes: Floats) -> Floats:
-    return np.multiply(scaling.apply(X)[:, : len(X)], sizes, order="C")
+def _standardise(scaling: Scaling, X: NDArray[Any], spreads: Floats) -> Floats:
+    return np.multiply(scaling.apply(X)[:, : len(X)], spreads, order="C")
 
 
-class Subspace(NamedTuple):
+class ScaledFeatures(NamedTuple):
+    """The features that a radial learner reads: a whole view, or some of its features with a scale for each."""
+
     view: int
-    features: Indices | None = None  # None for all of them, as they are
+    features: Indices | None = None  # None selects every feature, unscaled.
     scales: Floats | None = None
 
     def of(self, views: Views, samples: Indices | None = None) -> Floats:
+        """Return these features as features × samples, for all samples or for a subset."""
         X = views[self.view]
         if samples is not None and len(samples) < X.shape[1]:
             X = X.take(samples, axis=1)
