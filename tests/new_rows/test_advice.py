@@ -22,10 +22,10 @@ def test_the_command_offers_only_its_own_option_and_it_works(command):
 
 def test_python_offers_a_keyword_and_the_pipeline_offers_none(trained):
     run = trained("plain.csv", target="y")
-    with refused("word-among-numbers", 'give missing="<LOD".') as raised:
+    with refused("word-among-numbers", 'give missing="not done".') as raised:
         run.predict("word-new.csv")
     assert not re.search("--|categorical|drop", str(raised.value))
-    assert len(run.predict("word-new.csv", missing="<LOD")) == 2
+    assert len(run.predict("word-new.csv", missing="not done")) == 2
     with refused("word-among-numbers", "correct it") as raised:
         run.fit().predict("word-new.csv")
     assert not re.search("--|categorical|drop|missing", str(raised.value))

@@ -44,6 +44,9 @@ LEVEL_OF_CODE: dict[str, Level] = {
     "dropped-columns": "note",
     "merged-spellings": "note",
     "durations": "note",
+    "dates-as-numbers": "note",
+    "missing-codes": "note",
+    "censored-values": "note",
     "numbered-categories": "warning",
     "filled-without-target": "warning",
     "unexpected-decimal-comma": "warning",
@@ -55,6 +58,7 @@ LEVEL_OF_CODE: dict[str, Level] = {
     # The target and the groups
     "rows-without-target": "note",
     "lone-classes": "note",
+    "whole-number-target": "note",
     "codes-as-numbers": "note",
     "many-rows-without-target": "warning",
     "similar-classes": "warning",
@@ -77,11 +81,7 @@ LEVEL_OF_CODE: dict[str, Level] = {
     "missing-numbers": "note",
     "missing-categories": "note",
     "dropped-repeats": "note",
-    "repeated-rows": "warning",
-    "identifier": "warning",
-    "identifier-gives-target": "warning",
-    "copy-of-target": "warning",
-    "unnamed-batch": "warning",
+    "dropped-test-rows": "note",
     # The splits
     "few-groups": "note",
     "some-untested-groups": "note",
@@ -96,6 +96,7 @@ LEVEL_OF_CODE: dict[str, Level] = {
     "other-units": "warning",
     "rows-with-gaps": "warning",
     "wordy-rows": "warning",
+    "censored-rows": "warning",
     "far-rows": "warning",
     "unlisted-new-samples": "warning",
 }

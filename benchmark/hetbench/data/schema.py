@@ -9,12 +9,13 @@ from typing import Any, Self
 import numpy as np
 
 from hetbench.core.messages import Option, Text
-from hetbench.core.text import count, listed, quoted
+from hetbench.core.text import count, listed, one_line, quoted
 from hetbench.data.columns.category import CategoryColumn
 from hetbench.data.columns.column import Column
-from hetbench.data.columns.date import DateColumn
+from hetbench.data.columns.date import DateColumn, holds_dates, is_named_for_birth
+from hetbench.data.columns.missing_codes import codes_in_use
 from hetbench.data.columns.notation import Notation
-from hetbench.data.columns.number import LARGEST, NumberColumn, settle_notation
+from hetbench.data.columns.number import LARGEST, NumberColumn, check_words, report_replacements, settle_notation
 from hetbench.data.columns.spellings import KEEP_OR_MERGE, Spellings, listed_families
 from hetbench.data.formats.cells import Numbers
 from hetbench.data.options import DataOptions
@@ -73,7 +74,7 @@ class Schema:
     @classmethod
     def fit(cls, table: DataTable, roles: Roles, target: Target, options: DataOptions) -> Self:
         """Decide what each feature column holds, and add the decisions to the table's findings."""
-        columns = _feature_columns(table, roles.features, options)
+        columns = _feature_columns(table, roles, options)
         layout = TrainingLayout.of(table)
         schema = cls(columns, target, roles, options, table.path.name, tuple(table.columns), table.notation, layout)
         _report_similar_spellings(table, schema.category_columns)
@@ -122,16 +123,16 @@ class Schema:
 
     def transform(self, table: DataTable) -> Numbers:
         """Return the feature matrix of the training table, or of a table that was aligned with it."""
-        coded = [column.transform(table) for column in self.columns]
-        unseen = {}
-        for column, (_, is_unseen) in zip(self.columns, coded, strict=True):
-            if is_unseen is not None and is_unseen.any():
-                unseen[column.name] = is_unseen
+        coded = {column.name: column.transform(table) for column in self.columns}
+        report_replacements(table, coded)
+        unseen = {
+            name: own.is_unseen for name, own in coded.items() if own.is_unseen is not None and own.is_unseen.any()
+        }
         if unseen:
             which = listed(_unseen_example(table, name, rows) for name, rows in unseen.items())
             message = f"Categories that {self.source} lacks count as missing: {which}."
             table.report("unseen-categories", message, columns=unseen, rows=np.logical_or.reduce(list(unseen.values())))
-        X = np.array([values for values, _ in coded]).T.copy()
+        X = np.array([column.values for column in coded.values()]).T.copy()
         # Give every zero and every NaN the same bits, so that equal tables have equal checksums.
         X += 0.0
         X[np.isnan(X)] = np.nan
@@ -152,28 +153,34 @@ class Schema:
             )
 
 
-def _feature_columns(table: DataTable, names: list[str], options: DataOptions) -> tuple[Column, ...]:
-    """Fit a column for each feature, leaving out dates and empty columns.
+def _feature_columns(table: DataTable, roles: Roles, options: DataOptions) -> tuple[Column, ...]:
+    """Fit a column for each feature, leaving out empty columns and the dates that may show the order of collection.
 
     A column is tried as dates, then as numbers, then as categories, unless it is declared to be categorical.
     """
     nominal = {*table.declared.nominal, *table.select(options.categorical, "categorical")}
-    settle_notation(table, [name for name in names if name not in nominal])
+    settle_notation(table, [name for name in roles.features if name not in nominal])
+    table_codes, kept = codes_in_use(table), set(roles.kept)
     columns: list[Column] = []
     empty, dates = [], []
-    for name in names:
-        accepted = None if name in nominal else DateColumn.fit(table, name) or NumberColumn.fit(table, name)
-        column = accepted or CategoryColumn.fit(table, name, options.spellings)
-        if isinstance(column, DateColumn):
-            dates.append(name)
-        elif column.is_empty:
+    for name in roles.features:
+        column: Column | None = None
+        if name not in nominal:
+            if table.holds_text(name) and (name in kept or is_named_for_birth(name)):
+                column = DateColumn.fit(table, name)
+            elif holds_dates(table, name):
+                dates.append(name)
+                continue
+            column = column or NumberColumn.fit(table, name, table_codes)
+            if column is None:
+                check_words(table, name)
+        column = column or CategoryColumn.fit(table, name, options.spellings)
+        if column.is_empty:
             empty.append(name)
         else:
             columns.append(column)
     _report_empty(table, empty)
-    if dates:
-        message = f"Left out, as dates or times: {listed(map(quoted, dates))}."
-        table.report("date-columns", message, "To use them, give numbers.", columns=dates)
+    _report_dates(table, dates, [column.name for column in columns if isinstance(column, DateColumn)])
     if not columns:
         advice = table.declared.advice
         if not advice or table.declared.by_position:
@@ -183,6 +190,19 @@ def _feature_columns(table: DataTable, names: list[str], options: DataOptions) -
             )
         raise table.error("no-features", "no column is left to be a feature.", *advice)
     return tuple(columns)
+
+
+def _report_dates(table: DataTable, left_out: list[str], used: list[str]) -> None:
+    if left_out:
+        message = (
+            f"Left out, as dates or times, which may show the order of collection: {listed(map(quoted, left_out))}."
+        )
+        remedy = Text("To use such a column as a number, give ", Option("keep", one_line(left_out[0])), ".")
+        table.report("date-columns", message, remedy, columns=left_out)
+    if used:
+        message = f"Read dates as numbers, in years since 1970: {listed(map(quoted, used))}."
+        remedy = Text("To leave such a column out, use ", Option("drop"), ".")
+        table.report("dates-as-numbers", message, remedy, columns=used)
 
 
 def _report_empty(table: DataTable, names: list[str]) -> None:

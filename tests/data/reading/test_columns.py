@@ -90,21 +90,14 @@ def test_faulty_test_files(table, save, refusal, content, code, expected):
 
 def test_warnings(read, table):
     path = table(
-        number=range(20),
-        name=[f"m{n}" for n in range(20)],
-        MouseID="1 1 2 2 " * 5,
-        acid=[n * 37 % 101 for n in range(20)],
-        leak="5 7 " * 10,
         doors="2 3 4 more more " * 4,
         day=["2024-01-05"] * 20,
         blank=[""] * 20,
         y="a b " * 10,
     )
     reading = read(path, ["y"])
-    mixed, dates, identifiers, copies = reading.warnings
+    mixed, dates = reading.warnings
     assert mixed.startswith("'doors' mixes numbers with words")
-    assert dates.startswith("Left out, as dates or times: 'day'.")
-    assert identifiers.startswith("'number', 'name', 'MouseID' look like identifiers")
-    assert copies.startswith("The target can be read off 'leak'.")
+    assert dates.startswith("Left out, as dates or times, which may show the order of collection: 'day'.")
     assert "Left out, as empty: 'blank'." in reading.summary
-    assert reading.dataset.categorical == (1, 5)
+    assert reading.dataset.categorical == (0,)

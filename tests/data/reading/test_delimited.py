@@ -64,7 +64,7 @@ def test_summary_owns_up_to_repairs(read, save):
     summary = read(save("Study\n\n" + SAVED["spelling"]), ["kind"], ["size"]).summary
     assert summary[-3:] == [
         "Skipped titles or remarks on line 1; the header is line 3.",
-        "Left out, as asked: 'size'.",
+        "Left out of the features: 'size'.",
         "Merged spellings: 'Wild Type' = 'wild type' in 'kind', 'BERN' = 'Bern' in 'site'.",
     ]
 
@@ -108,7 +108,7 @@ def test_a_comma_separator_settles_the_point(read, save):
         ),
         (column(["1", "2", "oops", "4"]), "word-among-numbers", "line 4, column 'x': 'oops' is not a number"),
         (column(["1", "2", "1_000", "4"]), "word-among-numbers", "'1_000' is not a number"),
-        (column([*range(12), *["<LOD"] * 20]), "word-among-numbers", "line 14, column 'x': '<LOD' is not a number"),
+        (column([*range(12), *["low"] * 20]), "word-among-numbers", "line 14, column 'x': 'low' is not a number"),
         (column([f"{n} kg" for n in range(12)]), "word-among-numbers", "'0 kg' is not a number"),
         (column(["1.5", "2.5-", "3.5-", "4.5-"]), "word-among-numbers", "'2.5-' is not a number"),
         (column(["1", "2%", "3", "4"]), "mixed-units", "differ in unit"),

@@ -120,11 +120,11 @@ def test_new_samples_need_no_sheet(read, save):
         (MATRIX, SHEET.replace("s-", "t"), "sheet.csv", "unmatched-samples", "no column has the names of the samples"),
         (MATRIX, "3 2 1\n# a b\n0 1 0", "a.cls", "mismatched-rows", "it has 3 labels, but data.csv has 4 samples"),
         (
-            MATRIX.replace("2.25", "<LOD"),
+            MATRIX.replace("2.25", "low"),
             SHEET,
             "sheet.csv",
             "word-among-numbers",
-            "sample 's-2', feature 'TP53': '<LOD' is not a number",
+            "sample 's-2', feature 'TP53': 'low' is not a number",
         ),
         (
             GCT_12.replace("\n2\t4", "\n3\t4"),

@@ -24,18 +24,47 @@ def test_a_continuous_target_is_a_number_and_the_summary_says_so(read, table, y)
     assert "numbers" in codes(loaded)
 
 
-def test_a_score_stays_classes_with_a_warning_until_the_task_is_given(read, table):
+@pytest.mark.parametrize("n_rows", [150, 1200, 5000])
+@pytest.mark.parametrize("draw", [("normal", 125, 15), ("negative_binomial", 3, 0.2), ("lognormal", 3, 1)], ids=str)
+def test_whole_measurements_and_counts_are_regression_at_any_size(read, table, draw, n_rows):
+    y = getattr(np.random.default_rng(0), draw[0])(*draw[1:], n_rows).round().astype(int)
+    loaded = read(with_target(table, y), ["y"])
+    assert (loaded.dataset.task.name, loaded.dataset.y.tolist()) == ("regression", y.tolist())
+    assert "--task classification" in " ".join(loaded.summary)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        np.repeat(range(6), [60, 50, 25, 10, 4, 2]),
+        [0, 1, 2] * 20 + [3],
+        np.arange(300) % 30 + 18,
+        [0.5, 1, 2, 4, 8] * 9,
+    ],
+    ids=["small count", "lone value", "evenly spread", "doses"],
+)
+def test_numbers_that_may_be_classes_or_a_quantity_are_refused(read, table, y):
+    path = with_target(table, y)
+    with refused("ambiguous-task", "--task regression", "--task classification"):
+        read(path, ["y"])
+    assert len(read(path, ["y"], task="regression").dataset.y) == len(y)
+
+
+def test_a_score_is_classes_only_on_request(read, table):
     path = with_target(table, SCORES)
-    as_it_comes = read(path, ["y"])
-    assert (as_it_comes.dataset.task.name, "numbers-as-classes" in codes(as_it_comes)) == ("multi-class", True)
-    for task, name in (("classification", "multi-class"), ("regression", "regression")):
-        told = read(path, ["y"], task=task)
-        assert (told.dataset.task.name, "numbers-as-classes" in codes(told)) == (name, False)
+    assert read(path, ["y"]).dataset.task.name == "regression"
+    assert read(path, ["y"], task="classification").dataset.task.name == "multi-class"
 
 
-@pytest.mark.parametrize("n_classes", [2, 3, 10])
-def test_codes_of_classes_are_not_taken_for_a_score(read, table, n_classes):
-    assert "numbers-as-classes" not in codes(read(with_target(table, np.arange(120) % n_classes), ["y"]))
+@pytest.mark.parametrize(
+    "sizes",
+    [[40, 5], [200, 30, 4], [30] * 10, [28, 35] * 13, [9, 12, 15, 10] * 25, [384, 579, 53, 81, 72, 332, 252, 107, 69]],
+    ids=lambda sizes: str(len(sizes)),
+)
+@pytest.mark.parametrize("first", [0, 1])
+def test_numbered_classes_stay_classes(read, table, sizes, first):
+    y = np.repeat(np.arange(len(sizes)) + first, sizes)
+    assert np.bincount(read(with_target(table, y), ["y"]).dataset.y).tolist() == sizes
 
 
 def test_several_numeric_targets_are_refused_by_name(read, table):

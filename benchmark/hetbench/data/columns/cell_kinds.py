@@ -22,6 +22,14 @@ _NUMBER = re.compile(
 _DIGITS_WITH_POINT = re.compile(r"(9+|9{1,3}([,' ’]999)+)(\.9*)?|\.9+")
 _DIGITS_WITH_COMMA = re.compile(r"(9+|9{1,3}([.' ’]999)+)(,9*)?|,9+")
 _INFINITY = re.compile(r"(?ai)[-+−]?(inf|infinity|∞)")
+_LOWER_LIMIT = r"(l?lo[dq]|[mr]?dl|(the )?(detection limit|limit( of (detection|quanti\w+))?))"
+_STATED_LIMIT = r"[-−]?[\d.,]*\d(e[-+]?\d+)? ?%?"
+_BELOW = re.compile(
+    rf"(<=?|≤) ?({_STATED_LIMIT}|{_LOWER_LIMIT})|(below |b){_LOWER_LIMIT}|l?lo[dq]|blq|bql|bld|n\.? ?d\.?"
+    r"|(not|non|un)[-_ ]?detect(ed|able)?|below detection",
+    re.IGNORECASE,
+)
+_ABOVE = re.compile(rf"(>=?|≥) ?({_STATED_LIMIT}|u?lo[dq])|(above )?uloq|alq|aql", re.IGNORECASE)
 
 
 class CellKind(Enum):
@@ -73,4 +81,10 @@ def is_number(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return cell_kind(cell) is CellKind.WORD
+    """Return whether a cell is text that would be out of place among measurements, as <LOD would not."""
+    return cell_kind(cell) is CellKind.WORD and not censored_side(cell)
+
+
+def censored_side(cell: str) -> int:
+    """Return −1 for a value below a limit, such as <LOD or ND, 1 for one above a limit, and 0 for any other cell."""
+    return -1 if _BELOW.fullmatch(cell) else 1 if _ABOVE.fullmatch(cell) else 0

@@ -15,6 +15,8 @@ class Coded(NamedTuple):
     values: Numbers  # NaN is a missing value
     # The rows whose category was not seen in training, and so became missing.
     is_unseen: NDArray[np.bool_] | None = None
+    is_censored: NDArray[np.bool_] | None = None  # the rows with a substitute for a value such as <LOD
+    codes: frozenset[float] = frozenset()  # the numbers, such as −999, that were read as missing values
 
 
 class Column(Protocol):

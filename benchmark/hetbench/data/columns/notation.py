@@ -11,7 +11,15 @@ import numpy as np
 
 from hetbench.core.messages import Message, Option, Text
 from hetbench.core.text import quoted
-from hetbench.data.columns.cell_kinds import DEFAULT_MARKERS, CellKind, cell_kind, is_number, kind_of_shape, shape_of
+from hetbench.data.columns.cell_kinds import (
+    DEFAULT_MARKERS,
+    CellKind,
+    cell_kind,
+    censored_side,
+    is_number,
+    kind_of_shape,
+    shape_of,
+)
 from hetbench.data.formats.cells import Cells, NumberCells, Numbers, TextCells
 
 _UNITS = "%$€£¥"
@@ -68,12 +76,16 @@ class Notation:
             return False
         return self._marks(self._blanked(cells)) == {","}
 
+    def hides_censored_values(self, cells: TextCells) -> bool:
+        """Return whether a column may have a censored value, such as <LOD, that the user gave as a missing value."""
+        return any(censored_side(marker) and cells.any_holds(marker) for marker in self.missing or ())
+
     def numbers_if_sure(self, cells: Cells) -> Cells:
         """Return the column as numbers if it parses without any ambiguity, and otherwise unchanged.
 
         If an unchanged column becomes a feature, `NumberColumn` says what is wrong with it.
         """
-        if isinstance(cells, TextCells) and not self.has_ambiguous_comma(cells):
+        if isinstance(cells, TextCells) and not (self.has_ambiguous_comma(cells) or self.hides_censored_values(cells)):
             with suppress(CellError):
                 values = self.parse(cells)
                 return cells if values is None else NumberCells(values, cells.any_holds("%"))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,11 +11,13 @@ import numpy as np
 
 from hetbench.core.errors import InputError
 from hetbench.core.messages import Option, Text
-from hetbench.core.text import one_line, quoted
-from hetbench.data.columns.cell_kinds import CellKind
+from hetbench.core.text import count, listed, one_line, quoted
+from hetbench.data.columns.cell_kinds import CellKind, censored_side
+from hetbench.data.columns.censoring import Substitutes, censored_sides, stated_limits
 from hetbench.data.columns.column import Coded
+from hetbench.data.columns.missing_codes import far_codes, missing_codes
 from hetbench.data.columns.notation import CellError
-from hetbench.data.formats.cells import NumberCells, Numbers
+from hetbench.data.formats.cells import NumberCells, Numbers, TextCells, number_text
 from hetbench.data.table import DataTable
 
 LARGEST = float(np.finfo(np.float32).max)  # Trees and the boosters compute in single precision.
@@ -29,26 +32,100 @@ class NumberColumn:
     is_empty: bool
     is_percent: bool
     is_flag: bool  # whether its only values are 0 and 1
+    measured_range: tuple[float, float]  # the lowest and the highest training value
+    substitutes: Substitutes
+    has_censored: bool  # whether a training value was beyond a limit
+    codes: frozenset[float]  # the numbers that marked a missing value in this column's training rows
+    table_codes: frozenset[float] | None  # those of the whole training table, or None if the user gave the markers
 
     @classmethod
-    def fit(cls, table: DataTable, name: str) -> Self | None:
-        """Return the fitted column, or None if it holds categories.
-
-        Numbers with a stray word among them are refused, since reading them as categories would mislead.
-        """
-        values = column_values(table, name)
+    def fit(cls, table: DataTable, name: str, table_codes: frozenset[float] | None) -> Self | None:
+        """Return the fitted column, or None if it has a word in it or has only censored values."""
+        values, sides = _measured_values(table, name)
         if values is None:
-            _check_words(table, name)
             return None
-        is_empty = math.isnan(values[0]) and bool(np.isnan(values).all())
-        is_flag = bool(((values == 0) | (values == 1) | np.isnan(values)).all())
-        return cls(name, is_empty, table.is_percent(name), is_flag)
+        if codes := missing_codes(values, table_codes):
+            values = np.where(np.isin(values, list(codes)), np.nan, values)
+        low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        cells, limits = table.columns[name], []
+        if sides is not None and isinstance(cells, TextCells):
+            if math.isnan(low):
+                return None
+            limits = stated_limits(cells, table.notation)
+        substitutes = Substitutes.around(min([low, *limits]), max([high, *limits]))
+        is_flag = low >= 0 and high <= 1 and bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+        return cls(
+            name,
+            math.isnan(low),
+            table.is_percent(name),
+            is_flag,
+            (low, high),
+            substitutes,
+            sides is not None,
+            codes,
+            table_codes,
+        )
 
     def transform(self, table: DataTable) -> Coded:
-        values = column_values(table, self.name)
+        values, sides = _measured_values(table, self.name)
         if values is None:
             raise _stray_word(table, self.name)
-        return Coded(table.notation.with_markers_as_nan(values))
+        if codes := self._codes_among(values):
+            values = np.where(np.isin(values, list(codes)), np.nan, values)
+        if sides is None:
+            return Coded(values, codes=codes)
+        values = np.select([sides < 0, sides > 0], list(self.substitutes), values)
+        return Coded(values, is_censored=sides != 0, codes=codes)
+
+    def _codes_among(self, values: Numbers) -> frozenset[float]:
+        """Return the codes for missing values that occur here. A later table may have some that training lacked."""
+        if self.table_codes is None:
+            return frozenset()
+        far = far_codes(values, self.measured_range)
+        new = [code for code, n in far.items() if n > 1 or code < 0 or code in self.table_codes]
+        return frozenset([*new, *(code for code in self.codes if code in values)])
+
+
+def report_replacements(table: DataTable, coded: Mapping[str, Coded]) -> None:
+    """Add notes on the codes that were read as missing values, and on the substitutes for censored values."""
+    if codes_in := {name: column.codes for name, column in coded.items() if column.codes}:
+        codes = listed(map(number_text, sorted(set().union(*codes_in.values()))))
+        table.report(
+            "missing-codes",
+            f"Read {codes} as missing where it lies far outside the other values: {listed(map(quoted, codes_in))}.",
+            Text(
+                "If it is a real value, list all the markers of missing values yourself, as in ",
+                Option("missing", "NA", command="run"),
+                ".",
+            ),
+            columns=codes_in,
+        )
+    examples = {}
+    for name, column in coded.items():
+        if column.is_censored is not None:
+            row, n_rows = int(column.is_censored.argmax()), count(column.is_censored.sum(), "row")
+            examples[name] = (
+                f"{quoted(name)} ({n_rows}, such as {quoted(table.texts(name)[row])} as {column.values[row]:.4g})"
+            )
+    if examples:
+        done = "Placed values beyond a limit just below or above all the measured values"
+        remedy = "If such a cell means that nothing was measured, leave it empty."
+        table.report("censored-values", f"{done}: {listed(examples.values(), 4)}.", remedy, columns=examples)
+
+
+def _measured_values(table: DataTable, name: str) -> tuple[Numbers | None, Numbers | None]:
+    """Return a column's numbers, with NaN for missing and censored ones, and the side of each censored one."""
+    cells = table.columns[name]
+    hides_censored = isinstance(cells, TextCells) and table.notation.hides_censored_values(cells)
+    values, sides = None if hides_censored else column_values(table, name), None
+    if values is None and isinstance(cells, TextCells):
+        sides = censored_sides(cells)
+        measured = (
+            cells if sides is None else TextCells.of(np.where(sides, "", np.array(cells.texts(), object)).tolist())
+        )
+        if sides is not None or hides_censored:
+            values = _parsed(table, name, measured)
+    return None if values is None else table.notation.with_markers_as_nan(values), sides
 
 
 def settle_notation(table: DataTable, names: list[str]) -> None:
@@ -68,6 +145,13 @@ def column_values(table: DataTable, name: str) -> Numbers | None:
     cells = table.columns[name]
     if isinstance(cells, NumberCells):
         return cells.values
+    values = _parsed(table, name, cells)
+    if values is not None:
+        table.columns[name] = NumberCells(values, cells.any_holds("%"))
+    return values
+
+
+def _parsed(table: DataTable, name: str, cells: TextCells) -> Numbers | None:
     try:
         values = table.notation.parse(cells)
     except CellError as error:
@@ -80,14 +164,15 @@ def column_values(table: DataTable, name: str) -> Numbers | None:
         done = f"Read {quoted(cell)} in {quoted(name)} as {values[row]:g}."
         remedy = Text("If the column holds codes, name it with ", Option("categorical"), ".")
         table.report("doubtful-comma", done, remedy, columns=[name], rows=[row])
-    table.columns[name] = NumberCells(values, cells.any_holds("%"))
     return values
 
 
-def _check_words(table: DataTable, name: str) -> None:
+def check_words(table: DataTable, name: str) -> None:
     """Refuse a column whose words look like strays among measurements. Categories such as 2, 3 and 'more' pass."""
     kinds = table.notation.kinds(table.columns[name])
     words = [cell for cell, kind in kinds.items() if kind is CellKind.WORD]
+    if all(map(censored_side, words)):  # The column has no numbers, or else it would have been read as numbers.
+        return
     if name in table.declared.numeric or _have_one_unit(words):
         raise _stray_word(table, name)
     n_numbers = len(kinds) - len(words)
@@ -99,7 +184,7 @@ def _check_words(table: DataTable, name: str) -> None:
     words_are_rare = n_word_rows < max(3, 0.05 * n_filled_rows) and 2 * n_word_rows <= n_filled_rows
     has_fractions = not set(kinds.values()) <= {CellKind.WHOLE, CellKind.WORD}
     looks_measured = n_numbers > _FEW_LEVELS or has_fractions
-    has_no_letters = not any(map(str.isalpha, "".join(words)))  # such as <0.1 or 0.4-, however many there are
+    has_no_letters = not any(map(str.isalpha, "".join(words)))  # such as ~0.1 or 0.4-, however many there are
     if words_are_rare or (looks_measured and (n_numbers >= len(words) or has_no_letters)):
         raise _stray_word(table, name)
     message = f"{quoted(name)} mixes numbers with words such as {quoted(words[0])}, and is read as categories."
@@ -117,7 +202,7 @@ def _have_one_unit(words: list[str]) -> bool:
 def _stray_word(table: DataTable, name: str) -> InputError:
     """Return the error for a word in a column of numbers, with the markers that would make it a missing value."""
     texts, kinds = table.texts(name), table.notation.kinds(table.columns[name])
-    words = [cell for cell, kind in kinds.items() if kind is CellKind.WORD]
+    words = [cell for cell, kind in kinds.items() if kind is CellKind.WORD and not censored_side(cell)]
     # The user's markers replace the default ones, so the remedy must also list those that the column relies on.
     in_use = [cell for cell in dict.fromkeys(texts) if cell and cell not in kinds]
     to_type = [*words, *in_use, *(table.notation.missing or ())] if len(words) < 5 else ["TEXT"]

@@ -55,7 +55,7 @@ def read_new_rows(
         matching.add_from_sheet(table, ids, samples, schema, options)
     row_warnings = reading.blank_wordy_samples(table, is_wordy[is_sample], schema)
     X, is_absent, in_percent = matching.features(table, schema, options)
-    row_warnings += _unseen(table, schema, X)
+    row_warnings += [*_unseen(table, schema, X), reading.mostly_censored(table, schema)]
     found = judged(X, training_range, ids, row_warnings, is_absent, in_percent)
     findings = each_once([*table.findings, *found.findings])
     return NewRows(X, found.warnings, findings, ids, options.id or schema.options.id or "id", index)

@@ -1,5 +1,7 @@
 """Finding the table of new rows in a file, a DataFrame or an array, and deciding which of its rows are samples."""
 
+from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,9 +13,11 @@ from numpy.typing import NDArray
 from hetbench.core.errors import InputError
 from hetbench.core.messages import Option, Text
 from hetbench.core.text import count, listed, quoted
-from hetbench.data.columns.cell_kinds import CellKind
+from hetbench.data.columns.category import CategoryColumn
+from hetbench.data.columns.cell_kinds import CellKind, censored_side
+from hetbench.data.columns.censoring import censored_sides
 from hetbench.data.columns.number import NumberColumn
-from hetbench.data.formats.cells import NumberCells, TextCells
+from hetbench.data.formats.cells import TextCells
 from hetbench.data.layout import read_table
 from hetbench.data.layout.frames import as_frame, as_pandas
 from hetbench.data.layout.sheets import SeveralSheetsError
@@ -28,7 +32,7 @@ Mask = NDArray[np.bool_]
 
 _CALLED = "the new rows"
 _FEATURES_SAMPLED = 500
-_FEW_MARKERS = 3  # A sample may have this many different words, such as <LOD and n.d., in place of values.
+_FEW_MARKERS = 3  # A sample may have this many different words, such as "failed", in place of values.
 
 
 def new_table(
@@ -122,10 +126,11 @@ def _of_file(path: Path, schema: Schema, options: NewRowOptions, training_range:
 def _numbers_in(table: DataTable, schema: Schema) -> NDArray[np.float64]:
     """Return the feature matrix with only its clearly numeric columns filled in, and NaN elsewhere."""
     X = np.full((len(table), len(schema.columns)), np.nan)
+    trial = replace(table, columns=dict(table.columns), findings=[])  # Reading a column changes its table.
     for at, column in enumerate(schema.columns):
-        if isinstance(column, NumberColumn) and column.name in table.columns:
-            cells = table.notation.numbers_if_sure(table.columns[column.name])
-            X[:, at] = cells.values if isinstance(cells, NumberCells) else np.nan
+        if not isinstance(column, CategoryColumn) and column.name in table.columns:
+            with suppress(InputError):
+                X[:, at] = column.transform(trial).values
     return X
 
 
@@ -143,11 +148,10 @@ def samples_among(table: DataTable, schema: Schema, training_range: TrainingRang
     numeric = _number_columns(table, schema)
     sampled = [table.texts(name) for name in numeric[:: len(numeric) // _FEATURES_SAMPLED + 1]]
     for row, cells in enumerate(zip(*sampled, strict=True)):
-        words = [cell for cell in cells if table.notation.kind(cell) is CellKind.WORD]
+        words = [cell for cell in cells if _is_stray_word(table, cell)]
         is_wordy[row] = 2 * len(words) > len(cells)
-        are_limits = all(word.startswith("<") for word in words)
         is_named_as_a_sample = _has_digit(names[row]) or not layout.ids_have_digits
-        may_be_markers = are_limits or (len(set(words)) <= _FEW_MARKERS and is_named_as_a_sample)
+        may_be_markers = len(set(words)) <= _FEW_MARKERS and is_named_as_a_sample
         is_sample[row] = not is_wordy[row] or may_be_markers
     is_sample &= [name not in layout.descriptions for name in names]
     suspects = np.array([name in layout.unused_rows and not _has_digit(name) for name in names]) & is_sample
@@ -165,14 +169,14 @@ def samples_among(table: DataTable, schema: Schema, training_range: TrainingRang
 def blank_wordy_samples(table: DataTable, is_wordy: Mask, schema: Schema) -> list[RowWarning]:
     """Replace the words of mostly non-numeric samples with missing values, and return a warning about them.
 
-    A failed sample, with <LOD for most features, must not stop the prediction of the others.
+    A failed sample, with a word for most features, must not stop the prediction of the others.
     """
     rows = np.flatnonzero(is_wordy).tolist()
     words: dict[int, list[str]] = {row: [] for row in rows}
     for name in _number_columns(table, schema) if rows else ():
         cells = table.texts(name)
         for row in rows:
-            if table.notation.kind(cells[row]) is CellKind.WORD:
+            if _is_stray_word(table, cells[row]):
                 words[row].append(cells[row])
                 cells[row] = ""
         table.columns[name] = TextCells.of(cells)
@@ -180,6 +184,25 @@ def blank_wordy_samples(table: DataTable, is_wordy: Mask, schema: Schema) -> lis
     reasons = {row: f"{detail} for numbers" for row, detail in details.items()}
     remedies = "They count as missing.", Text("If that is what they mean, give them to ", Option("missing"), ".")
     return [RowWarning("wordy-rows", reasons, details, "Mostly words where numbers belong", remedies)]
+
+
+def mostly_censored(table: DataTable, schema: Schema) -> RowWarning:
+    """Return a warning about rows with a value such as <LOD in most features, counting those never so in training."""
+    n_censored = np.zeros(len(table), int)
+    for column in schema.columns:
+        cells = table.columns[column.name]
+        if isinstance(column, NumberColumn) and not column.has_censored and isinstance(cells, TextCells):
+            sides = censored_sides(cells)
+            n_censored += 0 if sides is None else sides != 0
+    rows = np.flatnonzero(2 * n_censored > len(schema.columns)).tolist()
+    details = {row: f"{n_censored[row]:,} of {len(schema.columns):,} values" for row in rows}
+    reasons = {row: f"{detail} beyond a limit" for row, detail in details.items()}
+    heading = "Mostly values beyond a limit, unlike the training rows"
+    return RowWarning("censored-rows", reasons, details, heading, ("Check whether these samples failed.",))
+
+
+def _is_stray_word(table: DataTable, cell: str) -> bool:
+    return table.notation.kind(cell) is CellKind.WORD and not censored_side(cell)
 
 
 def _has_digit(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,6 @@ from hetbench.data.columns.category import CategoryColumn
 from hetbench.data.columns.spellings import Codes
 from hetbench.data.options import DataOptions
 from hetbench.data.table import DataTable
-
-
-class SortedColumns(NamedTuple):
-    """Some features on a sample of the rows, each sorted on its own. Every array is features × rows."""
-
-    values: Array
-    rows: Array  # the row that each value came from
-    is_tie: Array  # whether a value equals the next
 
 
 class Target(ABC):
@@ -51,18 +43,6 @@ class Target(ABC):
     @abstractmethod
     def describe(self, y: Array) -> Finding:
         """Return a note that summarises the target."""
-
-    def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
-        """Return which features may reveal the target, by a quick screen on a sample of the rows."""
-        return np.zeros(len(columns.values), bool)
-
-    def agreement_is_telling(self, levels: Codes, y: Array, n_tried: int) -> bool:
-        """Return whether it would be more than chance if a feature with these codes determined the target."""
-        return False
-
-    def in_other_units(self, X: Array, y: Array) -> list[int]:
-        """Return the features that put the rows in the same order as the target, or in the reverse order."""
-        return []
 
     @property
     def category_columns(self) -> list[CategoryColumn]:

@@ -15,6 +15,7 @@ from hetbench.core.tasks import Binary, MultiClass, Task
 from hetbench.core.text import count, listed, quoted
 from hetbench.data.columns.category import CategoryColumn
 from hetbench.data.columns.cell_kinds import MAY_BE_A_NAME
+from hetbench.data.columns.missing_codes import codes_in_use, missing_codes
 from hetbench.data.columns.spellings import (
     KEEP_OR_MERGE,
     UNSEEN,
@@ -22,11 +23,14 @@ from hetbench.data.columns.spellings import (
     listed_families,
     without_case_or_punctuation,
 )
+from hetbench.data.formats.cells import number_text
 from hetbench.data.names import clean_text
 from hetbench.data.options import DataOptions
 from hetbench.data.table import DataTable
-from hetbench.data.targets.base import SortedColumns, Target, listed_sizes, with_a_target
-from hetbench.data.targets.numbers import looks_like_a_score
+from hetbench.data.targets.base import Target, listed_sizes, with_a_target
+from hetbench.data.targets.inference import numbers_among
+
+_DIGITS = 10
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class ClassTarget(Target):
     @classmethod
     def fit(cls, tables: list[DataTable], names: list[str], options: DataOptions) -> tuple[Self, list[DataTable]]:
         (name,) = names
+        _refuse_codes_that_may_be_classes(tables[0], name)
         filled = []
         for table in tables:
             _refuse_markers_that_may_be_classes(table, name)
@@ -44,7 +49,7 @@ class ClassTarget(Target):
         column = CategoryColumn.fit(filled[0], name, options.spellings)
         is_lone = np.bincount(column.codes(filled[0])) == 1
         _check_classes(filled[0], column)
-        if options.task is None and looks_like_a_score(filled[0], column):
+        if options.task is None and len(column.categories.numbers) > _DIGITS and name not in filled[0].declared.nominal:
             done = f"Each of the {len(is_lone):,} numbers in {quoted(name)} is taken for a class, in no order."
             filled[0].report(
                 "numbers-as-classes",
@@ -133,17 +138,6 @@ class ClassTarget(Target):
             "classes", f"Classes of {quoted(name)}: {listed_sizes(self._names, np.bincount(y))}.", columns=[name]
         )
 
-    def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
-        """Return which features have repeated values that always occur with the same class."""
-        class_changes = np.diff(y[columns.rows], axis=1) != 0
-        return np.logical_and(columns.is_tie.any(axis=1), ~(columns.is_tie & class_changes).any(axis=1))
-
-    def agreement_is_telling(self, levels: Codes, y: Array, n_tried: int) -> bool:
-        """Return whether the agreement is beyond chance, given that `n_tried` features were searched for one."""
-        two_rows_agree = np.square(np.bincount(y) / len(y)).sum()
-        n_recurrences = len(levels) - (levels.max() + 1)
-        return bool(n_tried * two_rows_agree**n_recurrences <= 0.05)
-
 
 def _refuse_markers_that_may_be_classes(table: DataTable, name: str) -> None:
     """Refuse a target such as NA or null, which may be a class, unless the user has said what is missing."""
@@ -160,6 +154,20 @@ def _refuse_markers_that_may_be_classes(table: DataTable, name: str) -> None:
             Text("To leave those rows out, give ", Option("missing", word), "."),
             column=name,
             row=cells.index(word),
+        )
+
+
+def _refuse_codes_that_may_be_classes(table: DataTable, name: str) -> None:
+    """Refuse a class such as −999, which may mark a missing value, unless the user has said what is missing."""
+    numbers = numbers_among(table, name)
+    if len(numbers) and (codes := missing_codes(numbers, codes_in_use(table))):
+        code = number_text(min(codes))
+        raise table.error(
+            "ambiguous-missing-class",
+            f"{code} ({count(np.count_nonzero(numbers == min(codes)), 'row')}) may be a class or a missing value.",
+            Text("If it is a class, give ", Option("missing", ""), "."),
+            Text("To leave those rows out, give ", Option("missing", code), "."),
+            column=name,
         )
 
 

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hetbench.core.arrays import Array
 from hetbench.core.findings import Finding
@@ -15,9 +14,8 @@ from hetbench.core.text import count, listed, one_line, quoted
 from hetbench.data.columns.spellings import MISSING, TRUTH, CategoryCoding, Codes
 from hetbench.data.options import DataOptions
 from hetbench.data.table import DataTable
-from hetbench.data.targets.base import SortedColumns, Target, listed_sizes, with_a_target
+from hetbench.data.targets.base import Target, listed_sizes, with_a_target
 
-_FEWEST_ROWS_A_SIDE = 5  # the fewest rows with each of its two values, for a feature to count as a copy of a label
 _NO_TRUTH = 2  # stands for a cell that is neither yes nor no
 
 
@@ -55,15 +53,6 @@ class LabelTarget(Target):
     def describe(self, y: Array) -> Finding:
         labels = f"{len(self.names):,} labels, {y.sum() / len(y):.3f} a row"
         return Finding.of("labels", f"{labels}: {listed_sizes(self.task.names, y.sum(axis=0))}.", columns=self.names)
-
-    def may_be_copied_by(self, columns: SortedColumns, y: Array) -> NDArray[np.bool_]:
-        """Return which features have two values at most, since only those can be a label or its opposite."""
-        is_a_step = ~columns.is_tie & ~np.isnan(columns.values[:, 1:])
-        return is_a_step.sum(axis=1) <= 1
-
-    def agreement_is_telling(self, levels: Codes, y: Array, n_tried: int) -> bool:
-        sizes = np.bincount(levels)
-        return bool(len(sizes) == 2 and sizes.min() >= _FEWEST_ROWS_A_SIDE)
 
 
 def _label(table: DataTable, name: str) -> Codes:

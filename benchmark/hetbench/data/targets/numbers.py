@@ -1,31 +1,26 @@
-"""A regression target, and how it is told from classes that are written as numbers."""
+"""A regression target."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from hetbench.core.arrays import Array
+from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
 from hetbench.core.messages import Option, Text
 from hetbench.core.tasks import Regression, Task
 from hetbench.core.text import count, listed, one_line, quoted, rounded
-from hetbench.data.columns.category import CategoryColumn
-from hetbench.data.columns.cell_kinds import CellKind
-from hetbench.data.columns.number import LARGEST, column_values, settle_notation
-from hetbench.data.columns.spellings import Codes, Spellings
+from hetbench.data.columns.cell_kinds import CellKind, censored_side
+from hetbench.data.columns.missing_codes import codes_in_use
+from hetbench.data.columns.number import LARGEST, NumberColumn, report_replacements, settle_notation
+from hetbench.data.columns.spellings import Codes
 from hetbench.data.formats.cells import NumberCells, number_text
 from hetbench.data.options import DataOptions
 from hetbench.data.table import DataTable
 from hetbench.data.targets.base import Target, without_rows
 
-_MANY_CLASSES = 20
-_SCORE_NAME = re.compile(r"(?i)(^|[\W_])(score|count|rating|severity|age|days|years|n|num|number)s?($|[\W_\d])")
-_FEWEST_TO_TAPER, _MORE_THAN_DIGITS = 5, 11  # numbers of distinct values
-_ENOUGH_ROWS, _ROWS_SCREENED = 20, 200
-_AS_A_COPY = 0.9995  # the rank correlation above which a feature counts as a copy of the target
+_ENOUGH_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,11 @@ class NumberTarget(Target):
         for table in tables:
             _use_codes(table, name)
         settle_notation(tables[0], names)
+        column = NumberColumn.fit(tables[0], name, codes_in_use(tables[0]))
+        if column is None:
+            raise _not_numeric(tables[0], name)
+        for table in tables:
+            _parse(table, column)
         return cls(name), [without_rows(table, names, np.isnan(_numbers(table, name))) for table in tables]
 
     @property
@@ -64,18 +64,6 @@ class NumberTarget(Target):
         spread = f"from {y.min():.6g} to {y.max():.6g}, with mean ± sd {rounded(mean, sd)} ± {rounded(sd, sd)}"
         return Finding.of("numbers", f"{quoted(self.name)} is a regression target: {spread}.", columns=[self.name])
 
-    def in_other_units(self, X: Array, y: Array) -> list[int]:
-        rows = np.unique(np.linspace(0, len(y) - 1, _ROWS_SCREENED).astype(int))
-        # Where a feature is missing, the target is masked too, so that the two are ranked among the same rows.
-        is_given = ~np.isnan(X[rows])
-        ranks = pd.DataFrame(X[rows]).rank().to_numpy()
-        its_ranks = pd.DataFrame(np.where(is_given, y[rows, None], np.nan)).rank().to_numpy()
-        n_given = is_given.sum(axis=0)
-        one, other = (np.nan_to_num(values - (n_given + 1) / 2) for values in (ranks, its_ranks))
-        lengths = np.linalg.norm(one, axis=0) * np.linalg.norm(other, axis=0)
-        agrees = np.abs((one * other).sum(axis=0)) > _AS_A_COPY * lengths
-        return np.flatnonzero(agrees & (n_given >= max(_ENOUGH_ROWS, len(rows) / 2))).tolist()
-
 
 def _use_codes(table: DataTable, name: str) -> None:
     """Replace value labels, such as 'poor' and 'good', with the numbers that the file stores for them."""
@@ -92,26 +80,43 @@ def _use_codes(table: DataTable, name: str) -> None:
     )
 
 
+def _parse(table: DataTable, column: NumberColumn) -> None:
+    """Replace the target's cells with their numbers, which are NaN where the target is missing."""
+    try:
+        coded = column.transform(table)
+    except InputError as error:
+        if error.code != "word-among-numbers":
+            raise
+        raise _not_numeric(table, column.name) from None
+    report_replacements(table, {column.name: coded})
+    table.columns[column.name] = NumberCells(coded.values)
+
+
+def _not_numeric(table: DataTable, name: str) -> InputError:
+    """Return the error for a regression target that has words in it."""
+    kinds = table.notation.kinds(table.columns[name])
+    words = [cell for cell, kind in kinds.items() if kind is CellKind.WORD]
+    as_classes = Text("For classes, give ", Option("task", "classification"), ".")
+    if len(words) == len(kinds):
+        problem = f"it holds no numbers, but words such as {quoted((words or table.texts(name))[0])}."
+        return table.error("target-not-numeric", problem, "Replace them with numbers.", as_classes, column=name)
+    word = min(words, key=lambda cell: abs(censored_side(cell)))
+    return table.error(
+        "word-among-numbers",
+        f"{quoted(word)} is not a number, in a target of numbers.",
+        "If it is a mistake, correct it.",
+        Text("To leave such rows out, give ", Option("missing", one_line(word[:60])), "."),
+        as_classes,
+        column=name,
+        row=table.texts(name).index(word),
+    )
+
+
 def _numbers(table: DataTable, name: str) -> Array:
-    """Return the target's values, with NaN for the missing ones, and refuse words and huge numbers."""
-    values = column_values(table, name)
-    if values is None:
-        kinds = table.notation.kinds(table.columns[name])
-        words = [cell for cell, kind in kinds.items() if kind is CellKind.WORD]
-        as_classes = Text("For classes, give ", Option("task", "classification"), ".")
-        if len(words) == len(kinds):
-            problem = f"it holds no numbers, but words such as {quoted(words[0])}."
-            raise table.error("target-not-numeric", problem, "Replace them with numbers.", as_classes, column=name)
-        raise table.error(
-            "word-among-numbers",
-            f"{quoted(words[0])} is not a number, in a target of numbers.",
-            "If it is a mistake, correct it.",
-            Text("To leave such rows out, give ", Option("missing", one_line(words[0][:60])), "."),
-            as_classes,
-            column=name,
-            row=table.texts(name).index(words[0]),
-        )
-    values = table.notation.with_markers_as_nan(values)
+    """Return the values of a target that has been parsed, and refuse huge ones."""
+    cells = table.columns[name]
+    assert isinstance(cells, NumberCells)
+    values = cells.values
     if (is_huge := np.abs(values) > LARGEST).any():
         row = int(is_huge.argmax())
         problem = f"the target is {values[row]:g}, which the methods cannot compute with."
@@ -146,43 +151,3 @@ def _report_extremes(table: DataTable, name: str, y: Array) -> None:
             columns=[name],
             rows=is_extreme,
         )
-
-
-def is_continuous(table: DataTable, name: str, spellings: Spellings) -> bool:
-    """Return whether a column is a regression target, because too many of its numbers occur only once."""
-    if name in table.declared.nominal:
-        return False
-    cells = pd.Series(table.texts(name)).value_counts()
-    cells = cells[[not table.is_missing(name, cell) for cell in cells.index]]
-    # This holds in any notation, and even with a stray word.
-    if (cells == 1).sum() > max(cells.sum() / 2, _MANY_CLASSES):
-        kinds = [table.notation.kind(cell) for cell in cells.index[-1000:]]
-        return kinds.count(CellKind.WORD) < len(kinds) / 2
-    column = CategoryColumn.fit(table, name, spellings)
-    numbers, codes = column.categories.numbers, column.codes(table)
-    if not len(numbers) == len(column.categories.names) > 2:
-        return False
-    sizes = np.bincount(codes[codes >= 0])
-    n_lone, are_many = np.count_nonzero(sizes == 1), len(sizes) > _MANY_CLASSES
-    fractions_scatter = any(value != int(value) for value in numbers) and (are_many or n_lone > 1)
-    return bool(fractions_scatter or (are_many and n_lone > 0.02 * sizes.sum()))
-
-
-def looks_like_a_score(table: DataTable, column: CategoryColumn) -> bool:
-    """Return whether numbered classes look like a score or a count.
-
-    Class codes are a few whole numbers whose frequencies follow no pattern, whereas scores and counts thin out.
-    """
-    kinds = set(table.notation.kinds(table.columns[column.name]).values())
-    sizes = np.bincount(column.codes(table))
-    if len(sizes) <= 2 or CellKind.WORD in kinds or column.name in table.declared.nominal:
-        return False
-    has_fractions = any(value != int(value) for value in column.categories.numbers)
-    if has_fractions or len(sizes) >= _MORE_THAN_DIGITS or _SCORE_NAME.search(column.name):
-        return True
-    # The square root of a count has a standard deviation of about 0.5.
-    peak, roots = sizes.argmax(), np.sqrt(sizes)
-    rises_then_falls = (np.diff(roots[: peak + 1]) > -1).all() and (np.diff(roots[peak:]) < 1).all()
-    return bool(
-        len(sizes) >= _FEWEST_TO_TAPER and rises_then_falls and np.ptp(roots) > 2 and 3 * sizes.min() < sizes.max()
-    )
