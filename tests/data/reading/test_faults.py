@@ -86,7 +86,7 @@ def test_no_channel_or_line_hides_another(read, save):
 )
 def test_an_older_run_of_a_misread_file(save, in_tmp, tmp_path, name, content, as_misread, target):
     path = save(content.replace(*as_misread), name)
-    hetbench(f"run --target {target} --methods dummy --reps 1 --out run --data", str(path))
+    hetbench(f"run --target {target} --no-safeguards --methods dummy --reps 1 --out run --data", str(path))
     described = tmp_path / "run" / "run.json"
     described.write_text(json.dumps(json.loads(described.read_bytes()) | {"format_version": 2}), "utf-8")
     save(content, name)
