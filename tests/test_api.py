@@ -15,10 +15,11 @@ from sklearn.naive_bayes import GaussianNB
 import hetbench
 from hetbench.cli.run import run as run_command
 from hetbench.core import metrics
+from hetbench.core.messages import Caller, called_by
 from hetbench.experiment.plan.request import Request
 from hetbench.experiment.plan.suite import DataSpec, Suite
 from support import hetbench as command
-from support import patients
+from support import patients, refused
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
@@ -42,7 +43,8 @@ def test_a_frame_a_path_and_the_command_line_give_the_same_numbers(in_tmp):
     assert_frame_equal(from_path.summary(), pd.read_csv(io.StringIO(printed)))
 
     from_frame.save("runs/mine")
-    assert command("show runs/mine").stdout == f"{from_frame!r}\n"
+    with called_by(Caller("command")):  # the notes under the table name options
+        assert command("show runs/mine").stdout == f"{from_frame!r}\n"
     assert list(from_frame.trials) == list(pd.read_csv("runs/mine/trials.csv"))
 
 
@@ -72,7 +74,6 @@ def test_an_object_gets_the_seeds_and_numbers_of_the_same_method_in_a_suite():
 
 SCRIPT = """
 import hetbench, beside
-from hetbench.core.paths import cached_trials
 from sklearn.datasets import load_wine
 
 class Constant:
@@ -82,12 +83,12 @@ class Constant:
 for ANSWER in 0, 1:
     methods = [Constant(), *([] if ANSWER else [beside.Bayes()])]
     result = hetbench.run(load_wine(return_X_y=True), methods=methods, reps=2, jobs=2 - ANSWER)
-    print(*result.summary()["mean"].round(), len(list(cached_trials().iterdir())))
+    print(*result.summary()["mean"].round())
 """
 
 
 @pytest.mark.slow
-def test_a_class_in_a_script_runs_on_several_workers_and_is_never_cached():
+def test_a_class_in_a_script_runs_on_several_workers_and_is_fitted_again_when_it_changes():
     Path("lab").mkdir()
     Path("lab/beside.py").write_text("from sklearn.naive_bayes import GaussianNB\nclass Bayes(GaussianNB): pass")
     Path("lab/script.py").write_text(SCRIPT)
@@ -96,29 +97,34 @@ def test_a_class_in_a_script_runs_on_several_workers_and_is_never_cached():
     )
     assert (first[0], second[0]) == ("67.0", "61.0")
     assert float(first[1]) < 10
-    assert first[2] == second[1] == "2"
 
 
 @pytest.mark.parametrize(
-    ("data", "options", "message"),
+    ("data", "options", "code", "words"),
     [
-        (None, {}, "Give one of"),
-        (patients(), {"taget": "status"}, "Did you mean 'target'?"),
-        (patients(), {"target": "status", "reps": 0}, "reps"),
-        (patients(), {"target": "status", "positive": "il"}, "Did you mean 'ill'?"),
-        (patients(), {"target": "status", "optimise": "hamming"}, "not a metric of binary"),
-        (patients(), {"methods": [GaussianNB]}, "is a class"),
-        (patients(), {"target": "status", "methods": [Ridge()]}, "not a classifier"),
-        (patients(), {"methods": [GaussianNB(), GaussianNB()]}, "a name of its own"),
-        (patients(), {"methods": [("m", (x for x in ()))]}, "picklable"),
-        (np.ones((9, 2)), {}, "Give a path, a DataFrame"),
-        ((np.ones((9, 2)), [0, 1]), {}, "X has 9 rows"),
+        (None, {}, "no-data", 'suite="demo"'),
+        (patients(), {"taget": None}, "unknown-name", "Did you mean 'target'?"),
+        (patients(), {"target": "status", "reps": 0}, "invalid-value", "`reps`: "),
+        (patients(), {"target": "status", "positive": "il"}, "unknown-name", "Did you mean 'ill'?"),
+        (patients(), {"target": "status", "optimise": "hamming"}, "unsuitable-metric", "binary"),
+        (patients(), {"methods": [GaussianNB]}, "invalid-estimator", "is a class"),
+        (patients(), {"target": "status", "methods": [Ridge()]}, "unsuitable-method", 'task="regression"'),
+        (patients(), {"methods": [GaussianNB(), GaussianNB()]}, "given-twice", "GaussianNB"),
+        (patients(), {"methods": [("m", (x for x in ()))]}, "invalid-estimator", "picklable"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_bad_input_raises(data, options, message):
-    with pytest.raises(hetbench.InputError, match=message):
+def test_bad_input_raises(data, options, code, words):
+    with refused(code, words):
         hetbench.run(data, **options)
+
+
+@pytest.mark.parametrize(
+    ("data", "words"), [(np.ones((9, 2)), "Give a path, a DataFrame"), ((np.ones((9, 2)), [0, 1]), "X has 9 rows")]
+)
+def test_arrays_that_are_no_table_raise(data, words):
+    with pytest.raises(hetbench.InputError, match=words):
+        hetbench.run(data)
 
 
 def test_a_failed_trial_warns_and_is_recorded():

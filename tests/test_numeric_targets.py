@@ -23,7 +23,7 @@ from hetbench.experiment.model.regressors import Margin
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.views.league import league_table
-from support import made_up_run, patients, trials
+from support import made_up_run, patients, refused, trials
 
 pytestmark = [pytest.mark.usefixtures("in_tmp"), pytest.mark.filterwarnings("ignore:Far outside the range")]
 
@@ -109,7 +109,7 @@ def test_every_design_takes_a_number(design, n_splits):
 
 
 def test_an_estimator_of_the_wrong_kind_is_refused_and_one_of_the_right_kind_runs():
-    with pytest.raises(hetbench.InputError, match=r"not a regressor.*--task classification"):
+    with refused("unsuitable-method", 'task="classification"'):
         hetbench.run(samples(), target="fat", methods=[GaussianNB()])
     run = hetbench.run(samples(), target="fat", methods=[LinearRegression()], reps=3)
     assert 0.6 < run.summary()["mean"][0] < 1.5

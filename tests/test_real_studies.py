@@ -17,6 +17,7 @@ from hetbench.experiment.plan import user_code
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.suite import MethodSpec
 from support import hetbench as command
+from support import refused
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
@@ -88,7 +89,7 @@ def test_a_batch_in_the_sample_sheet_is_pointed_out_but_not_what_merely_goes_wit
     table = study().set_axis([f"s{row}" for row in range(160)])
     sheet = table[["site", "status"]].assign(smoker=(table["status"] == "ill") ^ (np.arange(160) % 5 == 0))
     options = {"samples": sheet, "target": "status", "methods": "dummy", "reps": 1}
-    with pytest.warns(UserWarning, match="'site' looks like a batch.*--batch site") as caught:
+    with pytest.warns(UserWarning, match="'site' looks like a batch.*batch=.site") as caught:
         hetbench.run(table[["marker", "drift"]], **options)
     assert len(caught) == 1
     with warnings.catch_warnings(action="error"):
@@ -152,7 +153,7 @@ def test_folds_are_an_option_and_a_key_and_their_runs_merge():
     merged = from_file.merge(run("study.csv", **options))
     assert merged.trials["rep"].tolist() == [*range(1, 7)] * 2 and merged.verdict()["signal_p"][0] == 0.005
     assert "mean ± sd of 6 folds" in str(merged)
-    with pytest.raises(hetbench.InputError, match="split in another way"):
+    with refused("different-splits"):
         from_file.merge(run("study.csv", **options, reps=1))
 
 
@@ -164,7 +165,7 @@ def test_few_groups_name_hold_out():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"folds": 3, "hold_out": "site"}, "--folds and --hold-out each decide the splits"),
+        ({"folds": 3, "hold_out": "site"}, "`folds` and `hold_out` each decide the splits"),
         ({"folds": 3, "train_fraction": 0.5}, "decide how many rows train"),
         ({"folds": 5, "group": "site"}, "4 groups cannot fill 5 folds"),
         ({"hold_out": "site", "reps": 10}, "Leave out `reps`"),

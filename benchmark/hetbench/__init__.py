@@ -32,8 +32,8 @@ __all__ = [
     "run",
 ]
 
-# Imported on first use, so that `hetbench --help` loads no numeric library.
-_HOMES = {
+# These are imported on first use, so that `hetbench --help` loads no numeric library.
+_MODULE_OF = {
     "AutoHetBoostClassifier": "hetbench.auto.classifier",
     "AutoHetBoostRegressor": "hetbench.auto.regressor",
     "HetBoostClassifier": "hetbench.boosting.classifier",
@@ -46,8 +46,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(_HOMES[name]), name)
+    if name in _MODULE_OF:
+        return getattr(import_module(_MODULE_OF[name]), name)
     raise AttributeError(f"module 'hetbench' has no attribute {name!r}")
 
 

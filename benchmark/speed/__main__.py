@@ -33,7 +33,7 @@ for name in set(sys.argv[1:]) - set(PARTS):
 software = ", ".join(f"{name} {version}" for name, version in versions().items() if not name.startswith("hetbench"))
 with threadpool_limits(1):
     for method in catalogue.methods().values():
-        Method(method).rehearse(method.tasks[-1])
+        Method(method).warm_up(method.tasks[-1])
     for name in sys.argv[1:] or PARTS:
         save = record if name == "ratios" else store  # The page shows this table in full.
         save(f"speed-{name}", PARTS[name](), software)

@@ -16,7 +16,7 @@ _COMPILE_EVERYTHING = """
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.method import Method
 for method in catalogue.methods().values():
-    Method(method).rehearse(method.tasks[-1])
+    Method(method).warm_up(method.tasks[-1])
 """
 _COMPILE_THE_BOOSTER = """
 import time

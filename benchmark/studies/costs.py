@@ -112,7 +112,7 @@ def main(names: list[str]) -> None:
     methods = {costs.formula_and_repeats(Method(spec))[0]: shortened(Method(spec)) for spec in by_tasks}
     formulas, rows = costs.formulas(), []
     for name in names or list(formulas):
-        methods[name].rehearse(methods[name].spec.tasks[-1])
+        methods[name].warm_up(methods[name].spec.tasks[-1])
         formulas[name] = fitted_formula(list(formulas[name]), methods[name])
         rows.append(on_real_data(methods[name]))
     comments = costs.FORMULAS.read_text(encoding="utf-8").partition("\n\n")[0]

@@ -66,11 +66,12 @@ def test_a_default_method_that_would_take_hours_is_left_out_unless_asked_for():
     def methods(**options):
         news = []
         study = Study(Request(**{"data": (X, X[:, 0] > 0), "reps": 1} | options), news.append)
-        return list(study.plan.methods), " ".join(map(str, news))
+        return list(study.plan.methods), " ".join(map(str, news)), study.plan.suite.note
 
-    kept, said = methods()
+    kept, said, stored = methods()
+    assert "svm" in stored and "methods=" not in stored
     assert set(Binary.default_methods) - set(kept) == {"svm"}
-    assert "svm" in methods(methods=said.partition("--methods ")[2])[0]
+    assert "svm" in methods(methods=said.partition('methods="')[2].partition('"')[0])[0]
     assert "svm" in methods(train_sizes=500)[0]
 
 

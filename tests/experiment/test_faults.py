@@ -172,4 +172,4 @@ def test_the_progress_names_a_trial_that_takes_long(faulty_suite, monkeypatch):
             (signals / "go").touch()
 
     api.run(suite="study/s.yaml", progress=release)
-    assert any("wait on wine" in message and "--timeout" in message for message in news)
+    assert any("wait on wine" in message and "`timeout`" in message for message in news)

@@ -201,4 +201,5 @@ def test_scikit_learns_settings_change_nothing_but_the_frames(id):
     assert model.feature_names_in_.tolist() == list(X)
     encoded = model.set_output(transform="pandas")[:-1].transform(X)
     assert list(encoded) == (list(X) if id == "hetboost-auto" else ["marker", "noise", "site_0", "site_1"])
+    assert len(clone(model[0]).fit(X).transform(X.iloc[0]).index) == 1  # a Series is one row, also for a clone
     assert_allclose(model.predict_proba(X), expected)

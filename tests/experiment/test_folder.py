@@ -8,10 +8,9 @@ import pytest
 
 from hetbench import load_run
 from hetbench.core import files
-from hetbench.core.errors import InputError
 from hetbench.experiment.model import trial
 from hetbench.experiment.store.folder import read_run, write_run
-from support import ROOT, hetbench, trials
+from support import ROOT, hetbench, refused, trials
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
@@ -38,7 +37,7 @@ def test_predictions_never_outlive_the_code_that_made_them():
     bare.save("mine")
     assert Path("mine/predictions/wine.csv").exists()
     Path("mine/run.json").write_text(json.dumps(json.loads(Path("mine/run.json").read_bytes()) | {"code": "other"}))
-    with pytest.raises(InputError, match="has saved predictions"):
+    with refused("would-overwrite", "has saved predictions"):
         bare.save("mine")
 
 
@@ -137,6 +136,6 @@ def test_a_folder_that_refuses_every_file_is_tried_once(monkeypatch):
         raise PermissionError(13, "Access is denied")
 
     monkeypatch.setattr(Path, "touch", refuse)
-    with pytest.raises(InputError, match="Cannot write to"):
+    with refused("cannot-write"):
         files.check_writable(Path("new/folder"))
     assert len(tries) == 1

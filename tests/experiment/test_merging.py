@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from hetbench import InputError, api, load_run
+from hetbench import api, load_run
 from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.experiment.execute.worker import Worker
 from hetbench.experiment.store.folder import read_run, stored_runs
@@ -17,7 +17,7 @@ from hetbench.experiment.store.selection import selected
 from hetbench.views.league import league_table
 from hetbench.views.tables import main_metrics_table
 from studies.findings import stored
-from support import hetbench, made_up_run, patients, trials
+from support import hetbench, made_up_run, patients, refused, trials
 
 SVM, FOREST = {"svm": [1, 2, 3]}, {"random-forest": [4, 5, 6]}
 
@@ -64,15 +64,15 @@ def test_a_new_method_is_ranked_against_a_stored_run(in_tmp):
 
 
 @pytest.mark.parametrize(
-    ("other", "said"),
+    ("other", "code", "said"),
     [
-        (made_up_run(FOREST, checksum="other"), "'mice' is not the same data in A and B"),
-        (made_up_run(FOREST, split="other"), "Split 1 of 'mice' has other rows in B than in A"),
-        (made_up_run(FOREST, first_rep=4), "no split that every method was run on"),
+        (made_up_run(FOREST, checksum="other"), "different-data", "'mice' is not the same data in A and B"),
+        (made_up_run(FOREST, split="other"), "different-splits", "Split 1 of 'mice' has other rows in B than in A"),
+        (made_up_run(FOREST, first_rep=4), "different-splits", "no split that every method was run on"),
     ],
 )
-def test_runs_that_disagree_are_refused_by_name(other, said):
-    with pytest.raises(InputError, match=said):
+def test_runs_that_disagree_are_refused_by_name(other, code, said):
+    with refused(code, said):
         joined(made_up_run(SVM), other)
 
 
@@ -81,7 +81,7 @@ def test_a_built_in_method_keeps_the_first_runs_trials_and_a_users_own_is_refuse
     run = joined(made_up_run(SVM), made_up_run({"svm": [1, 2, 9]} | FOREST), said=said)
     assert [row.values["error"] for row in run.rows] == [1, 2, 3, 4, 5, 6]
     assert "differ in 1 trial of svm" in said[0] and "Kept those of A" in said[0]
-    with pytest.raises(InputError, match="Both A and B have a method 'mine', with different results"):
+    with refused("different-methods", "Both A and B have a method 'mine', with different results"):
         joined(*(make_run({("d", 80): {"mine": [error]}}) for error in (1, 2)))
 
 
@@ -97,7 +97,7 @@ def test_stored_runs_merge_unless_they_give_one_id_to_two_methods():
         runs = stored(one), stored(other)
         own, theirs = ({method.id for method in run.suite.methods if method.id.startswith("pal-")} for run in runs)
         if "table4-published" in (one, other) and own & theirs:
-            with pytest.raises(InputError, match="different settings"):
+            with refused("different-methods", "different settings"):
                 joined(*runs)
         else:
             reps = min(run.suite.reps for run in runs)

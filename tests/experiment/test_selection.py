@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from pandas.testing import assert_frame_equal
 
-from hetbench import InputError, api, load_run
+from hetbench import api, load_run
 from hetbench.experiment.plan.suite import Swept
 from hetbench.experiment.store.selection import selected, selected_in_each
-from support import hetbench, patients, trials
+from support import hetbench, patients, refused, trials
 
 
 def ids(run):
@@ -71,5 +71,5 @@ def test_what_a_run_lacks_is_refused(in_tmp, command, said):
 
 @pytest.mark.parametrize("methods", [[], 3, [None]])
 def test_select_needs_names(methods):
-    with pytest.raises(InputError, match="list of one name or more"):
+    with refused("invalid-value", "`methods`"):
         load_run("table3").select(methods=methods)

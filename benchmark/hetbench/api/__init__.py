@@ -1,4 +1,4 @@
-"""The ways in: `run`, `load_run` and the object that they return, and a function for each of the other commands."""
+"""The entry points: `run`, `load_run` and the object that they return, and a function for each other command."""
 
 from hetbench.api.result import RunResult, load_run
 from hetbench.api.running import run

@@ -1,4 +1,4 @@
-"""What ships with hetbench, and what it keeps on this machine: `list`, `fetch` and `cache`."""
+"""The commands `list`, `fetch` and `cache`, which deal with built-in data and with hetbench's files on this machine."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ def listing(kind: str) -> str:
 
 
 def fetch(names: Sequence[str], mirror: str | None, progress: OnProgress) -> int:
-    """Of data sets or suites; by default the paper's data. Returns how many files they have."""
+    """Download these data sets or suites, by default the paper's data, and return the number of files."""
     datasets = [member for name in names for member in members_of(name)] or builtin.fetched_by_default()
     files = {file.name: file for name in datasets for file in builtin.remote_files(name)}
     for file in files.values():
@@ -28,7 +28,7 @@ def fetch(names: Sequence[str], mirror: str | None, progress: OnProgress) -> int
 
 
 def cached_files() -> dict[str, tuple[Path, list[Path]]]:
-    """Each folder with hetbench's own files in it. HETBENCH_HOME may be a folder that holds others too."""
+    """Return each cache folder with hetbench's own files in it. HETBENCH_HOME may hold other people's files too."""
 
     def matching(folder: Path, pattern: str) -> tuple[Path, list[Path]]:
         return folder, [path for path in folder.glob("*") if re.match(pattern, path.name)]

@@ -1,4 +1,4 @@
-"""What the commands that read a run do. Each returns what is to be printed, and imports only what it needs."""
+"""The commands that read a run. Each function returns what is to be printed, and imports only what it needs."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from hetbench.experiment.store.folder import open_run
 from hetbench.experiment.store.run import Run
 from hetbench.experiment.store.selection import selected_in_each
 from hetbench.views.caveats import ranking_caveats
-from hetbench.views.notes import data_notes
+from hetbench.views.notes import data_notes, without_reading_warnings
 from hetbench.views.show import render_focus, render_run
 from hetbench.views.words import marked_ids
 
@@ -21,28 +21,31 @@ if TYPE_CHECKING:
 
     from hetbench.analysis.gating.gate import Outcome
 
-FOR_PROGRAMS = ("csv", "json")
+FOR_PROGRAMS = ("csv", "json")  # the formats that have no room for notes
 
 
 class Printout(NamedTuple):
+    """What a command prints."""
+
     text: str
     asides: Sequence[str] = ()  # for standard error, where the format has no room for them
 
 
 class Choice(NamedTuple):
-    """What to show of a run."""
+    """The part of a run that the user chose to see."""
 
     methods: Sequence[str]
     datasets: Sequence[str]
     focus: str | None
 
 
-def _with_data_notes(text: str, run: Run, format: str) -> Printout:
-    return Printout(text, list(map(one_line, data_notes(run, run.scenarios))) if format in FOR_PROGRAMS else ())
+def _with_data_notes(text: str, run: Run, format: str, with_warnings: bool = True) -> Printout:
+    notes = data_notes(run, run.scenarios) if format in FOR_PROGRAMS else []
+    return Printout(text, list(map(one_line, notes if with_warnings else without_reading_warnings(notes))))
 
 
-def table_of(run: Run, format: str, metric: str | None) -> Printout:
-    text, asides = _with_data_notes(render_run(run, format, metric), run, format)
+def table_of(run: Run, format: str, metric: str | None, with_warnings: bool = True) -> Printout:
+    text, asides = _with_data_notes(render_run(run, format, metric, with_warnings), run, format, with_warnings)
     return Printout(text, [*_caveats(scoreboards(run, metric), format), *asides])
 
 
@@ -68,7 +71,8 @@ def show(name: str, choice: Choice, format: str, metric: str | None, progress: O
     from hetbench.analysis.scores.pairwise import focused_scoreboards
 
     boards = [board for board, _ in focused_scoreboards(run, choice.focus, metric)]
-    return Printout(render_focus(run, choice.focus, format, metric), _caveats(boards, format))
+    text, asides = _with_data_notes(render_focus(run, choice.focus, format, metric), run, format)
+    return Printout(text, [*_caveats(boards, format), *asides])
 
 
 def verdict(name: str, format: str, progress: OnProgress) -> Printout:
@@ -97,7 +101,7 @@ def features(
 
 
 def predict(name: str, new_file: Path, progress: OnProgress, **options: Any) -> str:
-    """As CSV. The options are the keywords of `RunResult.predict`."""
+    """Return the predictions for a file as CSV text. The options are the keywords of `RunResult.predict`."""
     table = load_run(name, progress=progress).predict(new_file, progress=progress, **options)
     return csv_rows(list(table.columns), table.astype(object).itertuples(index=False))
 
@@ -114,7 +118,7 @@ def compare(
     format: str,
     progress: OnProgress,
 ) -> tuple[Printout, "Outcome"]:
-    """With the paper, if there is no baseline."""
+    """Compare a run with a baseline run or, if there is none, with the paper."""
     from hetbench.analysis.gating.staleness import open_latest
     from hetbench.views import compare as comparing
     from hetbench.views.formats import render
@@ -157,7 +161,7 @@ def report(
     show_ids: bool,
     progress: OnProgress,
 ) -> int:
-    """Returns how many figures it saved apart from the page."""
+    """Write the report on these runs, and return the number of figures that were also saved as files."""
     from hetbench.api.reporting import write_report
 
     def find_features(run: Run, dataset: str) -> "pd.DataFrame":

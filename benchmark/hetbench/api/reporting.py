@@ -1,4 +1,4 @@
-"""Writing the report, for `hetbench report` and `RunResult.report`. This brings matplotlib, so it is imported late."""
+"""Writing the report, for `hetbench report` and `RunResult.report`. It imports matplotlib, so import it late."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,10 +21,11 @@ def write_report(
     find_features: FindFeatures | None,
     show_ids: bool,
 ) -> int:
-    """Returns how many figures it saved apart from the page."""
+    """Write the web page, and return the number of figures that were also saved as files."""
     # No file of a run ends so, which keeps a slip such as `--out runs/demo/trials.csv` from destroying one.
     if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report is a web page, so {out} was left alone. Give a name that ends in .html.")
+        problem = f"The report is a web page, so {out} was left alone."
+        raise InputError("wrong-suffix", problem, "Give a name that ends in .html.")
     check_writable(out.parent)
     check_replaceable(out, SIGNATURE, "a report")
     if figures:

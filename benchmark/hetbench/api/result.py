@@ -1,4 +1,4 @@
-"""A finished run, as Python sees it."""
+"""`RunResult`, the Python interface to a finished run."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,8 +8,9 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hetbench.api.shown import ShownRun, advising_its_keywords, data_frame
+from hetbench.api.shown import ShownRun, data_frame, with_python_messages
 from hetbench.core.errors import InputError
+from hetbench.core.messages import Option, Text
 from hetbench.core.progress import OnProgress, Progress, notes_to, warn_only, warnings_to
 from hetbench.experiment.store import folder
 from hetbench.experiment.store.run import Run, Scenario
@@ -54,7 +55,7 @@ class RunResult(ShownRun):
     Attributes
     ----------
     trials : DataFrame
-        One row a trial, as in `trials.csv`.
+        A row for each trial, as in `trials.csv`.
 
     Examples
     --------
@@ -80,11 +81,11 @@ class RunResult(ShownRun):
         columns, records = folder.trial_table(self._run)
         return data_frame(records, columns)
 
-    @advising_its_keywords
+    @with_python_messages
     def select(
         self, methods: str | Iterable[str] | None = None, datasets: str | Iterable[str] | None = None
     ) -> "RunResult":
-        """A part of this run, as from the options `--methods` and `--datasets` of `hetbench show`.
+        """Return a part of this run, as the options `--methods` and `--datasets` of `hetbench show` do.
 
         Parameters
         ----------
@@ -107,7 +108,7 @@ class RunResult(ShownRun):
         part = selected(self._run, _names("methods", methods), _names("datasets", datasets))
         return RunResult(part, self._metric, replace(self._origin, run=part), self._name)
 
-    @advising_its_keywords
+    @with_python_messages
     def merge(self, *others: "RunResult | str | PathLike[str]", progress: OnProgress | None = None) -> "RunResult":
         """Join this run with others, as `hetbench merge` does. Nothing is fitted again.
 
@@ -135,7 +136,7 @@ class RunResult(ShownRun):
         joined = Origin.merged(origins, names, warnings_to(progress or warn_only))
         return RunResult(joined.run, self._metric, joined)
 
-    @advising_its_keywords
+    @with_python_messages
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the run folder, which every command that takes a run can read.
 
@@ -151,18 +152,18 @@ class RunResult(ShownRun):
         """
         return self._origin.save(Path(path))
 
-    @advising_its_keywords
+    @with_python_messages
     def verdict(self) -> "pd.DataFrame":
-        """Whether anything beats chance, which method to use and what to expect of it, as from `hetbench verdict`.
+        """Say whether any method beats chance, which to use and what to expect of it, as `hetbench verdict` does.
 
         Returns
         -------
         DataFrame
             A row for each `dataset` and `n_train`: the `method` with the best mean `metric`; the `estimate` of its
             expected score, allowing for that choice, with a 95% interval from `low` to `high`; the score of `chance`;
-            `beats_chance`, whether signal is shown; `as_good`, a list of the other methods that cannot be told from it;
-            `permutation_p`, if the run had `permutations`; `signal_p`, of the exact test; and with covariates, the
-            `gain` over them, from `gain_low` to `gain_high`. A row with no verdict has gaps and a `reason`.
+            `beats_chance`, whether signal is shown; `as_good`, a list of the other methods not significantly worse;
+            `permutation_p`, if the run had `permutations`; `signal_p`, of the permutation test; and with covariates,
+            the `gain` over them, from `gain_low` to `gain_high`. A row with no verdict has NaN values and a `reason`.
 
         Raises
         ------
@@ -183,7 +184,7 @@ class RunResult(ShownRun):
 
         return data_frame(records(verdicts(self._run)))
 
-    @advising_its_keywords
+    @with_python_messages
     def fit(self, method: str | None = None, *, dataset: str | None = None, data: Any = None) -> "Pipeline":
         """Tune and fit one of the run's methods on every row.
 
@@ -212,7 +213,7 @@ class RunResult(ShownRun):
         best = id or winner(self._run, Scenario(spec.name, max(spec.train_sizes)))
         return self._origin.method(best, spec, is_asked_for=id is not None, warn=warnings_to(progress))
 
-    @advising_its_keywords
+    @with_python_messages
     def predict(
         self,
         new: Any,
@@ -233,7 +234,7 @@ class RunResult(ShownRun):
         decimal: str | None = None,
         encoding: str | None = None,
     ) -> "pd.DataFrame":
-        """Classes and probabilities, or numbers and intervals, for new rows, as from `hetbench predict`.
+        """Predict new rows as `hetbench predict` does: classes with probabilities, or numbers with intervals.
 
         Parameters
         ----------
@@ -245,9 +246,9 @@ class RunResult(ShownRun):
         dataset, data : default=None
             As in `fit`.
         progress : callable, default=None
-            As in `run`. Doubtful rows and columns give warnings.
+            As in `run`. Rows and columns that are unlike the run's give warnings.
         absent : {"zero", "missing"}, default=None
-            What a feature is that the new rows lack. By default they are refused.
+            How to fill in a feature that the new rows lack. By default such rows are refused.
         samples : path or DataFrame, default=None
             A sample sheet, for features that the new rows lack.
         id, transpose, no_header, sheet, missing, spellings, separator, decimal, encoding : default=the run's
@@ -257,16 +258,17 @@ class RunResult(ShownRun):
         -------
         DataFrame
             A row for each new one, with the index of `new` if it has one: its identifier or `row`, `predicted`,
-            `probability:CLASS` for each class or a 90% interval from `low` to `high` for a number, and `warning`,
-            which is empty for a sound row.
+            `probability:CLASS` for each class or a 90% interval from `low` to `high` in regression, and `warning`,
+            which is empty unless the row is unlike the training rows.
         """
-        from hetbench.experiment.execute.final_fit import final_answers
+        from hetbench.experiment.execute.final_fit import final_predictions
         from hetbench.experiment.model.new_rows import RawColumns, predicted_table
+        from hetbench.views.final_model import prediction_note
 
         spec, tell = self._origin.data_spec(dataset), progress or warn_only
         if not spec.file:
             problem = f"{spec.name} is built in, with no columns to match."
-            raise InputError(f"{problem} Predicting needs a run on your own data.")
+            raise InputError("built-in-data", problem, "Predicting needs a run on your own data.")
         chosen, loaded = self._method(method, spec, tell), self._origin.data(spec, data)
         layout = {"id": id, "transpose": transpose, "no_header": no_header, "sheet": sheet, "absent": absent}
         cells = {"missing": missing, "spellings": spellings, "separator": separator, "decimal": decimal}
@@ -274,12 +276,12 @@ class RunResult(ShownRun):
         for finding in rows.findings:
             tell(finding.as_progress())
         tell(Progress("note", f"Fitting {chosen.spec.id} on all {len(loaded.dataset.y):,} rows."))
-        columns, explanation = final_answers(chosen, loaded, self._run.suite, rows.X, tell)
-        if explanation:
-            tell(Progress("note", explanation))
-        return predicted_table(columns, rows)
+        predictions = final_predictions(chosen, loaded, self._run.suite, rows.X, tell)
+        if note := prediction_note(predictions, self._run.suite.optimise):
+            tell(Progress("note", note))
+        return predicted_table(predictions.columns, rows)
 
-    @advising_its_keywords
+    @with_python_messages
     def features(
         self,
         method: str | None = None,
@@ -290,7 +292,7 @@ class RunResult(ShownRun):
         progress: OnProgress | None = None,
         jobs: int | None = None,
     ) -> "pd.DataFrame":
-        """Rank the columns by their association with the target, as `hetbench features` does. It is not cause.
+        """Rank the columns by their association with the target, as `hetbench features` does.
 
         Parameters
         ----------
@@ -306,16 +308,15 @@ class RunResult(ShownRun):
         Returns
         -------
         DataFrame
-            A row a feature, the most important first: `feature`, `importance`, `stability`, `reliable`, and the two
-            shares of the target's variance of which the importance is the larger, `alone` and `in_model`. With
-            batches or covariates, these are what the feature adds to them.
+            A row for each feature, the most important first: `feature`, `importance`, `stability` and `reliable`. The
+            importance is the larger of two shares of the target's variance, `alone` and `in_model`. With batches or
+            covariates, these are what the feature adds to them.
         """
         from hetbench.analysis.features import feature_table
 
         if jobs is not None and not (isinstance(jobs, Integral) and jobs >= 1):
-            raise InputError(
-                f"jobs={jobs!r} is not a number of workers. Give 1 or more, or leave it out for all cores."
-            )
+            problem = Text(Option("jobs"), f" is {jobs!r}, which is not a number of workers.")
+            raise InputError("invalid-value", problem, "Give 1 or more, or leave it out for all cores.")
         spec, suite, tell = self._origin.data_spec(dataset), self._run.suite, progress or warn_only
         chosen, loaded = self._method(method, spec, tell), self._origin.data(spec, data)
         n_train = max(spec.train_sizes)
@@ -335,5 +336,6 @@ def _names(keyword: str, given: str | Iterable[str] | None) -> list[str]:
         return []
     names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not names or not all(isinstance(name, str) for name in names):
-        raise InputError(f"Give `{keyword}` as a list of one name or more, or leave it out to keep them all.")
+        problem = Text(Option(keyword), " must be a list of one name or more.")
+        raise InputError("invalid-value", problem, "Leave it out to keep them all.")
     return names

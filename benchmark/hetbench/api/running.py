@@ -7,8 +7,9 @@ from typing import Any
 from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.api.commands import Printout, table_of
 from hetbench.api.result import RunResult
+from hetbench.core.messages import Caller, called_by
 from hetbench.core.progress import OnProgress, warn_only
-from hetbench.core.specs import validated
+from hetbench.core.specs import validated_options
 from hetbench.experiment.store.run import Run
 
 
@@ -20,10 +21,10 @@ def run(data: Any = None, *, progress: OnProgress | None = None, **options: Any)
     Parameters
     ----------
     data : DataFrame, path, list of paths, (X, y) or (X, y, groups), default=None
-        One row an example. A DataFrame or a file needs `target`. A path may be a glob, or "openml:ID". Give exactly
-        one of `data`, `suite` and `table`.
+        Each row is an example. A DataFrame or a file needs `target`. A path may be a glob, or "openml:ID". Give
+        exactly one of `data`, `suite` and `table`.
     progress : callable, default=None
-        Called with a `Progress` for each piece of news; `print` will do. Without it, warnings go to `warnings.warn`.
+        Called with a `Progress` as the work goes on; `print` will do. Without it, warnings go to `warnings.warn`.
     **options
         Every option of `hetbench run` but `--out`, `--format` and `--dry-run`, with underscores for hyphens. These are
         the commonest:
@@ -31,7 +32,7 @@ def run(data: Any = None, *, progress: OnProgress | None = None, **options: Any)
         target : str or list of str
             The column to predict. Several make a multi-label task.
         group : str, default=None
-            A column whose rows of one value stay on one side of every split.
+            A column such as the patient. Rows with the same value in it stay on the same side of every split.
         suite : str or path, default=None
             A built-in suite such as "table3", or a suite file.
         methods : list, default=the suite's, or those that suit the data
@@ -64,18 +65,21 @@ def run(data: Any = None, *, progress: OnProgress | None = None, **options: Any)
     0    svm     3
     1  bayes     3
     """
-    return PreparedRun(options | {"data": data}, progress or warn_only).finish()
+    from hetbench.experiment.plan.request import Request
+
+    with called_by(Caller("python", Request.model_fields)):
+        return PreparedRun(options | {"data": data}, progress or warn_only).finish()
 
 
 class PreparedRun:
-    """Making one reads the data and refuses what is wrong. The methods below `finish` speak of the finished run."""
+    """A run whose data has been read and checked. Call `finish` before any of the methods that follow it."""
 
     def __init__(self, options: dict[str, Any], progress: OnProgress, out: Path | None = None) -> None:
-        # These bring scikit-learn, which reading a run does not need.
+        # These import scikit-learn, which reading a run does not need.
         from hetbench.experiment.execute.study import Study
         from hetbench.experiment.plan.request import Request
 
-        self._study = Study(validated(Request, options, "hetbench run"), progress, out)
+        self._study = Study(validated_options(Request, options), progress, out)
 
     def destination(self) -> Path:
         return self._study.destination()
@@ -96,7 +100,8 @@ class PreparedRun:
         return any(row.status == "failed" for row in self._run.rows)
 
     def table(self, format: str) -> Printout:
-        return table_of(self._run, format, self._study.request.metric)
+        # The warnings were printed when the data was read.
+        return table_of(self._run, format, self._study.request.metric, with_warnings=False)
 
     def verdicts(self, format: str) -> Iterator[Printout]:
         return closing_verdicts(self._run, format)
@@ -108,7 +113,10 @@ class PreparedRun:
 
 
 def closing_verdicts(run: Run, format: str) -> Iterator[Printout]:
-    """On the user's own data, unless it is many sets. They are asides where the table is for another program."""
+    """Yield the verdict on each of the user's own data sets, unless there are many.
+
+    If the format is meant for another program, the verdicts go to standard error as plain text.
+    """
     from hetbench.analysis.verdict import verdict_on
     from hetbench.views.verdict import render_verdicts
 

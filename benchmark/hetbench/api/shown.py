@@ -1,4 +1,4 @@
-"""The half of `RunResult` that shows a run: as tables, figures and a page."""
+"""The methods of `RunResult` that show a run as tables, figures and a web page."""
 
 import inspect
 from abc import ABC, abstractmethod
@@ -26,16 +26,16 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 
-def advising_its_keywords(call: Callable[_P, _T]) -> Callable[_P, _T]:
+def with_python_messages(call: Callable[_P, _T]) -> Callable[_P, _T]:
     """Make the function's messages spell options as keywords, and name none that it lacks."""
     caller = Caller("python", inspect.signature(call).parameters)
 
     @wraps(call)
-    def advising(*args: _P.args, **keywords: _P.kwargs) -> _T:
+    def wrapper(*args: _P.args, **keywords: _P.kwargs) -> _T:
         with called_by(caller):
             return call(*args, **keywords)
 
-    return advising
+    return wrapper
 
 
 class ShownRun(ABC):
@@ -46,7 +46,7 @@ class ShownRun(ABC):
     def features(self, *, dataset: str | None = None, progress: OnProgress | None = None) -> "pd.DataFrame": ...
 
     def summary(self, metric: str | None = None) -> "pd.DataFrame":
-        """The mean and standard deviation of each method on each data set, as from `hetbench show --format csv`.
+        """Return the mean and standard deviation of each method on each data set, as `hetbench show` does.
 
         Parameters
         ----------
@@ -61,12 +61,12 @@ class ShownRun(ABC):
         return data_frame([record for board in boards for record in tables.records(board)])
 
     def focus(self, method: str, metric: str | None = None) -> "pd.DataFrame":
-        """One method against each of the others, across the data sets, as from `hetbench show --focus`.
+        """Compare one method with each of the others across the data sets, as `hetbench show --focus` does.
 
         Parameters
         ----------
         method : str
-            Its id.
+            The method's id.
         metric : str, default=None
             As in `summary`.
 
@@ -83,9 +83,9 @@ class ShownRun(ABC):
         parts = focused_scoreboards(self._run, method, metric or self._metric)
         return data_frame([record for board, focus in parts for record in focus_records(board, focus)])
 
-    @advising_its_keywords
+    @with_python_messages
     def table(self, format: str = "text", *, focus: str | None = None, metric: str | None = None) -> str:
-        """The text that `hetbench show` prints.
+        """Return the text that `hetbench show` prints.
 
         Parameters
         ----------
@@ -112,7 +112,7 @@ class ShownRun(ABC):
             return show.render_run(self._run, format, metric or self._metric)
         return show.render_focus(self._run, focus, format, metric or self._metric)
 
-    @advising_its_keywords
+    @with_python_messages
     def figures(
         self,
         *,
@@ -121,7 +121,7 @@ class ShownRun(ABC):
         no_features: bool = False,
         progress: OnProgress | None = None,
     ) -> dict[str, "Figure"]:
-        """The figures of the report, to show, change or save. pyplot and matplotlib's settings are left alone.
+        """Return the figures of the report, to show, change or save. pyplot and matplotlib's settings are left alone.
 
         Parameters
         ----------
@@ -144,7 +144,7 @@ class ShownRun(ABC):
         (chapter,) = chapters([self._run], metric or self._metric, find_features, focus)
         return figures_of(chapter)
 
-    @advising_its_keywords
+    @with_python_messages
     def report(
         self,
         path: str | PathLike[str] = "report.html",

@@ -1,4 +1,4 @@
-"""What each `hetbench theory` command does: a study, as tables and as a figure."""
+"""The `hetbench theory` commands. Each computes a study, and returns it as tables and a figure."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

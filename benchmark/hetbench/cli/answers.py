@@ -17,7 +17,7 @@ _NOT_CSV = (
     ".xlsx .xlsm .xlsb .xls .ods .tsv .tab .parquet .feather .arff .gct .json .jsonl .xml .html .pdf .docx .mat .npy "
     ".npz .pkl .h5 .h5ad .rds .rdata .rda .sav .dta .sas7bdat .gz .bz2 .xz .zip"
 )
-_ANSWERS = ("predicted", "probability", "low", "high", "warning")  # how the columns of `predict` begin
+_PREDICTION_COLUMNS = ("predicted", "probability", "low", "high", "warning")  # how the columns of `predict` begin
 
 method_option = click.option("--method", metavar="M", help="One of the run's methods; by default the verdict's.")
 data_option = click.option("--data", type=_TABLE, metavar="FILE", help="The run's data file, if it has moved.")
@@ -50,7 +50,7 @@ def features(
 ) -> None:
     """Rank the features of RUN's data, and say which are reliable.
 
-    They are ranked by how much they tell of the target.
+    They are ranked by the strength of their association with the target.
     """
     prepare_for_workers()
     from hetbench.api import commands
@@ -67,26 +67,24 @@ def features(
 @data_option
 @dataset_option
 @click.option("--out", type=_FILE, metavar="FILE", help="Write the CSV here, and not to standard output.")
-@click.option(
-    "--absent", type=click.Choice(["zero", "missing"]), help="What a feature is that NEW_FILE lacks, such as a taxon."
-)
+@click.option("--absent", type=click.Choice(["zero", "missing"]), help="How to fill in a feature that NEW_FILE lacks.")
 @click.option("--samples", type=_TABLE, metavar="FILE", help="A sample sheet, for features that NEW_FILE lacks.")
 @click.option("--id", metavar="COLUMN", help="Names the rows, if not the run's column.")
 @click.option("--transpose/--no-transpose", default=None, help="Whether samples are the columns.")
 @click.option("--no-header/--header", "no_header", default=None, help="Whether the first line is data.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook, or the table of an R file.")
-@click.option("--missing", multiple=True, metavar="TEXT", help="What marks a gap, in place of NA, ? and the like.")
+@click.option("--missing", multiple=True, metavar="TEXT", help="What marks a missing value, in place of NA or ?.")
 @click.option("--spellings", type=click.Choice(["keep", "merge"]), help="Whether aa is the run's category Aa.")
-@click.option("--separator", metavar="S", help="Between cells, such as ';', tab or space.")
+@click.option("--separator", metavar="S", help="The cell separator, such as ';', tab or space.")
 @click.option("--decimal", metavar="D", help="The decimal mark, '.' or ','.")
-@click.option("--encoding", metavar="E", help="Of a text file, such as cp1250.")
+@click.option("--encoding", metavar="E", help="The text encoding, such as cp1250.")
 def predict(run: str, new_file: Path, out: Path | None, missing: tuple[str, ...], **options: Any) -> None:
     """Predict the target for each row of NEW_FILE.
 
-    A class comes with probabilities, and a number with a 90% interval.
+    Classes come with probabilities, and numeric predictions with a 90% interval.
 
     The best method of RUN is fitted again, on all of the run's rows. NEW_FILE needs the same feature columns, and is
-    read as the run's file was unless options say otherwise. The column `warning` says what is doubtful about a row.
+    read as the run's file was unless options say otherwise. The column `warning` flags rows unlike the run's.
     """
     if out is not None:
         check_writable(out.parent)
@@ -103,15 +101,18 @@ def predict(run: str, new_file: Path, out: Path | None, missing: tuple[str, ...]
 
 
 def _check_out(out: Path, inputs: list[Path | None]) -> None:
-    """A slip such as `--out new.csv` must not destroy data."""
+    """Refuse an output file that is not CSV or that holds other data, as after a slip such as `--out new.csv`."""
     if out.suffix.lower() in _NOT_CSV.split():
-        raise InputError(f"Predictions are written as CSV, which {out} would not be. Give an --out that ends in .csv.")
+        problem = f"Predictions are written as CSV, which {out} would not be."
+        raise InputError("wrong-suffix", problem, "Give an --out that ends in .csv.")
     if not (out.is_file() and out.stat().st_size):
         return
     if any(path is not None and path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is a file that this command reads, so it was left alone. Give another --out.")
+        problem = f"{out} is a file that this command reads, so it was left alone."
+        raise InputError("would-overwrite", problem, "Give another --out.")
     with out.open(encoding="utf-8", errors="replace", newline="") as file:
         _, *names = next(csv.reader([file.readline(2**16)]), [""])
-    are_answers = all(name.partition(":")[0] in _ANSWERS for name in names)
-    if names[:1] != ["predicted"] or len(names) < 2 or not are_answers:
-        raise InputError(f"{out} holds something else than predictions, so it was left alone. Give another --out.")
+    are_predictions = all(name.partition(":")[0] in _PREDICTION_COLUMNS for name in names)
+    if names[:1] != ["predicted"] or len(names) < 2 or not are_predictions:
+        problem = f"{out} holds something other than predictions, so it was left alone."
+        raise InputError("would-overwrite", problem, "Give another --out.")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from hetbench.api.commands import Printout
 
 COMPARISON_FAILED, BAD_INPUT, TRIAL_FAILED, INTERRUPTED = 1, 2, 3, 130
-LONGEST_SILENCE = 20  # seconds, in a log
+LONGEST_SILENCE = 20  # seconds after which a log repeats the current status
 
 format_option = click.option(
     "--format",
@@ -22,7 +22,7 @@ format_option = click.option(
     help="csv and json have a row for each number, with all its digits.",
 )
 metric_option = click.option(
-    "--metric", metavar="M", help="What to show, such as error, auc or mcc: see `list metrics`."
+    "--metric", metavar="M", help="The metric to show, such as error, auc or mcc: see `list metrics`."
 )
 methods_option = click.option("--methods", multiple=True, metavar="A,B", help="Only these methods, in this order.")
 datasets_option = click.option("--datasets", multiple=True, metavar="A,B", help="Only these data sets, in this order.")
@@ -30,7 +30,7 @@ focus_option = click.option(
     "--focus", metavar="METHOD", help="Keep the data sets that it ran on, and test it against each other method."
 )
 jobs_option = click.option(
-    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Fits at once; by default one for each core."
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="How many fits run at once; by default one for each core."
 )
 mirror_option = click.option(
     "--mirror",
@@ -42,12 +42,12 @@ mirror_option = click.option(
 
 
 def note(message: str) -> None:
-    """Everything but results goes to standard error."""
+    """Print to standard error, where everything but results goes."""
     click.echo(message, err=True)
 
 
 def tell(progress: Progress) -> None:
-    """For a command that is too quick to need a `Narrator`."""
+    """Print a progress report as one line, for a command that is too quick to need a `Narrator`."""
     note(_as_line(progress))
 
 
@@ -63,7 +63,7 @@ def echo(printout: "Printout") -> None:
 
 
 class Narrator:
-    """Shows progress: as a bar on a terminal, and as lines in a log, which is never silent for long."""
+    """A display of progress: a bar on a terminal, and otherwise lines in a log, which is never silent for long."""
 
     def __init__(self) -> None:
         from rich.console import Console

@@ -44,8 +44,9 @@ def compare(
 ) -> None:
     """Compare RUN with a BASELINE run, or with the paper.
 
-    Exits with 1 on a worse or missing cell, any change under --exact, a newly failed trial or an unexplained miss. Otherwise
-    exits with 2 if a cell cannot be judged against the baseline, if none can against the paper, or if RUN is stale.
+    Exits with 1 on a worse or missing cell, any change under --exact, a newly failed trial or an unexplained difference
+    from the paper. Otherwise exits with 2 if a cell cannot be judged against the baseline, if none can be judged
+    against the paper, or if RUN is stale.
     """
     if paper == (baseline is not None):
         raise click.UsageError("Give either a BASELINE run or --paper.")

@@ -41,7 +41,7 @@ _COUNT = click.IntRange(min=1)
 _FRACTION = click.FloatRange(0, 1, min_open=True, max_open=True)
 _SECONDS = click.FloatRange(0, 10**7, min_open=True)
 
-# Each heading of the help page, by the first option under it.
+# The headings of the help page, each keyed by the first option under it.
 _HEADINGS = {
     "data": "What to run (give one)",
     "target": "Columns of your data",
@@ -77,7 +77,7 @@ class _SectionedCommand(click.Command):
 @click.option(
     "--task",
     type=click.Choice(["classification", "regression"]),
-    help="Whether a target of numbers holds classes, or is a number. It is usually detected.",
+    help="Whether a numeric target holds class codes or quantities. It is usually detected.",
 )
 @click.option("--id", metavar="COLUMN", help="Names the rows in predictions and the report. It is not a feature.")
 @click.option("--group", metavar="COLUMN", help="Such as the patient: its rows never both train and test.")
@@ -85,33 +85,35 @@ class _SectionedCommand(click.Command):
 @click.option("--covariates", multiple=True, metavar="A,B", help="Such as age and sex: judge what the features add.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Columns to leave out.")
 @click.option("--categorical", multiple=True, metavar="COLUMN", help="Columns of categories that look like numbers.")
-@click.option("--positive", metavar="CLASS", help="The class that sensitivity is about; by default the rarest.")
+@click.option("--positive", metavar="CLASS", help="The class that sensitivity refers to; by default the rarest.")
 @click.option("--transpose", is_flag=True, help="Samples are the columns, as in an expression matrix.")
 @click.option("--samples", metavar="FILE", help="A sample sheet or .cls file with the classes, matched by name.")
 @click.option("--test", metavar="FILE", help="A fixed test set, with the columns of --data.")
 @click.option("--no-header", is_flag=True, help="The first line is data. Columns are then named 1, 2, …")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook, or the table of an R file.")
-@click.option("--missing", multiple=True, metavar="TEXT", help="What marks a gap, in place of NA, ? and the like.")
+@click.option("--missing", multiple=True, metavar="TEXT", help="What marks a missing value, in place of NA or ?.")
 @click.option("--spellings", type=click.Choice(["keep", "merge"]), help="Whether Aa and aa are two values, or one.")
 @click.option("--drop-duplicates", is_flag=True, help="Keep only the first of rows that repeat.")
-@click.option("--separator", metavar="S", help="Between cells, such as ';', tab or space. It is usually detected.")
+@click.option("--separator", metavar="S", help="The cell separator, such as ';' or tab. It is usually detected.")
 @click.option("--decimal", metavar="D", help="The decimal mark, '.' or ','. It is usually detected.")
-@click.option("--encoding", metavar="E", help="Of a text file, such as cp1250. It is usually detected.")
+@click.option("--encoding", metavar="E", help="The text encoding, such as cp1250. It is usually detected.")
 @click.option("--methods", multiple=True, callback=_names, metavar="A,B", help="Only these: see `list methods`.")
 @click.option("--datasets", multiple=True, callback=_names, metavar="A,B", help="Only these: see `list datasets`.")
 @click.option("--optimise", metavar="METRIC", help="Tune settings and the decision threshold for it, such as mcc.")
-@click.option("--permutations", type=_COUNT, metavar="N", help="Test for signal by N reruns on shuffled targets.")
+@click.option("--permutations", type=_COUNT, metavar="N", help="Also test for signal by N reruns on permuted targets.")
 @click.option(
-    "--folds", type=click.IntRange(min=2), metavar="K", help="K folds, so that each row is tested once a round."
+    "--folds", type=click.IntRange(min=2), metavar="K", help="Use K-fold cross-validation in place of random splits."
 )
 @click.option("--hold-out", metavar="COLUMN", help="Test on each of its values, such as the sites, in turn.")
 @click.option("--time", metavar="COLUMN", help="Train on the earlier rows, and test on the next.")
 @click.option("--train-sizes", multiple=True, callback=_sizes, metavar="N,M", help="How many rows train the methods.")
-@click.option("--train-fraction", type=_FRACTION, callback=_finite, metavar="F", help="Or their share; 0.8 is usual.")
+@click.option("--train-fraction", type=_FRACTION, callback=_finite, metavar="F", help="Or their share; 0.8 by default.")
 @click.option("--reps", type=_COUNT, metavar="N", help="Splits (10), rounds of --folds (2) or steps of --time (5).")
 @click.option("--first-rep", type=_COUNT, metavar="I", help="The number of the first split.")
-@click.option("--seed", type=click.IntRange(min=0), metavar="S", help="For the methods' random draws, not the splits.")
-@click.option("--rounds", type=click.IntRange(1, 10**6), metavar="T", help="Of the paper's boosters and AdaBoost.")
+@click.option("--seed", type=click.IntRange(min=0), metavar="S", help="Seeds the methods, but not the splits.")
+@click.option(
+    "--rounds", type=click.IntRange(1, 10**6), metavar="T", help="Rounds of the paper's boosters and AdaBoost."
+)
 @click.option("--set", multiple=True, metavar="METHOD.PARAMETER=VALUE", help="Change a setting, such as svm.C=10.")
 @click.option("--sweep", multiple=True, metavar="METHOD.PARAMETER=LIST", help="A row for each value: svm.C=1,10,100.")
 @jobs_option
@@ -119,7 +121,7 @@ class _SectionedCommand(click.Command):
 @click.option("--timeout", type=_SECONDS, callback=_finite, metavar="SECONDS", help="Fail a trial that takes longer.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where to save; runs/<name> by default.")
 @click.option("--save-predictions", is_flag=True, help="Keep each test row's scores for built-in data too.")
-@click.option("--no-cache", is_flag=True, help="Fit everything anew, and keep nothing for next time.")
+@click.option("--no-cache", is_flag=True, help="Fit everything again, and keep nothing for next time.")
 @click.option("--reuse", is_flag=True, default=None, help="Also take the trials of your own estimators from the cache.")
 @click.option("--dry-run", is_flag=True, help="Only say what was read, what would run, and for how long.")
 @format_option
@@ -134,11 +136,11 @@ def run(out: Path | None, dry_run: bool, format: str, **options: Any) -> None:
     hetbench run --data proteins.csv --target genotype --group mouse
     hetbench run --table 3 --methods log-s,svm --reps 3
     """
-    # A shell turns --data *.csv into one value and many strays.
-    strays = click.get_current_context().args
-    if unexpected := [word for word in strays if not (options["data"] and Path(word).exists())]:
+    # A shell expands --data *.csv into one value for the option, followed by extra arguments.
+    extra_arguments = click.get_current_context().args
+    if unexpected := [word for word in extra_arguments if not (options["data"] and Path(word).exists())]:
         raise click.UsageError(f"Got unexpected extra argument ({unexpected[0]})")
-    options["data"] += tuple(strays)
+    options["data"] += tuple(extra_arguments)
     prepare_for_workers()
     from hetbench.api.running import PreparedRun
 

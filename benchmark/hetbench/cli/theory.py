@@ -17,7 +17,7 @@ _MOST_SUBSPACES = 10
 
 
 class _Number(click.FloatRange):
-    """click's range lets NaN through."""
+    """A range of floats that also refuses NaN, which click's own lets through."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         number = super().convert(value, param, ctx)
@@ -56,7 +56,7 @@ _delta_option = _option(
     "--delta", type=_Number(1e-12, 1, max_open=True), default=0.05, help="A bound may fail with this probability."
 )
 _shared_options = _together(
-    _option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Of the random draws."),
+    _option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The seed of the random draws."),
     _option(
         "--out",
         type=click.Path(dir_okay=False, path_type=Path),
@@ -81,7 +81,7 @@ def theory() -> None:
 
 
 @theory.command()
-@_option("--dimensions", metavar="A,B,…", default="5,150,400", callback=_dimensions, help="Of the subspaces.")
+@_option("--dimensions", metavar="A,B,…", default="5,150,400", callback=_dimensions, help="The subspaces' dimensions.")
 @_option("--ambient", type=click.IntRange(1, 5000), default=500, help="The dimension of the space they lie in.")
 @_option("--k", type=click.IntRange(1, 5000), default=100, help="The dimension after projection.")
 @_option("--draws", type=click.IntRange(1, 10_000), default=100, help="Projections to measure.")
@@ -106,7 +106,7 @@ def norms(
 @_delta_option
 @_shared_options
 def bounds(rho: float, delta: float, out: Path | None, format: str, **fit_options: Any) -> None:
-    """Generalisation bounds beside the observed gap.
+    """Generalisation bounds beside the train-test gap.
 
     Fits the subspace, Gaussian and HD boosters. Binary data gets Theorem 3, Corollary 1 and the single-class
     Rademacher bound; multi-label and multi-class data get Theorem 5.

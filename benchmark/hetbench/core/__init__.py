@@ -1,1 +1,1 @@
-"""What every other layer uses. Nothing here imports from them."""
+"""The basics that every other layer uses. Nothing here imports from those layers."""

@@ -53,7 +53,7 @@ class InputError(Exception):
 
 @contextmanager
 def naming(source: str) -> Iterator[None]:
-    """Begin the message of any InputError with what it is about."""
+    """Put the name of the source, such as a file, before the message of any InputError raised inside."""
     try:
         yield
     except InputError as error:

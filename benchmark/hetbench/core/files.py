@@ -1,4 +1,4 @@
-"""Writing files so that a full disk, a locked file or a kill never leaves half of one."""
+"""Writing files so that a full disk, a locked file or a killed process never leaves one half written."""
 
 import contextlib
 import re
@@ -10,12 +10,14 @@ from pathlib import Path
 from hetbench.core.errors import InputError
 
 PARTIAL = ".partial"
-_SIGNATURE_WITHIN = 2**16  # bytes from the start or the end of a file
+_SIGNATURE_WITHIN = 2**16  # hetbench's signature lies within this many bytes of the start or the end of a file
 
 
 def _cannot_write(path: Path, error: OSError) -> InputError:
     remedy = "Close any program that has it open" if isinstance(error, PermissionError) else "Free some space"
-    return InputError(f"Cannot write to {path}: {error.strerror}. {remedy}, or choose another folder.")
+    return InputError(
+        "cannot-write", f"Cannot write to {path}: {error.strerror}.", f"{remedy}, or choose another folder."
+    )
 
 
 def _scratch_beside(path: Path) -> Path:
@@ -23,14 +25,14 @@ def _scratch_beside(path: Path) -> Path:
 
 
 def is_scratch(path: Path) -> bool:
-    """A draft or a backup, such as a kill leaves behind."""
+    """Return whether the file is a temporary draft or backup, such as a killed process leaves behind."""
     return re.fullmatch(rf"\..+\.[0-9a-f]{{8}}{re.escape(PARTIAL)}", path.name) is not None
 
 
 def write_atomically(texts: Mapping[Path, str]) -> None:
-    """All the files are replaced, or none is."""
+    """Write each text to its path, so that either all the files are replaced or none is."""
     drafts = {path: _scratch_beside(path) for path in texts}
-    # Nothing can fail after the last file, so that one needs no way back.
+    # Nothing can fail after the last file, so that one needs no backup.
     backups = {path: _scratch_beside(path) for path in list(texts)[:-1] if path.is_file()}
     is_drafted = False
     try:
@@ -45,7 +47,7 @@ def write_atomically(texts: Mapping[Path, str]) -> None:
     except OSError as error:
         raise _cannot_write(path, error) from None
     finally:
-        # The drafts that are gone: a list kept on the way would miss the one at which Ctrl-C came.
+        # A missing draft shows that its file was replaced. A list kept in the loop could miss one after Ctrl-C.
         replaced = [path for path, draft in drafts.items() if is_drafted and not draft.exists()]
         for path in replaced if len(replaced) < len(texts) else ():
             if path in backups:
@@ -58,9 +60,9 @@ def write_atomically(texts: Mapping[Path, str]) -> None:
 
 
 def check_writable(folder: Path) -> None:
-    """Finds out before the work, and leaves nothing behind."""
+    """Refuse a folder that cannot be written to, before any work is done. The check leaves nothing behind."""
     existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
-    # Not through `tempfile`, which on Windows goes on trying new names in a folder that refuses them all.
+    # `tempfile` is avoided, because on Windows it goes on trying new names in a folder that refuses them all.
     probe = _scratch_beside(existing / "probe")
     try:
         probe.touch(exist_ok=False)
@@ -79,4 +81,4 @@ def check_replaceable(path: Path, signature: str, what: str) -> None:
         is_ours = signature.encode() in start + file.read()
     if not is_ours:
         problem = f"{path} exists and is not {what} that hetbench made, so it was left alone."
-        raise InputError(f"{problem} Choose another name, or remove the file first.")
+        raise InputError("would-overwrite", problem, "Choose another name, or remove the file first.")

@@ -70,7 +70,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Caller:
-    """A command or a Python function, as far as messages must know it."""
+    """The command or Python function that the user called, with what a message needs to know of it."""
 
     style: Literal["command", "python"] = "python"
     options: Collection[str] | None = None  # those that it accepts; None stands for all

@@ -1,8 +1,8 @@
-"""The one table of metrics. A new metric is one more entry of `METRICS`.
+"""The table of metrics. A new metric is one more entry of `METRICS`.
 
-Every metric takes many weightings of the rows at once, which scikit-learn's cannot. A verdict needs thousands, and
-cross-validation calls the AUC 25 times a fit: on a fold of Birds that takes under 1 ms here, and 33 ms in
-`roc_auc_score`. The tests check each metric against scikit-learn's.
+Every metric is computed for many weightings of the rows at once, which scikit-learn's cannot do. A verdict needs
+thousands of weightings, and cross-validation computes the AUC 25 times in each fit: on a fold of Birds that takes under
+1 ms here, and 33 ms in `roc_auc_score`. The tests check each metric against scikit-learn's.
 """
 
 import math
@@ -21,17 +21,17 @@ MULTI_LABEL: tuple[TaskName, ...] = ("multi-label",)
 CLASSIFICATION = SINGLE_LABEL + MULTI_LABEL
 REGRESSION: tuple[TaskName, ...] = ("regression",)
 
-_DIGITS = 4  # that a score in the target's units is shown with
+_DIGITS = 4  # significant digits shown of a score that is in the target's units
 
 
 class Predictions(NamedTuple):
-    """What a model said of some rows, beside the truth. Each array is rows × classes or labels, or one number."""
+    """A model's predictions with the true targets. Each array has a column for each class, label or numeric target."""
 
     truth: Array
-    scores: Array  # higher for likelier
+    scores: Array  # a higher score means that the class or label is more likely
     predicted: Array
     probabilities: Array | None = None
-    positive: int | None = None  # the class that is looked for; None for labels
+    positive: int | None = None  # the column of the positive class, if the task has one
 
     def of_rows(self, rows: Array) -> "Predictions":
         probabilities = None if self.probabilities is None else self.probabilities[rows]
@@ -39,17 +39,19 @@ class Predictions(NamedTuple):
 
 
 class Metric(NamedTuple):
+    """A measure of how good predictions are, with the facts needed to show and compare its values."""
+
     name: str
     name_in_text: str  # how a sentence refers to it, such as "test error"
     tasks: tuple[TaskName, ...]
     lower_is_better: bool
-    tolerance: float  # the regression gate lets a smaller change pass
+    tolerance: float  # `hetbench compare` lets a smaller change pass
     decimals: int
-    function: Callable[[Predictions, Array], Array]  # from weightings × rows to a value for each weighting
+    function: Callable[[Predictions, Array], Array]  # takes weightings × rows, and gives a value for each weighting
     has_threshold: bool = False  # it judges the predicted classes, so moving the decision threshold changes it
     bounds: tuple[float, float] = (0, 1)
-    compares_rows: bool = False  # it depends on the order of the rows' scores within each column, and nothing else
-    has_units: bool = False  # the target's. Its tolerance is then a share of the score, and `at_size` settles both.
+    compares_rows: bool = False  # it depends only on how the rows are ranked within each column of scores
+    has_units: bool = False  # it is in the target's units, so its tolerance is a share of the score: see `at_size`
     unit: str = ""  # "%" for a percentage
     abbreviation: str = ""  # where `name_in_text` has a shorter form
 
@@ -68,14 +70,14 @@ class Metric(NamedTuple):
         return self.bounds[1] - self.bounds[0]
 
     def at_size(self, score: float) -> "Metric":
-        """With the tolerance and the decimals that suit scores like this one."""
+        """Return the metric with the tolerance and the number of decimals that suit scores of this size."""
         if not (self.has_units and score > 0):
             return self
         decimals = max(_DIGITS - 1 - math.floor(math.log10(score)), 0)
         return self._replace(tolerance=self.tolerance * score, decimals=decimals, has_units=False)
 
     def weighted(self, predictions: Predictions, weights: Array) -> Array:
-        """A value for each row of `weights`, which says how often each row of data counts. NaN where undefined."""
+        """Return the metric for each row of `weights`, which says how often each data row counts. NaN is undefined."""
         with np.errstate(invalid="ignore", divide="ignore"):
             return self.function(predictions, np.asarray(weights, float))
 
@@ -87,8 +89,8 @@ def _mean_of_defined(values: Array) -> Array:
     return np.nansum(values, axis=1) / (~np.isnan(values)).sum(axis=1)
 
 
-def _of_interest(p: Predictions, values: Array) -> Array:
-    """From a value for each class or label to that of the positive class, or to the mean over the labels."""
+def _positive_or_mean(p: Predictions, values: Array) -> Array:
+    """Reduce a value for each class or label to that of the positive class, or to the mean over the labels."""
     return _mean_of_defined(values) if p.positive is None else values[:, p.positive]
 
 
@@ -105,11 +107,11 @@ def _hamming(p: Predictions, weights: Array) -> Array:
 
 
 def _sensitivity(p: Predictions, weights: Array) -> Array:
-    return _of_interest(p, weights @ (p.truth & p.predicted) / (weights @ p.truth))
+    return _positive_or_mean(p, weights @ (p.truth & p.predicted) / (weights @ p.truth))
 
 
 def _specificity(p: Predictions, weights: Array) -> Array:
-    return _of_interest(p, weights @ (~p.truth & ~p.predicted) / (weights @ ~p.truth))
+    return _positive_or_mean(p, weights @ (~p.truth & ~p.predicted) / (weights @ ~p.truth))
 
 
 def _macro_f1(p: Predictions, weights: Array) -> Array:
@@ -117,17 +119,17 @@ def _macro_f1(p: Predictions, weights: Array) -> Array:
 
 
 def _matthews(p: Predictions, weights: Array) -> Array:
-    """The correlation of true with predicted indicators: over all classes together, or label by label."""
+    """Return the correlation of true and predicted indicators, over all classes together or averaged over labels."""
     n, true, predicted = weights.sum(axis=1, keepdims=True), weights @ p.truth, weights @ p.predicted
     both = weights @ (p.truth & p.predicted)
     moments = np.array([n * both - true * predicted, true * (n - true), predicted * (n - predicted)])
     covariance, variance, its_variance = moments if p.positive is None else moments.sum(axis=2, keepdims=True)
-    # Always saying the same has no correlation with anything.
+    # A constant prediction is given a correlation of 0.
     return _mean_of_defined(covariance / np.sqrt(variance * np.where(its_variance > 0, its_variance, 1)))
 
 
 def by_falling_score(truth: Array, scores: Array, weights: Array) -> tuple[Array, Array]:
-    """The weight of the positives and that of the negatives at each distinct score, from the highest."""
+    """Return the total weights of the positives and of the negatives at each distinct score, from the highest down."""
     order = np.argsort(-scores)
     starts = np.flatnonzero(np.diff(scores[order], prepend=np.inf))
     ordered = weights[:, order]
@@ -136,7 +138,7 @@ def by_falling_score(truth: Array, scores: Array, weights: Array) -> tuple[Array
 
 
 def _aucs(truth: Array, scores: Array, weights: Array) -> Array:
-    """For each column, the share of positive-negative pairs that are in order. A tie counts a half."""
+    """Return for each column the share of positive-negative pairs that are ranked correctly. A tie counts a half."""
     values = []
     for column in zip(truth.T, scores.T, strict=True):
         positives, negatives = by_falling_score(*column, weights)
@@ -160,14 +162,16 @@ def _average_precision(p: Predictions, weights: Array) -> Array:
         precisions = positives.cumsum(axis=1) / (positives + negatives).cumsum(axis=1)
         values.append(np.nansum(positives * precisions, axis=1) / positives.sum(axis=1))
     by_class = np.column_stack(values)
-    return _of_interest(p, by_class) if len(values) == 2 else _mean_of_defined(by_class)
+    return _positive_or_mean(p, by_class) if len(values) == 2 else _mean_of_defined(by_class)
 
 
 def _ndcg_at_3(p: Predictions, weights: Array) -> Array:
-    """A tie goes to the earlier label, as in the toolbox that the paper used; scikit-learn shares the gain."""
+    """Return nDCG@3. A tie goes to the earlier label, as in the paper's toolbox; scikit-learn shares the gain."""
     top = np.argsort(-p.scores, axis=1, kind="stable")[:, :3]
     discounts = 1 / np.log2(2 + np.arange(top.shape[1]))
-    perfect = np.concatenate([[np.inf], discounts.cumsum()])[np.minimum(p.truth.sum(axis=1), 3)]  # no label scores 0
+    perfect = np.concatenate([[np.inf], discounts.cumsum()])[
+        np.minimum(p.truth.sum(axis=1), 3)
+    ]  # unlabelled rows get 0
     by_row = np.take_along_axis(p.truth, top, axis=1) @ discounts / perfect
     return (weights * by_row).sum(axis=1) / weights.sum(axis=1)
 
@@ -197,12 +201,12 @@ def _r2(p: Predictions, weights: Array) -> Array:
     centred = p.truth - p.truth.mean()
     mean_square = _mean(centred**2, weights)
     variance = mean_square - _mean(centred, weights) ** 2
-    varies = variance > 1e-9 * mean_square  # rounding is no variance
+    varies = variance > 1e-9 * mean_square  # anything less is rounding error
     return np.where(varies, 1 - _rmse(p, weights) ** 2 / variance, np.nan)
 
 
 def _centred_ranks(values: Array, weights: Array) -> Array:
-    """Weightings × rows. Ties share the mean of their ranks."""
+    """Return the centred rank of each row under each weighting, which `rankdata` cannot do. Ties share their mean."""
     order = np.argsort(values)
     is_new = np.diff(values[order], prepend=-np.inf) > 0
     sizes = np.add.reduceat(weights[:, order], np.flatnonzero(is_new), axis=1)
@@ -281,15 +285,18 @@ def metric_named(name: str, task: TaskName) -> Metric:
 
 
 def check_metric(name: str | None, tasks: Sequence[TaskName]) -> None:
+    """Refuse a name that is not a metric of at least one of these tasks."""
     valid = dict.fromkeys(metric.name for task in tasks for metric in metrics_of(task))
     if name in metric_names() and name not in valid:
-        raise InputError(f"{name} is not a metric of {tasks[0]} data. Choose from: {', '.join(valid)}.")
+        raise InputError(
+            "unsuitable-metric", f"{name} is not a metric of {tasks[0]} data.", f"Choose from: {', '.join(valid)}."
+        )
     if name is not None and name not in valid:
         raise unknown_name("metric", name, valid)
 
 
 def mean_auc(truth: Array, scores: Array) -> float:
-    """The mean over the columns that have both a positive and a negative; NaN if none has."""
+    """Return the mean AUC of the columns that have both a positive and a negative row, or NaN if none has."""
     return metric_named("auc", "multi-label").of(Predictions(truth, scores, truth))
 
 

@@ -1,4 +1,4 @@
-"""Where hetbench keeps things."""
+"""The locations of hetbench's own files and caches."""
 
 import hashlib
 import os
@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).parents[1]
 
 
 def shipped(name: str) -> Path:
-    """A top-level file or folder of the project, which a wheel carries inside the package."""
+    """Return the path of a top-level file or folder of the project, which a wheel carries inside the package."""
     in_wheel = PACKAGE / "_shipped"
     return (in_wheel if in_wheel.is_dir() else PACKAGE.parent.parent) / name
 
@@ -29,19 +29,19 @@ def cached_trials() -> Path:
 
 
 def noted_paths() -> Path:
-    """Where the data files of this machine's runs were, which a run folder does not say."""
+    """Return the folder that records where the data files of local runs were, which a run folder does not say."""
     return _home() / "paths"
 
 
 def compiled_kernels() -> Path:
-    """Apart from HETBENCH_HOME, since compiled code belongs to the machine and not to a study."""
+    """Return the folder of compiled code. It is outside HETBENCH_HOME, as it belongs to the machine, not a study."""
     chosen = os.environ.get("NUMBA_CACHE_DIR")
     return Path(chosen) / "hetbench" if chosen else user_cache_path("hetbench") / "kernels"
 
 
 @cache
 def source_digest(*parts: str) -> str:
-    """A checksum of the named modules and sub-packages of hetbench."""
+    """Return a checksum of the named modules and sub-packages of hetbench."""
     digest = hashlib.sha256()
     for part in parts:
         path = PACKAGE / part

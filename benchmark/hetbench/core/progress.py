@@ -1,4 +1,4 @@
-"""How long work tells its caller what it is doing."""
+"""Progress reports, by which long work tells its caller what it is doing."""
 
 import warnings
 from collections.abc import Callable
@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 
 class Progress(NamedTuple):
-    """One piece of news about a run, as given to the `progress` argument of `hetbench.run`. It prints as its message.
+    """One progress report on a run, as given to the `progress` argument of `hetbench.run`. It prints as its message.
 
     Attributes
     ----------
     kind : {"note", "warning", "download", "trials"}
-        The last two come many times, as a count goes up.
+        Reports of the last two kinds are repeated as their count goes up.
     message : str
         One line for a person to read.
     done : int, default=0
@@ -39,7 +39,7 @@ OnProgress = Callable[[Progress], None]
 
 
 def warn_only(progress: Progress) -> None:
-    """What Python's callers hear unless they ask for more."""
+    """Pass warnings to `warnings.warn` and ignore all other progress. This is the default in Python."""
     if progress.kind == "warning":
         warnings.warn(progress.message, stacklevel=2)
 

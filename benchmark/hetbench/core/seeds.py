@@ -1,4 +1,4 @@
-"""Seeds and checksums that follow from names, and the one way to turn `random_state` into a generator."""
+"""Seeds and checksums derived from names, and the conversion of `random_state` to a generator."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Keeping users' text as text, in a terminal and in a spreadsheet."""
+"""Helpers for wording, and for keeping users' text harmless in a terminal and in a spreadsheet."""
 
 import csv
 import io
@@ -12,25 +12,27 @@ _NEEDS_QUOTE = ("=", "+", "-", "@", "\t", "\r", "'")  # a spreadsheet takes all 
 
 
 def one_line(text: str) -> str:
-    """Without line breaks or terminal control codes."""
+    """Replace line breaks and terminal control codes with spaces."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
 
 
 def file_name(name: str) -> str:
+    """Return a version of the name that is safe as the name of a file."""
     return re.sub(r"[^\w.-]+", "-", name).strip(".-").encode()[:100].decode(errors="ignore") or "run"
 
 
 def shareable_path(path: str) -> str:
-    """A path as a run folder may show it: nothing from above the working folder, where a user's name may be."""
+    """Return the path without any folder above the working folder, since those may reveal a user's name."""
     return Path(path).name if Path(path).is_absolute() or ".." in Path(path).parts else Path(path).as_posix()
 
 
 def without_folders(text: str) -> str:
-    """Cuts absolute paths down to their last part: run folders get shared."""
+    """Shorten each absolute path in the text to its last part, because run folders get shared."""
     return re.sub(r"(?<![\w.:/])(?:[A-Z]:)?(?:[/\\][^/\\\s'\"]+)+[/\\]", "", text)
 
 
 def count(number: SupportsIndex, noun: str, plural: str = "") -> str:
+    """Return the number with its noun, such as "1 row" or "2,000 rows"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
@@ -39,12 +41,13 @@ def quoted(text: str) -> str:
 
 
 def listed(items: Iterable[str], most: int = 8) -> str:
+    """Join the first few items with commas, and say how many more there are."""
     every = list(items)
     return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")
 
 
 def duration(seconds: float) -> str:
-    """Roughly, as befits an estimate."""
+    """Return a rough duration in seconds, minutes or hours."""
     if seconds < 90:
         return f"{max(round(seconds), 1)} s"
     return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:,.1f} hours"
@@ -57,7 +60,7 @@ def _field(value: Any) -> Any:
 
 
 def unescaped(field: str) -> str:
-    """Undoes the quote that `csv_text` puts before would-be formulas."""
+    """Remove the quote that `csv_text` puts before text that a spreadsheet would take for a formula."""
     return field.removeprefix("'")
 
 
@@ -74,6 +77,6 @@ def csv_text(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> st
 
 
 def rounded(value: float, scale: float) -> str:
-    """To the place of the third digit of `scale`."""
+    """Format the value to the decimal place of the third significant digit of `scale`."""
     decimals = 2 - math.floor(math.log10(abs(scale))) if scale else 0
     return f"{value:z,.{max(decimals, 0)}f}" if decimals < 8 else f"{value:.3g}"

@@ -1,1 +1,1 @@
-"""Suites, trials, the processes that run them, and the run folder."""
+"""Running a comparison: planning it, fitting its models, executing its trials and storing the results."""

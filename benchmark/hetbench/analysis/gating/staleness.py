@@ -46,6 +46,6 @@ def later_runs(folder: Path, run: Run) -> list[Path]:
     for other in sorted(saved_at, key=saved_at.__getitem__, reverse=True):
         if automatic_name.fullmatch(other.name) and saved_at[other] > saved_at[folder]:
             with suppress(InputError):
-                if read_run(other).description.command == run.description.command:
+                if read_run(other).description.same_command(run.description):
                     later.append(other)
     return later

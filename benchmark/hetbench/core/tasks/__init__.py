@@ -1,10 +1,11 @@
-"""What is predicted: one of two classes, one of several, any number of labels, or a number.
+"""The kinds of prediction task: binary, multi-class and multi-label classification, and regression.
 
-A target comes in three forms. Its *values* are the user's own. Its *codes* are what a data set and an estimator hold,
-`y`. Its *matrix* is what metrics compare: a column for each class or label, or one for the number.
+A target comes in three forms. Its *values* are the user's own, such as the names of classes. Its *codes*, `y`, are what
+a data set and an estimator hold. Its *matrix* is what metrics compare: it has a column for each class or label, or a
+single column in regression.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ __all__ = [
     "Regression",
     "Task",
     "rarest_column",
+    "regressor_tasks",
     "task_of",
     "task_of_values",
 ]
@@ -34,8 +36,13 @@ __all__ = [
 TASKS: dict[TaskName, type[Task]] = {task.name: task for task in (Binary, MultiClass, MultiLabel, Regression)}
 
 
+def regressor_tasks(names: Iterable[TaskName]) -> tuple[TaskName, ...]:
+    """Return those of the named tasks that need a regressor. The others need a classifier."""
+    return tuple(name for name in names if TASKS[name].needs_regressor)
+
+
 def task_of(y: Array, names: Sequence[Any] | None = None) -> Classification:
-    """That of these codes of classes or labels. Without names, they go by their numbers."""
+    """Return the classification task of these codes. Without `names`, the classes or labels are named by number."""
     if y.ndim == 2:
         return MultiLabel(tuple(names or range(y.shape[1])))
     names = tuple(names or range(y.max() + 1))
@@ -43,6 +50,7 @@ def task_of(y: Array, names: Sequence[Any] | None = None) -> Classification:
 
 
 def task_of_values(values: Array) -> Classification:
+    """Return the classification task of a target given as the user's own values."""
     if values.ndim == 2:
         return task_of(values)
     classes, codes = np.unique(values, return_inverse=True)

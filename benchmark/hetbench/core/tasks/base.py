@@ -1,4 +1,4 @@
-"""What every task must know, and what they share."""
+"""The interface of a task, and the behaviour that all tasks share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -8,21 +8,21 @@ from typing import Any, ClassVar, NamedTuple, Self
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric, Predictions, TaskName, metric_named, metrics_of
 
-OutputColumns = dict[str, Array]  # of a table, by name
+OutputColumns = dict[str, Array]  # the columns of a table of predictions, by name
 ColumnReader = Callable[[str], Array]
 
 
 class Profile(NamedTuple):
-    """What a run keeps of the targets of some rows."""
+    """The summary that a run keeps of the targets of some rows."""
 
     rows: int
-    sizes: Sequence[int]  # the rows of each class or label; for a number, all of them
-    mean: float | None = None  # these two are of a number
+    sizes: Sequence[int]  # the number of rows with each class or label; in regression, of all rows
+    mean: float | None = None  # the mean and the standard deviation are set only in regression
     sd: float | None = None
 
     @property
     def totals(self) -> Sequence[float]:
-        """The sum of each column of the targets' matrix."""
+        """The sum of each column of the target matrix."""
         return self.sizes if self.mean is None else [self.rows * self.mean]
 
     @property
@@ -32,26 +32,27 @@ class Profile(NamedTuple):
 
 @dataclass(frozen=True)
 class Task(ABC):
-    names: tuple[Any, ...]  # of the classes or the labels, in the order of their codes; or of the one number
-    positive: int | None = None  # the class that is looked for
+    """A kind of prediction problem, with the names of one data set's classes, labels or numeric target."""
+
+    names: tuple[Any, ...]  # in the order of their codes
+    positive: int | None = None  # the code of the positive class, which sensitivity refers to
 
     name: ClassVar[TaskName]
     family: ClassVar[str]  # tasks of one family have the same metrics, and so share a table
-    noun: ClassVar[str]
-    plural: ClassVar[str]
-    profile_heading: ClassVar[str]  # over a column of `in_brief`
+    noun: ClassVar[str]  # what a message calls one value of the target, such as "class"
     default_methods: ClassVar[tuple[str, ...]]
     main_metrics: ClassVar[tuple[str, ...]]  # shown side by side for one data set
-    tuning_metric: ClassVar[str]  # unless --optimise names another
-    tuning_goal: ClassVar[str]  # that metric in words
-    verdict_metric: ClassVar[str]  # likewise
-    signal_metric: ClassVar[str]  # it asks only whether rows are put in order, so that chance always scores the same
-    chance: ClassVar[float]  # by that metric
+    tuning_metric: ClassVar[str]  # what methods are tuned for, unless the user names another metric
+    verdict_metric: ClassVar[str]  # what the verdict judges, unless the user names another metric
+    signal_metric: ClassVar[str]  # depends only on the ranking of rows, so that chance always scores the same
+    chance: ClassVar[float]  # the score of random predictions on `signal_metric`
     pools_splits: ClassVar[bool]  # a verdict scores the test rows of all the splits together, and not split by split
-    metric_for_rare: ClassVar[str] = ""  # for --optimise, where some classes or labels are rare
-    is_headed_by_size: ClassVar[bool] = True  # a built-in set in a table, even at one training size
-    needs_every_stratum: ClassVar[bool] = False  # on both sides of a split
-    score_sources: ClassVar[tuple[str, ...]]  # an estimator's methods, the best first
+    metric_for_rare: ClassVar[str] = ""  # the metric to suggest tuning for if some classes or labels are rare
+    is_headed_by_size: ClassVar[bool] = True  # a table always shows the training size of a built-in data set
+    needs_every_stratum: ClassVar[bool] = False  # each stratum must have rows on both sides of a split
+    score_sources: ClassVar[tuple[str, ...]]  # the estimator methods that can give scores, in order of preference
+    needs_regressor: ClassVar[bool] = False  # if not, it needs a classifier
+    is_multi_label: ClassVar[bool] = False
 
     def __str__(self) -> str:
         return self.name
@@ -73,7 +74,7 @@ class Task(ABC):
 
     @property
     def n_scores(self) -> int:
-        """How many a model has to learn."""
+        """The number of outputs that a model has to learn."""
         return len(self.names)
 
     def measure(self, predictions: Predictions) -> dict[str, float]:
@@ -81,58 +82,48 @@ class Task(ABC):
 
     @abstractmethod
     def guessed(self, truth: Array, means: Array) -> Predictions:
-        """Of a model that expects these of the targets' matrix: the same of every row, or a row of them of each."""
+        """Return the predictions of a model that expects these means of the target matrix, overall or for each row."""
 
     @abstractmethod
     def unlike_pairs(self, truth: Array, weights: Array) -> Array:
-        """For each weighting of the rows, how many ordered pairs of them differ in their target."""
-
-    # Words
-
-    @abstractmethod
-    def profile(self, y: Array) -> Profile: ...
-
-    @abstractmethod
-    def described(self, profile: Profile) -> str:
-        """To follow "The data had"."""
-
-    @abstractmethod
-    def in_brief(self, profile: Profile) -> str: ...
-
-    def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
-        """To follow a data set's name. Empty where nothing is rare."""
-        return ""
+        """Return, for each weighting of the rows, the number of ordered pairs of rows whose targets differ."""
 
     # The target
 
     @abstractmethod
+    def profile(self, y: Array) -> Profile:
+        """Summarise these codes, for the record of a run."""
+
+    @abstractmethod
     def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
-        """Looking for the class that --positive names, or else for the rarest in `y`."""
+        """Return the task with the positive class that the user typed, or else with the rarest class in `y`."""
 
     @abstractmethod
-    def matrix(self, y: Array) -> Array: ...
+    def matrix(self, y: Array) -> Array:
+        """Convert codes to the target matrix."""
 
     @abstractmethod
-    def values(self, matrix: Array) -> Array: ...
+    def values(self, matrix: Array) -> Array:
+        """Convert the target matrix to the user's own values."""
 
     @abstractmethod
     def ranked(self, y: Array) -> Array:
-        """The matrix on a scale from 0 to 1, on which no few rows outweigh the rest."""
+        """Return the target matrix on a scale from 0 to 1, on which outliers cannot dominate."""
 
     @abstractmethod
     def outcomes(self, y: Array) -> Array:
-        """A code for each row, equal where the targets are."""
+        """Return an integer for each row, which is the same for rows with equal targets."""
 
     def kinds(self, y: Array) -> Array:
-        """A code for each row, equal where the targets are much the same."""
+        """Return an integer for each row, which is the same for rows with equal or similar targets."""
         return self.outcomes(y)
 
     @abstractmethod
     def strata(self, y: Array) -> Array:
-        """A code for each row. A split gives each of its sides a fair share of every one."""
+        """Return the stratum of each row. Each side of a split gets a proportional share of every stratum."""
 
     def inner_strata(self, y: Array) -> Array:
-        """What inner folds are stratified by. They leave a matrix of labels unstratified."""
+        """Return what the inner folds are stratified by. A matrix of labels leaves them unstratified."""
         return y
 
     # Models
@@ -140,29 +131,35 @@ class Task(ABC):
     @staticmethod
     @abstractmethod
     def suits(tags: Any) -> bool:
-        """Whether an estimator with these scikit-learn tags can do the task."""
+        """Return whether an estimator with these scikit-learn tags can do the task."""
 
     @staticmethod
     @abstractmethod
     def example_target(X: Array) -> Array:
-        """Codes for a tiny fit on random rows."""
+        """Return made-up codes for the random rows `X`, for a tiny warm-up fit."""
 
     @abstractmethod
-    def can_be_fitted(self, y: Array) -> bool: ...
+    def can_be_fitted(self, y: Array) -> bool:
+        """Return whether these codes vary enough to fit a model to."""
 
     @abstractmethod
     def as_scores(self, returned: Array, source: str, seen: Array | None) -> Array:
-        """A column for each name, from what an estimator's method `source` returned. `seen` is its `classes_`."""
+        """Convert what the estimator's method `source` returned to a column for each name. `seen` is its `classes_`."""
 
     @abstractmethod
     def as_predicted(self, scores: Array) -> Array:
-        """A matrix like the targets', from the scores that stand for what `predict` returned."""
+        """Convert the result of `as_scores` for the method `predict` to the form of the target matrix."""
+
+    def looks_pairwise(self, decision_values: Array, predicted: Array) -> bool:
+        """Return whether a decision function seems to score pairs of classes, as an SVM's can, and not classes."""
+        return False
 
     # The table of held-out predictions
 
     @abstractmethod
-    def held_out_columns(self, predictions: Predictions, score_kind: str) -> OutputColumns: ...
+    def held_out_columns(self, predictions: Predictions, score_kind: str) -> OutputColumns:
+        """Return the columns in which a run stores these predictions."""
 
     @abstractmethod
     def read_predictions(self, column: ColumnReader) -> Predictions:
-        """From a table that has `held_out_columns`."""
+        """Read predictions back from a table that has the columns of `held_out_columns`."""

@@ -1,4 +1,4 @@
-"""A row has one of two classes, or of several."""
+"""Binary and multi-class classification, in which each row has exactly one class."""
 
 from dataclasses import replace
 from typing import Any, Self
@@ -6,25 +6,20 @@ from typing import Any, Self
 import numpy as np
 
 from hetbench.core.arrays import Array
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import unknown_name
 from hetbench.core.metrics import Predictions
-from hetbench.core.tasks.base import ColumnReader, OutputColumns, Profile
-from hetbench.core.tasks.choices import Classification, beside_names, cuts_among, rarest_first, share_text
+from hetbench.core.tasks.base import ColumnReader, OutputColumns
+from hetbench.core.tasks.choices import Classification, cuts_among
 
 _PEERS = ("svm", "extra-trees", "hist-gradient-boosting", "logistic-regression", "dummy")
-_UNBALANCED = 2  # times as many rows in the largest class as in the smallest
 
 
 class Classes(Classification):
-    """Each row has one. Its code is the class's position among the names."""
+    """A task in which each row has one class. The code of a class is its position among the names."""
 
-    family, noun, plural = "single-label", "class", "classes"
-    tuning_metric, tuning_goal, metric_for_rare = "error", "accuracy", "balanced-error"
+    family, noun = "single-label", "class"
+    tuning_metric, metric_for_rare = "error", "balanced-error"
     needs_every_stratum = True
-
-    def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
-        is_unbalanced = sizes and max(sizes.values()) >= _UNBALANCED * min(sizes.values())
-        return f"has unbalanced classes ({rarest_first(sizes)})" if is_unbalanced else ""
 
     def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
         if typed is None:
@@ -34,7 +29,9 @@ class Classes(Classification):
             matching = [code for code, name in enumerate(self.names) if spelling(name) == spelling(typed)]
             if len(matching) == 1:
                 return replace(self, positive=matching[0])
-        raise InputError(f"{dataset}: {unknown('--positive class', typed, self.names)}")
+        error = unknown_name("positive class", typed, self.names)
+        error.prefix(f"{dataset}: ")
+        raise error
 
     @property
     def classes(self) -> Array:
@@ -49,8 +46,8 @@ class Classes(Classification):
 
     def codes(self, values: Array) -> Array:
         code_of = {name: code for code, name in enumerate(self.classes.tolist())}
-        if strangers := set(values.tolist()) - code_of.keys():
-            raise ValueError(f"y has the class {strangers.pop()!r}, which is not among {list(code_of)}.")
+        if unknown := set(values.tolist()) - code_of.keys():
+            raise ValueError(f"y has the class {unknown.pop()!r}, which is not among {list(code_of)}.")
         return np.array([code_of[name] for name in values.tolist()])
 
     def matrix(self, y: Array) -> Array:
@@ -114,12 +111,6 @@ class Binary(Classes):
     def n_scores(self) -> int:
         return 1
 
-    def in_brief(self, profile: Profile) -> str:
-        return f"{self.positive_name} {share_text(profile.sizes[self.positive or 0], profile.rows)}"
-
-    def described(self, profile: Profile) -> str:
-        return f"{super().described(profile)}, with '{self.positive_name}' as the positive class"
-
     @staticmethod
     def suits(tags: Any) -> bool:
         return tags.classifier_tags is not None and tags.target_tags.single_output
@@ -132,19 +123,15 @@ class Binary(Classes):
         return [(held_out, [np.array([0, cut]) for cut in cuts_among(np.diff(held_out.scores, axis=1))])]
 
     def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
-        """One number, for the positive class's score. The two scores sum to 1, or else to 0."""
+        """Return a single threshold for the positive class's score, given that the two scores sum to 1 or to 0."""
         lead = 2 * thresholds[self.positive] - thresholds.sum()
         return np.clip((1 + lead) / 2, 0, 1) if are_probabilities else lead / 2
-
-    def decision_in_words(self, stated: Any) -> str:
-        return f"a row is called '{self.positive_name}' where that class's probability is above {stated:.4g}"
 
 
 class MultiClass(Classes):
     name = "multi-class"
     default_methods = ("hetboost-auto", "pal-s-0.1", *_PEERS)
     main_metrics = ("error", "balanced-error", "auc", "macro-f1")
-    may_get_pairwise_scores = True
 
     @staticmethod
     def suits(tags: Any) -> bool:
@@ -165,9 +152,10 @@ class MultiClass(Classes):
     def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
         return thresholds / thresholds.sum() if are_probabilities else thresholds
 
-    def decision_in_words(self, stated: Any) -> str:
-        each = beside_names(self.names, stated)
-        return f"a row gets the class whose probability is the greatest multiple of its threshold ({each})"
+    def looks_pairwise(self, decision_values: Array, predicted: Array) -> bool:
+        # Three classes have three pairs, so the shape cannot tell. Such values mostly disagree with the predictions.
+        agrees = (predicted & self.decide(decision_values)).any(axis=1)
+        return bool(agrees.mean() < 0.5)
 
 
 def _as_number(text: str) -> float | str:

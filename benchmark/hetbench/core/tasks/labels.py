@@ -1,4 +1,4 @@
-"""A row has any number of labels."""
+"""Multi-label classification, in which each row has any number of labels."""
 
 from typing import Any, Self
 
@@ -6,32 +6,27 @@ import numpy as np
 
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
+from hetbench.core.messages import Option, Text
 from hetbench.core.metrics import Predictions
 from hetbench.core.tasks.base import ColumnReader, OutputColumns
-from hetbench.core.tasks.choices import Classification, beside_names, cuts_among, rarest_first
-
-_RARE_LABEL = 0.1  # of the rows
+from hetbench.core.tasks.choices import Classification, cuts_among
 
 
 class MultiLabel(Classification):
-    """Each row has any of them. The codes are a matrix of 0 and 1."""
+    """A task in which each row has any number of labels. The codes are a matrix of 0 and 1."""
 
     name = "multi-label"
-    family, noun, plural = "multi-label", "label", "labels"
+    family, noun = "multi-label", "label"
     default_methods = ("hetboost-auto", "pal-s-0.1", "ecc", "extra-trees", "logistic-regression", "dummy")
     main_metrics = ("auc", "micro-auc", "ndcg@3", "macro-f1", "hamming")
-    tuning_metric, tuning_goal, metric_for_rare = "auc", "label-averaged AUC", "macro-f1"
+    tuning_metric, metric_for_rare = "auc", "macro-f1"
+    is_multi_label = True
     is_headed_by_size = False  # as in the paper's Table 4
-
-    def imbalance(self, sizes: dict[str, int], n_rows: int) -> str:
-        rare = {name: size for name, size in sizes.items() if size < _RARE_LABEL * n_rows}
-        return f"is unbalanced, with rare labels ({rarest_first(rare)}, of {n_rows:,} rows)" if rare else ""
 
     def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
         if typed is not None:
-            raise InputError(
-                f"--positive names a class, and {dataset} has labels, each its own positive. Leave it out."
-            )
+            problem = Text(Option("positive"), f" names a class, but {dataset} is multi-label data.")
+            raise InputError("unsuitable-option", problem, "Leave it out: each label is its own positive class.")
         return self
 
     def classes_in(self, values: Array) -> tuple[Array, Array]:
@@ -90,9 +85,6 @@ class MultiLabel(Classification):
     def stated_thresholds(self, thresholds: Array, are_probabilities: bool) -> Array:
         return thresholds.clip(0, 1) if are_probabilities else thresholds
 
-    def decision_in_words(self, stated: Any) -> str:
-        return f"a row gets each label whose probability is above its threshold ({beside_names(self.names, stated)})"
-
     def answer_columns(self, truth: Array, predicted: Array) -> tuple[OutputColumns, OutputColumns]:
         return self.by_name("true", self.values(truth)), self.by_name("predicted", self.values(predicted))
 
@@ -105,6 +97,6 @@ class MultiLabel(Classification):
 
 
 def rarest_column(marks: Array) -> Array:
-    """For each row of a 0/1 matrix, the rank by rarity of its rarest column; one more for rows that have none."""
+    """Return, for each row of a 0/1 matrix, the rank by rarity of its rarest column. Rows of zeros rank last."""
     by_rarity = np.argsort(marks.sum(axis=0), kind="stable")
     return np.column_stack([marks[:, by_rarity], np.ones(len(marks))]).argmax(axis=1)

@@ -1,4 +1,4 @@
-"""A row has a number."""
+"""Regression, in which each row has a numeric target."""
 
 from typing import Any, Self
 
@@ -6,18 +6,17 @@ import numpy as np
 
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
+from hetbench.core.messages import Option, Text
 from hetbench.core.metrics import Predictions
 from hetbench.core.strata import fractional_ranks, quantile_strata
 from hetbench.core.tasks.base import ColumnReader, OutputColumns, Profile, Task
-from hetbench.core.text import quoted, rounded
 
 
 class Regression(Task):
-    """Its codes are its values, and its matrix is one column of them."""
+    """A task with a numeric target. Its codes are its values, and its matrix is one column of them."""
 
     name = "regression"
-    family, noun, plural = "regression", "value of the target", "number"
-    profile_heading = "Mean ± sd"
+    family, noun = "regression", "value of the target"
     default_methods = (
         "hetboost-auto",
         "sq-s",
@@ -30,33 +29,31 @@ class Regression(Task):
         "dummy",
     )
     main_metrics = ("rmse", "mae", "r2", "spearman")
-    tuning_metric, tuning_goal = "rmse", "root mean squared error"
+    tuning_metric = "rmse"
     verdict_metric, signal_metric, chance = "r2", "spearman", 0
     # Every split's model predicts in the same units, and the variance of a few test rows is a poor yardstick for R².
     pools_splits = True
     score_sources = ("predict",)
+    needs_regressor = True
 
     def guessed(self, truth: Array, means: Array) -> Predictions:
         predicted = np.broadcast_to(means, truth.shape)
         return Predictions(truth, predicted, predicted)
 
     def unlike_pairs(self, truth: Array, weights: Array) -> Array:
-        return weights.sum(axis=1) ** 2 - (weights**2).sum(axis=1)  # ties are few
+        return weights.sum(axis=1) ** 2 - (weights**2).sum(axis=1)  # equal targets are rare, and are ignored
 
     def profile(self, y: Array) -> Profile:
         return Profile(len(y), [len(y)], float(y.mean()), float(y.std(ddof=1)) if np.ptp(y) else 0)
 
-    def described(self, profile: Profile) -> str:
-        return f"a numeric target, {quoted(self.names[0])} (mean ± sd {self.in_brief(profile)})"
-
-    def in_brief(self, profile: Profile) -> str:
-        mean, sd = profile.mean or 0, profile.sd or 0
-        return f"{rounded(mean, sd or mean)} ± {rounded(sd, sd)}"
-
     def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
         if typed is not None:
-            problem = f"--positive names a class, and the target of {dataset} is a number."
-            raise InputError(f"{problem} Leave it out, or give --task classification.")
+            raise InputError(
+                "unsuitable-option",
+                Text(Option("positive"), f" names a class, but the target of {dataset} is numeric."),
+                "Leave it out.",
+                Text("If the numbers stand for classes, give ", Option("task", "classification"), "."),
+            )
         return self
 
     def matrix(self, y: Array) -> Array:

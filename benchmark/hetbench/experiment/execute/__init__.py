@@ -1,4 +1,4 @@
-"""Where trials run: on the cores of this machine, or on a Dask cluster."""
+"""Running trials, on the cores of this machine or on a Dask cluster."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from typing import TYPE_CHECKING, Protocol
@@ -12,6 +12,8 @@ OnRunning = Callable[["Trial", float], None]
 
 
 class Executor(Protocol):
+    """Something that runs trials in parallel, and yields each with its outcome as it finishes."""
+
     width: int  # how many trials run at once
 
     def run(

@@ -1,4 +1,4 @@
-"""Finished trials, one small JSON file each. Writes are atomic, so runs can share the cache, or be killed."""
+"""The cache of finished trials, one small JSON file each. Writes are atomic, so runs can share it or be killed."""
 
 import contextlib
 import json

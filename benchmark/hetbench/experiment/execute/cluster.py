@@ -9,6 +9,7 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from hetbench.core.errors import InputError
+from hetbench.core.messages import Option, Text
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.execute import OnRunning
 from hetbench.experiment.execute.fingerprint import versions
@@ -18,18 +19,20 @@ from hetbench.experiment.model.trial import Outcome, Trial, run_trial
 CONNECT_SECONDS = 5
 WAIT_FOR_WORKERS_SECONDS = 15
 
-_own = threading.local()
+_SAME_VERSIONS = "Install the same versions on every worker."
+
+_own = threading.local()  # each thread of a Dask worker has a worker process of its own
 
 
 def _mismatch(expected: dict[str, str], found: dict[str, str]) -> str:
-    """Results are cached under the client's versions, so a worker's must be the same."""
+    """Describe the first version in which a worker differs from the client, if any. The cache assumes the client's."""
     differing = next((name for name in expected if found.get(name) != expected[name]), None)
     return f"has {differing} {found.get(differing)}, and this machine has {expected[differing]}" if differing else ""
 
 
 def _run_on_worker(trial: Trial, dataset: Dataset, timeout: float | None, expected: dict[str, str]) -> Outcome:
     if problem := _mismatch(expected, versions()):  # it may have joined after the first check
-        raise InputError(f"A worker {problem}. Install the same versions on every worker.")
+        raise InputError("different-versions", f"A worker {problem}.", _SAME_VERSIONS)
     if not hasattr(_own, "worker"):
         _own.worker = Worker()
     return _own.worker.run(run_trial, trial, dataset, timeout)
@@ -44,7 +47,8 @@ class ClusterExecutor:
         try:
             from distributed import Client
         except ImportError:
-            raise InputError("--scheduler needs Dask. In hetbench's checkout, run: pip install '.[cluster]'") from None
+            remedy = "In hetbench's checkout, run: pip install '.[cluster]'"
+            raise InputError("missing-extra", Text(Option("scheduler"), " needs Dask."), remedy) from None
         for name in "distributed", "distributed.client":  # they log tracebacks of what is reported here
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address, self._timeout = address, timeout
@@ -54,7 +58,7 @@ class ClusterExecutor:
         except (OSError, ValueError) as error:
             reason = "no answer" if isinstance(error, OSError) else error
             remedy = "Check the address, such as tcp://host:8786, and that `dask scheduler` runs there."
-            raise InputError(f"Cannot reach a Dask scheduler at {address} ({reason}). {remedy}") from None
+            raise InputError("no-cluster", f"Cannot reach a Dask scheduler at {address} ({reason}).", remedy) from None
         try:
             self._check_workers()
         except BaseException:
@@ -74,14 +78,16 @@ class ClusterExecutor:
         try:
             self._client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
         except TimeoutError:
-            raise InputError(f"{self._address} has no workers. Start some with: dask worker {self._address}") from None
+            raise InputError(
+                "no-cluster", f"{self._address} has no workers.", f"Start some with: dask worker {self._address}"
+            ) from None
         answers = self._client.run(describe, on_error="return")
         for worker, answer in answers.items():
             problem = (
                 f"cannot run hetbench ({answer})" if isinstance(answer, Exception) else _mismatch(versions(), answer)
             )
             if problem:
-                raise InputError(f"The worker at {worker} {problem}. Install the same versions on every worker.")
+                raise InputError("different-versions", f"The worker at {worker} {problem}.", _SAME_VERSIONS)
 
     def run(
         self, trials: Iterator[Trial], datasets: Mapping[tuple[str, int], Dataset], on_running: OnRunning
@@ -90,7 +96,7 @@ class ClusterExecutor:
 
         with self._client as client, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            # As a task, and not scattered: the scheduler then keeps a copy, which outlives any worker.
+            # Data is sent as a task and not scattered, so that the scheduler keeps a copy that outlives any worker.
             shared: dict[tuple[str, int], Any] = {}
             pending = {}
             for trial in trials:
@@ -98,7 +104,7 @@ class ClusterExecutor:
                     shared[trial.data_key] = client.submit(_unchanged, datasets[trial.data_key], pure=False)
                 arguments = trial, shared[trial.data_key], self._timeout, versions()
                 pending[client.submit(_run_on_worker, *arguments, pure=False)] = trial
-            staffed = time.monotonic()
+            workers_seen_at = time.monotonic()
             started: dict[Trial, float] = {}
             while pending:
                 try:
@@ -109,7 +115,7 @@ class ClusterExecutor:
                         except KilledWorker:
                             yield trial, Outcome("failed", cause="every Dask worker that tried it died")
                 except TimeoutError:
-                    staffed = self._still_staffed(staffed)
+                    workers_seen_at = self._last_seen_workers(workers_seen_at)
                     started = {trial: started.get(trial, time.monotonic()) for trial in self._running(pending)}
                     if started:
                         oldest = min(started, key=started.__getitem__)
@@ -125,7 +131,8 @@ class ClusterExecutor:
             return []
         return [trial for future, trial in pending.items() if future.key in keys]
 
-    def _still_staffed(self, last_seen: float) -> float:
+    def _last_seen_workers(self, last_seen: float) -> float:
+        """Return when the cluster last had a worker, and give up if that was too long ago."""
         try:
             if self._client.status == "running" and self._client.nthreads():
                 return time.monotonic()
@@ -136,4 +143,6 @@ class ClusterExecutor:
         return last_seen
 
     def _lost(self, reason: str) -> InputError:
-        return InputError(f"Lost the cluster at {self._address} ({reason}). The same command resumes the run.")
+        return InputError(
+            "no-cluster", f"Lost the cluster at {self._address} ({reason}).", "The same command resumes the run."
+        )

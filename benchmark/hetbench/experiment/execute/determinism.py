@@ -22,7 +22,7 @@ class DeterminismCheck:
     def __init__(self, trials: Iterable[Trial]) -> None:
         by_method: dict[str, list[Trial]] = defaultdict(list)
         for trial in trials:
-            if not trial.shuffle:
+            if not trial.permutation:
                 by_method[trial.method.spec.id].append(trial)
         self._draws_rows = {id for id, own in by_method.items() if any(map(_draws_rows, own))}
         samples = [_sample(own) for id, own in by_method.items() if id not in self._draws_rows]

@@ -18,39 +18,39 @@ Datasets = dict[tuple[str, int], Dataset]  # by a trial's `data_key`
 
 
 def datasets_of(plan: Plan) -> Datasets:
-    """The real ones, and a copy with shuffled targets for each permutation."""
+    """Return the plan's data sets, and a copy of each with permuted targets for each permutation."""
     datasets = {}
     for name, loaded in plan.data.items():
         datasets[name, 0] = loaded.dataset
-        for shuffle in range(1, plan.suite.permutations + 1):
-            datasets[name, shuffle] = loaded.dataset.shuffled(np.random.default_rng([plan.suite.seed, shuffle]))
+        for permutation in range(1, plan.suite.permutations + 1):
+            datasets[name, permutation] = loaded.dataset.shuffled(np.random.default_rng([plan.suite.seed, permutation]))
     return datasets
 
 
 def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
-    """In the order of the run folder; then those on shuffled targets."""
+    """Yield the plan's trials in the order of the run folder, followed by those on permuted targets."""
     suite, tasks = plan.suite, {loaded.dataset.task.name for loaded in plan.data.values()}
     forms = {(id, task): method.for_task(task) for id, method in plan.methods.items() for task in tasks}
     codes = {key: fingerprint(form) for key, form in forms.items()}
-    for shuffle in range(suite.permutations + 1):
+    for permutation in range(suite.permutations + 1):
         splits = [
-            (spec, n_train, rep, _split(spec.name, datasets[spec.name, shuffle], n_train, rep))
+            (spec, n_train, rep, _split(spec.name, datasets[spec.name, permutation], n_train, rep))
             for spec in suite.datasets
             for n_train in spec.train_sizes
             for rep in plan.splits[spec.name]
         ]
         for id, method in plan.methods.items():
-            if shuffle and not method.spec.competes:
+            if permutation and not method.spec.competes:
                 continue
-            unswept = method.spec.swept.method if method.spec.swept else id  # so that only the value differs
+            unswept = method.spec.swept.method if method.spec.swept else id  # the rows of a sweep share their seeds
             for spec, n_train, rep, split in splits:
                 # A file's name is left out, so that saving the table under another name changes no result.
                 seed = seed_of(suite.seed, unswept, "" if spec.file else spec.name, n_train, rep)
-                dataset = datasets[spec.name, shuffle]
+                dataset = datasets[spec.name, permutation]
                 form, code = forms[id, dataset.task.name], codes[id, dataset.task.name]
                 fit = form.spec.settings, suite.optimise, seed, type(dataset.design).__name__
                 key = digest(code, fit, dataset.checksum, dataset.task.positive, split.checksum)
-                yield Trial(form, spec.name, n_train, rep, shuffle, seed, split, suite.optimise, key)
+                yield Trial(form, spec.name, n_train, rep, permutation, seed, split, suite.optimise, key)
 
 
 def _split(name: str, dataset: Dataset, n_train: int, rep: int) -> Split:
@@ -59,10 +59,10 @@ def _split(name: str, dataset: Dataset, n_train: int, rep: int) -> Split:
 
 
 def findings_on_splits(plan: Plan, trials: list[Trial]) -> Iterator[tuple[str, Finding]]:
-    """Each with the name of its data set."""
+    """Yield the notes and warnings about the splits, each with the name of its data set."""
     splits: dict[tuple[str, int], dict[int, Split]] = defaultdict(dict)
     for trial in trials:
-        if not trial.shuffle:
+        if not trial.permutation:
             splits[trial.dataset, trial.n_train][trial.rep] = trial.split
     for (name, n_train), by_rep in splits.items():
         dataset = plan.data[name].dataset

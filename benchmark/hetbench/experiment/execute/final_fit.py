@@ -18,22 +18,28 @@ from hetbench.experiment.execute.local import LocalExecutor
 from hetbench.experiment.execute.tracking import LONG_TRIAL
 from hetbench.experiment.model.final_model import final_model
 from hetbench.experiment.model.trial import Outcome, Trial, failure
+from hetbench.experiment.model.tuning import DecisionRule
 from hetbench.experiment.plan.inputs import LoadedData
-from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.method import CHOOSE_ANOTHER_METHOD, Method
 from hetbench.experiment.plan.suite import Suite
 
 
-class Answers(NamedTuple):
+class FinalPredictions(NamedTuple):
+    """The final model's predictions, with the facts that are needed to explain them."""
+
     columns: OutputColumns  # of the table of predictions
-    explanation: str  # of a tuned threshold or of the intervals; it may be empty
+    rule: DecisionRule | None  # the tuned thresholds, if there are any
+    coverage: float | None  # in regression, the share of rows that the intervals should hold; NaN if there are none
 
 
-def final_answers(method: Method, loaded: LoadedData, suite: Suite, X: Array, progress: OnProgress) -> Answers:
-    """Return the final model's answers for the rows `X`. Code from elsewhere runs in a worker process."""
+def final_predictions(
+    method: Method, loaded: LoadedData, suite: Suite, X: Array, progress: OnProgress
+) -> FinalPredictions:
+    """Return the final model's predictions for the rows `X`. Code from elsewhere runs in a worker process."""
     dataset, id = loaded.dataset, method.spec.id
     rows = Split(np.arange(len(dataset.y)), np.arange(0), "the final fit")
     trial = Trial(method.for_task(dataset.task.name), "", len(dataset.y), 0, 0, suite.seed, rows, suite.optimise)
-    work = partial(_answers, loaded.schema, suite, X)
+    work = partial(_fit_and_predict, loaded.schema, suite, X)
 
     def tell(_: Trial, seconds: float) -> None:
         if seconds >= LONG_TRIAL:
@@ -46,13 +52,16 @@ def final_answers(method: Method, loaded: LoadedData, suite: Suite, X: Array, pr
     else:
         result = work(trial, dataset)
     if isinstance(result, Outcome):
-        raise InputError(f"{id} failed in the final fit: {result.cause}. Choose another --method.")
+        raise InputError("final-fit-failed", f"{id} failed in the final fit: {result.cause}.", CHOOSE_ANOTHER_METHOD)
     return result
 
 
-def _answers(schema: Schema | None, suite: Suite, X: Array, trial: Trial, dataset: Dataset) -> Answers | Outcome:
+def _fit_and_predict(
+    schema: Schema | None, suite: Suite, X: Array, trial: Trial, dataset: Dataset
+) -> FinalPredictions | Outcome:
     try:
         model = final_model(trial.method, LoadedData(dataset, schema), suite)
-        return Answers(model[-1].answers(model[1:-1].transform(X), dataset.task), model[-1].answers_in_words)
+        tuned = model[-1]
+        return FinalPredictions(tuned.answers(model[1:-1].transform(X), dataset.task), tuned.rule_, tuned.coverage)
     except (Exception, SystemExit) as error:
         return failure(error.__cause__ if isinstance(error, InputError) and error.__cause__ else error)

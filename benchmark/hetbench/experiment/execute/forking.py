@@ -1,4 +1,9 @@
-"""A child that is a fork of this process, with as much of `subprocess.Popen`'s interface as a worker needs."""
+"""A child process that is a fork of this one, with as much of `subprocess.Popen`'s interface as a worker needs.
+
+A worker can always be a new process, but each of those spends about three seconds importing the libraries and loading
+the kernels again. A default run on 100 rows × 20 features with two workers took 29 s of CPU time that way, and 23 s
+with forks (medians of three). So forks are used wherever they are safe.
+"""
 
 import gc
 import os
@@ -12,13 +17,14 @@ import warnings
 from collections.abc import Callable
 from typing import IO, NoReturn
 
-from hetbench.core.processes import USUAL_COLLECTION
+from hetbench.core.processes import DEFAULT_GC_THRESHOLD
 
 
 class Fork:
-    """Runs `main` in a session of its own, with pipes for its standard input and output.
+    """A forked process that runs `main` in a session of its own, with pipes for its standard input and output.
 
-    `multiprocessing` keeps one record of all its children, for which the threads that wait on them would race.
+    `multiprocessing` is not used because it keeps one record of all its children, for which the waiting threads would
+    race.
     """
 
     stdin: IO[bytes]
@@ -27,7 +33,7 @@ class Fork:
     def __init__(self, main: Callable[[], None], siblings: "list[Fork]") -> None:
         (reads, requests), (replies, writes) = os.pipe(), os.pipe()
         gc.freeze()  # or the child's collector would write to every object, and so copy its memory
-        # The warning is of other threads. Only the progress bar's is at work, and the child avoids its streams.
+        # Python warns of forking with threads. The only other one draws progress, and the child avoids its streams.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             self._pid = os.fork()
         if self._pid == 0:
@@ -55,13 +61,13 @@ class Fork:
         return code
 
     def kill(self) -> None:
-        with self._lock:  # once it is reaped, its number may be another process's
+        with self._lock:  # once it is reaped, its id may be another process's
             if self.poll() is None:
                 os.kill(self._pid, signal.SIGKILL)
 
 
 def _become_child(main: Callable[[], None], reads: int, writes: int, unwanted: list[int]) -> NoReturn:
-    """It never returns into the parent's code."""
+    """Set up the forked process, run `main` in it and exit, without ever returning into the parent's code."""
     try:
         os.setsid()
         os.dup2(reads, 0)
@@ -69,7 +75,7 @@ def _become_child(main: Callable[[], None], reads: int, writes: int, unwanted: l
         for descriptor in {reads, writes, *unwanted} - {0, 1, 2}:  # a pipe takes the place of a closed stream
             os.close(descriptor)
         sys.stdout = sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace", closefd=False)
-        gc.set_threshold(*USUAL_COLLECTION)
+        gc.set_threshold(*DEFAULT_GC_THRESHOLD)
         main()
         os._exit(0)
     except BaseException:

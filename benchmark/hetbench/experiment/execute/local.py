@@ -17,7 +17,7 @@ class LocalExecutor:
     def __init__(self, jobs: int | None, timeout: float | None, trials: Collection[Trial]) -> None:
         self.width, self._timeout = min(jobs or cpu_count(), len(trials)), timeout
         methods = {trial.method.spec.id: trial.method for trial in trials}.values()
-        # Other code may have started threads, or claimed a device, when it was imported or rehearsed.
+        # Other code may have started threads, or claimed a device, when it was imported.
         self._forks = can_fork() and not any(method.runs_other_code for method in methods)
 
     def run(

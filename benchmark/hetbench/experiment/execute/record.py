@@ -1,4 +1,4 @@
-"""What a run keeps: how it was asked for, what it ran on, and its trials. Nothing in it names a user's folders."""
+"""Building the record of a run: its command, its data and its trials. Nothing in it names a user's folders."""
 
 import json
 import math
@@ -9,25 +9,30 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+from hetbench.core.messages import Option, flag_words
 from hetbench.core.metrics import metric_names
 from hetbench.core.seeds import digest
-from hetbench.core.specs import as_list
 from hetbench.core.text import count, shareable_path, without_folders
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.execute.fingerprint import versions, versions_behind
 from hetbench.experiment.model.signal import signal_p
 from hetbench.experiment.model.trial import Outcome, Trial, processor
+from hetbench.experiment.plan.options import Trait
 from hetbench.experiment.plan.planning import Plan
-from hetbench.experiment.plan.request import Request
-from hetbench.experiment.plan.suite import flag
+from hetbench.experiment.plan.request import Inputs, Request
 from hetbench.experiment.store.predictions import predictions_text
 from hetbench.experiment.store.run import Batch, DataInfo, Description, Row, Run
 
-_SOURCES = ("table", "suite", "data", "test", "samples")
-_DECIDE_NO_RESULT = {"jobs", "scheduler", "no_cache", "reuse", "save_predictions", "mirror", "metric"}
+
+class _Omitted:
+    """A placeholder for a table or an estimator in a stored call of `hetbench.run`."""
+
+    def __repr__(self) -> str:
+        return "..."
 
 
 def describe(request: Request, plan: Plan, trials: Sequence[Trial]) -> Description:
+    """Return the description of a run as far as it is known before any trial has run."""
     methods = tuple(
         method.model_copy(update={"params": _shareable(method.params), "grid": _shareable(method.grid)})
         for method in plan.suite.methods
@@ -49,8 +54,9 @@ def describe(request: Request, plan: Plan, trials: Sequence[Trial]) -> Descripti
 def finished_run(
     description: Description, plan: Plan, outcomes: Mapping[Trial, Outcome], deterministic: dict[str, bool]
 ) -> Run:
-    real = {trial: outcome for trial, outcome in outcomes.items() if not trial.shuffle}
-    best_scores = _best_shuffled_scores(plan, outcomes)
+    """Return the run that these outcomes make, with the permutation test and the held-out predictions."""
+    real = {trial: outcome for trial, outcome in outcomes.items() if not trial.permutation}
+    best_scores = _best_permuted_scores(plan, outcomes)
     data, predictions = {}, {}
     for name, info in description.data.items():
         p = signal_p(plan.data[name].dataset) if name in plan.files else None
@@ -87,34 +93,33 @@ def _dummy_scores(dataset: Dataset, failed: Sequence[Trial]) -> dict[int, dict[i
 
 
 def command(request: Request) -> str:
-    """The options that decide the results, as a command or a call that repeats the run."""
-    given = {key: value for key, value in request.given().items() if key not in _DECIDE_NO_RESULT}
-    sources = {key: _shareable_source(given.pop(key)) for key in _SOURCES if key in given}
-    options = sources | given
+    """Return a command, or a Python call, that repeats the run. It has only the options that affect the results."""
+    unneeded = Trait.CHANGES_NO_RESULT.fields_of(Request)
+    options = {key: value for key, value in request.given().items() if key not in unneeded}
+    options |= {key: _shareable_input(value) for key, value in request.given(Inputs).items()}
     has_objects = not all(isinstance(method, str) for method in request.methods)
     if not (has_objects or request.in_memory()):
-        words = [word for key, value in options.items() for word in _as_typed(key, value)]
+        words = [word for key, value in options.items() for word in flag_words(_as_option(key, value))]
         return shlex.join(["hetbench", "run", *words])
     if request.methods:
-        options["methods"] = [method if isinstance(method, str) else ... for method in request.methods]
+        options["methods"] = [method if isinstance(method, str) else _Omitted() for method in request.methods]
     arguments = ", ".join(f"{key}={value!r}" for key, value in options.items())
-    return f"hetbench.run({arguments})".replace("Ellipsis", "...")
+    return f"hetbench.run({arguments})"
 
 
-def _shareable_source(source: Any) -> Any:
-    if isinstance(source, list):
-        return list(map(_shareable_source, source))
-    return shareable_path(source) if isinstance(source, str) else ...
+def _shareable_input(given: Any) -> Any:
+    if isinstance(given, list):
+        return list(map(_shareable_input, given))
+    return shareable_path(given) if isinstance(given, str) else _Omitted()
 
 
-def _as_typed(key: str, value: Any) -> list[str]:
-    if value is True:
-        return [flag(key)]
-    if key in ("set", "sweep"):
-        value = [f"{name}={json.dumps(setting)}" for name, setting in value.items()]
-    elif key in ("methods", "datasets", "train_sizes"):
-        value = ",".join(map(str, value))
-    return [word for item in as_list(value) for word in (flag(key), str(item))]
+def _as_option(key: str, value: Any) -> Option:
+    """Return the option with its value as it would be typed on the command line."""
+    if isinstance(value, dict):
+        return Option(key, tuple(f"{name}={json.dumps(setting)}" for name, setting in value.items()))
+    if key in ("methods", "datasets", "train_sizes"):  # these read better as one list than as a repeated option
+        return Option(key, ",".join(map(str, value)))
+    return Option(key, tuple(value) if isinstance(value, list) else value)
 
 
 def data_info(dataset: Dataset, splits: range, warnings: Sequence[str] = ()) -> DataInfo:
@@ -170,16 +175,16 @@ def _processors(outcomes: Mapping[Trial, Outcome]) -> dict[str, Any]:
     return {"processor": next(iter(used), processor())}
 
 
-def _best_shuffled_scores(plan: Plan, outcomes: Mapping[Trial, Outcome]) -> dict[str, dict[int, list[float]]]:
-    """By data set and training size: for each shuffle, the highest mean of any method, by the task's signal metric.
+def _best_permuted_scores(plan: Plan, outcomes: Mapping[Trial, Outcome]) -> dict[str, dict[int, list[float]]]:
+    """Return the best mean signal metric of any method on each permutation, by data set and training size.
 
-    A method that failed on some splits counts with the others, which can only make the test more cautious.
+    A method that failed on some splits is averaged over the others, which can only make the test more cautious.
     """
     scores: dict[tuple[str, int, int], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for trial, outcome in outcomes.items():
         score = outcome.values.get(plan.data[trial.dataset].dataset.task.signal_metric, math.nan)
-        if trial.shuffle and not math.isnan(score):
-            scores[trial.dataset, trial.n_train, trial.shuffle][trial.method.spec.id].append(score)
+        if trial.permutation and not math.isnan(score):
+            scores[trial.dataset, trial.n_train, trial.permutation][trial.method.spec.id].append(score)
     best: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for (name, n_train, _), by_method in sorted(scores.items()):
         best[name][n_train].append(max(map(fmean, by_method.values())))

@@ -1,4 +1,4 @@
-"""The order of trials, and the time left, from what earlier trials of the same cell took."""
+"""Ordering the trials and estimating the time left, from earlier trials of the same method and scenario."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from hetbench.experiment.model.trial import CellName, Trial
 
 
 class Schedule:
-    """One trial of every cell first, to learn its cost; then the longest, so that no core idles at the end."""
+    """An iterator over trials: one of each cell to learn its cost, then the slowest first so that no core ends idle."""
 
     def __init__(self, trials: Iterable[Trial]) -> None:
         self._waiting: dict[CellName, deque[Trial]] = defaultdict(deque)
@@ -36,6 +36,6 @@ class Schedule:
 
     @property
     def seconds_left(self) -> float:
-        """On one core. Call it after the first trial has finished."""
+        """The estimated time that the unfinished trials need on one core. At least one trial must have finished."""
         typical = fmean(self._seconds.values())
         return sum(count * self._seconds.get(cell, typical) for cell, count in self._unfinished.items())

@@ -1,4 +1,4 @@
-"""The one way from a request to a run: from the cache where it can, on an executor where it must."""
+"""Making a run from a request: trials come from the cache where possible, and are fitted otherwise."""
 
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -12,6 +12,7 @@ from joblib import cpu_count
 
 from hetbench.core.errors import InputError
 from hetbench.core.files import check_writable
+from hetbench.core.messages import in_suite_file, spelled
 from hetbench.core.paths import cached_trials
 from hetbench.core.progress import OnProgress, Progress, notes_to
 from hetbench.core.text import count, duration, listed, one_line
@@ -31,20 +32,21 @@ from hetbench.experiment.plan.request import Request
 from hetbench.experiment.store import folder
 from hetbench.experiment.store.run import Run
 
-_SECONDS_TO_START = 3  # a worker
+_WORKER_START_SECONDS = 3
 
 
 class Study:
-    """Making one reads the data and refuses what is wrong. Nothing is fitted until `run`."""
+    """A run in the making. Creating it reads the data and refuses bad input, but nothing is fitted until `run`."""
 
     def __init__(self, request: Request, progress: OnProgress, out: Path | None = None) -> None:
         self.request, self._progress, self._out = request, progress, out
         self._note = notes_to(progress)
-        self.plan = make_plan(request, progress)
-        self._datasets = datasets_of(self.plan)
-        self.trials = list(trials_of(self.plan, self._datasets))
-        for name, finding in findings_on_splits(self.plan, self.trials):
-            progress(finding.in_file(name).as_progress())
+        with in_suite_file(request.suite_only_options):
+            self.plan = make_plan(request, progress)
+            self._datasets = datasets_of(self.plan)
+            self.trials = list(trials_of(self.plan, self._datasets))
+            for name, finding in findings_on_splits(self.plan, self.trials):
+                progress(finding.in_file(name).as_progress())
         self.description = describe(request, self.plan, self.trials)
         self._saves_predictions = request.save_predictions
         self._applicable = [trial for trial in self.trials if self.plan.applies(trial.method.spec.id, trial.dataset)]
@@ -52,14 +54,14 @@ class Study:
         self._cache = TrialCache(self.description.code, self.plan.reuse)
 
     def destination(self) -> Path:
-        """Where the run would be saved. If an earlier one there has predictions, this one will have them too."""
+        """Return the folder to save the run in. If an earlier run there has predictions, this one keeps them too."""
         path = folder.destination(self.description, self._out)
         self._saves_predictions |= folder.has_predictions(path)
         return path
 
     def _saves_output(self, trial: Trial) -> bool:
         """Return whether the run keeps the trial's predictions. On a user's own data the verdict needs them."""
-        is_shown = not trial.shuffle and trial not in self._determinism.original_of
+        is_shown = not trial.permutation and trial not in self._determinism.original_of
         return is_shown and (self._saves_predictions or trial.dataset in self.plan.files)
 
     @cached_property
@@ -86,12 +88,12 @@ class Study:
         if resumed := dict.fromkeys(trial.method.spec.id for trial in own if trial in self._cached):
             self._note(
                 f"This resumes an unfinished run, and keeps its trials of {listed(resumed)}. If anything that they "
-                "depend on has changed since, add --no-cache."
+                f"depend on has changed since, add {spelled('no_cache', True)}."
             )
         elif refitted := dict.fromkeys(trial.method.spec.id for trial in own if self._cache.has(trial)):
             self._note(
                 f"The trials of {listed(refitted)} are fitted again, because hetbench cannot see all that your own "
-                "estimator depends on. If nothing has changed, --reuse takes them from the cache."
+                f"estimator depends on. If nothing has changed, {spelled('reuse', True)} takes them from the cache."
             )
 
     def _rough_time(self, trials: list[Trial]) -> str:
@@ -112,7 +114,7 @@ class Study:
         cores = 1 if self.request.scheduler else min(self.request.jobs or cpu_count(), cpu_count(), len(trials))
         share = f" {slowest} takes the most, {by_method[slowest] / total:.0%}." if len(by_method) > 1 else ""
         apart = f", not counting {listed(unknown)}" if unknown else ""
-        return f"Rough time: {duration(_SECONDS_TO_START + total / cores)} on {count(cores, 'core')}{apart}.{share}"
+        return f"Rough time: {duration(_WORKER_START_SECONDS + total / cores)} on {count(cores, 'core')}{apart}.{share}"
 
     def run(self) -> Run:
         outcomes = dict(self._cached)
@@ -133,7 +135,7 @@ class Study:
             executor = ClusterExecutor(request.scheduler, request.timeout)
         else:
             executor = LocalExecutor(request.jobs, request.timeout, trials)
-        self._rehearse(trials)
+        self._warm_up(trials)
         return executor
 
     def _execute(self, executor: Executor, outcomes: dict[Trial, Outcome]) -> None:
@@ -141,7 +143,7 @@ class Study:
         uses_cache, schedule = not self.request.no_cache, Schedule(self.pending)
         if uses_cache:
             self._cache.start()
-        tracker = Tracker(len(self.pending), self._progress, hint="--timeout SECONDS stops a trial that hangs.")
+        tracker = Tracker(len(self.pending), self._progress, hint=f"{spelled('timeout')} stops a trial that hangs.")
         reported: set[tuple[str, str]] = set()
         in_order = chain(schedule, self._determinism.refits_due(outcomes))
         try:
@@ -163,10 +165,10 @@ class Study:
                 self._note("Finished trials are kept: the same command resumes the run.")
             raise
 
-    def _rehearse(self, trials: list[Trial]) -> None:
-        """Compiles what the trials need, once and before the workers start, and refuses bad settings."""
+    def _warm_up(self, trials: list[Trial]) -> None:
+        """Compile the kernels that the trials need before the workers start, and refuse bad settings."""
         forms = {(t.method.spec.id, self._datasets[t.data_key].task.name): t.method for t in trials}
-        needed = [key for key, form in forms.items() if form.is_rehearsed]
+        needed = [key for key, form in forms.items() if form.needs_warm_up]
         if not needed:
             return
         from numba.core import event
@@ -187,6 +189,6 @@ class Study:
         with event.install_listener("numba:compile", Announcer()):
             for id, task in needed:
                 try:
-                    self.plan.methods[id].rehearse(task)
+                    self.plan.methods[id].warm_up(task)
                 except (ValueError, TypeError) as error:
-                    raise InputError(f"{id}: {error}") from None
+                    raise InputError("invalid-setting", f"{id}: {error}") from None

@@ -9,10 +9,11 @@ _INTERVAL = 5  # seconds between two reports about one long trial
 
 
 class Tracker:
+    """A reporter of progress through a number of trials. `hint` is shown after the name of a slow trial."""
+
     def __init__(
         self, total: int, progress: OnProgress, noun: str = "trials", prefix: str = "", hint: str = ""
     ) -> None:
-        """`hint` follows the name of a long trial."""
         self._total, self._progress, self._noun, self._prefix, self._hint = total, progress, noun, prefix, hint
         self._done, self._time_left = 0, ""
         self._long: tuple[Trial, float] | None = None

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from hetbench.experiment.model.trial import Outcome, Trial
 
 Result = TypeVar("Result")
-Work = Callable[["Trial", "Dataset"], Result]  # such as `run_trial`; it travels by its name
+Work = Callable[["Trial", "Dataset"], Result]  # such as `run_trial`; it must be picklable
 _Process = subprocess.Popen[bytes] | Fork
 
 
@@ -33,15 +33,15 @@ def _send(pipe: IO[bytes], message: Any) -> None:
 
 
 class Worker:
-    """Starts a process when it has none, or that has died. `close` may be called from any thread."""
+    """A handle on one worker process, which is started or restarted as needed. Any thread may call `close`."""
 
     def __init__(self, process: Fork | None = None) -> None:
         self._process: _Process | None = process
-        self._holds = ""  # the checksum of the data set that the process has
+        self._dataset_checksum = ""  # of the data set that the process already has
         self._closed, self._lock = False, threading.Lock()
 
     def run(self, work: Work[Result], trial: "Trial", dataset: "Dataset", timeout: float | None) -> "Result | Outcome":
-        """A failed outcome if the process dies, or passes the time limit."""
+        """Return the result of `work` on the trial, or a failed outcome if the process dies or runs out of time."""
         from hetbench.experiment.model.trial import Outcome
 
         process, expired = self._started(), threading.Event()
@@ -53,8 +53,8 @@ class Worker:
 
         timer = threading.Timer(timeout or threading.TIMEOUT_MAX, expire)
         try:
-            _send(process.stdin, (work, trial, None if self._holds == dataset.checksum else dataset))
-            self._holds = dataset.checksum
+            _send(process.stdin, (work, trial, None if self._dataset_checksum == dataset.checksum else dataset))
+            self._dataset_checksum = dataset.checksum
             pickle.load(process.stdout)  # start-up is over, and does not count against the time limit
             timer.start()
             outcome = pickle.load(process.stdout)
@@ -75,7 +75,7 @@ class Worker:
             if self._closed:
                 raise InterruptedError
             if self._process is None or self._process.poll() is not None:
-                self._holds = ""
+                self._dataset_checksum = ""
                 self._process = subprocess.Popen(
                     [sys.executable, "-P", "-m", __name__],
                     stdin=subprocess.PIPE,
@@ -97,17 +97,17 @@ class Worker:
 
 
 def forked_workers(number: int) -> list[Worker]:
-    """They have this process's imports and kernels, and so are ready at once."""
+    """Return workers that are forks of this process. They inherit its imports and kernels, so they start at once."""
     forks: list[Fork] = []
-    with contextlib.suppress(
-        OSError
-    ):  # a system that refuses to promise that much memory may still start a new process
+    # A system that has too little memory for a fork may still be able to start a new process.
+    with contextlib.suppress(OSError):
         while len(forks) < number:
             forks.append(Fork(_serve, forks))
     return [*(Worker() for _ in range(number - len(forks))), *map(Worker, forks)]
 
 
 def _reap(process: _Process) -> int:
+    """End the process, close its pipes and return its exit code."""
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(2)
     process.kill()
@@ -124,9 +124,9 @@ def _ending(code: int) -> str:
 
 
 def _fork_watchdog() -> None:
-    """Ends this process, and any that a method started, once the parent or this process is gone.
+    """Fork a watchdog, which kills this worker and all its children once the worker or its parent is gone.
 
-    A thread could not do it while a method holds the interpreter lock.
+    A thread could not do that while a method holds the interpreter lock.
     """
     worker = os.getpid()
     if not hasattr(os, "fork") or os.fork():
@@ -140,6 +140,7 @@ def _fork_watchdog() -> None:
 
 
 def _serve() -> None:
+    """Run the requests that arrive on standard input until it closes. This is the main loop of a worker."""
     _fork_watchdog()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -150,15 +151,15 @@ def _serve() -> None:
     from hetbench.fitting.encoding import Encoder
 
     Encoder().fit(np.ones((1, 1)))  # its first use imports pandas, which must not count against a time limit
-    rehearsed = set()
+    warmed_up = set()
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
             work, trial, new_dataset = pickle.load(requests)
             if new_dataset is not None:
                 dataset = new_dataset
-            if (trial.method.spec.estimator, dataset.task.name) not in rehearsed:
-                rehearsed.add((trial.method.spec.estimator, dataset.task.name))
-                trial.method.rehearse(dataset.task.name)  # loads the compiled kernels before the clock starts
+            if (trial.method.spec.estimator, dataset.task.name) not in warmed_up:
+                warmed_up.add((trial.method.spec.estimator, dataset.task.name))
+                trial.method.warm_up(dataset.task.name)  # loads the compiled kernels before the clock starts
             _send(replies, "ready")
             _send(replies, work(trial, dataset))
 

@@ -1,1 +1,1 @@
-"""What is fitted: a tuned model, a trial that scores one, and the final one that predicts."""
+"""The models that are fitted: the tuned model that a trial scores, and the final model that predicts new rows."""

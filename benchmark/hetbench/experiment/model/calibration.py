@@ -1,8 +1,9 @@
-"""Probabilities that mean what they say, learnt from how a method's scores fared on inner folds.
+"""Calibrating a classifier's probabilities from its held-out scores on inner folds.
 
-Each *choice* (a row's class, or whether it has one label) gets a softmax of the scores times one positive slope, so the
-method's ranking stands. `CalibratedClassifierCV` would not do. It takes no labels, its slope turns negative on noise,
-and it puts the scores of all the fits on one scale, which they are not on when each has chosen its own rounds.
+Each *choice* (a row's class, or whether it has one label) gets a softmax of the scores times one positive slope, which
+preserves the method's ranking. `CalibratedClassifierCV` does not suit, for three reasons. It takes no multi-label
+targets, its slope can turn negative on noise, and it assumes that all fits score on one scale, which is false when each
+has chosen its own number of rounds.
 """
 
 from typing import Any, NamedTuple
@@ -16,16 +17,16 @@ from hetbench.core.tasks import Classification
 from hetbench.experiment.model.outputs import score_source, scores_of
 from hetbench.experiment.model.tuning import GridPoint, InnerFolds
 
-# All are equally likely beforehand. The first half leave a row's probabilities close to the outcomes' frequencies.
+# The prior is uniform over these slopes. The smaller half leave a row's probabilities close to the class frequencies.
 _SLOPES = np.geomspace(0.003, 10, 36)
 _INTERCEPT_SD = 2.0
 _SOFTENING = 1e-3  # added to a probability before its logarithm is taken, as a forest gives exactly 0
 _NO_SPREAD = 1e-9
-_LEAST_HELD_OUT_SPREAD = 0.02  # of that on the training rows: any less is how the fits differ, and not the rows
+_LEAST_HELD_OUT_SPREAD = 0.02  # relative to training rows; a smaller spread reflects the fits, not the rows
 
 
 class Scale(NamedTuple):
-    """Where the scores of one choice lie, with each outcome counting the same however rare it is."""
+    """The centre and the spread of one choice's scores, with every outcome weighted equally however rare it is."""
 
     centre: Array  # for each outcome
     spread: float
@@ -44,7 +45,7 @@ class Scale(NamedTuple):
 
 
 class Scorer(NamedTuple):
-    """A fitted estimator, whose scores are measured against those that it gives its own training rows."""
+    """A fitted estimator whose scores are standardised by those that it gives its own training rows."""
 
     estimator: Any
     task: Classification
@@ -55,12 +56,12 @@ class Scorer(NamedTuple):
         return cls(estimator, task, list(map(Scale.of, _log_odds(estimator, task, X), truth)))
 
     def scores(self, X: Array) -> Array:
-        """Choices × rows × outcomes."""
+        """Return the standardised scores, as choices × rows × outcomes."""
         return np.array(list(map(Scale.apply, self.scales, _log_odds(self.estimator, self.task, X))))
 
 
 def _log_odds(estimator: Any, task: Classification, X: Array) -> Array:
-    """Up to a factor and an offset."""
+    """Return the estimator's scores as log odds, up to a factor and an offset."""
     scores = scores_of(estimator, X, task)
     if score_source(estimator, task) == "predict_proba":
         return np.log(task.as_choices(scores, 1 - scores).clip(0) + _SOFTENING)
@@ -68,34 +69,34 @@ def _log_odds(estimator: Any, task: Classification, X: Array) -> Array:
 
 
 class Curve(NamedTuple):
-    """From the scores of one choice to its probabilities."""
+    """The calibration curve that maps the scores of one choice to its probabilities."""
 
     scale: Scale
     slope: float
     intercepts: Array
     frequencies: Array
-    doubt: float  # the share that goes by the frequencies whatever the scores, since few rows prove no certainty
+    shrinkage: float  # the weight of the frequencies in the result, since a few rows cannot justify certainty
 
     @classmethod
     def of(cls, scores: Array, truth: Array, was_learnt: Array, frequencies: Array, groups: Array) -> "Curve":
-        """From held-out rows. `was_learnt` says which outcomes the fit that scored a row had learnt.
+        """Fit the curve to held-out rows. `was_learnt` says which outcomes the fit that scored each row had seen.
 
-        The slope is the posterior's geometric mean. The likeliest one would follow luck on noise, and be infinite for
-        classes that separate.
+        The slope is the geometric mean of its posterior. The maximum-likelihood slope would follow luck on noise, and
+        would be infinite for classes that separate perfectly.
         """
         is_fair = was_learnt[truth]
         scores, truth, was_learnt, groups = scores[is_fair], truth[is_fair], was_learnt[is_fair], groups[is_fair]
         scale = Scale.of(scores, truth, _LEAST_HELD_OUT_SPREAD)
-        scores, usual = scale.apply(scores), _log(frequencies * was_learnt)
-        worth = 1 / _design_effect(scores, truth, groups)
-        losses = [_best_intercepts(slope * scores + usual, truth, worth)[1] for slope in _SLOPES]
+        scores, log_prior = scale.apply(scores), _log(frequencies * was_learnt)
+        row_weight = 1 / _design_effect(scores, truth, groups)
+        losses = [_best_intercepts(slope * scores + log_prior, truth, row_weight)[1] for slope in _SLOPES]
         slope = np.exp(softmax(-np.array(losses)) @ np.log(_SLOPES))
-        intercepts, _ = _best_intercepts(slope * scores + usual, truth, worth)
-        return cls(scale, slope, intercepts, frequencies, 1 / (2 + worth * len(truth)))
+        intercepts, _ = _best_intercepts(slope * scores + log_prior, truth, row_weight)
+        return cls(scale, slope, intercepts, frequencies, 1 / (2 + row_weight * len(truth)))
 
     def probabilities(self, scores: Array) -> Array:
         by_scores = softmax(self.slope * self.scale.apply(scores) + self.intercepts + _log(self.frequencies), axis=1)
-        return (1 - self.doubt) * by_scores + self.doubt * self.frequencies
+        return (1 - self.shrinkage) * by_scores + self.shrinkage * self.frequencies
 
 
 def _log(shares: Array) -> Array:
@@ -103,8 +104,8 @@ def _log(shares: Array) -> Array:
         return np.log(shares)
 
 
-def _best_intercepts(logits: Array, truth: Array, worth: float) -> tuple[Array, float]:
-    """With the negative logarithm of their posterior, in which each row counts for `worth`."""
+def _best_intercepts(logits: Array, truth: Array, row_weight: float) -> tuple[Array, float]:
+    """Return the most probable intercepts and their negative log posterior, with each row weighted by `row_weight`."""
     odds, counts = softmax(logits, axis=1), truth.sum(axis=0)
     at_zero = -np.log(odds[truth].clip(1e-300)).sum()
 
@@ -112,7 +113,7 @@ def _best_intercepts(logits: Array, truth: Array, worth: float) -> tuple[Array, 
         factors, pull = np.exp(intercepts), intercepts / _INTERCEPT_SD**2
         totals = odds @ factors
         loss = at_zero + np.log(totals).sum() - counts @ intercepts
-        return worth * loss + pull @ intercepts / 2, worth * (factors * (1 / totals @ odds) - counts) + pull
+        return row_weight * loss + pull @ intercepts / 2, row_weight * (factors * (1 / totals @ odds) - counts) + pull
 
     start = np.zeros(len(counts))
     found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=[(-30, 30)] * len(start))
@@ -120,15 +121,15 @@ def _best_intercepts(logits: Array, truth: Array, worth: float) -> tuple[Array, 
 
 
 def _design_effect(scores: Array, truth: Array, groups: Array) -> float:
-    """Moulton's factor: how many rows tell as much of the slope as one independent row would."""
+    """Return Moulton's factor: the number of grouped rows that are as informative as one independent row."""
     sizes = np.unique(groups, return_counts=True)[1]
     within_rows = scores - scores.mean(axis=1, keepdims=True)
-    likeness = likeness_in_groups(within_rows, groups) * likeness_in_groups(truth, groups)
-    return float(1 + sizes @ (sizes - 1) / max(len(groups), 1) * likeness)
+    correlation = intraclass_correlation(within_rows, groups) * intraclass_correlation(truth, groups)
+    return float(1 + sizes @ (sizes - 1) / max(len(groups), 1) * correlation)
 
 
-def likeness_in_groups(values: Array, groups: Array) -> float:
-    """The correlation between two rows of one group. `values` is rows × columns."""
+def intraclass_correlation(values: Array, groups: Array) -> float:
+    """Return the correlation between two rows of the same group. `values` is rows × columns."""
     sizes = np.bincount(groups)
     n_pairs = sizes @ (sizes - 1)
     if not n_pairs or (values == values[0]).all():
@@ -139,11 +140,13 @@ def likeness_in_groups(values: Array, groups: Array) -> float:
 
 
 class Calibration(NamedTuple):
+    """A fitted estimator with the curves that calibrate it."""
+
     scorer: Scorer
     curves: list[Curve]  # one for each choice
 
     def probabilities(self, X: Array) -> Array:
-        """Rows × classes or labels."""
+        """Return the calibrated probabilities, as rows × classes or labels."""
         return self.of_scores(self.scorer.scores(X))
 
     def of_scores(self, scores: Array) -> Array:
@@ -153,16 +156,17 @@ class Calibration(NamedTuple):
 def calibrated(
     estimator: Any, task: Classification, folds: InnerFolds, point: GridPoint
 ) -> tuple[Calibration, Array, Array]:
-    """Of `estimator`, which has seen all the rows. Then the rows that were held out, and their probabilities."""
+    """Calibrate an estimator that was fitted on all the rows. Also return the held-out rows and their probabilities."""
     X, indicators = folds.X, task.matrix(folds.y)
     truth = task.as_choices(indicators, ~indicators)
     scores, was_learnt = np.zeros(truth.shape), np.zeros_like(truth)
     if hasattr(estimator, "etas") and hasattr(estimator, "eta_"):
-        point = point | {"etas": [estimator.eta_]}  # left to choose, a fold may learn where the whole only memorised
+        # A fold that chose its own penalty might generalise where the fit on all the rows only memorised.
+        point = point | {"etas": [estimator.eta_]}
     for fitted, train, held_out in folds.fits(point):
         scorer = Scorer.of(fitted, task, folds.rows(train), truth[:, train])
         scores[:, held_out] = scorer.scores(folds.rows(held_out))
-        # A fit that gives all its rows one score says nothing of what a difference in scores is worth.
+        # A fit that gives all its rows one score says nothing of what a difference in scores is row_weight.
         has_learnt = np.array([[scale.spread > _NO_SPREAD] for scale in scorer.scales])
         was_learnt[:, held_out] = (truth[:, train].any(axis=1) & has_learnt)[:, None]
 

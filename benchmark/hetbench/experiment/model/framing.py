@@ -1,4 +1,4 @@
-"""The first step of a model whose method asks for the raw columns, in place of the encoder."""
+"""The first step of a model whose method asks for the raw columns. It takes the place of the encoder."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
@@ -13,9 +13,10 @@ if TYPE_CHECKING:
 
 
 class Framer(TransformerMixin, BaseEstimator):
-    """Makes a DataFrame in which gaps stay gaps, and a column of codes has the categories of the training rows.
+    """A transformer from coded rows to a DataFrame, with missing values kept and categorical columns marked as such.
 
-    `names` are those of the columns that go in. With `only`, just those columns come out.
+    The categories are those of the training rows. `names` are the names of the input columns. If `only` is given, just
+    the columns at those positions are returned.
     """
 
     def __init__(self, categorical: Sequence[int], names: Sequence[str], only: Sequence[int] | None = None) -> None:
@@ -34,7 +35,7 @@ class Framer(TransformerMixin, BaseEstimator):
 
         X = np.asarray(X)
         frame = pd.DataFrame(X, columns=self._all_names(), copy=True)
-        if self.levels_:  # all at once: setting a column of a wide frame copies the others
+        if self.levels_:  # they are replaced together, as setting one column of a wide frame copies the others
             columns = {
                 frame.columns[at]: pd.Categorical.from_codes(pd.Index(levels).get_indexer(X[:, at]), pd.Index(levels))
                 for at, levels in self.levels_.items()

@@ -1,4 +1,4 @@
-"""How new rows get into a fitted model, and the table that comes out."""
+"""The first step of the final model, which reads new rows, and the table of predictions for those rows."""
 
 import warnings
 from collections.abc import Iterable
@@ -27,11 +27,13 @@ _PIPELINE = Caller("python", options=())  # its methods have none of the options
 
 
 class RawColumns(TransformerMixin, BaseEstimator):
-    """Reads rows as the run's table was read, and warns of doubtful ones. Built-in data has no schema: it is numbers.
+    """A transformer that reads rows as the run's table was read, and warns of rows unlike the training rows.
 
-    What each column is stays as the run found it. Fitting learns what is usual in the rows, and keeps none of them.
-    `absent` is as in `RunResult.predict`.
+    Each column keeps the type that the run found. Fitting learns the range of the training rows, and keeps none of
+    them. Built-in data has no schema, and takes a plain matrix of numbers. `absent` is as in `RunResult.predict`.
     """
+
+    _container: str | None = None  # what `set_output` asked for
 
     def __init__(self, schema: Schema | None, absent: str | None = None) -> None:
         self.schema = schema
@@ -46,7 +48,7 @@ class RawColumns(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
-        """Rows that train set what is usual, so only a category that the run lacked is worth a warning."""
+        """Read the training rows and learn their range. Only a category that the run lacked gives a warning."""
         if self.schema is None:
             numbers = _plain(X)
             self._learn(numbers)
@@ -65,34 +67,44 @@ class RawColumns(TransformerMixin, BaseEstimator):
         return self._output(rows)
 
     def read(self, new: Any, samples: Any = None, **layout: Any) -> NewRows:
-        check_is_fitted(self, "usual_")
+        check_is_fitted(self, "training_range_")
         if self.schema is not None:
-            return read_new_rows(new, self.schema, self.usual_, samples, **{"absent": self.absent} | layout)
+            return read_new_rows(new, self.schema, self.training_range_, samples, **{"absent": self.absent} | layout)
         X = _plain(new)
         if X.shape[1] != self.n_features_in_:
             problem = (
                 f"The new rows have {count(X.shape[1], 'column')}, and the model was fitted on {self.n_features_in_}."
             )
-            raise InputError(f"{problem} Give the same ones, in the same order.")
-        return judged(X, self.usual_)
+            raise InputError("wrong-columns", problem, "Give the same ones, in the same order.")
+        return judged(X, self.training_range_)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        check_is_fitted(self, "usual_")
-        return np.array(self.usual_.names, object)
+        check_is_fitted(self, "training_range_")
+        return np.array(self.training_range_.names, object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Set the container of the output, and remember it, since scikit-learn has no public way to ask for it."""
+        self._container = transform or self._container
+        return super().set_output(transform=transform)
+
+    def __sklearn_clone__(self) -> Self:
+        return super().__sklearn_clone__().set_output(transform=self._container)
 
     def _output(self, rows: NewRows) -> Any:
-        """Under `set_output`, scikit-learn would give the rows the input's index, which in a Series names features."""
-        own = getattr(self, "_sklearn_output_config", {})
-        wants_pandas = own.get("transform", get_config()["transform_output"]) == "pandas"
+        """Return the rows as an array, or as a DataFrame with their own index if pandas output was asked for.
+
+        scikit-learn would use the index of the input, which for a Series names the features of a single row.
+        """
+        wants_pandas = (self._container or get_config()["transform_output"]) == "pandas"
         return pd.DataFrame(rows.X, index=rows.index) if wants_pandas and self.schema else rows.X
 
     def _learn(self, X: Array) -> Self:
         self.n_features_in_ = X.shape[1]
         if self.schema is None:
-            self.usual_ = TrainingRange.of(X, column_names("X", X.shape[1]), ())
+            self.training_range_ = TrainingRange.of(X, column_names("X", X.shape[1]), ())
         else:
             self.feature_names_in_ = np.array(self.schema.feature_names, object)
-            self.usual_ = TrainingRange.of(X, self.schema.feature_names, self.schema.categorical)
+            self.training_range_ = TrainingRange.of(X, self.schema.feature_names, self.schema.categorical)
         return self
 
 
@@ -107,10 +119,13 @@ def _plain(rows: Any) -> Array:
     try:
         return as_frame(as_pandas(rows), "X").to_numpy(float)
     except (TypeError, ValueError) as error:
-        raise InputError(f"The rows of a built-in data set are numbers ({error}). Give a matrix of them.") from None
+        raise InputError(
+            "not-numbers", f"The rows of a built-in data set are numbers ({error}).", "Give a matrix of them."
+        ) from None
 
 
 def predicted_table(columns: OutputColumns, rows: NewRows) -> pd.DataFrame:
+    """Return the table that `predict` gives: each row's identifier, its predictions and its warning."""
     answers = columns | {"warning": rows.warnings}
     if rows.ids is None:
         ids: dict[str, Any] = {"row": np.arange(1, len(rows.X) + 1)}

@@ -1,4 +1,4 @@
-"""A model is a Pipeline: gaps and categories, then the tuned estimator. A trial scores one; `predict` uses one."""
+"""Building a model: a Pipeline that encodes missing values and categories, and then applies the tuned estimator."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,34 +13,34 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric
-from hetbench.core.tasks import Classification, Task, task_of_values
+from hetbench.core.tasks import TASKS, Classification, Task, task_of_values
 from hetbench.core.tasks.base import OutputColumns
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.model.calibration import Calibration, calibrated
 from hetbench.experiment.model.framing import Framer
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, output_of, scores_of
 from hetbench.experiment.model.regressors import FinalRegressor, TunedRegressor
-from hetbench.experiment.model.tuned import Tuned, usual_settings
+from hetbench.experiment.model.tuned import Tuned, default_sklearn_config
 from hetbench.experiment.model.tuning import GridPoint, InnerFolds, best_rule, fit_estimator
 from hetbench.experiment.plan.method import Method
 from hetbench.fitting.encoding import Encoder
 
 _FORESTS = RandomForestClassifier, ExtraTreesClassifier, RandomForestRegressor, ExtraTreesRegressor
 
-# It weighs its learners on the same held-out rows that then calibrate it, so with few rows or groups it is too sure.
+# This estimator weights and calibrates its learners on the same held-out rows, so with fewer units it is overconfident.
 _CALIBRATES_ITSELF, _ENOUGH_FOR_ITS_OWN = "hetbench.AutoHetBoostClassifier", 500
 
 
 class TunedClassifier(ClassifierMixin, Tuned[Classification]):
-    """It takes and gives the user's own values, and the method's estimator sees their codes.
+    """A tuned classifier that takes and returns the user's own values, while the method's estimator sees codes.
 
-    `output` has a column for each code, while `predict_proba` follows `classes_`, which is in NumPy's order.
+    `output` has a column for each code, whereas `predict_proba` follows `classes_`, which is in NumPy's sorted order.
     """
 
     step_name = "classifier"
 
     def _codes(self, values: Array) -> Array:
-        # `cross_val_predict`, for one, numbers the classes anew.
+        # The values may not be the task's: `cross_val_predict`, for example, renumbers the classes.
         self.task_ = self.task if self.task.knows(values) else task_of_values(values)
         if self.task_ is not self.task:
             check_classification_targets(values)
@@ -58,16 +58,18 @@ class TunedClassifier(ClassifierMixin, Tuned[Classification]):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_label = "multi-label" in self.method.spec.tasks
+        tags.classifier_tags.multi_label = any(TASKS[name].is_multi_label for name in self.method.spec.tasks)
         return tags
 
 
 class FinalClassifier(TunedClassifier):
-    """The one that a user is given. It always has probabilities, and any tuned threshold applies to those.
+    """The classifier that a user is given. It always has probabilities, and any tuned threshold applies to those.
 
-    A built-in method's are calibrated, and its classes follow from them. A user's own estimator keeps its classes, and
-    its probabilities if it has any.
+    A built-in method's probabilities are calibrated, and its predicted classes follow from them. A user's own estimator
+    keeps its predicted classes, and its probabilities if it has any.
     """
+
+    coverage = None  # only a regressor has prediction intervals
 
     def _fit(self, folds: InnerFolds, points: list[GridPoint], metric: Metric | None) -> GridPoint:
         point = folds.choose(points, metric)[0] if len(points) > 1 else points[0]
@@ -102,35 +104,30 @@ class FinalClassifier(TunedClassifier):
         return Output(probabilities, predicted, probabilities, SCORE_KINDS["predict_proba"])
 
     def answers(self, X: ArrayLike, named: Classification) -> OutputColumns:
-        """For a table of new rows. `named` has the names that its probabilities go under."""
+        """Return the columns of the table of predictions for new rows. `named` has the names for the headings."""
         output = self.output(X)
         before, after = self.task.new_row_columns(output.predicted)
         return before | named.by_name("probability", output.scores) | after
 
-    @property
-    def answers_in_words(self) -> str:
-        """Empty unless a threshold was tuned."""
-        if self.rule_ is None:
-            return ""
-        return f"As tuned by --optimise {self.optimise}, {self.task_.decision_in_words(self.rule_.on_scores)}."
 
-
-_MODELS: dict[str, tuple[type[Tuned[Any]], type[Tuned[Any]]]] = {  # by the family of the task
-    "single-label": (TunedClassifier, FinalClassifier),
-    "multi-label": (TunedClassifier, FinalClassifier),
-    "regression": (TunedRegressor, FinalRegressor),
-}
+_Models = tuple[type[Tuned[Any]], type[Tuned[Any]]]  # the model of a trial, and the final model
+_CLASSIFIERS: _Models = TunedClassifier, FinalClassifier
+_REGRESSORS: _Models = TunedRegressor, FinalRegressor
 
 
 def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None, final: Task | None = None) -> Pipeline:
-    """For rows like those of `dataset.X`, and the codes of `dataset.y`. A `final` model has that task's values."""
+    """Return an unfitted model for rows like those of `dataset.X`.
+
+    By default it is the model of a trial, which predicts codes. Given the task `final`, it is the model for a user,
+    which predicts that task's own values.
+    """
     task, method = dataset.task, method.for_task(dataset.task.name)
-    for_trials, for_users = _MODELS[task.family]
+    for_trials, for_users = _REGRESSORS if task.needs_regressor else _CLASSIFIERS
     numbered = replace(task, names=tuple(range(len(task.names))))
     last = (for_users if final else for_trials)(
         method, final or numbered, seed, optimise, dataset.design.is_in_time_order
     )
-    # These count a constant column among those that a node has tried, so many of them leave it no choice.
+    # A forest counts constant columns among those that a node has tried, so the encoder must drop them.
     is_forest = method.factory() in _FORESTS
     only = dataset.covariates if method.spec.covariates_only else None
     if method.takes_raw_columns:
@@ -141,12 +138,12 @@ def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None,
 
 
 def fit_on_rows(model: Pipeline, dataset: Dataset, rows: Array, seed: int) -> Pipeline:
-    """A method with `subsample` takes its share of the rows."""
+    """Fit the model on these rows of the data set, or on a random share of them if its method has `subsample`."""
     if share := model[-1].method.spec.subsample:
         rows = np.random.default_rng(seed).permutation(rows)[: round(share * len(rows))]
     groups = dataset.design.inner_groups(dataset, rows)
     y = model[-1].task.values(dataset.targets[rows])
-    with usual_settings():
+    with default_sklearn_config():
         return model.fit(dataset.X[rows], y, **{f"{model[-1].step_name}__groups": groups})
 
 

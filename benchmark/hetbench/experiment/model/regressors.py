@@ -1,4 +1,4 @@
-"""A tuned regressor, and the final one, whose predictions have intervals from its errors on inner folds."""
+"""The tuned regressor of a trial, and the final regressor, which adds prediction intervals."""
 
 import math
 from typing import NamedTuple, Self
@@ -11,16 +11,17 @@ from sklearn.utils import column_or_1d
 
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Metric
+from hetbench.core.strata import fractional_ranks
 from hetbench.core.tasks import Regression, Task
 from hetbench.core.tasks.base import OutputColumns
-from hetbench.experiment.model.calibration import likeness_in_groups
+from hetbench.experiment.model.calibration import intraclass_correlation
 from hetbench.experiment.model.tuned import Tuned
 from hetbench.experiment.model.tuning import GridPoint, InnerFolds
 
 COVERAGE = 0.9
 
-_TREND_LEVEL = 0.01
-_LEAST_SCALE = 0.25  # of the mean error
+_TREND_LEVEL = 0.01  # the significance level at which errors are taken to vary with the prediction
+_LEAST_SCALE = 0.25  # the expected error of a row is at least this share of the mean error
 
 
 class TunedRegressor(RegressorMixin, Tuned[Regression]):
@@ -36,25 +37,28 @@ class TunedRegressor(RegressorMixin, Tuned[Regression]):
 
 
 class Margin(NamedTuple):
-    """How far the truth may lie from a prediction: a conformal quantile of held-out errors over their usual size."""
+    """The half-width of a prediction interval: a conformal quantile of held-out errors over their expected size."""
 
-    slope: float  # of that size against the prediction, as where dear houses are missed by more than cheap ones
+    slope: float  # of the expected error against the prediction, as when high prices are missed by more than low ones
     intercept: float
     least_size: float
     quantile: float
 
     @classmethod
     def of(cls, predicted: Array, truth: Array, groups: Array) -> Self:
-        """`groups` has a code from 0 for each row. A new row is of a new group, so every group counts the same."""
+        """Fit the margin to held-out predictions. `groups` has a code from 0 for each row.
+
+        A new row is assumed to come from a new group, so every group has the same weight.
+        """
         errors, sizes = np.abs(truth - predicted), np.bincount(groups)
         if not errors.any():
             return cls(0, 1, 1, 0 if len(errors) else math.nan)
         weights = 1 / sizes[groups]
-        likeness = max(likeness_in_groups(values[:, None], groups) for values in (errors, truth - predicted))
-        rows_a_case = 1 + (np.average(sizes, weights=sizes) - 1) * likeness
-        n_cases = len(errors) / rows_a_case
-        margin = cls(*_trend(predicted, errors, n_cases), _LEAST_SCALE * errors.mean(), 1)
-        level = min(COVERAGE * (1 + 1 / n_cases), 1)  # the new case may itself be the worst
+        correlation = max(intraclass_correlation(values[:, None], groups) for values in (errors, truth - predicted))
+        design_effect = 1 + (np.average(sizes, weights=sizes) - 1) * correlation
+        n_effective = len(errors) / design_effect
+        margin = cls(*_trend(predicted, errors, n_effective), _LEAST_SCALE * errors.mean(), 1)
+        level = min(COVERAGE * (1 + 1 / n_effective), 1)  # the new row may itself have the largest error
         quantile = np.quantile(errors / margin.at(predicted), level, weights=weights, method="inverted_cdf")
         return margin._replace(quantile=float(quantile))
 
@@ -62,19 +66,19 @@ class Margin(NamedTuple):
         return self.quantile * np.maximum(self.intercept + self.slope * predicted, self.least_size)
 
 
-def _trend(predicted: Array, errors: Array, n_cases: float) -> tuple[float, float]:
-    """The slope and the intercept of a line through the errors. It is flat unless their ranks show that it is not."""
-    if n_cases > 3 and np.ptp(predicted) and np.ptp(errors):
-        r = np.corrcoef(predicted.argsort().argsort(), errors.argsort().argsort())[0, 1]
-        t = abs(r) * math.sqrt((n_cases - 2) / max(1 - r**2, 1e-12))
-        if 2 * stdtr(n_cases - 2, -t) < _TREND_LEVEL:
+def _trend(predicted: Array, errors: Array, n_effective: float) -> tuple[float, float]:
+    """Return the slope and intercept of a line through the errors. It is flat unless Spearman's test is significant."""
+    if n_effective > 3 and np.ptp(predicted) and np.ptp(errors):
+        r = np.corrcoef(fractional_ranks(predicted), fractional_ranks(errors))[0, 1]
+        t = abs(r) * math.sqrt((n_effective - 2) / max(1 - r**2, 1e-12))
+        if 2 * stdtr(n_effective - 2, -t) < _TREND_LEVEL:
             slope = np.cov(predicted, errors)[0, 1] / predicted.var(ddof=1)
             return slope, errors.mean() - slope * predicted.mean()
     return 0, errors.mean()
 
 
 class FinalRegressor(TunedRegressor):
-    """The one that a user is given."""
+    """The regressor that a user is given, which has prediction intervals from its errors on inner folds."""
 
     def _fit(self, folds: InnerFolds, points: list[GridPoint], metric: Metric | None) -> GridPoint:
         point = super()._fit(folds, points, metric)
@@ -84,12 +88,12 @@ class FinalRegressor(TunedRegressor):
         return point
 
     def answers(self, X: ArrayLike, named: Task) -> OutputColumns:
+        """Return the columns of the table of predictions for new rows."""
         predicted = self.predict(X)
         margin = self.margin_.at(predicted)
         return {"predicted": predicted, "low": predicted - margin, "high": predicted + margin}
 
     @property
-    def answers_in_words(self) -> str:
-        if math.isnan(self.margin_.quantile):
-            return "There are too few rows to hold any out, so low and high are empty."
-        return f"About {COVERAGE:.0%} of rows like those of the run should have their true value between low and high."
+    def coverage(self) -> float:
+        """The share of new rows that the intervals should hold, or NaN if there were too few rows to fit them."""
+        return math.nan if math.isnan(self.margin_.quantile) else COVERAGE

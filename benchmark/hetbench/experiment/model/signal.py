@@ -1,7 +1,7 @@
-"""A quick exact test of whether the features say anything of the target. docs/reference/statistics.md explains it.
+"""A permutation test of whether the features are related to the target. docs/reference/statistics.md explains it.
 
-Kernel ridge's held-out scores are H·y for a matrix H that does not depend on y, so a thousand shuffles of y cost one
-product. The real targets must stand out among the shuffled ones in the best of a few such fits.
+The held-out scores of kernel ridge regression are H·y, for a matrix H that does not depend on y. A thousand
+permutations of y therefore cost one matrix product. The statistic is the best result among a few such fits.
 """
 
 from collections.abc import Iterator
@@ -19,20 +19,20 @@ from hetbench.kernels.layout import blocks
 N_SHUFFLES = 999
 MOST_ROWS = 800
 
-_MOST_OUTPUTS = 8  # directions of the target
-_FARTHEST = 4  # standard deviations, so that one wild value does not decide
+_MOST_OUTPUTS = 8  # principal components of the target
+_FARTHEST = 4  # features are clipped at this many standard deviations, so that one outlier cannot decide
 _LINEAR_PENALTIES, _RADIAL_PENALTY = (100, 1), 1  # in units of the kernel's mean diagonal
-_MOST_PRODUCTS = 10**7  # rows × features × outputs, for the features one at a time
-_MANY_MIXED = 0.2  # of the rows
+_MOST_PRODUCTS = 10**7  # single features are also tested, unless rows × features × outputs exceeds this
+_MANY_MIXED = 0.2  # with a larger share of rows in groups of mixed targets, signal within groups is tested too
 
 
 def signal_p(dataset: Dataset) -> float:
-    """The same for every seed of a run, which leaves nothing to try again."""
+    """Return the p-value of the test. It ignores the run's seed, so that trying other seeds cannot change it."""
     rng = np.random.default_rng(0)
     dataset = dataset.take(_sample(dataset, rng), keeps_design=True) if len(dataset.y) > MOST_ROWS else dataset
-    design, X = dataset.design, _numbers(dataset)
+    design, X = dataset.design, _numeric_features(dataset)
     sources = np.vstack([np.arange(len(X)), design.permutation_scheme(dataset).sources(N_SHUFFLES, rng)])
-    targets = _directions(dataset.task.ranked(dataset.y))[sources.T]  # rows × versions × outputs
+    targets = _principal_components(dataset.task.ranked(dataset.y))[sources.T]  # rows × permutations × outputs
 
     centrings = [design.strata(dataset)]
     if dataset.groups is not None and _share_in_mixed_groups(dataset) > _MANY_MIXED:
@@ -45,29 +45,29 @@ def signal_p(dataset: Dataset) -> float:
             for statistic in _statistics(X, targets, strata, design.left_out_together(dataset), is_tested)
         ]
     )
-    spread = np.maximum(statistics.std(axis=1, keepdims=True), 1e-6)  # rounding is no spread
+    spread = np.maximum(statistics.std(axis=1, keepdims=True), 1e-6)  # anything less is rounding error
     best = ((statistics - statistics.mean(axis=1, keepdims=True)) / spread).max(axis=0)
     return float(np.mean(best >= best[0] - 1e-2))
 
 
 def _sample(dataset: Dataset, rng: np.random.Generator) -> Rows:
-    """A few rows of as many units as fit. Rare classes, and the rarer side of a fixed test set, are favoured."""
+    """Sample a few rows from each of as many units as fit. Rare classes and a small fixed test set are favoured."""
     units, n_rows = dataset.units, len(dataset.y)
     sizes = np.bincount(units)
-    rows_a_unit = max(MOST_ROWS // len(sizes), min(int(np.median(sizes)), 4))
+    rows_per_unit = max(MOST_ROWS // len(sizes), min(int(np.median(sizes)), 4))
     lined_up = np.lexsort((rng.random(n_rows), units))
-    rows = lined_up[np.arange(n_rows) - np.repeat(np.cumsum(sizes) - sizes, sizes) < rows_a_unit]
+    rows = lined_up[np.arange(n_rows) - np.repeat(np.cumsum(sizes) - sizes, sizes) < rows_per_unit]
 
     first_rows = np.unique(units, return_index=True)[1]
     kinds = codes(dataset.task.strata(dataset.y)[first_rows], first_rows < dataset.n_pool)
     chances = 1 / np.bincount(kinds)[kinds]
-    n_units = min(MOST_ROWS // rows_a_unit, len(sizes))
+    n_units = min(MOST_ROWS // rows_per_unit, len(sizes))
     chosen = rng.choice(len(sizes), n_units, replace=False, p=chances / chances.sum())
     return np.sort(rows[np.isin(units[rows], chosen)])
 
 
-def _numbers(dataset: Dataset) -> Array:
-    """Each column within ±1, with a gap at its mean, and a 0/1 column for each category."""
+def _numeric_features(dataset: Dataset) -> Array:
+    """Return the features scaled to within ±1, with missing values at the mean and a 0/1 column for each category."""
     X, categorical = dataset.X, list(dataset.categorical)
     if categorical:
         indicators = Encoder(range(len(categorical))).fit_transform(X[:, categorical])
@@ -79,8 +79,8 @@ def _numbers(dataset: Dataset) -> Array:
     return (X / np.where(largest > 0, largest, 1)).astype(np.float32)
 
 
-def _directions(targets: Array) -> Array:
-    """The target along its main directions: one for two classes. They do not depend on the order of the rows."""
+def _principal_components(targets: Array) -> Array:
+    """Return the target's main principal components, one for two classes. The order of the rows does not matter."""
     left, lengths, _ = np.linalg.svd(targets - targets.mean(axis=0), full_matrices=False)
     n_kept = np.clip(np.count_nonzero(lengths > 1e-6 * lengths[0]), 1, _MOST_OUTPUTS)
     return (left * lengths)[:, :n_kept].astype(np.float32)
@@ -93,7 +93,7 @@ def _share_in_mixed_groups(dataset: Dataset) -> float:
 
 
 def centred(values: Array, strata: Rows) -> Array:
-    """Less the mean of each row's stratum."""
+    """Subtract from each row the mean of its stratum."""
     members = sparse.csr_array((np.ones(len(strata), values.dtype), (strata, np.arange(len(strata)))))
     sizes = np.bincount(strata).clip(1).astype(values.dtype)
     means = members @ values.reshape(len(values), -1) / sizes[:, None]
@@ -101,7 +101,7 @@ def centred(values: Array, strata: Rows) -> Array:
 
 
 def _statistics(X: Array, targets: Array, strata: Rows, left_out: Rows, is_tested: Array) -> Iterator[Array]:
-    """For each version of the targets: how well a fit's held-out scores agree with it, or the best feature does."""
+    """Yield test statistics for each permutation: the agreement of each fit, and of the best feature, with it."""
     X, targets = centred(X, strata), centred(targets, strata)
     spread = X.std(axis=0)
     X = (X / np.where(spread > 1e-5, spread, np.inf)).clip(-_FARTHEST, _FARTHEST)
@@ -123,6 +123,7 @@ def _statistics(X: Array, targets: Array, strata: Rows, left_out: Rows, is_teste
 
 
 def _kernels(X: Array, strata: Rows) -> Iterator[tuple[Array, float]]:
+    """Yield the linear and radial kernel matrices of the test, each with its ridge penalty."""
     products = (X @ X.T).astype(float)
     products /= products.diagonal().mean() or 1
     yield from ((products, penalty) for penalty in _LINEAR_PENALTIES)
@@ -133,9 +134,9 @@ def _kernels(X: Array, strata: Rows) -> Iterator[tuple[Array, float]]:
 
 
 def held_out_hat(kernel: Array, penalty: float, units: Rows) -> Array:
-    """H, such that H·y has for each row the score of the kernel ridge fit that did not see the row's unit.
+    """Return the matrix H for which H·y gives each row's score from the kernel ridge fit without that row's unit.
 
-    With A the inverse of the penalised kernel, leaving out the rows S leaves them the residuals (A_SS)⁻¹·(Ay)_S.
+    If A is the inverse of the penalised kernel, the residuals of the left-out rows S are (A_SS)⁻¹·(Ay)_S.
     """
     inverse = np.linalg.inv(kernel + penalty * np.eye(len(kernel)))
     residuals = inverse / inverse.diagonal()[:, None]

@@ -1,4 +1,4 @@
-"""One method on one split. A trial is a pure function of its description and its data set."""
+"""A trial: one method fitted and scored on one split. It is a pure function of its description and its data set."""
 
 import platform
 import random
@@ -29,7 +29,7 @@ class Trial:
     dataset: str
     n_train: int
     rep: int
-    shuffle: int  # which shuffle of the targets it has, from 1; 0 for the real ones
+    permutation: int  # which permutation of the targets it uses, from 1; 0 for the real targets
     seed: int
     split: Split
     optimise: str | None
@@ -41,27 +41,30 @@ class Trial:
 
     @property
     def data_key(self) -> tuple[str, int]:
-        return self.dataset, self.shuffle
+        return self.dataset, self.permutation
 
     def __str__(self) -> str:
-        shuffled = ", shuffled targets" if self.shuffle else ""
-        return f"{self.method.spec.id} on {self.dataset} (n = {self.n_train}, {self.split.name}{shuffled})"
+        permuted = ", permuted targets" if self.permutation else ""
+        return f"{self.method.spec.id} on {self.dataset} (n = {self.n_train}, {self.split.name}{permuted})"
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of a trial."""
+
     status: Status
     values: dict[str, float] = field(default_factory=dict)  # the metrics, η and seconds
-    chosen: dict[str, Any] = field(default_factory=dict)  # from the method's grid
-    cause: str = ""  # of a failure
+    chosen: dict[str, Any] = field(default_factory=dict)  # the settings that tuning chose
+    cause: str = ""  # why the trial failed
     warning: str = ""
-    processor: str = ""  # that computed it
+    processor: str = ""  # the name of the processor that ran the trial
     checksum: str = ""  # of its output, which is not always kept
     output: Output | None = None  # on the test rows
 
 
 @cache
 def processor() -> str:
+    """Return the name of this machine's processor."""
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
     facts = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
@@ -92,7 +95,7 @@ def failure(error: BaseException) -> Outcome:
 def _run(trial: Trial, dataset: Dataset) -> Outcome:
     train, test, _ = trial.split
     trial.method.factory()  # importing is not part of the fit's time
-    # For methods that draw from the global generators.
+    # Some methods draw from the global generators.
     random.seed(trial.seed)
     np.random.seed(trial.seed)  # noqa: NPY002
 

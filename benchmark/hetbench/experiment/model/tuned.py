@@ -1,4 +1,4 @@
-"""A method as a scikit-learn estimator that tunes itself: what classifiers and regressors share."""
+"""The base class of the tuned classifier and regressor, which wrap a method as a scikit-learn estimator."""
 
 import time
 from contextlib import AbstractContextManager
@@ -20,13 +20,13 @@ from hetbench.experiment.model.outputs import Output, output_of
 from hetbench.experiment.model.tuning import GridPoint, InnerFolds, decided_by, fit_estimator
 from hetbench.experiment.plan.method import Method
 
-THRESHOLD = "decision_threshold"  # its key in `chosen_`
+THRESHOLD = "decision_threshold"  # the key of a tuned threshold in `chosen_`
 
 OwnTask = TypeVar("OwnTask", bound=Task)
 
 
-def usual_settings() -> AbstractContextManager[None]:
-    """A method works as in a worker process, whatever the caller has told scikit-learn about its own estimators."""
+def default_sklearn_config() -> AbstractContextManager[None]:
+    """Return a context in which a method works as in a worker process, whatever the caller has set in scikit-learn."""
     return config_context(enable_metadata_routing=False, transform_output="default")
 
 
@@ -35,7 +35,7 @@ class Tuned(BaseEstimator, Generic[OwnTask]):
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    step_name: ClassVar[str]  # in a Pipeline
+    step_name: ClassVar[str]  # its name as a step of a Pipeline
     task_: OwnTask
 
     def __init__(
@@ -57,28 +57,30 @@ class Tuned(BaseEstimator, Generic[OwnTask]):
         build = partial(self.method.build, self.seed)
         folds = InnerFolds(build, features, codes, units, self.task_, self.seed, self.in_time_order)
         metric = self.task_.metric(self.optimise) if self.optimise and not self.method.spec.is_dummy else None
-        with usual_settings():
+        with default_sklearn_config():
             point = self._fit(folds, list(ParameterGrid(self.method.spec.grid)), metric)
         self.chosen_: dict[str, Any] = point if self.rule_ is None else point | {THRESHOLD: self.rule_.on_scores}
         self.fit_seconds_ = time.perf_counter() - started
         return self
 
     def features(self, X: Any) -> Any:
-        """As the method's estimator gets them."""
+        """Return the rows in the form that the method's estimator takes."""
         return X if self.method.takes_raw_columns else np.asarray(X)
 
     def _codes(self, values: Array) -> Array:
-        """What the method's estimator sees of the user's own values. Sets `task_`."""
+        """Convert the user's target values to the codes that the estimator is fitted on, and set `task_`."""
         raise NotImplementedError
 
     def _fit(self, folds: InnerFolds, points: list[GridPoint], metric: Metric | None) -> GridPoint:
+        """Tune and fit the estimator, and return the chosen point of the grid."""
         point, self.rule_ = folds.choose(points, metric)
         self.estimator_ = fit_estimator(folds.build(**point), folds.X, folds.y, folds.groups)
         return point
 
     def output(self, X: ArrayLike) -> Output:
+        """Return the scores and predictions for these rows, with any tuned threshold applied."""
         check_is_fitted(self, "fit_seconds_")
-        with usual_settings():
+        with default_sklearn_config():
             return decided_by(self.rule_, self._before_threshold(self.features(X)))
 
     def _before_threshold(self, X: Array) -> Output:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +14,17 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from hetbench.core.arrays import Array
-from hetbench.core.metrics import Metric, Predictions, metric_named
+from hetbench.core.metrics import Metric, Predictions
 from hetbench.core.tasks import Classification, Task
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, as_matrix, output_of, scores_of
 from hetbench.fitting.folds import N_FOLDS, FoldRows, shuffled_folds
 
 GridPoint = dict[str, Any]
-Merit = tuple[float, float]
+Merit = tuple[float, float]  # a score for which higher is better, and a second one that breaks ties
 
 
 def fit_estimator(estimator: Any, X: Array, y: Array, groups: Array | None) -> Any:
+    """Fit the estimator, and pass it the groups if it takes them."""
     name = None if groups is None else _groups_parameter(estimator)
     estimator.fit(X, y, **({name: groups} if name else {}))
     return estimator
@@ -39,9 +40,11 @@ def _groups_parameter(estimator: Any) -> str | None:
 
 
 class DecisionRule(NamedTuple):
+    """The tuned thresholds that turn a classifier's scores into predicted classes or labels."""
+
     task: Classification
     thresholds: Array  # one for each class or label
-    are_probabilities: bool  # the scores that it takes
+    are_probabilities: bool  # whether the scores that it applies to are probabilities
 
     @property
     def takes_logs(self) -> bool:
@@ -53,7 +56,7 @@ class DecisionRule(NamedTuple):
 
     @property
     def on_scores(self) -> float | list[float]:
-        """The thresholds as a reader would compare them with the scores."""
+        """The thresholds on the scale of the scores, as they are shown to the user."""
         thresholds = np.exp(self.thresholds) if self.takes_logs else self.thresholds
         return self.task.stated_thresholds(thresholds, self.are_probabilities).tolist()
 
@@ -64,8 +67,11 @@ def decided_by(rule: DecisionRule | None, output: Output) -> Output:
 
 @dataclass(frozen=True)
 class InnerFolds:
-    """GridSearchCV would hide a point that fails, and cannot hand groups both to its folds and to the estimator.
-    TunedThresholdClassifierCV takes two classes only, and would fit every fold once more."""
+    """The training rows of one fit, divided into folds on which a method is tuned.
+
+    scikit-learn's tools do not suit. GridSearchCV hides a point that fails, and cannot pass groups to both its folds
+    and the estimator. TunedThresholdClassifierCV takes only two classes, and would fit every fold once more.
+    """
 
     build: Callable[..., Any]
     X: Array
@@ -82,33 +88,35 @@ class InnerFolds:
             folds = [(np.flatnonzero(periods < now), np.flatnonzero(periods == now)) for now in np.unique(periods)[1:]]
         else:
             folds = shuffled_folds(N_FOLDS, self.task.inner_strata(self.y), self.groups, self.seed)
-        # On one class no point can be fitted, so none is favoured.
+        # A fold that trains on a single class is dropped. No point could be fitted on it, so this favours none.
         return [(train, held_out) for train, held_out in folds if self.task.can_be_fitted(self.y[train])]
 
     def rows(self, at: Array) -> Array:
-        return self.X.take(at, axis=0)  # which a DataFrame of raw columns can do too
+        return self.X.take(at, axis=0)  # unlike indexing, this also works on a DataFrame
 
     def choose(self, points: Sequence[GridPoint], metric: Metric | None) -> tuple[GridPoint, DecisionRule | None]:
-        """With no metric: by the task's usual one, and with no rule.
+        """Return the best point of the grid, and tuned thresholds if `metric` depends on a threshold.
 
-        Of the points that the metric cannot tell from its best, the one with the lowest log loss. For an estimator that
-        gives no probabilities, the first of the best.
+        Without a metric, the task's default is used and no threshold is tuned. Among the points that are not
+        significantly worse than the best, the one with the lowest log loss is chosen. If the estimator gives no
+        probabilities, the first best point is chosen.
         """
         tunes_threshold = metric is not None and metric.has_threshold
         if not (len(points) > 1 or tunes_threshold) or not self._folds:
             return points[0], None
-        usual = self.task.metric(self.task.tuning_metric)
-        needs_scores = metric is not None or not usual.has_threshold
+        default = self.task.metric(self.task.tuning_metric)
+        needs_scores = metric is not None or not default.has_threshold
         by_point = self._outputs(points, needs_scores or hasattr(self.build(**points[0]), "predict_proba"))
-        metric = metric or usual
-        if tunes_threshold and isinstance(self.task, Classification):
-            merits, rules = zip(*(best_rule(self.task, *self._pooled(row), metric) for row in by_point), strict=True)
+        metric = metric or default
+        if tunes_threshold:
+            task = cast(Classification, self.task)  # no other task has a metric with a threshold
+            merits, rules = zip(*(best_rule(task, *self._pooled(row), metric) for row in by_point), strict=True)
             decided = [tuple(decided_by(rule, o) for o in row) for rule, row in zip(rules, by_point, strict=True)]
             gains, best = self._gains(decided, metric), merits.index(max(merits))
         else:
             rules, gains = (None,) * len(points), self._gains(by_point, metric)
             if np.isnan(gains).all():  # such as the log loss of a method that gives no probabilities
-                metric, gains = usual, self._gains(by_point, usual)
+                metric, gains = default, self._gains(by_point, default)
             best = _first_best(gains)
         if by_point[best][0].probabilities is not None:
             rivals = np.flatnonzero(_is_as_good(gains, best, metric.tolerance))
@@ -116,12 +124,12 @@ class InnerFolds:
         return points[best], rules[best]
 
     def fits(self, point: GridPoint) -> Iterator[tuple[Any, Array, Array]]:
-        """A fitted estimator for each fold, with the rows that it saw and those that were held out."""
+        """Yield a fitted estimator for each fold, with its training rows and its held-out rows."""
         for train, held_out in self._folds:
             groups = None if self.groups is None else self.groups[train]
             estimator = self.build(**point)
             if isinstance(estimator, HistGradientBoostingClassifier | HistGradientBoostingRegressor):
-                # Its leaves have 20 rows. Unless they shrink with the fold, 40 rows get a model and their folds none.
+                # A leaf needs 20 rows. Unless that shrinks with the fold, 40 rows could be split but their folds not.
                 estimator.set_params(min_samples_leaf=max(1, estimator.min_samples_leaf * len(train) // len(self.y)))
             try:
                 fit_estimator(estimator, self.rows(train), self.y[train], groups)
@@ -130,7 +138,7 @@ class InnerFolds:
             yield estimator, train, held_out
 
     def held_out_scores(self, point: GridPoint, source: str) -> tuple[Array, Array]:
-        """The rows that were held out, and what the estimator's method `source` said of them."""
+        """Return the rows that were held out, and their scores from the estimator's method `source`."""
         scores = np.full((len(self.y), len(self.task.names)), np.nan)
         for estimator, _, held_out in self.fits(point):
             scores[held_out] = scores_of(estimator, self.rows(held_out), self.task, source)
@@ -138,7 +146,7 @@ class InnerFolds:
         return rows, scores[rows]
 
     def _outputs(self, points: Sequence[GridPoint], needs_scores: bool) -> list[tuple[Output, ...]]:
-        """Points × folds."""
+        """Return the held-out output of each point on each fold."""
         return list(zip(*(self._on_fold(points, *fold, needs_scores) for fold in self._folds), strict=True))
 
     def _on_fold(self, points: Sequence[GridPoint], train: Array, held_out: Array, needs_scores: bool) -> list[Output]:
@@ -161,11 +169,11 @@ class InnerFolds:
         fitted = (fit_estimator(self.build(**point), X, y, groups) for point in points)
         if needs_scores:
             return [output_of(estimator, new, self.task) for estimator in fitted]
-        said = (matrix(estimator.predict(new), "predict") for estimator in fitted)
-        return [Output(scores, self.task.as_predicted(scores), None, SCORE_KINDS["predict"]) for scores in said]
+        predictions = (matrix(estimator.predict(new), "predict") for estimator in fitted)
+        return [Output(scores, self.task.as_predicted(scores), None, SCORE_KINDS["predict"]) for scores in predictions]
 
     def _gains(self, by_point: list[tuple[Output, ...]], metric: Metric) -> Array:
-        """Points × folds."""
+        """Return the score of each point on each fold, signed so that higher is better."""
         truths = [self.task.matrix(self.y[held_out]) for _, held_out in self._folds]
         unit = self.y.std() if metric.has_units else 1  # so that a target in tiny units makes no ties
         return np.array(
@@ -179,6 +187,7 @@ class InnerFolds:
         )
 
     def _pooled(self, outputs: Sequence[Output]) -> tuple[Predictions, str]:
+        """Join the held-out outputs of all folds, and return them with the kind of their scores."""
         truth = self.task.matrix(self.y[np.concatenate([held_out for _, held_out in self._folds])])
         scores, predicted = np.vstack([o.scores for o in outputs]), np.vstack([o.predicted for o in outputs])
         return Predictions(truth, scores, predicted, None, self.task.positive), outputs[0].score_kind
@@ -193,9 +202,9 @@ def _first_best(gains: Array) -> int:
 
 
 def _is_as_good(gains: Array, best: int, tolerance: float) -> NDArray[np.bool_]:
-    """For each point: it is behind the best by no more than the tolerance, or than a paired t-test at 5% allows.
+    """Return whether each point is within the tolerance of the best, or not worse by a paired t-test at 5%.
 
-    Exact ties alone would not do. A point that ranks the rows a hair better than the rest, by luck, may be penalised so
+    Exact ties alone would not do. A point that by luck ranks the rows slightly better than the rest may be penalised so
     heavily that it never predicts the rarer class.
     """
     behind = (gains[best] - gains)[:, ~np.isnan(gains).any(axis=0)]
@@ -204,23 +213,23 @@ def _is_as_good(gains: Array, best: int, tolerance: float) -> NDArray[np.bool_]:
     return behind.sum(axis=1) <= n_folds * np.maximum(by_luck, tolerance)
 
 
-def _merit(metric: Metric, p: Predictions) -> Merit:
-    """Higher is better. The second part settles ties, such as among all the thresholds that miss no positive."""
-    balance = (_gain(metric_named(name, "binary"), p) for name in ("sensitivity", "specificity"))
+def _merit(task: Task, metric: Metric, p: Predictions) -> Merit:
+    """Return the signed score, with sensitivity plus specificity to break ties among thresholds."""
+    balance = (_gain(task.metric(name), p) for name in ("sensitivity", "specificity"))
     return round(float(np.nan_to_num(_gain(metric, p), nan=-np.inf)), 9), round(float(np.nansum(list(balance))), 9)
 
 
 def best_rule(
     task: Classification, p: Predictions, score_kind: str, metric: Metric
 ) -> tuple[Merit, DecisionRule | None]:
-    """With its merit. None where the estimator gives no scores to set a threshold on."""
+    """Return the best thresholds for these predictions with their merit. The rule is None if there are no scores."""
     if score_kind == SCORE_KINDS["predict"]:
-        return _merit(metric, p), None
+        return _merit(task, metric, p), None
     are_probabilities = score_kind == SCORE_KINDS["predict_proba"]
 
     def merit(thresholds: Array, part: Predictions) -> Merit:
         predicted = DecisionRule(task, thresholds, are_probabilities).predicted(part.scores)
-        return _merit(metric, part._replace(predicted=predicted))
+        return _merit(task, metric, part._replace(predicted=predicted))
 
     chosen = []
     for part, choices in task.threshold_choices(p):

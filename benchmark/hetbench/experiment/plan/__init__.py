@@ -1,1 +1,1 @@
-"""What will be run: a request, its suite, its data and its methods."""
+"""Planning a run: from the user's request to its suite, its data and its methods."""

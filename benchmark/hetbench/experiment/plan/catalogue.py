@@ -4,9 +4,10 @@ from functools import cache
 from pathlib import Path
 
 from hetbench.core.errors import InputError, unknown_name
+from hetbench.core.messages import in_suite_file
 from hetbench.core.paths import PACKAGE
 from hetbench.core.specs import read_yaml
-from hetbench.experiment.plan.suite import MethodSpec, Suite
+from hetbench.experiment.plan.suite import DataSpec, MethodSpec, Suite
 
 
 @cache
@@ -15,9 +16,9 @@ def methods() -> dict[str, MethodSpec]:
 
 
 def completed(method: MethodSpec) -> MethodSpec:
-    """Fills in what a suite left to the built-in method of that name."""
+    """Return the method with its unspecified fields taken from the built-in method that it is based on."""
     if method.base and method.estimator:
-        raise InputError(f"{method.id}: give either base or estimator, not both.")
+        raise InputError("conflicting-options", f"{method.id} has both `base` and `estimator`.", "Give one of them.")
     base = methods().get(method.base or method.id)
     if base is None:
         if method.base or not method.estimator:
@@ -38,14 +39,17 @@ def suite_files() -> dict[str, Path]:
 
 
 def load_suite(name_or_file: str) -> tuple[Suite, Path]:
-    """The suite, and the folder that its paths are relative to."""
+    """Return the suite of this name or file, and the folder that its paths are relative to."""
     path = Path(name_or_file)
     if not path.is_file():
         if name_or_file in suite_files():
             path = suite_files()[name_or_file]
         elif path.suffix or len(path.parts) > 1:
-            raise InputError(f"There is no suite file {path}. `hetbench list suites` shows the built-in ones.")
+            raise InputError(
+                "missing-file", f"There is no suite file {path}.", "`hetbench list suites` shows the built-in ones."
+            )
         else:
             raise unknown_name("suite", name_or_file, suite_files())
-    suite = read_yaml(path, Suite)
+    with in_suite_file([*Suite.model_fields, *DataSpec.model_fields]):
+        suite = read_yaml(path, Suite)
     return suite.model_copy(update={"name": suite.name or path.stem}), path.parent

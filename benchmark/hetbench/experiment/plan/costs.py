@@ -1,4 +1,4 @@
-"""Roughly how long a trial takes on one core, from the size of its data. `costs.yaml` has the measured formulas."""
+"""Estimating how long a trial takes on one core from the size of its data. `costs.yaml` has the measured formulas."""
 
 import math
 from collections.abc import Mapping
@@ -20,12 +20,14 @@ FORMULAS = Path(__file__).with_name("costs.yaml")
 _BOOSTERS = ("HetBoostClassifier", "HetBoostClassifierCV", "HetBoostRegressor", "HetBoostRegressorCV")
 # Their rounds depend on the data, so the formula is of a whole fit.
 _STOP_EARLY = ("LightGBM", "XGBoost", "LightGBMRegressor", "XGBoostRegressor")
-_LOCK_STEP = 0.45  # a fit on an inner fold costs this share of a whole one, as it has fewer rows and shares its draws
-_SECONDS_A_TRIAL, _SECONDS_A_CELL = 0.02, 1e-7  # for encoding and scoring
+_INNER_FIT_COST = 0.45  # relative to a whole fit: an inner fold has fewer rows, and shares its random draws
+_SECONDS_PER_TRIAL, _SECONDS_PER_CELL = 0.02, 1e-7  # for encoding and scoring
 
 
 class Size(NamedTuple):
-    rows: int  # that train
+    """The dimensions of a training set, on which the time of a fit depends."""
+
+    rows: int
     features: int  # once categories are encoded
     outputs: int  # 1 for two classes
 
@@ -36,7 +38,7 @@ class Size(NamedTuple):
         return cls(n_train, features, dataset.task.n_scores)
 
     def term(self, product: str) -> float:
-        """The value of a term such as "n^2 d"."""
+        """Return the value of a term of a formula, such as "n^2 d"."""
         n, d, q = self
         values = {"1": 1, "n": n, "d": d, "m": min(n, d), "q": q}
         factors = (factor.partition("^") for factor in product.split())
@@ -49,7 +51,7 @@ def formulas() -> dict[str, dict[str, float]]:
 
 
 def formula_and_repeats(method: Method, optimise: str | None = None) -> tuple[str, float]:
-    """The name of the method's formula, and how often it does that work: in rounds, trees, blocks or grid fits."""
+    """Return the name of the method's formula, and how many rounds, trees, blocks or fits it is multiplied by."""
     n_points = math.prod(map(len, method.spec.grid.values()))
     fits = 1 + N_FOLDS * n_points if n_points > 1 or has_threshold(optimise) else 1
     name = getattr(method.factory(), "__name__", "")
@@ -61,7 +63,7 @@ def formula_and_repeats(method: Method, optimise: str | None = None) -> tuple[st
             return "", fits  # the formulas are for tanh units of the paper's mean size
         rounds = settings["n_estimators"]
         inner = N_FOLDS * len(settings.get("etas", ())) * min(settings.get("cv_rounds") or rounds, rounds)
-        return f"booster-{settings['projection']}", fits * (rounds + _LOCK_STEP * inner)
+        return f"booster-{settings['projection']}", fits * (rounds + _INNER_FIT_COST * inner)
     if name in _STOP_EARLY:
         return name, fits
     is_boosted_trees = name.startswith("HistGradientBoosting")
@@ -69,12 +71,12 @@ def formula_and_repeats(method: Method, optimise: str | None = None) -> tuple[st
 
 
 def trial_seconds(method: Method, size: Size, optimise: str | None = None) -> float | None:
-    """None for an estimator that has no formula."""
+    """Return the estimated time of one trial, or None for an estimator that has no formula."""
     try:
         name, repeats = formula_and_repeats(method, optimise)
-    except (TypeError, ValueError, AttributeError):  # a bad setting, which is refused when the method is rehearsed
+    except (TypeError, ValueError, AttributeError):  # a bad setting, which is refused when the method is warmed up
         return None
     if name not in formulas():
         return None
     fit = repeats * sum(seconds * size.term(product) for product, seconds in formulas()[name].items())
-    return fit + _SECONDS_A_TRIAL + _SECONDS_A_CELL * size.rows * size.features
+    return fit + _SECONDS_PER_TRIAL + _SECONDS_PER_CELL * size.rows * size.features

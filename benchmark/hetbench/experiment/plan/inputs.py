@@ -1,4 +1,4 @@
-"""From a suite's data sets, and any tables given in memory, to data that trials can use."""
+"""Loading the data sets of a suite, whether they are built in, in files or in memory."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding, messages
+from hetbench.core.messages import Text
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.data import builtin
 from hetbench.data.dataset import Dataset
@@ -17,8 +18,10 @@ if TYPE_CHECKING:
 
 
 class LoadedData(NamedTuple):
+    """A data set, with what was learnt from reading it."""
+
     dataset: Dataset
-    schema: "Schema | None" = None  # of a user's own table
+    schema: "Schema | None" = None  # only a user's own table has one
     warnings: tuple[str, ...] = ()
 
 
@@ -30,14 +33,14 @@ def load_built_in(spec: DataSpec, mirror: str | None, progress: OnProgress) -> L
 
 
 def files_of(spec: DataSpec, folder: Path) -> dict[str, Path]:
-    """By their keys in a suite."""
+    """Return the paths of the entry's data file, test file and sample sheet, by their keys in a suite."""
     names = {"file": None if spec.openml_id is not None else spec.file, "test": spec.test, "samples": spec.samples}
     return {key: folder / Path(name).expanduser() for key, name in names.items() if name and name != IN_MEMORY}
 
 
 def load_own(spec: DataSpec, tables: Mapping[str, Any], progress: OnProgress) -> LoadedData:
-    """`tables` has a path, a DataFrame or (X, y) for each of the keys of `files_of`."""
-    # These bring pandas, which the paper's data does not need.
+    """Read a user's data set. `tables` has a path, a DataFrame or (X, y) for each of the keys of `files_of`."""
+    # These import pandas, which the paper's data does not need.
     from hetbench.data.layout.frames import as_table
     from hetbench.data.loading import read_dataset
 
@@ -66,7 +69,9 @@ def _with_positive(dataset: Dataset, spec: DataSpec) -> Dataset:
 
 
 def with_design(loaded: LoadedData, spec: DataSpec, reps: int | None = None) -> LoadedData:
+    """Return the data with the design of the splits that the entry's options choose."""
     dataset = loaded.dataset
-    if spec.has_own_sizes and dataset.n_pool < len(dataset.y):
-        raise InputError(f"{spec.name} has a test set of its own, so leave out --folds, --hold-out and --time.")
+    if spec.design_option and dataset.n_pool < len(dataset.y):
+        remedy = Text("Leave out ", spec.design_option, ".")
+        raise InputError("conflicting-options", f"{spec.name} has a test set of its own.", remedy)
     return loaded._replace(dataset=replace(dataset, design=spec.design(dataset.design, dataset.batch_names, reps)))

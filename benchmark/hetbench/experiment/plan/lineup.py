@@ -1,4 +1,4 @@
-"""Which methods a run has, and with what settings."""
+"""Choosing the methods of a run, and applying the options that change their settings."""
 
 import json
 import math
@@ -13,7 +13,8 @@ from typing import Any
 from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import AdaBoostClassifier
 
-from hetbench.core.errors import InputError, unknown
+from hetbench.core.errors import InputError, unknown_name
+from hetbench.core.messages import Message, Option, Text, in_suite_file
 from hetbench.core.metrics import TaskName
 from hetbench.core.specs import validated
 from hetbench.core.tasks import Task
@@ -21,18 +22,19 @@ from hetbench.core.text import duration, one_line, without_folders
 from hetbench.experiment.plan import catalogue, user_code
 from hetbench.experiment.plan.costs import Size, trial_seconds
 from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.options import Sweeps
 from hetbench.experiment.plan.request import Request, chosen
-from hetbench.experiment.plan.suite import MAX_SWEPT_ROWS, MethodSpec, Sweeps, Swept
+from hetbench.experiment.plan.suite import MAX_SWEPT_ROWS, MethodSpec, Swept
 
 _COVARIATES = "covariates"
 _GRADIENT_BOOSTING = "hist-gradient-boosting"
 
-# In seconds, for a default method. The first of them is worth a longer wait, which on ten splits is two hours.
+# A default method is left out if one fit would take more seconds than this. The first may take 2 hours on 10 splits.
 _LONGEST_FIT, _LONGEST_FIRST_FIT = 60, 720
 
 
 def asked_for(offered: Sequence[MethodSpec], request: Request, folder: Path) -> list[Method]:
-    """The methods of a suite, as the request chooses and adds to them. Each is known to import."""
+    """Return the suite's methods that the request selects, and any that it adds. Refuse one that cannot be imported."""
     ids, objects = _ids_and_objects(request.methods)
     entries = [(spec.id, spec) for spec in offered if spec.id not in objects]
     specs = chosen("method", entries, ids, [*catalogue.methods(), *objects], lambda id: MethodSpec(id=id))
@@ -41,53 +43,61 @@ def asked_for(offered: Sequence[MethodSpec], request: Request, folder: Path) -> 
 
 
 def lineup(asked: Sequence[Method], sweeps: Sweeps, request: Request, tasks: Sequence[TaskName]) -> list[Method]:
-    """In their forms for data of these tasks, as the request changes them. Each is known to build."""
+    """Return the methods for these tasks with the request's settings and sweeps. Refuse one that cannot be built."""
     methods = {method.spec.id: replace(method, spec=method.spec.for_tasks(tasks)) for method in asked}
     with redirect_stdout(sys.stderr):
         for id, method in methods.items():
             if request.rounds and _has_rounds(method.factory()):
                 methods[id] = _with_parameter(method, "n_estimators", request.rounds)
         for name, value in request.set.items():
-            id, parameter = _method_and_parameter("--set", name, methods)
+            id, parameter = _method_and_parameter(Option("set"), name, methods)
             methods[id] = _with_parameter(methods[id], parameter, value)
         swept: dict[str, Sweeps] = {id: {} for id in methods}
         for name, values in sweeps.items():
             if name not in request.sweep and request.methods and name.rpartition(".")[0] not in methods:
-                continue  # the suite's own sweep, of a method that --methods left out
+                continue  # the suite's own sweep, of a method that the request left out
             if name in request.set:
                 if name in request.sweep:
-                    raise InputError(f"{name} has both --set and --sweep. Give only one of them.")
+                    problem = Text(f"{name} has both ", Option("set"), " and ", Option("sweep"), ".")
+                    raise InputError("conflicting-options", problem, "Give only one of them.")
                 continue  # the command line overrides the suite
-            id, parameter = _method_and_parameter("--sweep", name, methods)
+            with in_suite_file([] if name in request.sweep else ["sweep"]):
+                id, parameter = _method_and_parameter(Option("sweep"), name, methods)
             swept[id][parameter] = values
         return [row.checked(tasks) for id, method in methods.items() for row in _rows(method, swept[id])]
 
 
 def _has_rounds(factory: Any) -> bool:
-    # Imported here, as they bring Numba, which many runs have no use for.
+    # These are imported late, because they import Numba, which many runs do not need.
     from hetbench import HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor, HetBoostRegressorCV
 
     boosters = HetBoostClassifier, HetBoostClassifierCV, HetBoostRegressor, HetBoostRegressorCV, AdaBoostClassifier
     return isinstance(factory, type) and issubclass(factory, boosters)
 
 
-def _method_and_parameter(option: str, name: str, methods: Collection[str]) -> tuple[str, str]:
+def _method_and_parameter(option: Option, name: str, methods: Collection[str]) -> tuple[str, str]:
+    """Split METHOD.PARAMETER, as given to `option`, and refuse a method that the run does not have."""
     id, _, parameter = name.rpartition(".")
-    if id in catalogue.methods() and id not in methods:
-        raise InputError(f"{option} {name}: {id} is not in this run. Add it with --methods.")
-    if id not in methods:
-        raise InputError(f"{option} {name}: {unknown('method', id, methods)}")
-    return id, parameter
+    if id in methods:
+        return id, parameter
+    if id in catalogue.methods():
+        error = InputError(
+            "method-not-in-run", f"{id} is not in this run.", Text("Add it with ", Option("methods"), ".")
+        )
+    else:
+        error = unknown_name("method", id, methods)
+    error.prefix(Text(option, f" {name}: "))
+    raise error
 
 
 def _rows(method: Method, values_by_parameter: Sweeps) -> list[Method]:
-    """A method for each different combination of the swept values."""
+    """Return a copy of the method for each distinct combination of the swept values."""
     if not values_by_parameter:
         return [method]
     id, (first, *others) = method.spec.id, values_by_parameter
     if (n_rows := math.prod(map(len, values_by_parameter.values()))) > MAX_SWEPT_ROWS:
         problem = f"The sweep of {id} has {n_rows:,} combinations of values, and the limit is {MAX_SWEPT_ROWS}."
-        raise InputError(f"{problem} Give fewer values, or sweep fewer parameters.")
+        raise InputError("too-large", problem, "Give fewer values, or sweep fewer parameters.")
     rows, swept = {}, Swept(method=id, parameter=first, crossed_with=tuple(others), label=method.spec.full_label)
     for combination in product(*values_by_parameter.values()):
         own, changed = id, method
@@ -95,16 +105,17 @@ def _rows(method: Method, values_by_parameter: Sweeps) -> list[Method]:
             own += f":{parameter}={value if isinstance(value, str) else json.dumps(value, separators=(',', ':'))}"
             changed = _with_parameter(changed, parameter, value)
         names = {"id": own, "label": own, "group": "", "swept": swept}
-        rows[own] = replace(changed, spec=validated(MethodSpec, dict(changed.spec) | names, "--sweep"))
+        rows[own] = replace(changed, spec=validated(MethodSpec, dict(changed.spec) | names, Text(Option("sweep"))))
     return list(rows.values())
 
 
 def _with_parameter(method: Method, name: str, value: Any) -> Method:
-    return replace(method, spec=validated(MethodSpec, dict(method.spec.with_settings({name: value}, {})), "--set"))
+    fields = dict(method.spec.with_settings({name: value}, {}))
+    return replace(method, spec=validated(MethodSpec, fields, Text(Option("set"))))
 
 
 def _ids_and_objects(given: Sequence[Any]) -> tuple[list[str], dict[str, Method]]:
-    """Every method's id in the order given, and the methods that are objects."""
+    """Return every method's id in the order given, and the methods that were given as Python objects, by id."""
     ids: list[str] = []
     objects = {}
     for item in given:
@@ -117,19 +128,29 @@ def _ids_and_objects(given: Sequence[Any]) -> tuple[list[str], dict[str, Method]
             name = type(item).__name__
             objects[name] = _from_object(name, item)
         if name in ids and name in objects:
-            raise InputError(f"Two methods are named '{name}'. Give each a name of its own, as ('name', estimator).")
+            raise InputError(
+                "given-twice",
+                f"Two methods are named '{name}'.",
+                "Give each a name of its own, as ('name', estimator).",
+            )
         ids.append(name)
     return ids, objects
 
 
 def _from_object(name: str, estimator: Any) -> Method:
     if isinstance(estimator, type):
-        raise InputError(f"{estimator.__name__} is a class. Give an estimator, such as {estimator.__name__}().")
+        raise InputError(
+            "invalid-estimator",
+            f"{estimator.__name__} is a class.",
+            f"Give an estimator, such as {estimator.__name__}().",
+        )
     kind = type(estimator)
     try:
         packed = user_code.packed(clone(estimator) if isinstance(estimator, BaseEstimator) else estimator)
     except Exception as error:
-        raise InputError(f"{name} cannot be copied for the workers ({error}). Make it picklable.") from error
+        raise InputError(
+            "invalid-estimator", f"{name} cannot be copied for the workers ({error}).", "Make it picklable."
+        ) from error
     about = " ".join(repr(estimator).split()) if isinstance(estimator, BaseEstimator) else kind.__name__
     facts = {"estimator": f"{kind.__module__}.{kind.__name__}", "about": without_folders(one_line(about))}
     return Method(validated(MethodSpec, {"id": name, "label": name, "is_object": True} | facts, name), packed=packed)
@@ -143,19 +164,25 @@ def default_methods(tasks: Iterable[Task]) -> list[MethodSpec]:
 
 
 def with_covariates_alone(methods: list[Method], tasks: Sequence[TaskName]) -> list[Method]:
-    """Adds the model that the features must beat. It has to find curves, or those would count as their gain."""
+    """Add the model of the covariates alone, which the features must beat, unless there is one already.
+
+    It must be non-linear, or a non-linear effect of a covariate would be credited to the features.
+    """
     if any(method.spec.covariates_only for method in methods):
         return methods
     if any(method.spec.id == _COVARIATES for method in methods):
-        raise InputError(f"--covariates adds a row with the id '{_COVARIATES}'. Give your method another.")
+        problem = Text(Option("covariates"), f" adds a row with the id '{_COVARIATES}'.")
+        raise InputError("given-twice", problem, "Give your method another id.")
     spec = MethodSpec(id=_COVARIATES, base="hetboost-auto", label="Covariates alone", covariates_only=True)
     return [*methods, Method(catalogue.completed(spec).for_tasks(tasks)).checked(tasks)]
 
 
-def affordable(defaults: list[Method], largest: Size, task: TaskName, request: Request) -> tuple[list[Method], str]:
-    """The default methods that suit the size of the data, and a note on the others.
+def affordable(
+    defaults: list[Method], largest: Size, task: TaskName, request: Request
+) -> tuple[list[Method], Message | None]:
+    """Return the default methods that are quick enough on data of this size, and a note on any that are left out.
 
-    The quickest that learns always stays, as does one whose settings were changed.
+    The quickest method other than the dummy always stays, as does one whose settings were changed.
     """
     learners = [method.for_task(task) for method in defaults if not method.spec.is_dummy]
     seconds = {method.spec.id: trial_seconds(method, largest) or 0 for method in learners}
@@ -168,8 +195,9 @@ def affordable(defaults: list[Method], largest: Size, task: TaskName, request: R
         limits[_GRADIENT_BOOSTING] = min(others, _LONGEST_FIT)
     slow = [id for id in seconds if seconds[id] > limits[id] and id not in wanted]
     if not slow:
-        return defaults, ""
+        return defaults, None
     times = ", ".join(f"{id} (about {duration(seconds[id])} a split)" for id in slow)
     every = ",".join(dict.fromkeys(m.spec.swept.method if m.spec.swept else m.spec.id for m in defaults))
-    note = f"Left out, as slow on data of this size: {times}. To run every method, add: --methods {every}"
+    remedy = Text("To run every method, add ", Option("methods", every), ".")
+    note = Message("slow-methods", f"Left out, as slow on data of this size: {times}.", (remedy,))
     return [method for method in defaults if method.spec.id not in slow], note

@@ -1,4 +1,4 @@
-"""A method, ready to be built in any process: its description, and whatever code of the user's it needs."""
+"""A method that can be built in any process: its description, together with any user code that it needs."""
 
 import contextlib
 import inspect
@@ -16,14 +16,17 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
 from sklearn.utils import get_tags
 
-from hetbench.core.errors import InputError, unknown_name
+from hetbench.core.errors import InputError, naming, unknown_name
+from hetbench.core.messages import Option, Text, Words
 from hetbench.core.metrics import CLASSIFICATION, REGRESSION, TaskName
 from hetbench.core.seeds import digest
-from hetbench.core.tasks import TASKS
+from hetbench.core.tasks import TASKS, regressor_tasks
 from hetbench.core.text import one_line
 from hetbench.experiment.plan import user_code
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.plan.user_code import PackedObject, Sources
+
+CHOOSE_ANOTHER_METHOD = Text("Choose another ", Option("method"), ".")  # the remedy when a method cannot be refitted
 
 
 @dataclass(frozen=True)
@@ -34,24 +37,27 @@ class Method:
 
     @classmethod
     def imported(cls, spec: MethodSpec, folder: Path) -> "Method":
-        """Refuses an estimator that cannot be imported."""
+        """Return the method of this description, and refuse it if its estimator cannot be imported."""
         if not spec.module:
-            raise InputError(f"{spec.id}: write the estimator as module.Class, such as sklearn.svm.SVC.")
+            problem = f"{spec.id}: '{spec.estimator}' names no module."
+            raise InputError("cannot-import", problem, "Write the estimator as module.Class, such as sklearn.svm.SVC.")
         method = cls(spec, {} if spec.base else user_code.collect(spec.module, folder))
         user_code.make_importable(method.sources)
         try:
             method.factory()
         except (Exception, SystemExit) as error:
             remedy = "Install its package, or put its .py beside the suite."
-            raise InputError(f"{spec.id}: cannot import {spec.estimator} ({error}). {remedy}") from None
+            raise InputError("cannot-import", f"{spec.id}: cannot import {spec.estimator} ({error}).", remedy) from None
         try:
             if method.peer_library:
                 import_module(method.peer_library)
         except (ImportError, OSError) as error:
-            remedy = "In hetbench's checkout, run: pip install '.[peers]'. Or leave it out, with --methods."
+            install = "In hetbench's checkout, run: pip install '.[peers]'."
             if method.peer_library == "catboost" and sys.version_info >= (3, 15):
-                remedy = "On Python 3.15 that extra leaves it out. Use an older Python, or drop it with --methods."
-            raise InputError(f"{spec.id} needs the extra `peers` ({one_line(str(error))}). {remedy}") from None
+                install = "On Python 3.15 that extra leaves it out, so use an older Python."
+            leave_out = Text("To run without it, name the other methods with ", Option("methods"), ".")
+            problem = f"{spec.id} needs the extra `peers` ({one_line(str(error))})."
+            raise InputError("missing-extra", problem, install, leave_out) from None
         return method
 
     def for_task(self, task: TaskName) -> "Method":
@@ -71,13 +77,13 @@ class Method:
 
     @cached_property  # every prediction asks, and unpacking copies the user's estimator
     def takes_raw_columns(self) -> bool:
-        """The suite may say so, or the estimator itself."""
+        """Whether the estimator gets a DataFrame that is not encoded. The suite or the estimator may ask for that."""
         estimator = self.packed.unpacked() if self.packed else self.factory()
         return self.spec.raw_columns or getattr(estimator, "raw_columns", False) is True
 
     @property
     def own_code(self) -> dict[str, str]:
-        """A checksum of the user's own code for it, under the name that a run's versions give that."""
+        """The checksum of the user's source code for this method, if any, under its key in a run's `versions`."""
         texts = [source.text for _, source in sorted(self.sources.items())]
         if not texts and not self.packed and self.spec.module.partition(".")[0] not in ("hetbench", "sklearn"):
             with contextlib.suppress(OSError, TypeError):  # a compiled module has no source
@@ -85,14 +91,14 @@ class Method:
         return {f"{self.spec.estimator} source": digest(texts)[:16]} if texts else {}
 
     def factory(self) -> Any:
-        """The estimator's class, or the function that returns it."""
+        """Return the estimator's class, or the function that makes the estimator."""
         if self.packed:
             return type(self.packed.unpacked())
         user_code.make_importable(self.sources)
         return pkgutil.resolve_name(self.spec.estimator)
 
     def build(self, seed: int, /, **overrides: Any) -> Any:
-        """A new estimator. Every `random_state` that the method leaves unset, nested ones too, gets `seed`."""
+        """Return a new estimator. Every `random_state` that the method leaves unset, nested ones too, gets `seed`."""
         params = _with_integer_keys(self.spec.params | overrides)
         if self.packed:
             estimator, later = self.packed.unpacked(), params
@@ -105,20 +111,30 @@ class Method:
         supplied: dict[str, Any] = {
             key: seed for key, value in known.items() if key.endswith("random_state") and value is None
         }
-        # The same model, with a score for each class in place of one for each pair of classes.
+        # This leaves the model as it is, but gives a score for each class in place of one for each pair of classes.
         supplied |= {key: "ovr" for key in known if key.endswith("decision_function_shape")}
         if supplied:
             estimator.set_params(**supplied)
         return estimator
 
     def example(self) -> Any:
+        """Return an estimator built with the first point of the method's grid."""
         return self.build(0, **{name: values[0] for name, values in self.spec.grid.items()})
 
     def checked(self, tasks: Sequence[TaskName] = CLASSIFICATION) -> "Method":
-        """Refuses a method that cannot be built, and fills in the tasks that it can do. `tasks` are the data's."""
+        """Refuse a method that cannot be built for data of these tasks, and fill in the tasks that it can do."""
         spec = self.spec
-        if spec.for_numbers and "regression" in tasks:
-            self.for_task("regression").checked(REGRESSION)
+        if spec.for_numbers and regressor_tasks(tasks):
+            replace(self, spec=spec.as_regressor()).checked(regressor_tasks(tasks))
+        with naming(spec.id):
+            estimator = self._checked_example()
+            own = spec.tasks or _tasks(estimator)
+            if not spec.base and not spec.tasks:
+                _check_kind(spec, own, tasks)
+        return replace(self, spec=spec.model_copy(update={"tasks": own}))
+
+    def _checked_example(self) -> Any:
+        spec = self.spec
         try:
             accepted = inspect.signature(self.factory()).parameters
             if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in accepted.values()):
@@ -127,23 +143,23 @@ class Method:
                         raise unknown_name("parameter", name, accepted)
             estimator = self.example()
             if spec.base and spec.estimator.startswith("sklearn."):
-                getattr(estimator, "_validate_params", lambda: None)()  # private, so it may go
+                _check_parameters(self.example())
+        except InputError:
+            raise
         except (Exception, SystemExit) as error:
-            raise InputError(f"{spec.id}: {error}") from None
+            raise InputError("invalid-setting", str(error) or repr(error)) from None
         if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
-            raise InputError(f"{spec.id}: {spec.estimator} is not a classifier or a regressor, with fit and predict.")
-        own = spec.tasks or _tasks(estimator)
-        if not spec.base and not spec.tasks:
-            _check_kind(spec, own, tasks)
-        return replace(self, spec=spec.model_copy(update={"tasks": own}))
+            problem = f"{spec.estimator} is not a classifier or a regressor, with fit and predict."
+            raise InputError("invalid-estimator", problem)
+        return estimator
 
     @property
-    def is_rehearsed(self) -> bool:
+    def needs_warm_up(self) -> bool:
         return self.spec.module.partition(".")[0] == "hetbench"
 
-    def rehearse(self, task: TaskName) -> None:
-        """A tiny fit of one of hetbench's estimators, which compiles its kernels and shows a bad setting at once."""
-        if not self.is_rehearsed:
+    def warm_up(self, task: TaskName) -> None:
+        """Fit one of hetbench's own estimators on a few rows, to compile its kernels and reveal a bad setting early."""
+        if not self.needs_warm_up:
             return
         estimator = self.for_task(task).example()
         for name, value in estimator.get_params().items():
@@ -154,32 +170,49 @@ class Method:
             estimator.fit(X, TASKS[task].example_target(X)).predict(X)
 
 
+def _check_parameters(estimator: BaseEstimator) -> None:
+    """Raise the error of a scikit-learn estimator whose parameters are invalid, without fitting it.
+
+    `fit` checks the parameters before the data. Only its error for a parameter is both a ValueError and a TypeError.
+    """
+    try:
+        estimator.fit(None, None)
+    except Exception as error:
+        if isinstance(error, ValueError) and isinstance(error, TypeError):
+            raise
+
+
 def _with_integer_keys(value: Any) -> Any:
-    """Settings are held as JSON, whose keys are text, but `class_weight: {0: 1, 1: 5}` means the classes 0 and 1."""
+    """Turn keys such as "0" back into integers. JSON made them text, but `class_weight: {0: 1}` means the class 0."""
     if isinstance(value, dict):
         return {int(key) if key.isdecimal() else key: _with_integer_keys(item) for key, item in value.items()}
     return list(map(_with_integer_keys, value)) if isinstance(value, list) else value
 
 
 def _tasks(estimator: Any) -> tuple[TaskName, ...]:
+    """Return the tasks that an estimator can do, judged by its scikit-learn tags or else by its methods."""
     tags = get_tags(estimator) if isinstance(estimator, BaseEstimator) else None
-    says_what_it_is = tags is not None and (tags.classifier_tags is not None or is_regressor(estimator))
+    declares_its_kind = tags is not None and (tags.classifier_tags is not None or is_regressor(estimator))
     own = tuple(
-        name for name, task in TASKS.items() if task.suits(tags if says_what_it_is else get_tags(_PlainClassifier()))
+        name for name, task in TASKS.items() if task.suits(tags if declares_its_kind else get_tags(_PlainClassifier()))
     )
     scores_classes = hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
-    return own if says_what_it_is or scores_classes else own + REGRESSION
+    return own if declares_its_kind or scores_classes else own + REGRESSION
 
 
 def _check_kind(spec: MethodSpec, own: Sequence[TaskName], of_data: Sequence[TaskName]) -> None:
-    """A user's estimator of the wrong kind is a slip, or a sign that the target was not read as they meant."""
-    if tuple(own) == REGRESSION and "regression" not in of_data:
-        remedy = "Give a classifier, or --task regression if the target is a number."
-        raise InputError(f"{spec.id}: {spec.estimator} is not a classifier, and the target has classes. {remedy}")
-    if tuple(of_data) == REGRESSION and "regression" not in own:
-        remedy = "Give a regressor, or --task classification if its numbers are classes."
-        raise InputError(f"{spec.id}: {spec.estimator} is not a regressor, and the target is a number. {remedy}")
+    """Refuse a user's classifier for a numeric target, or a regressor for classes. The target may be misread."""
+    remedies: list[Words]
+    if own and len(regressor_tasks(own)) == len(own) and not regressor_tasks(of_data):
+        problem = f"{spec.estimator} is not a classifier, and the target has classes."
+        remedies = ["Give a classifier.", Text("If the target is numeric, give ", Option("task", "regression"), ".")]
+    elif len(regressor_tasks(of_data)) == len(of_data) and not regressor_tasks(own):
+        problem = f"{spec.estimator} is not a regressor, and the target is numeric."
+        remedies = ["Give a regressor.", Text("If it holds classes, give ", Option("task", "classification"), ".")]
+    else:
+        return
+    raise InputError("unsuitable-method", problem, *remedies)
 
 
 class _PlainClassifier(ClassifierMixin, BaseEstimator):
-    """Stands for an estimator that does not say what it can do."""
+    """A stand-in that provides default tags for an estimator that has none."""

@@ -1,16 +1,17 @@
-"""From a request to a plan: its data read, its methods built, and every default filled in."""
+"""Turning a request into a plan, by reading its data, building its methods and filling in every default."""
 
 import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from hetbench.core.errors import InputError, naming
+from hetbench.core.messages import Text
 from hetbench.core.metrics import check_metric
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.core.text import shareable_path
 from hetbench.data import builtin
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs import USUAL_TRAIN_FRACTION
+from hetbench.data.designs import DEFAULT_TRAIN_FRACTION
 from hetbench.experiment.plan.costs import Size
 from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_design
 from hetbench.experiment.plan.lineup import affordable, asked_for, default_methods, lineup, with_covariates_alone
@@ -21,15 +22,18 @@ from hetbench.experiment.plan.suite import DataSpec, Suite
 
 @dataclass(frozen=True)
 class Plan:
+    """Everything that is needed to make the trials of a run."""
+
     suite: Suite  # with every default filled in, and with no path that must not be shared
-    folder: Path  # of the suite file
-    files: dict[str, dict[str, Path]]  # of each of the user's own data sets, as from `files_of`
+    folder: Path  # where the suite file is
+    files: dict[str, dict[str, Path]]  # the paths of the user's own data sets, by name: see `files_of`
     data: dict[str, LoadedData]
     methods: dict[str, Method]
-    splits: dict[str, range]  # the numbers of each data set's
+    splits: dict[str, range]  # the numbers of the splits, by data set
     reuse: bool  # whether the cache is trusted with the trials of the user's own estimators
 
     def applies(self, method: str, dataset: str) -> bool:
+        """Return whether the method can be run on the data set."""
         spec, data = self.methods[method].spec, self.data[dataset].dataset
         return data.task.name in spec.tasks and (bool(data.covariates) or not spec.covariates_only)
 
@@ -51,8 +55,8 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
     reps = suite.reps if "reps" in suite.model_fields_set else None
     data = {spec.name: with_design(data[spec.name], spec, reps) for spec in suite.datasets}
     designs = {name: loaded.dataset.design for name, loaded in data.items()}
-    splits = {name: design.splits(suite.first_rep, reps or design.usual_reps) for name, design in designs.items()}
-    suite = suite.model_copy(update={"reps": reps or max(design.usual_reps for design in designs.values())})
+    splits = {name: design.splits(suite.first_rep, reps or design.default_reps) for name, design in designs.items()}
+    suite = suite.model_copy(update={"reps": reps or max(design.default_reps for design in designs.values())})
     tasks = [loaded.dataset.task for loaded in data.values()]
     task_names = list(dict.fromkeys(task.name for task in tasks))
     check_metric(request.metric, task_names)
@@ -66,11 +70,15 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
         largest, task = max(zip(sizes, tasks, strict=True), key=lambda pair: math.prod(pair[0]))
         methods, left_out = affordable(methods, largest, task.name, request)
         if left_out:
-            progress(Progress("note", left_out))
-            suite = suite.model_copy(update={"note": f"{suite.note} {left_out}".strip()})
+            progress(Progress("note", str(left_out)))
+            suite = suite.model_copy(update={"note": f"{suite.note} {Text(left_out.cause)}".strip()})
     if not any(name in method.spec.tasks for method in methods for name in task_names):
         kinds = " or ".join(task_names)
-        raise InputError(f"None of these methods applies to {kinds} data. `hetbench list methods` shows which do.")
+        raise InputError(
+            "unsuitable-method",
+            f"None of these methods applies to {kinds} data.",
+            "`hetbench list methods` shows which do.",
+        )
     if any(loaded.dataset.covariates for loaded in data.values()):
         methods = with_covariates_alone(methods, task_names)
     resolved = {"datasets": specs, "methods": tuple(method.spec for method in methods), "sweep": {}, "reuse": False}
@@ -79,11 +87,12 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
 
 
 def _resolved(spec: DataSpec, dataset: Dataset) -> DataSpec:
+    """Return the entry with its training sizes filled in, and with paths that are safe to share."""
     if spec.has_own_sizes or spec.train_fraction:
         with naming(spec.name):
-            sizes: tuple[int, ...] = (dataset.train_size(spec.train_fraction or USUAL_TRAIN_FRACTION),)
+            sizes: tuple[int, ...] = (dataset.train_size(spec.train_fraction or DEFAULT_TRAIN_FRACTION),)
     else:
-        usual = () if spec.file else builtin.usual_train_sizes(spec.name)
-        sizes = spec.train_sizes or usual or (dataset.train_size(),)
+        default = () if spec.file else builtin.usual_train_sizes(spec.name)
+        sizes = spec.train_sizes or default or (dataset.train_size(),)
     paths = {key: shareable_path(path) for key in ("file", "test", "samples") if (path := getattr(spec, key))}
     return spec.model_copy(update={"train_sizes": tuple(sorted(set(sizes))), "train_fraction": None} | paths)

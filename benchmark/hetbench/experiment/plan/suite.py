@@ -1,4 +1,4 @@
-"""What a suite file may say. A run stores its suite in the same form, with every default filled in."""
+"""The contents of a suite file. A run stores its suite in the same form, with every default filled in."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -6,38 +6,34 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
+from hetbench.core.messages import Option, Text
 from hetbench.core.metrics import TaskName
-from hetbench.core.specs import Spec, as_list
-from hetbench.data.designs import Design, Folds, HoldOut, TimeSteps
+from hetbench.core.specs import InvalidValueError, Spec, as_list
+from hetbench.core.tasks import regressor_tasks
+from hetbench.data.designs import Design, HoldOut, KFolds, TimeSteps
 from hetbench.data.options import DataOptions
+from hetbench.experiment.plan.options import FoldCount, Fraction, PerDatasetOptions, SuiteOptions
 
 IN_MEMORY = "(in memory)"  # stands for the file of a table that was given from Python
-MAX_REPS = 1000
-MAX_PERMUTATIONS = 10_000
-MAX_FOLDS = 1000
-MAX_SWEPT = 100  # values of one parameter
-MAX_SWEPT_ROWS = 400  # combinations, for one method
-
+MAX_SWEPT_ROWS = 400  # combinations of swept values, for one method
+FILE_OPTIONS = (*DataOptions.model_fields, "test", "samples")  # the options that apply only to a user's own table
+_DESIGN_OPTIONS = ("folds", "hold_out", "time")  # each chooses a design that decides how many rows train
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
-Fraction = Annotated[float, Field(gt=0, lt=1)]
-FoldCount = Annotated[int, Field(ge=2, le=MAX_FOLDS)]
-Sweeps = dict[str, Annotated[list[JsonValue], Field(min_length=1, max_length=MAX_SWEPT)]]  # by METHOD.PARAMETER
-Grid = dict[str, Annotated[list[JsonValue], Field(min_length=1)]]
-ClassName = Annotated[str, BeforeValidator(str)]  # a class may be given as a number or a truth value
+Grid = dict[str, Annotated[list[JsonValue], Field(min_length=1)]]  # the values to try, by parameter
 
 
 class Swept(Spec):
-    """A method is one row of a sweep."""
+    """The origin of a method that is one row of a sweep."""
 
-    method: str
+    method: str  # the id of the method that was swept
     parameter: str
     crossed_with: tuple[str, ...] = ()  # its other swept parameters: every combination of values has a row
-    label: str = ""  # of the method
+    label: str = ""  # of the method that was swept
 
 
 class RegressionForm(Spec):
-    """What a method is for a numeric target, where it has one id for classes and for numbers."""
+    """The regressor of a method that uses one id for both classification and regression."""
 
     about: str = ""
     estimator: str
@@ -46,6 +42,8 @@ class RegressionForm(Spec):
 
 
 class MethodSpec(Spec):
+    """The description of a method: an entry under `methods` in a suite file."""
+
     id: Name
     base: str | None = None  # the built-in method that this one varies; `id` itself if that is built in
     about: str = ""
@@ -56,11 +54,11 @@ class MethodSpec(Spec):
     grid: Grid = Field(default_factory=dict)
     for_numbers: RegressionForm | None = None
     subsample: Fraction | None = None  # fit on this share of the training rows
-    raw_columns: bool = False  # it gets a DataFrame with the gaps and the categories as they are
+    raw_columns: bool = False  # it gets a DataFrame with missing values and categories left as they are
     tasks: Annotated[tuple[TaskName, ...], BeforeValidator(as_list)] = ()
     is_object: bool = False  # given from Python, so that `estimator` and `params` cannot build it again
     swept: Swept | None = None
-    covariates_only: bool = False  # it sees the columns of --covariates, and no others
+    covariates_only: bool = False  # it sees the covariates and no other features
 
     @model_validator(mode="before")
     @classmethod
@@ -71,18 +69,28 @@ class MethodSpec(Spec):
         return self.for_tasks([task])
 
     def for_tasks(self, tasks: Collection[TaskName]) -> Self:
-        """Without a form that data of these tasks would not use."""
-        if self.for_numbers is None or ("regression" in tasks and len(set(tasks)) > 1):
+        """Return the method as a classifier or as a regressor, or with both forms if these tasks need both."""
+        needs_regressor = regressor_tasks(tasks)
+        if not needs_regressor:
+            return self.as_classifier()
+        return self.as_regressor() if len(needs_regressor) == len(tasks) else self
+
+    def as_classifier(self) -> Self:
+        """Return the method without its regressor, if it has two forms."""
+        if self.for_numbers is None:
             return self
-        if "regression" in tasks:
-            form = dict(self.for_numbers) | {"about": self.for_numbers.about or self.about}
-            own = tuple(task for task in self.tasks if task == "regression") or self.tasks
-            return self.model_copy(update=form | {"for_numbers": None, "tasks": own})
-        own = tuple(task for task in self.tasks if task != "regression") or self.tasks
-        return self.model_copy(update={"for_numbers": None, "tasks": own})
+        own = tuple(task for task in self.tasks if task not in regressor_tasks(self.tasks))
+        return self.model_copy(update={"for_numbers": None, "tasks": own or self.tasks})
+
+    def as_regressor(self) -> Self:
+        """Return the method with its regressor in place of its classifier, if it has two forms."""
+        if self.for_numbers is None:
+            return self
+        form = dict(self.for_numbers) | {"about": self.for_numbers.about or self.about}
+        return self.model_copy(update=form | {"for_numbers": None, "tasks": regressor_tasks(self.tasks) or self.tasks})
 
     def with_settings(self, params: dict[str, Any], grid: Grid) -> Self:
-        """In both its forms. A parameter that is set is no longer tuned, and the other way round."""
+        """Return the method with these settings in both its forms. A parameter is either fixed or tuned, never both."""
 
         def changes(form: "MethodSpec | RegressionForm") -> dict[str, Any]:
             return {
@@ -103,47 +111,43 @@ class MethodSpec(Spec):
 
     @property
     def is_built_in(self) -> bool:
-        """It is one of hetbench's methods or estimators, perhaps with other settings."""
+        """Whether this is one of hetbench's methods or estimators, perhaps with other settings."""
         return not self.is_object and (self.base is not None or self.module.partition(".")[0] == "hetbench")
 
     @property
     def is_dummy(self) -> bool:
-        """It ignores the features, so it shows what chance scores and is no competitor."""
+        """Whether the method ignores the features, and so shows what chance scores."""
         return self.estimator.replace(":", ".") in ("sklearn.dummy.DummyClassifier", "sklearn.dummy.DummyRegressor")
 
     @property
     def competes(self) -> bool:
-        """The floor and the model of the covariates are there to be compared with, and cannot win."""
+        """Whether the method can win. The dummy and the model of the covariates are only there for comparison."""
         return not (self.is_dummy or self.covariates_only)
 
     @property
     def settings(self) -> dict[str, Any]:
-        """All that decides the method's results."""
+        """Everything in the description that affects the method's results."""
         settings = self.model_dump(mode="json", include={"estimator", "params", "grid", "subsample"})
         if self.for_numbers:
             settings["for_numbers"] = self.for_numbers.model_dump(mode="json", exclude={"about"})
         return settings | {key: True for key in ("covariates_only", "raw_columns") if getattr(self, key)}
 
 
-def flag(key: str) -> str:
-    return f"--{key.replace('_', '-')}"
-
-
 def file_options(options: DataOptions) -> list[str]:
-    """Those that were given, of the options that only mean something for a user's own table."""
-    given = [key for key, field in DataOptions.model_fields.items() if getattr(options, key) != field.default]
-    return given + [key for key in ("test", "samples") if getattr(options, key) is not None]
+    """Return the names of the options that were given and that apply only to a user's own table."""
+    fields = type(options).model_fields
+    # The test set and the sample sheet may be DataFrames, which cannot be compared with None by `!=`.
+    given = {key: value for key in FILE_OPTIONS if (value := getattr(options, key)) is not None}
+    return [key for key, value in given.items() if fields[key].default is None or value != fields[key].default]
 
 
-class DataSpec(DataOptions):
+class DataSpec(PerDatasetOptions, DataOptions):
+    """The description of a data set: an entry under `datasets` in a suite file."""
+
     name: str = ""
-    train_sizes: Annotated[tuple[Annotated[int, Field(gt=0)], ...], BeforeValidator(as_list)] = ()
-    train_fraction: Fraction | None = None
-    folds: FoldCount | None = None
     file: str | None = None
     test: str | None = None
     samples: str | None = None
-    positive: ClassName | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -153,32 +157,44 @@ class DataSpec(DataOptions):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not (self.name or self.file):
-            raise ValueError("Give the name of a built-in data set, or a file.")
+            raise InvalidValueError(
+                "no-data", "The entry names no data.", "Give a `file`, or the `name` of a built-in data set."
+            )
         if not self.file and (keys := file_options(self)):
-            raise ValueError(f"{keys[0]} needs a file.")
+            problem = Text(Option(keys[0]), " needs a file.")
+            raise InvalidValueError("unsuitable-option", problem, "Leave it out for a built-in data set.")
         if self.train_fraction and (self.train_sizes or self.test):
-            raise ValueError("A training fraction cannot go with training sizes or a test file. Give one of them.")
-        designs = [flag(key) for key in ("folds", "hold_out", "time", "test") if getattr(self, key) is not None]
+            other = Option("train_sizes" if self.train_sizes else "test")
+            problem = Text(Option("train_fraction"), " and ", other, " each decide how many rows train.")
+            raise InvalidValueError("conflicting-options", problem, "Give one of them.")
+        designs = [Option(key) for key in (*_DESIGN_OPTIONS, "test") if getattr(self, key) is not None]
         if len(designs) > 1:
-            raise ValueError(f"{designs[0]} and {designs[1]} each decide the splits. Give one of them.")
+            problem = Text(designs[0], " and ", designs[1], " each decide the splits.")
+            raise InvalidValueError("conflicting-options", problem, "Give one of them.")
         if self.hold_out and self.batch and self.hold_out != self.batch:
-            raise ValueError("The column of --hold-out is also the batch, so leave out --batch.")
+            problem = Text("The column of ", Option("hold_out"), " is also the batch.")
+            raise InvalidValueError("conflicting-options", problem, Text("Leave out ", Option("batch"), "."))
         return self
 
-    def design(self, usual: Design, batch_names: Sequence[str], reps: int | None = None) -> Design:
-        """`usual` is that of its data with none of these options."""
+    def design(self, default: Design, batch_names: Sequence[str], reps: int | None = None) -> Design:
+        """Return the design that this entry's options choose, or `default` if they choose none."""
         if self.folds:
-            return Folds(has_groups=usual.has_groups, n_folds=self.folds)
+            return KFolds(has_groups=default.has_groups, n_folds=self.folds)
         if self.hold_out is not None:
-            return HoldOut(has_groups=usual.has_groups, column=self.hold_out, sites=tuple(batch_names))
+            return HoldOut(has_groups=default.has_groups, column=self.hold_out, sites=tuple(batch_names))
         if self.time is not None:
-            return TimeSteps(has_groups=usual.has_groups, column=self.time, n_steps=reps or TimeSteps.usual_reps)
-        return usual
+            return TimeSteps(has_groups=default.has_groups, column=self.time, n_steps=reps or TimeSteps.default_reps)
+        return default
+
+    @property
+    def design_option(self) -> Option | None:
+        """The option that chooses the design of the splits, if one was given."""
+        return next((Option(key) for key in _DESIGN_OPTIONS if getattr(self, key) is not None), None)
 
     @property
     def has_own_sizes(self) -> bool:
-        """Its design decides how many rows train."""
-        return any(option is not None for option in (self.folds, self.hold_out, self.time))
+        """Whether the design of the splits decides how many rows train."""
+        return self.design_option is not None
 
     @property
     def openml_id(self) -> str | None:
@@ -192,21 +208,16 @@ class DataSpec(DataOptions):
         return "data" if self.file == IN_MEMORY else Path((self.file or "").removesuffix(".gz")).stem
 
 
-class Suite(Spec):
+class Suite(SuiteOptions):
+    """A whole suite file: the data sets, the methods and the protocol of a comparison."""
+
     name: str = ""
     title: str = ""
     note: str = ""
-    seed: Annotated[int, Field(ge=0)] = 0
-    reps: Annotated[int, Field(ge=1, le=MAX_REPS)] = 10
-    first_rep: Annotated[int, Field(ge=1)] = 1
-    metric: str | None = None
-    optimise: str | None = None
+    metric: str | None = None  # the one that its tables show
     folds: FoldCount | None = None  # for each data set that has no design of its own
-    permutations: Annotated[int, Field(ge=0, le=MAX_PERMUTATIONS)] = 0
-    reuse: bool = False
     datasets: Annotated[tuple[DataSpec, ...], BeforeValidator(as_list), Field(min_length=1)]
     methods: Annotated[tuple[MethodSpec, ...], BeforeValidator(as_list)] = ()
-    sweep: Sweeps = Field(default_factory=dict)  # a run has the rows that this expands to, in `methods`
 
     @property
     def repetitions(self) -> range:

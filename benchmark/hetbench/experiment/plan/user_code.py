@@ -1,4 +1,4 @@
-"""Users' code on its way to the workers, which need no files: `.py` files beside a suite, and estimator objects."""
+"""Sending users' code to the workers, which share no files: `.py` files beside a suite, and estimator objects."""
 
 import ast
 import io
@@ -28,7 +28,7 @@ Sources = Mapping[str, SourceFile]  # by module name
 
 
 def collect(module: str, folder: Path) -> dict[str, SourceFile]:
-    """The module or package in `folder`, if it is there, with all that it imports from there."""
+    """Return the source of the module or package if it is in `folder`, and of all that it imports from there."""
     sources: dict[str, SourceFile] = {}
     wanted = [module]
     while wanted:
@@ -43,12 +43,12 @@ def collect(module: str, folder: Path) -> dict[str, SourceFile]:
                     sources[name] = SourceFile(str(path.resolve()), decode_source(path.read_bytes()))
                     wanted += imports(sources[name].text)
                 except (SyntaxError, ValueError) as error:
-                    raise InputError(f"{path} is not valid Python: {error}.") from None
+                    raise InputError("cannot-import", f"{path} is not valid Python: {error}.") from None
     return sources
 
 
 def imports(text: str) -> list[str]:
-    """The modules that a source names. `from a import b` gives a and a.b, since b may be a module too."""
+    """Return the modules that a source imports. `from a import b` gives a and a.b, since b may be a module too."""
     names = []
     for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.Import):
@@ -59,6 +59,8 @@ def imports(text: str) -> list[str]:
 
 
 class _Importer(MetaPathFinder, SourceLoader):
+    """An import hook that serves modules from sources held in memory."""
+
     def __init__(self) -> None:
         self.sources: dict[str, SourceFile] = {}
 
@@ -73,15 +75,17 @@ class _Importer(MetaPathFinder, SourceLoader):
         return next(source.text for source in self.sources.values() if source.path == path).encode()
 
     def source_to_code(self, data: bytes, path: str, *args: object, **kwargs: object) -> object:  # type: ignore[override]
-        return compile(data.decode(), path, "exec", dont_inherit=True)  # as text: it is already decoded
+        return compile(data.decode(), path, "exec", dont_inherit=True)  # `collect` has applied any coding line
 
 
 _importer = _Importer()
 
 
 def make_importable(sources: Sources) -> None:
+    """Make these sources importable in this process, in place of any earlier versions of them."""
     for name in sources.keys() & sys.modules.keys() - _importer.sources.keys():
-        raise InputError(f"{Path(sources[name].path).name} has the name of a module that is in use. Rename it.")
+        problem = f"{Path(sources[name].path).name} has the name of a module that is in use."
+        raise InputError("cannot-import", problem, "Rename it.")
     if any(_importer.sources.get(name) != source for name, source in sources.items()):
         for name in sources:
             sys.modules.pop(name, None)
@@ -92,8 +96,10 @@ def make_importable(sources: Sources) -> None:
 
 @dataclass(frozen=True)
 class PackedObject:
+    """A pickled estimator object."""
+
     data: bytes = field(repr=False)
-    # Only in the process that packed it, where cloudpickle would load a class by overwriting the user's own.
+    # The process that packed it keeps the object, because unpickling there would overwrite the user's own class.
     original: Any = None
 
     def unpacked(self) -> Any:
@@ -107,7 +113,7 @@ class PackedObject:
 
 
 class _Packer(cloudpickle.Pickler):
-    """Notes where the classes and functions that it meets are defined."""
+    """A pickler that records the modules of the classes and functions that it meets."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
@@ -120,7 +126,7 @@ class _Packer(cloudpickle.Pickler):
 
 
 def packed(estimator: Any) -> PackedObject:
-    """Code that a worker could not import travels with the object."""
+    """Pickle an estimator, together with any of its code that a worker could not import."""
     by_value: list[ModuleType] = []
     try:
         while True:
@@ -139,6 +145,6 @@ def packed(estimator: Any) -> PackedObject:
 
 
 def _can_be_imported(module: ModuleType) -> bool:
-    """By a new process with this one's path. That the module is loaded here says nothing of that."""
+    """Return whether a new process with the same `sys.path` could import the module, even if it is loaded here."""
     top = module.__name__.partition(".")[0]
     return any(finder.find_spec(top, None) for finder in sys.meta_path if finder is not _importer)

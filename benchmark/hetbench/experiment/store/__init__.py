@@ -1,1 +1,1 @@
-"""What is kept: a run, its folder and its predictions."""
+"""Stored runs: their contents, their folders, and merging or selecting from them."""

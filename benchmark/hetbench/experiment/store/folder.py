@@ -11,6 +11,7 @@ from typing import Any
 
 from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.files import is_scratch, write_atomically
+from hetbench.core.messages import Option, Text, Words
 from hetbench.core.paths import shipped
 from hetbench.core.specs import validated
 from hetbench.core.text import csv_text, file_name, unescaped
@@ -27,12 +28,12 @@ _DETAILS = ("split", "chosen", "cause")
 _IGNORED_BY_GIT = "# These files hold each row's target and identifier, so git is told to leave them out.\n*\n"
 
 
-class _DamagedError(InputError):
-    pass
+def _damaged(problem: Words) -> InputError:
+    return InputError("damaged-run", problem, "Run the suite again; cached trials make that quick.")
 
 
 def trial_table(run: Run) -> tuple[list[str], list[dict[str, Any]]]:
-    """The columns and the rows of `trials.csv`. Later columns come last, so that no column ever moves."""
+    """Return the columns and the rows of `trials.csv`. Newer columns come last, so that no column ever moves."""
     columns = dict.fromkeys([*_NAMES, *_FIRST_METRICS, *_FACTS, *_DETAILS, *run.description.metrics])
     if any(row.held_out for row in run.rows):
         columns["held_out"] = None
@@ -40,7 +41,7 @@ def trial_table(run: Run) -> tuple[list[str], list[dict[str, Any]]]:
 
 
 def _prediction_files(folder: Path, suite: Suite) -> dict[str, Path]:
-    """By data set."""
+    """Return the path of each data set's file of predictions, by the data set's name."""
     files: dict[str, Path] = {}
     for position, spec in enumerate(suite.datasets, 1):
         path = folder / "predictions" / f"{file_name(spec.name)}.csv"
@@ -53,18 +54,19 @@ def has_predictions(folder: Path) -> bool:
 
 
 def write_run(folder: Path, run: Run) -> None:
-    """Into a folder that `destination` gave. Nothing there is lost but an earlier run of the same study."""
+    """Write the run into a folder that `destination` chose. Only an earlier run of the same study is overwritten."""
     files = _prediction_files(folder, run.suite)
     would_go_stale = any(path.exists() for name, path in files.items() if name not in run.predictions)
     if would_go_stale and not _holds(folder, run.description, same_code=True):
-        raise InputError(f"{folder} has saved predictions, and this run has none to replace them. Choose another.")
+        problem = f"{folder} has saved predictions, and this run has none to replace them."
+        raise InputError("would-overwrite", problem, "Choose another folder.")
     texts = {files[name]: text for name, text in run.predictions.items()}
     if texts:
         texts[folder / "predictions" / ".gitignore"] = _IGNORED_BY_GIT
     description = {"format_version": FORMAT_VERSION} | run.description.model_dump(mode="json")
     texts[folder / "trials.csv"] = csv_text(*trial_table(run))
-    texts[folder / "run.json"] = json.dumps(description, indent=2, ensure_ascii=False) + "\n"  # last: it makes the run
-    if _is_damaged(folder) or _has_no_run_yet(folder):  # there is no telling what study it held
+    texts[folder / "run.json"] = json.dumps(description, indent=2, ensure_ascii=False) + "\n"  # it is written last
+    if _is_damaged(folder) or _has_no_run_yet(folder):  # it may hold another study, so its files are backed up
         old = {path: _text_of(path) for path in texts if path.is_file()}
         lost = {path: text for path, text in old.items() if text != texts[path]}
         texts = {path.with_stem(f"{path.stem}-damaged"): text for path, text in lost.items()} | texts
@@ -81,24 +83,23 @@ def _text_of(path: Path) -> str:
 def _read_description(folder: Path) -> Description:
     path = folder / "run.json"
     if not path.is_file():
-        raise InputError(
-            f"{folder} is not a run folder: it has no run.json. Give the folder that `hetbench run` printed."
-        )
-    remedy = "Run the suite again; cached trials make that quick."
+        problem = f"{folder} is not a run folder: it has no run.json."
+        raise InputError("not-a-run", problem, "Give the folder that `hetbench run` printed.")
     try:
         contents = json.loads(path.read_bytes())
         is_newer = contents["format_version"] > FORMAT_VERSION
         fields = contents if is_newer else upgraded(contents)
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise _DamagedError(f"{path} is damaged. {remedy}") from None
+        raise _damaged(f"{path} is damaged.") from None
     if is_newer:
-        raise InputError(f"{path} has format {contents['format_version']}, from a newer hetbench. Upgrade to read it.")
+        problem = f"{path} has format {contents['format_version']}, from a newer hetbench."
+        raise InputError("newer-format", problem, "Upgrade to read it.")
     try:
         description = validated(Description, fields, f"{path} is damaged")
     except InputError as error:
-        raise _DamagedError(f"{str(error).rstrip('.')}. {remedy}") from None
+        raise _damaged(error.message.cause) from None
     if any(spec.name not in description.data for spec in description.suite.datasets):
-        raise _DamagedError(f"{path} lacks the details of a data set. {remedy}")
+        raise _damaged(f"{path} lacks the details of a data set.")
     return description
 
 
@@ -109,7 +110,7 @@ def read_run(folder: Path) -> Run:
         for record in csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig"))):
             rows.append(_parse_row(record, description.metrics))
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, csv.Error, FileNotFoundError):
-        raise InputError(f"{path} is missing or damaged at line {len(rows) + 2}. Run the suite again.") from None
+        raise _damaged(f"{path} is missing or damaged at line {len(rows) + 2}.") from None
     saved = _prediction_files(folder, description.suite)
     run = Run(description, rows, {name: _text_of(file) for name, file in saved.items() if file.is_file()})
     expected = [
@@ -119,9 +120,7 @@ def read_run(folder: Path) -> Run:
         for rep in run.splits(scenario)
     ]
     if sorted(expected) != sorted((row.method, row.dataset, row.n_train, row.rep) for row in rows):
-        raise InputError(
-            f"{path} does not hold the {len(expected)} trials that run.json describes. Run the suite again."
-        )
+        raise _damaged(f"{path} does not hold the {len(expected)} trials that run.json describes.")
     return run
 
 
@@ -142,7 +141,7 @@ def stored_runs() -> dict[str, Path]:
 
 
 def open_run(name_or_path: str, say: Callable[[str], None]) -> Run:
-    """A run folder or, if there is no such path, a stored run."""
+    """Read the run folder at this path or, if there is no such path, the stored run of this name."""
     path, namesake = Path(name_or_path), RUNS / name_or_path
     has_namesake = not path.is_absolute() and (namesake / "run.json").is_file()
     if path.exists():
@@ -153,7 +152,7 @@ def open_run(name_or_path: str, say: Callable[[str], None]) -> Run:
         own = f" For your own run of that name, give {namesake}." if has_namesake else ""
         say(f"Read the stored run {name_or_path}, which ships with hetbench.{own}")
     elif has_namesake:
-        raise InputError(f"There is no run '{name_or_path}'. Did you mean {namesake}?")
+        raise InputError("unknown-name", f"There is no run '{name_or_path}'.", f"Did you mean {namesake}?")
     else:
         nearby = [str(file.parent) for file in sorted(RUNS.glob("*/run.json"))]
         raise unknown_name("run", name_or_path, [*stored_runs(), *nearby])
@@ -161,13 +160,13 @@ def open_run(name_or_path: str, say: Callable[[str], None]) -> Run:
 
 
 def _entries(folder: Path) -> list[Path]:
-    """With the contents of `predictions/` in place of that folder."""
+    """List the folder, with the contents of `predictions/` in place of that subfolder."""
     predictions = folder / "predictions"
     return [*(path for path in folder.glob("*") if not (path == predictions and path.is_dir())), *predictions.glob("*")]
 
 
 def _is_our_table(path: Path) -> bool:
-    """Of trials or of predictions."""
+    """Return whether the file is a table of trials or of predictions that hetbench wrote."""
     start = "method,n_train,rep," if path.parent.name == "predictions" else ",".join(_NAMES)
     if path.suffix != ".csv" or not path.is_file():
         return False
@@ -180,19 +179,17 @@ def _is_ours(path: Path) -> bool:
 
 
 def _has_no_run_yet(folder: Path) -> bool:
-    """It is new or empty, or holds only what was written before an interruption or a kill."""
+    """Return whether the folder is new, empty, or holds only what an interrupted save left behind."""
     is_folder = folder.is_dir() or not folder.exists()
     return is_folder and all(is_scratch(path) or _is_ours(path) for path in _entries(folder))
 
 
 def _is_damaged(folder: Path) -> bool:
-    """A run of hetbench's whose run.json cannot be read, and not another program's file of that name."""
+    """Return whether the folder holds a hetbench run with an unreadable run.json, and not another program's file."""
     try:
         _read_description(folder)
-    except _DamagedError:
-        return _is_our_table(folder / "trials.csv")
-    except InputError:
-        pass
+    except InputError as error:
+        return error.code == "damaged-run" and _is_our_table(folder / "trials.csv")
     return False
 
 
@@ -205,7 +202,11 @@ def _holds(folder: Path, description: Description, same_code: bool) -> bool:
 
 
 def destination(description: Description, out: Path | None) -> Path:
-    """A folder that has no run yet, is damaged or holds this same study. Unless it is named, by the same code too."""
+    """Return the folder to save a run in: `out`, or else the first suitable one under `runs/`.
+
+    A folder is suitable if it has no run yet, is damaged, or holds the same study. Unless the user named it, that study
+    must also have been computed by the same code.
+    """
 
     def suits(folder: Path) -> bool:
         return _has_no_run_yet(folder) or _is_damaged(folder) or _holds(folder, description, same_code=out is None)
@@ -216,4 +217,5 @@ def destination(description: Description, out: Path | None) -> Path:
     if suits(out):
         return out
     held = "holds a different run" if (out / "run.json").exists() else "exists and is not a run"
-    raise InputError(f"{out} {held}, so it was left alone. Give another --out, or remove it first.")
+    remedies = Text("Give another ", Option("out"), "."), "To use this folder, remove what is there first."
+    raise InputError("would-overwrite", f"{out} {held}, so it was left alone.", *remedies)

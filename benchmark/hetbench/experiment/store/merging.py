@@ -1,4 +1,4 @@
-"""Joining finished runs into one, with no fit repeated. Only trials on the same data and the same splits are joined."""
+"""Merging finished runs into one without fitting again. The runs must agree on any data and splits that they share."""
 
 import csv
 import io
@@ -8,10 +8,13 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from hetbench.core.errors import InputError
-from hetbench.core.metrics import REGRESSION
+from hetbench.core.messages import Option, Text, flag_words
 from hetbench.core.seeds import digest
+from hetbench.core.specs import Spec
+from hetbench.core.tasks import regressor_tasks
 from hetbench.core.text import count, listed, shareable_path, unescaped
 from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.options import Trait
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec, RegressionForm
 from hetbench.experiment.store.run import DataInfo, Description, Part, Row, Run, Scenario
 
@@ -25,8 +28,9 @@ class NamedRun(NamedTuple):
 
 
 def merged(runs: Sequence[NamedRun], warn: Warn) -> Run:
-    """It has every method and every data set. A method that no run tried on a data set is shown there as not run."""
-    _check_tuning(runs)
+    """Return a run with every method and data set of these. A pair that no run tried is shown as not run."""
+    for name, run in runs[1:]:
+        _check_options(runs[0].run.suite, run.suite, f"{runs[0].name} and {name} were run")
     specs, data = _datasets(runs)
     methods = _methods(runs)
     owners = _owners(runs, {method.id for method in methods if method.is_built_in}, warn)
@@ -35,7 +39,7 @@ def merged(runs: Sequence[NamedRun], warn: Warn) -> Run:
     reps = _shared_repetitions(trials, warn) if trials else runs[0].run.suite.repetitions
     owners = {trial: owner for trial, owner in owners.items() if trial[3] in reps or trial[1] not in repeated}
     if any(run.suite.permutations for _, run in runs):
-        warn("The test on shuffled targets is of one whole comparison, so the merged run does not have it.")
+        warn("The permutation test with refits applies to one whole comparison, so the merged run does not have it.")
 
     suites, parts = [run.suite for _, run in runs], _parts(runs, owners)
     _warn_of_own_code(methods, parts, warn)
@@ -46,8 +50,9 @@ def merged(runs: Sequence[NamedRun], warn: Warn) -> Run:
         "metric": next((suite.metric for suite in suites if suite.metric), None),
     }
     changes |= {"first_rep": reps[0], "reps": len(reps), "permutations": 0, "datasets": specs, "methods": methods}
+    paths = [shareable_path(name) for name, _ in runs]
     description = Description(
-        command=shlex.join(["hetbench", "merge", *(shareable_path(name) for name, _ in runs), "--out", "merged"]),
+        command=shlex.join(["hetbench", "merge", *paths, *flag_words(Option("out", "merged"))]),
         suite=suites[0].model_copy(update=changes),
         data=data,
         metrics=tuple(dict.fromkeys(metric for part in parts for metric in part.metrics)),
@@ -65,16 +70,22 @@ def _name(row: Row) -> _TrialName:
     return row.method, row.dataset, row.n_train, row.rep
 
 
-def _check_tuning(runs: Sequence[NamedRun]) -> None:
-    first = runs[0]
-    for name, run in runs[1:]:
-        if run.suite.optimise != first.run.suite.optimise:
-            one, other = (f"--optimise {r.suite.optimise}" if r.suite.optimise else "none" for r in (first.run, run))
-            problem = f"{first.name} and {name} were tuned for different metrics: {one} and {other}."
-            raise InputError(f"{problem} Run one of them again with the other's.")
+def _check_options(one: Spec, other: Spec, subject: str) -> None:
+    """Refuse two suites, or two entries for a data set, that differ in an option on which merged runs must agree."""
+    for key in Trait.MUST_AGREE_TO_MERGE.fields_of(type(one)):
+        values = getattr(one, key), getattr(other, key)
+        if values[0] != values[1]:
+            first, second = ("the default" if value in (None, ()) else Option(key, value, "run") for value in values)
+            problem = Text(f"{subject} with different options: ", first, " and ", second, ".")
+            raise InputError("different-options", problem, _run_again_with(key))
+
+
+def _run_again_with(key: str) -> Text:
+    return Text("Run one of them again with the other's ", Option(key, command="run"), ".")
 
 
 def _datasets(runs: Sequence[NamedRun]) -> tuple[tuple[DataSpec, ...], dict[str, DataInfo]]:
+    """Return the entry and the details of each data set, and refuse one on which the runs disagree."""
     specs: dict[str, DataSpec] = {}
     data: dict[str, DataInfo] = {}
     first_in: dict[str, str] = {}
@@ -83,20 +94,27 @@ def _datasets(runs: Sequence[NamedRun]) -> tuple[tuple[DataSpec, ...], dict[str,
             info = run.description.data[spec.name].model_copy(update={"shuffled_aucs": {}})
             known, earlier = data.setdefault(spec.name, info), specs.get(spec.name, spec)
             both = f"{first_in.setdefault(spec.name, name)} and {name}"
-            if (known.checksum, known.fixed_test_rows) != (info.checksum, info.fixed_test_rows):
-                remedy = "Run both on the same file with the same options, or give each data set a name of its own."
-                raise InputError(f"The data set '{spec.name}' is not the same data in {both}. {remedy}")
-            if known.positive and info.positive and known.positive != info.positive:
-                problem = f"The positive class of '{spec.name}' is '{known.positive}' and '{info.positive}' in {both}."
-                raise InputError(f"{problem} Run one of them again with the other's --positive.")
-            if _layout(earlier, known) != _layout(spec, info):
-                remedy = "Run both with the same --folds, --hold-out, --time and --reps."
-                raise InputError(f"The data set '{spec.name}' is split in another way in each of {both}. {remedy}")
+            _check_same_data(spec.name, known, info, both)
+            _check_options(earlier, spec, f"In {both}, the data set '{spec.name}' was run")
+            if _split_layout(earlier, known) != _split_layout(spec, info):
+                hold_out, time, reps = (Option(key, command="run") for key in ("hold_out", "time", "reps"))
+                problem = f"The data set '{spec.name}' is split in another way in each of {both}."
+                remedy = Text("Run both with the same ", hold_out, ", ", time, " and ", reps, ".")
+                raise InputError("different-splits", problem, remedy)
             fullest = max(known, info, key=lambda one: (one.supports_verdict, one.signal_p is not None))
             data[spec.name] = fullest.model_copy(update={"dummy_scores": _dummy_scores(known, info)})
             sizes = tuple(sorted({*earlier.train_sizes, *spec.train_sizes}))
             specs[spec.name] = earlier.model_copy(update={"train_sizes": sizes})
     return tuple(specs.values()), data
+
+
+def _check_same_data(name: str, one: DataInfo, other: DataInfo, both: str) -> None:
+    if (one.checksum, one.fixed_test_rows) != (other.checksum, other.fixed_test_rows):
+        remedy = "Run both on the same file with the same options, or give each data set a name of its own."
+        raise InputError("different-data", f"The data set '{name}' is not the same data in {both}.", remedy)
+    if one.positive and other.positive and one.positive != other.positive:
+        problem = f"The positive class of '{name}' is '{one.positive}' and '{other.positive}' in {both}."
+        raise InputError("different-options", problem, _run_again_with("positive"))
 
 
 def _dummy_scores(one: DataInfo, other: DataInfo) -> dict[int, dict[int, dict[str, float]]]:
@@ -112,13 +130,16 @@ def _deterministic(runs: Sequence[NamedRun], owners: dict[_TrialName, int]) -> d
     return {id: False not in found for id, found in findings.items() if False in found or None not in found}
 
 
-def _layout(spec: DataSpec, info: DataInfo) -> object:
-    return spec.has_own_sizes and (spec.folds, spec.hold_out is None, info.first_split, info.n_splits)
+def _split_layout(spec: DataSpec, info: DataInfo) -> object:
+    """Return what must be equal in two runs if the design, and not the suite, numbers the data set's splits."""
+    return spec.has_own_sizes and (spec.hold_out is None, info.first_split, info.n_splits)
 
 
 def _clash(id: str, one: str, other: str, differs: str) -> InputError:
     problem = f"Both {one} and {other} have a method '{id}', with different {differs}, so they cannot share a row."
-    return InputError(f"{problem} Run one of them again, with another id for that method or without it.")
+    return InputError(
+        "different-methods", problem, "Run one of them again, with another id for that method or without it."
+    )
 
 
 def _methods(runs: Sequence[NamedRun]) -> tuple[MethodSpec, ...]:
@@ -134,22 +155,23 @@ def _methods(runs: Sequence[NamedRun]) -> tuple[MethodSpec, ...]:
 
 
 def _joined(one: MethodSpec, other: MethodSpec) -> MethodSpec:
-    """For the tasks of both. A run keeps only the form of a method that its data needs, for classes or for numbers."""
-    tasks = tuple(dict.fromkeys(one.tasks + other.tasks))  # a suite may keep a method to some of its own
-    main = next((method for method in (one, other) if method.tasks != REGRESSION), one)
-    numeric = next((method.for_task("regression") for method in (one, other) if "regression" in method.tasks), main)
+    """Return one method for the tasks of both. Each run keeps only the classifier or regressor that its data needs."""
+    tasks = tuple(dict.fromkeys(one.tasks + other.tasks))  # a suite may restrict a method to some of its tasks
+    main = next((method for method in (one, other) if method.tasks != regressor_tasks(method.tasks)), one)
+    numeric = next((method.as_regressor() for method in (one, other) if regressor_tasks(method.tasks)), main)
     form = RegressionForm(**{field: getattr(numeric, field) for field in RegressionForm.model_fields})
-    has_one_form = numeric.settings == main.for_task("binary").settings
+    has_one_form = numeric.settings == main.as_classifier().settings
     return main.model_copy(update={"tasks": tasks, "for_numbers": None if has_one_form else form})
 
 
 def _covers(joined: MethodSpec, method: MethodSpec) -> bool:
+    """Return whether the joined method has the same settings as `method` on each of that method's tasks."""
     are_equal = all(joined.for_task(task).settings == method.for_task(task).settings for task in method.tasks)
     return are_equal and not (method.is_object and joined.about != method.about)
 
 
 def _warn_of_own_code(methods: Sequence[MethodSpec], parts: Sequence[Part], warn: Warn) -> None:
-    """A run does not keep a user's code, and only shared trials can show that it has changed."""
+    """Warn of a user's method whose trials come from several runs, since its code may have changed between them."""
     built_in = {spec.for_task(task).estimator for spec in catalogue.methods().values() for task in spec.tasks}
     own = [m.id for m in methods if m.estimator not in built_in and sum(m.id in part.methods for part in parts) > 1]
     if own:
@@ -160,10 +182,10 @@ def _warn_of_own_code(methods: Sequence[MethodSpec], parts: Sequence[Part], warn
 
 
 def _owners(runs: Sequence[NamedRun], built_in: Collection[str], warn: Warn) -> dict[_TrialName, int]:
-    """For each trial, the position of the first run that has it.
+    """Return, for each trial, the position of the first run that has it.
 
-    Another result of a built-in method is put down to the processor or the seed. That of a user's own may be from
-    other code, so it is refused.
+    If a later run has another result for a built-in method, that is put down to the processor or the seed. For a user's
+    own method it may come from different code, so the merge is refused.
     """
     set_aside: dict[tuple[int, int], list[str]] = defaultdict(list)  # each trial's method, by the two runs' positions
     first: dict[_TrialName, tuple[int, Row]] = {}
@@ -173,7 +195,7 @@ def _owners(runs: Sequence[NamedRun], built_in: Collection[str], warn: Warn) -> 
             split_in, split = splits.setdefault((row.scenario, row.rep), (name, row.split))
             if split != row.split:
                 problem = f"Split {row.rep} of '{row.dataset}' has other rows in {name} than in {split_in}."
-                raise InputError(f"{problem} Run the older one again with this version of hetbench.")
+                raise InputError("different-splits", problem, "Run the older one again with this version of hetbench.")
             owner, known = first.setdefault(_name(row), (at, row))
             if known.status == "n/a" and row.status != "n/a":
                 first[_name(row)] = at, row
@@ -197,17 +219,20 @@ def _have_same_result(one: Row, other: Row) -> bool:
 
 
 def _shared_repetitions(trials: list[_TrialName], warn: Warn) -> range:
-    """Means can be compared only on the same splits."""
+    """Return the splits that every method was run on, since means are comparable only on the same splits."""
     by_cell = defaultdict(set)
     for *cell, rep in trials:
         by_cell[tuple(cell)].add(rep)
     shared = sorted(set.intersection(*by_cell.values()))
-    remedy = "Run them with the same --reps and --first-rep."
+    remedy = Text(
+        "Run them with the same ", Option("reps", command="run"), " and ", Option("first_rep", command="run"), "."
+    )
     if not shared:
-        raise InputError(f"These runs have no split that every method was run on. {remedy}")
+        raise InputError("different-splits", "These runs have no split that every method was run on.", remedy)
     reps = range(shared[0], shared[-1] + 1)
     if len(reps) != len(shared):
-        raise InputError(f"These runs have the splits {listed(map(str, shared))}, with a gap among them. {remedy}")
+        problem = f"These runs share the splits {listed(map(str, shared))}, which are not consecutive."
+        raise InputError("different-splits", problem, remedy)
     if others := sum(rep not in reps for *_, rep in trials):
         kept = f"splits {reps[0]} to {reps[-1]}" if len(reps) > 1 else f"split {reps[0]}"
         warn(f"Kept only {kept}, which every method has, and left out {count(others, 'trial')} on others. {remedy}")
@@ -215,7 +240,7 @@ def _shared_repetitions(trials: list[_TrialName], warn: Warn) -> range:
 
 
 def _parts(runs: Sequence[NamedRun], owners: dict[_TrialName, int]) -> tuple[Part, ...]:
-    """Each with the methods that it is the source of."""
+    """Return the parts of the merged run, each listing only the methods whose trials were taken from it."""
     used = {(owner, trial[0]) for trial, owner in owners.items()}
     parts = (
         part.model_copy(update={"methods": tuple(id for id in part.methods if (at, id) in used)})
@@ -226,7 +251,7 @@ def _parts(runs: Sequence[NamedRun], owners: dict[_TrialName, int]) -> tuple[Par
 
 
 def _predictions(runs: Sequence[NamedRun], owners: dict[_TrialName, int], warn: Warn) -> dict[str, str]:
-    """Of each data set for which every run that gave trials has them, in the same columns."""
+    """Return the merged predictions of each data set for which all contributing runs have the same columns."""
     texts = {}
     for dataset in dict.fromkeys(name for _, run in runs for name in run.predictions):
         finished = defaultdict(set)  # by the position of the run that has them

@@ -1,6 +1,6 @@
-"""Getting a finished run's data and methods back, to fit them again.
+"""Finding a finished run's data and methods again, in order to refit them.
 
-A run folder is made to be shared, so it has no absolute paths. Those are noted apart, in this machine's cache.
+A run folder is made to be shared, so it has no absolute paths. Those are noted separately, in this machine's cache.
 """
 
 import contextlib
@@ -12,22 +12,30 @@ from typing import Any, NamedTuple
 
 from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.files import write_atomically
+from hetbench.core.messages import Option, Text
 from hetbench.core.paths import noted_paths
 from hetbench.core.text import file_name
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_design
-from hetbench.experiment.plan.method import Method
+from hetbench.experiment.plan.method import CHOOSE_ANOTHER_METHOD, Method
 from hetbench.experiment.plan.planning import Plan
 from hetbench.experiment.plan.suite import DataSpec
 from hetbench.experiment.store.folder import destination, write_run
 from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.experiment.store.run import Run, Scenario
 
+_IF_DATA_CHANGED = (
+    Text("Give the original file with ", Option("data"), "."),
+    "If the data was meant to change, run the comparison again.",
+)
+
 
 @dataclass(frozen=True)
 class Origin:
+    """A run, together with what is known on this machine of where its data and its methods came from."""
+
     run: Run
-    folders: dict[str, Path] = field(default_factory=dict)  # of each method's suite file, if it ran on this machine
+    folders: dict[str, Path] = field(default_factory=dict)  # by method: where its suite file is, if it ran here
     files: dict[str, dict[str, Path]] = field(default_factory=dict)
     loaded: dict[str, LoadedData] = field(default_factory=dict)
     methods: dict[str, Method] = field(default_factory=dict)
@@ -39,6 +47,7 @@ class Origin:
 
     @classmethod
     def recalled(cls, run: Run) -> "Origin":
+        """Return the origin of a loaded run, from the paths that were noted when it was saved."""
         origin = cls(run)
         for part in run.parts:
             folder, files = _noted(part.code)
@@ -48,7 +57,7 @@ class Origin:
 
     @classmethod
     def merged(cls, origins: Sequence["Origin"], names: Sequence[str], warn: Callable[[str], None]) -> "Origin":
-        """Of the run that theirs merge into. `names` are what the user calls them."""
+        """Merge the runs of these origins, and return the origin of the result. `names` are the user's for the runs."""
         if len(set(names)) < len(names):
             names = [f"{name} (run {number})" for number, name in enumerate(names, 1)]
         joined = cls(merged([NamedRun(name, origin.run) for name, origin in zip(names, origins, strict=True)], warn))
@@ -60,7 +69,7 @@ class Origin:
         return joined
 
     def save(self, path: Path) -> Path:
-        """Writes the run folder, and notes where the run's files are."""
+        """Write the run folder, and note in the cache where the run's files are."""
         folder = destination(self.run.description, path.expanduser())
         write_run(folder, self.run)
         has_own_files = any(spec.file for spec in self.run.suite.datasets)
@@ -69,35 +78,37 @@ class Origin:
                 # A selection shares its note with the whole run, whose other files must stay in it.
                 files = _noted(part.code).files | {n: paths for n, paths in self.files.items() if n in part.train_sizes}
                 note = json.dumps({"folder": self.folders[part.methods[0]], "files": files}, default=str)
-                with contextlib.suppress(InputError):  # without it, --data says where the file is
+                with contextlib.suppress(InputError):  # without the note, the user can still say where the file is
                     write_atomically({_note_path(part.code): note})
         return folder
 
     def data_spec(self, name: str | None) -> DataSpec:
         specs = {spec.name: spec for spec in self.run.suite.datasets}
         if name is None and len(specs) > 1:
-            raise InputError(f"This run has several data sets. Choose one with --dataset: {', '.join(specs)}.")
+            problem = f"This run has several data sets: {', '.join(specs)}."
+            raise InputError("several-datasets", problem, Text("Choose one with ", Option("dataset"), "."))
         if name is not None and name not in specs:
             raise unknown_name("data set", name, specs)
         return specs[name or next(iter(specs))]
 
     def data(self, spec: DataSpec, given: Any = None) -> LoadedData:
-        """`given` is the run's file, if that has moved, or the table that was given from Python."""
+        """Return the data that the run used, and refuse it if it has changed. `given` is its new path, or a table."""
         if given is None and spec.name in self.loaded:
             return self.loaded[spec.name]
-        remedy = "Give the original file with --data, or run the comparison again."
         if spec.file:
-            loaded = _read_again(spec, self._tables(spec, given), remedy)
+            loaded = _read_again(spec, self._tables(spec, given))
         elif given is None:
             loaded = load_built_in(spec, None, lambda _: None)
         else:
-            raise InputError(f"{spec.name} is a built-in data set, so leave out --data.")
+            remedy = Text("Leave out ", Option("data"), ".")
+            raise InputError("unsuitable-option", f"{spec.name} is a built-in data set.", remedy)
         if loaded.dataset.checksum != self.run.description.data[spec.name].checksum:
-            problem = f"The data of {spec.name} is not what this run had, so the run says nothing of it."
-            raise InputError(f"{problem} {remedy}")
+            problem = f"The data of {spec.name} is not what this run had, so the run's results do not apply to it."
+            raise InputError("changed-data", problem, *_IF_DATA_CHANGED)
         return with_design(loaded, spec, len(self.run.splits(Scenario(spec.name, 0))))
 
     def _tables(self, spec: DataSpec, given: Any) -> dict[str, Any]:
+        """Find the run's files: beside a file that the user gave, where they were noted, or at their stored paths."""
         tables: dict[str, Any] = {} if given is None else {"file": Path(given) if isinstance(given, str) else given}
         moved = tables.get("file")
         for key, as_typed in files_of(spec, Path()).items():
@@ -107,25 +118,32 @@ class Origin:
                 tables[key] = found
         for key in "file", "test", "samples":
             if getattr(spec, key) and key not in tables and not (key == "file" and spec.openml_id):
-                remedy = "Give it with --data." if key == "file" else "Put it beside the file that --data names."
-                raise InputError(f"Cannot find the run's data, {getattr(spec, key)}. {remedy}")
+                start = "Give it with " if key == "file" else "Put it beside the file that is given as "
+                problem = f"Cannot find the run's data, {getattr(spec, key)}."
+                remedies = Text(start, Option("data"), "."), "If it is lost, run the comparison again."
+                raise InputError("missing-file", problem, *remedies)
         return tables
 
     def method(self, id: str, data: DataSpec, is_asked_for: bool, warn: Callable[[str], None]) -> Method:
+        """Return one of the run's methods. Code named by a run from elsewhere is imported only if `is_asked_for`."""
         specs = {spec.id: spec for spec in self.run.suite.methods}
         if id not in specs:
             raise unknown_name("method of this run", id, specs)
         if (task := self.run.description.data[data.name].task) not in specs[id].tasks:
-            raise InputError(f"{id} does not apply to {task} data. Choose another --method.")
+            raise InputError("unsuitable-method", f"{id} does not apply to {task} data.", CHOOSE_ANOTHER_METHOD)
         specs[id] = specs[id].for_task(task)
         if id in self.methods:
             return self.methods[id]
         if specs[id].is_object:
-            raise InputError(f"{id} was a Python object, which a run folder does not keep. Choose another --method.")
+            raise InputError(
+                "unsaved-method", f"{id} was a Python object, which a run folder does not keep.", CHOOSE_ANOTHER_METHOD
+            )
         is_built_in = any(specs[id].estimator == spec.for_task(task).estimator for spec in catalogue.methods().values())
         if not (is_built_in or is_asked_for or id in self.folders):
             problem = f"The run was made elsewhere, and fitting {id} would run the code {specs[id].estimator}."
-            raise InputError(f"{problem} If you trust that, ask for it with --method {id}.")
+            raise InputError(
+                "untrusted-code", problem, Text("If you trust that, ask for it with ", Option("method", id), ".")
+            )
         method = Method.imported(specs[id], self.folders.get(id, Path())).checked([task])
         recorded = [part.versions for part in self.run.parts if id in part.methods]
         if any(versions.get(name, code) != code for name, code in method.own_code.items() for versions in recorded):
@@ -136,13 +154,13 @@ class Origin:
         return method
 
 
-def _read_again(spec: DataSpec, tables: dict[str, Any], remedy: str) -> LoadedData:
-    """With the run's options, which no later command can change: advice about them would not help."""
+def _read_again(spec: DataSpec, tables: dict[str, Any]) -> LoadedData:
+    """Read the data with the run's options. No later command can change those, so remedies about them are dropped."""
     try:
         return load_own(spec, tables, lambda _: None)
     except InputError as error:
-        problem = f"The data of {spec.name} cannot be read as this run read it: {error.message.cause}"
-        raise InputError(f"{problem} {remedy}") from None
+        problem = Text(f"The data of {spec.name} cannot be read as this run read it: ", error.message.cause)
+        raise InputError("changed-data", problem, *_IF_DATA_CHANGED) from None
 
 
 class _Note(NamedTuple):

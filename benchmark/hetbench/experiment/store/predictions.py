@@ -1,4 +1,4 @@
-"""What the models of a run said of their test rows: a CSV text for each data set, and its arrays."""
+"""A run's held-out predictions, which are stored as CSV text for each data set and read back as arrays."""
 
 import io
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ import numpy as np
 
 from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
+from hetbench.core.messages import Option, Text
 from hetbench.core.metrics import Predictions
 from hetbench.core.tasks import Task
 from hetbench.core.text import csv_rows, unescaped
@@ -46,13 +47,13 @@ def _columns(dataset: Dataset, trial: "Trial", output: Output) -> dict[str, list
 
 
 class HeldOutSplit(NamedTuple):
-    """The test rows of one split, and what each method that finished it said of them."""
+    """The test rows of one split, and the predictions of each method that finished it."""
 
-    rows: Array  # their numbers in their file
+    rows: Array  # the rows' numbers in their file, from 1
     ids: Array | None
     groups: Array | None
     by_method: dict[str, Predictions]
-    batches: Array | None = None  # positions among the run's
+    batches: Array | None = None  # each row's position in the run's list of batches
 
     @property
     def truth(self) -> Array:
@@ -60,7 +61,7 @@ class HeldOutSplit(NamedTuple):
 
     @property
     def units(self) -> Array:
-        """For each row, the independent unit that it belongs to."""
+        """The independent unit that each row belongs to: its group, or else the row itself."""
         return self.rows if self.groups is None else self.groups
 
 
@@ -73,23 +74,25 @@ class HeldOut:
 
 
 def held_out(run: Run, scenario: Scenario) -> HeldOut:
+    """Read the held-out predictions of one scenario, and refuse a run that lacks them."""
     import pandas as pd
 
     info, text = run.info(scenario), run.predictions.get(scenario.dataset)
     if not info.supports_verdict:
-        lack = "it was made by an earlier version of hetbench, which did not keep all the held-out predictions"
-        raise InputError(f"This run cannot give that: {lack}. Run it again: {run.description.command}")
-    if text is None:
-        remedy = "Run all its parts" if run.description.parts else "Run it"
-        raise InputError(
-            f"This run has no held-out predictions for {scenario.dataset}. {remedy} with --save-predictions."
+        problem = (
+            "This run was made by an earlier version of hetbench, which did not keep all the held-out predictions."
         )
+        raise InputError("no-predictions", problem, f"Run it again: {run.description.command}")
+    if text is None:
+        start = "Run all its parts with " if run.description.parts else "Run it with "
+        remedy = Text(start, Option("save_predictions", True, "run"), ".")
+        raise InputError("no-predictions", f"This run has no held-out predictions for {scenario.dataset}.", remedy)
     names = info.target_names
 
     try:
         as_text = dict.fromkeys(_TEXT_COLUMNS, str)
-        gaps = {f"probability:{name}": "" for name in names}
-        table = pd.read_csv(io.BytesIO(text.encode()), dtype=as_text, keep_default_na=False, na_values=gaps)
+        missing = {f"probability:{name}": "" for name in names}
+        table = pd.read_csv(io.BytesIO(text.encode()), dtype=as_text, keep_default_na=False, na_values=missing)
         splits = _splits(
             table[table["n_train"] == scenario.n_train].sort_values(["rep", "row"]), run.task(scenario), info.groups > 0
         )
@@ -97,12 +100,13 @@ def held_out(run: Run, scenario: Scenario) -> HeldOut:
         if finished != {(id, rep) for rep, split in splits.items() for id in split.by_method}:
             raise ValueError("some trials are missing")
     except (ValueError, KeyError) as error:
-        raise InputError(f"The predictions of {scenario.dataset} are damaged ({error}). Run the suite again.") from None
+        problem = f"The predictions of {scenario.dataset} are damaged ({error})."
+        raise InputError("damaged-run", problem, "Run the suite again.") from None
     return HeldOut(names, splits)
 
 
 def _splits(table: "pd.DataFrame", task: Task, has_groups: bool) -> dict[int, HeldOutSplit]:
-    """The table becomes arrays first: slicing a DataFrame for each of thousands of trials takes far longer."""
+    """Divide the table by split and method. It is converted to arrays first, as slicing a DataFrame is far slower."""
 
     def column(name: str) -> Array:
         return (table[name].map(unescaped) if name in _TEXT_COLUMNS else table[name]).to_numpy()

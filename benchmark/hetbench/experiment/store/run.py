@@ -1,4 +1,4 @@
-"""A run: finished trials with the description of how they were made."""
+"""A run: its finished trials, with the description of how they were made."""
 
 import math
 import statistics
@@ -18,9 +18,11 @@ from hetbench.experiment.plan.suite import DataSpec, Suite
 
 
 class Batch(Spec):
+    """The name of one batch or site, and a summary of its targets."""
+
     name: str
     rows: int
-    target_sizes: tuple[int, ...]  # these three as in `Profile`
+    target_sizes: tuple[int, ...]  # `Profile` explains this field and the next two
     target_mean: float | None = None
     target_sd: float | None = None
 
@@ -30,24 +32,26 @@ class Batch(Spec):
 
 
 class DataInfo(Spec):
+    """What a run records about one of its data sets."""
+
     checksum: str
     task: TaskName
     rows: int
     features: int
-    outputs: int  # classes or labels
+    outputs: int  # the number of classes or labels
     groups: int = 0
     fixed_test_rows: int = 0
     target_names: tuple[str, ...] = ()  # of the classes or the labels, or of the numeric target
-    target_sizes: dict[str, int] = Field(default_factory=dict)  # by name; these three as in `Profile`
+    target_sizes: dict[str, int] = Field(default_factory=dict)  # the rows with each class or label, by name
     target_mean: float | None = None
     target_sd: float | None = None
-    positive: str | None = None  # the class that is looked for
-    warnings: tuple[str, ...] = ()  # from reading it
-    shuffled_aucs: dict[int, list[float]] = Field(default_factory=dict)  # by training size: each shuffle's best
-    signal_p: float | None = None  # of the quick exact test, on a user's own data
-    batches: tuple[Batch, ...] = ()  # of --batch, or the sites of --hold-out
+    positive: str | None = None  # the name of the positive class
+    warnings: tuple[str, ...] = ()  # from reading the data, as they were shown
+    shuffled_aucs: dict[int, list[float]] = Field(default_factory=dict)  # by training size: each permutation's best
+    signal_p: float | None = None  # the p-value of the permutation test, which only a user's own data gets
+    batches: tuple[Batch, ...] = ()  # the batches, or the sites that are held out in turn
     covariates: tuple[str, ...] = ()
-    first_split: int = 0  # these two matter where the design, and not the suite's repetitions, numbers the splits
+    first_split: int = 0  # this and `n_splits` matter only if the design, and not the suite, numbers the splits
     n_splits: int = 0
     supports_verdict: bool = True  # whether the run recorded the class sizes and predictions that a verdict needs
     # What ignoring the features scores on each split where a trial failed: by training size, split and metric.
@@ -59,7 +63,7 @@ class DataInfo(Spec):
 
     @property
     def is_confounded(self) -> bool:
-        """The batch gives the target away, so that nothing can be learnt within one."""
+        """Whether the target is constant within every batch, so that its effect cannot be told from the batch's."""
         return bool(self.batches) and not any(batch.profile.varies for batch in self.batches)
 
 
@@ -82,7 +86,7 @@ class Part(Spec):
 
 
 class Description(Spec):
-    """`run.json`"""
+    """The contents of `run.json`."""
 
     command: str
     suite: Suite
@@ -91,12 +95,16 @@ class Description(Spec):
     code: str = ""  # a checksum of all that computed the trials, users' methods included
     versions: dict[str, str]
     processor: str
-    mixes_processors: bool = False  # as in `Part`
+    mixes_processors: bool = False  # whether trials ran on several processors, which `processor` then lists
     deterministic: dict[str, bool] = Field(default_factory=dict)  # by method id, where the run found out
-    parts: tuple[Part, ...] = ()  # of a merged run, whose `versions` are only those that they all share
+    parts: tuple[Part, ...] = ()  # only in a merged run, whose `versions` are then those that all parts share
+
+    def same_command(self, other: "Description") -> bool:
+        """Return whether both runs were made with the same options, whose stored order differs between releases."""
+        return sorted(self.command.split(" --")) == sorted(other.command.split(" --"))
 
     def same_study(self, other: "Description") -> bool:
-        """The same methods, data and protocol, whatever they are called in a table."""
+        """Return whether both runs have the same methods, data and protocol. Titles and labels are ignored."""
 
         def study(description: Description) -> object:
             suite, tasks = description.suite, {info.task for info in description.data.values()}
@@ -118,7 +126,7 @@ class Scenario(NamedTuple):
 
 @dataclass(frozen=True)
 class Row:
-    """A line of `trials.csv`"""
+    """One finished trial: a line of `trials.csv`."""
 
     method: str
     dataset: str
@@ -128,9 +136,9 @@ class Row:
     status: str
     values: dict[str, float]  # the metrics, eta, seconds and labels_without_auc, where the trial has them
     split: str  # a checksum of its training and test rows
-    chosen: str = ""
-    cause: str = ""
-    held_out: str = ""  # the value that its split tests on, under --hold-out
+    chosen: str = ""  # the settings that tuning chose, as JSON
+    cause: str = ""  # why the trial failed
+    held_out: str = ""  # the site that its split tests on, if sites are held out in turn
 
     @property
     def scenario(self) -> Scenario:
@@ -143,7 +151,7 @@ class Cell:
 
     rows: list[Row]
     metric: str
-    is_recorded: bool = True  # not by a run that is older than the metric
+    is_recorded: bool = True  # false if the run is older than the metric
 
     @property
     def failures(self) -> int:
@@ -161,12 +169,12 @@ class Cell:
 
     @property
     def by_rep(self) -> dict[int, float]:
-        """A split on which the metric is undefined, such as an AUC with one class, is absent."""
+        """The score on each split, by number. A split on which the metric is undefined is absent."""
         return {row.rep: row.values[self.metric] for row in self.rows if self.metric in row.values}
 
     @property
     def mean(self) -> float:
-        """NaN when any trial failed: the survivors are not a fair sample."""
+        """The mean score, or NaN if any trial failed, since the other trials are then not a fair sample."""
         return statistics.fmean(self.by_rep.values()) if self.status == "ok" else math.nan
 
     @property
@@ -212,11 +220,11 @@ class Run:
     def design(self, scenario: Scenario) -> Design:
         info, spec = self.info(scenario), self.spec(scenario)
         has_groups = info.groups > 0
-        usual = design_of(has_groups, info.fixed_test_rows) if spec.file else BuiltInSplits(has_groups=has_groups)
-        return spec.design(usual, [batch.name for batch in info.batches], info.n_splits)
+        default = design_of(has_groups, info.fixed_test_rows) if spec.file else BuiltInSplits(has_groups=has_groups)
+        return spec.design(default, [batch.name for batch in info.batches], info.n_splits)
 
     def splits(self, scenario: Scenario) -> range:
-        """Their numbers."""
+        """Return the numbers of the scenario's splits."""
         info = self.info(scenario)
         if self.spec(scenario).has_own_sizes:
             return range(info.first_split, info.first_split + info.n_splits)
@@ -232,7 +240,7 @@ class Run:
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        """A run that was not merged is its own one part."""
+        """The runs that were merged into this one. A run that was not merged has itself as its only part."""
         own, suite = self.description, self.suite
         sizes, ids = {spec.name: spec.train_sizes for spec in suite.datasets}, tuple(m.id for m in suite.methods)
         facts = own.model_dump(include={"command", "metrics", "code", "versions", "processor", "mixes_processors"})

@@ -1,4 +1,4 @@
-"""A part of a run, as a run: some of its methods, on some of its data sets."""
+"""Selecting some of a run's methods and data sets, as a run of their own."""
 
 import csv
 import io
@@ -13,7 +13,10 @@ Meanings = dict[str, list[str]]  # the methods or data sets that each name stand
 
 
 def selected(run: Run, methods: Sequence[str] = (), datasets: Sequence[str] = ()) -> Run:
-    """In the order given; with none given, all. Whatever is then left with no trial goes too."""
+    """Return the run with only these methods and data sets, in this order. An empty list keeps them all.
+
+    A method or a data set that is left with no trial is dropped too.
+    """
     if not methods and not datasets:
         return run
     ids = _meant("method", methods, _method_meanings(run)) or [method.id for method in run.suite.methods]
@@ -21,7 +24,9 @@ def selected(run: Run, methods: Sequence[str] = (), datasets: Sequence[str] = ()
     rows = [row for row in run.rows if row.method in ids and row.dataset in names]
     tried = [row for row in rows if row.status != "n/a"]
     if not tried:
-        raise InputError(f"This run has no trial of {listed(ids)} on {listed(names)}. Choose others.")
+        raise InputError(
+            "empty-selection", f"This run has no trial of {listed(ids)} on {listed(names)}.", "Choose others."
+        )
     scenarios, tried_ids = {row.scenario for row in tried}, {row.method for row in tried}
     ids, sizes = [id for id in ids if id in tried_ids], _train_sizes(names, scenarios)
 
@@ -50,7 +55,7 @@ def selected(run: Run, methods: Sequence[str] = (), datasets: Sequence[str] = ()
 
 
 def selected_in_each(runs: Mapping[str, Run], methods: Sequence[str], datasets: Sequence[str]) -> dict[str, Run]:
-    """Each keeps those of the names that it has. A run that has none of them is left out."""
+    """Select from each run those of the named methods and data sets that it has. A run with none is left out."""
     if not methods and not datasets:
         return dict(runs)
     methods = _known("method", methods, [name for run in runs.values() for name in _method_meanings(run)])
@@ -62,12 +67,13 @@ def selected_in_each(runs: Mapping[str, Run], methods: Sequence[str], datasets: 
         if (own_methods or not methods) and (own_datasets or not datasets):
             parts[key] = selected(run, own_methods, own_datasets)
     if not parts:
-        raise InputError(f"None of these runs has a trial of {listed(methods)} on {listed(datasets)}. Choose others.")
+        problem = f"None of these runs has a trial of {listed(methods)} on {listed(datasets)}."
+        raise InputError("empty-selection", problem, "Choose others.")
     return parts
 
 
 def _method_meanings(run: Run) -> Meanings:
-    """A method that was swept stands for all its rows."""
+    """Return the methods that each name can select. The id of a swept method selects all the rows of its sweep."""
     sweeps: Meanings = {}
     for method in run.suite.methods:
         if method.swept:
@@ -76,7 +82,7 @@ def _method_meanings(run: Run) -> Meanings:
 
 
 def _dataset_meanings(run: Run) -> Meanings:
-    """A built-in suite that was merged into the run, such as wide, stands for its data sets."""
+    """Return the data sets that each name can select. A built-in suite that was merged in selects all of its own."""
     own, suites = run.description.data, catalogue.suite_files()
     collections = {
         part.name: [spec.name for spec in catalogue.load_suite(str(suites[part.name]))[0].datasets if spec.name in own]
@@ -87,7 +93,7 @@ def _dataset_meanings(run: Run) -> Meanings:
 
 
 def _known(kind: str, given: Sequence[str], known: Collection[str]) -> list[str]:
-    """Commas part names, except within a name that has them, as that of a sweep's row may."""
+    """Split the given texts into known names at commas, except inside a name, as the id of a swept method may have."""
     names = []
     for text in given:
         rest = text
