@@ -28,9 +28,7 @@ class InputError(Exception):
     Unknown suite 'tabel3'. Did you mean 'table3'?
     """
 
-    def __init__(self, code: str, cause: Words = "", *remedies: Words) -> None:
-        if not cause:  # TRANSITIONAL
-            code, cause = "TODO", code
+    def __init__(self, code: str, cause: Words, *remedies: Words) -> None:
         self.message, self._caller = Message(code, cause, remedies), current_caller()
         super().__init__(self._caller.rendered(self.message))
 
