@@ -10,7 +10,7 @@ ifneq ($(wildcard ../shared/datasets),)
 export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)
 endif
 
-.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed speed-revision measure-gate measure-verdict measure-costs measure-features measure-new-rows measure-calibration measure-intervals measure-ablation measure-theory
+.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed speed-revision measure-gate measure-verdict measure-safeguards measure-costs measure-features measure-new-rows measure-calibration measure-intervals measure-ablation measure-theory
 .NOTPARALLEL:
 
 help:  ## List these targets
@@ -87,9 +87,13 @@ measure-gate: install  ## Measure the regression gate's false alarms and detecti
 	$(BIN)/python -m studies.gate
 	$(BIN)/python -m studies.false_alarms
 
-measure-verdict: install  ## Measure the verdict's false claims and intervals on simulated data
+measure-verdict: measure-safeguards  ## Measure the verdict's false claims and intervals on simulated data
 	$(BIN)/python -m studies.verdict
 	$(BIN)/python -m studies.verdict --numbers
+
+measure-safeguards: install  ## Measure the safeguards' false claims in leaky studies, and their time
+	$(BIN)/python -m studies.leaks
+	$(BIN)/python -m studies.leaks --time
 
 measure-costs: .venv/installed-peers  ## Time the built-in methods, for the estimates that a run starts with
 	@$(HETBENCH) fetch >/dev/null

@@ -14,7 +14,7 @@ from hetbench.views.formats import Table
 from studies.check import SLICES, Slice, run_slice, stuck_eta
 from studies.evidence import record
 
-FIRST_FRESH_SEED = 311  # The gate's constants and slices were chosen with lower seeds.
+FIRST_FRESH_SEED = 321  # The gate's constants and slices were chosen with lower seeds.
 DAMAGE_SEEDS = range(401, 404)
 DAMAGED_SLICES = ("binary-boosters", "multi-label")
 DAMAGE = {"rounds": "30 rounds in place of 1000", "eta": "η stuck at 0.1"}

@@ -182,7 +182,7 @@ class RunResult(ShownRun):
         from hetbench.analysis.verdict import verdicts
         from hetbench.views.verdict import records
 
-        return data_frame(records(verdicts(self._run)))
+        return data_frame(records(self._run, verdicts(self._run)))
 
     @with_python_messages
     def fit(self, method: str | None = None, *, dataset: str | None = None, data: Any = None) -> "Pipeline":
@@ -320,8 +320,9 @@ class RunResult(ShownRun):
         spec, suite, tell = self._origin.data_spec(dataset), self._run.suite, progress or warn_only
         chosen, loaded = self._method(method, spec, tell), self._origin.data(spec, data)
         n_train = max(spec.train_sizes)
-        table = feature_table(loaded.dataset, n_train, chosen, suite.optimise, suite.seed, tell, jobs)[:top]
+        table = feature_table(loaded.dataset, n_train, chosen, suite.optimise, suite.seed, tell, jobs)[:top].copy()
         info, batch = self._run.description.data[spec.name], spec.batch or spec.hold_out
+        table["reliable"] &= not info.rules_out_signal
         table.attrs = {
             "method": chosen.spec.id,
             "batch": batch,

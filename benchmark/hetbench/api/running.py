@@ -8,7 +8,7 @@ from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.api.commands import Printout, table_of
 from hetbench.api.result import RunResult
 from hetbench.core.messages import Caller, called_by
-from hetbench.core.progress import OnProgress, warn_only
+from hetbench.core.progress import OnProgress, warn_only, warnings_to
 from hetbench.core.specs import validated_options
 from hetbench.experiment.store.run import Run
 
@@ -68,7 +68,10 @@ def run(data: Any = None, *, progress: OnProgress | None = None, **options: Any)
     from hetbench.experiment.plan.request import Request
 
     with called_by(Caller("python", Request.model_fields)):
-        return PreparedRun(options | {"data": data}, progress or warn_only).finish()
+        prepared = PreparedRun(options | {"data": data}, progress or warn_only)
+        for text in prepared.decisions():
+            warnings_to(progress or warn_only)(text)
+        return prepared.finish()
 
 
 class PreparedRun:
@@ -83,6 +86,15 @@ class PreparedRun:
 
     def destination(self) -> Path:
         return self._study.destination()
+
+    def decisions(self) -> list[str]:
+        """Say what the safeguards decided. A finished run says so in its verdict."""
+        data = self._study.plan.data
+        return [
+            f"Safeguard{f' on {name}' if len(data) > 1 else ''}: {decision.message}"
+            for name, loaded in data.items()
+            for decision in loaded.decisions
+        ]
 
     def pending(self, format: str) -> str:
         from hetbench.views.listings import render_pending
@@ -113,15 +125,18 @@ class PreparedRun:
 
 
 def closing_verdicts(run: Run, format: str) -> Iterator[Printout]:
-    """Yield the verdict on each of the user's own data sets, unless there are many.
+    """Yield the verdict on each of the user's own data sets, or only the safeguards' decisions if they are many.
 
     If the format is meant for another program, the verdicts go to standard error as plain text.
     """
     from hetbench.analysis.verdict import verdict_on
+    from hetbench.views.notes import safeguard_notes
     from hetbench.views.verdict import render_verdicts
 
     is_for_people = format in ("text", "markdown")
     few = [scenario for board in scoreboards(run) if not board.has_many_datasets for scenario in board.scenarios]
+    for scenario in {scenario.dataset: scenario for scenario in run.scenarios if scenario not in few}.values():
+        yield Printout("", safeguard_notes(run, scenario))
     for scenario in (scenario for scenario in few if run.spec(scenario).file):
         try:
             verdict, _ = verdict_on(run, scenario)

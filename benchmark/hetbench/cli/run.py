@@ -46,6 +46,7 @@ _HEADINGS = {
     "data": "What to run (give one)",
     "target": "Columns of your data",
     "transpose": "How your file is laid out",
+    "no_safeguards": "Safeguards (hetbench chooses these for you)",
     "methods": "Methods and splits",
     "jobs": "Running and output",
 }
@@ -84,6 +85,7 @@ class _SectionedCommand(click.Command):
 @click.option("--batch", metavar="COLUMN", help="Such as the plate or the site: judge signal and features within it.")
 @click.option("--covariates", multiple=True, metavar="A,B", help="Such as age and sex: judge what the features add.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Columns to leave out.")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="Use it as a feature, although a safeguard would not.")
 @click.option("--categorical", multiple=True, metavar="COLUMN", help="Columns of categories that look like numbers.")
 @click.option("--positive", metavar="CLASS", help="The class that sensitivity refers to; by default the rarest.")
 @click.option("--transpose", is_flag=True, help="Samples are the columns, as in an expression matrix.")
@@ -97,6 +99,14 @@ class _SectionedCommand(click.Command):
 @click.option("--separator", metavar="S", help="The cell separator, such as ';' or tab. It is usually detected.")
 @click.option("--decimal", metavar="D", help="The decimal mark, '.' or ','. It is usually detected.")
 @click.option("--encoding", metavar="E", help="The text encoding, such as cp1250. It is usually detected.")
+@click.option("--no-safeguards", is_flag=True, help="Do not look for copied rows, batches, drift and other leaks.")
+@click.option(
+    "--prepare", type=click.Choice(["counts", "none"]), help="Thin sequencing counts to one depth, or do not."
+)
+@click.option(
+    "--together", multiple=True, metavar="ROWS", help="Keep these rows, such as 4,9,12-15, on one side of splits."
+)
+@click.option("--drop-test-rows", metavar="ROWS", help="Leave these rows of the test set out.")
 @click.option("--methods", multiple=True, callback=_names, metavar="A,B", help="Only these: see `list methods`.")
 @click.option("--datasets", multiple=True, callback=_names, metavar="A,B", help="Only these: see `list datasets`.")
 @click.option("--optimise", metavar="METRIC", help="Tune settings and the decision threshold for it, such as mcc.")
@@ -147,6 +157,8 @@ def run(out: Path | None, dry_run: bool, format: str, **options: Any) -> None:
     with Narrator() as narrate:
         prepared = PreparedRun({key: value for key, value in options.items() if value != ()}, narrate, out)
         if dry_run:
+            for decision in prepared.decisions():
+                note(decision)
             click.echo(prepared.pending(format))
             return
         check_writable(prepared.destination())

@@ -22,6 +22,25 @@ class Dataset(Observations):
     row_numbers: NDArray[np.int64] | None = None  # counted from 1 among the data rows of each row's own file
     batch_names: tuple[str, ...] = ()  # indexed by the codes in `batches`
     covariates: tuple[int, ...] = ()  # the columns of X that the other features are to be judged against
+    preparation: str | None = None  # the name of a step that every model applies to the measured columns first
+
+    @property
+    def measured_columns(self) -> list[int]:
+        """The columns of X that a preparation acts on: all but the categories and the covariates."""
+        return np.setdiff1d(np.arange(self.X.shape[1]), [*self.categorical, *self.covariates]).tolist()
+
+    def preparation_step(self) -> Any:
+        """Return a new scikit-learn transformer for the preparation, or None if there is none."""
+        from hetbench.fitting.preparation import PREPARATIONS  # slow to import
+
+        return self.preparation and PREPARATIONS[self.preparation](self.measured_columns)
+
+    @cached_property
+    def prepared(self) -> "Dataset":
+        """The data with its preparation applied, for analyses that fit no model. No preparation looks at the target."""
+        if self.preparation is None:
+            return self
+        return replace(self, X=self.preparation_step().fit(self.X[: self.n_pool]).transform(self.X), preparation=None)
 
     @property
     def n_pool(self) -> int:
@@ -54,4 +73,6 @@ class Dataset(Observations):
         if self.batches is not None or self.times is not None or self.covariates:
             arrays += [np.empty(0) if roles is None else roles for roles in (self.batches, self.times)]
             arrays.append(np.array(self.covariates))
+        if self.preparation:
+            arrays.append(np.frombuffer(self.preparation.encode(), np.uint8))
         return checksum(*arrays)

@@ -11,13 +11,13 @@ from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding, each_once
 from hetbench.core.messages import Option, Text
 from hetbench.core.text import count, one_line
-from hetbench.data import summary
-from hetbench.data.checks import check, repeats
+from hetbench.data import row_sets, summary
 from hetbench.data.columns.category import CategoryColumn
 from hetbench.data.columns.groups import read_batches, read_groups
 from hetbench.data.columns.times import read_times
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import design_of
+from hetbench.data.duplicates import repeats
 from hetbench.data.formats import files
 from hetbench.data.formats.files import on_one_line
 from hetbench.data.layout import TableSource, read_table
@@ -37,6 +37,7 @@ class Reading:
     dataset: Dataset
     schema: Schema
     findings: list[Finding]
+    tables: list[DataTable]  # the training table and any test table, with the same rows as the data set
 
 
 class _Fitted(NamedTuple):
@@ -49,7 +50,7 @@ class _Fitted(NamedTuple):
 def read_dataset(
     data: TableSource, options: DataOptions, test: TableSource | None = None, samples: TableSource | None = None
 ) -> Reading:
-    """Read a table as a data set, and check it for likely leaks.
+    """Read a table as a data set.
 
     `test` is a fixed test set, and `samples` is a sample sheet that gives the target of each row.
     """
@@ -57,6 +58,8 @@ def read_dataset(
     layout = TrainingLayout.of(tables[0])
     if samples is not None:
         tables = with_samples(tables, samples, options)
+    if options.drop_test_rows:
+        tables = _without_test_rows(tables, options.drop_test_rows)
     # A warning about the layout, such as that the table is really a sample sheet, may explain a later error.
     warnings = [finding for finding in tables[0].findings if finding.level == "warning"]
     try:
@@ -81,9 +84,8 @@ def read_dataset(
         *(finding.in_file(other.path.name) for other in others for finding in other.findings),
         *summary.columns_left_out(train, roles),
         *summary.merged_spellings(category_columns),
-        *check(dataset, schema.target, _descriptions([train, *others], roles)),
     ]
-    return Reading(dataset, schema, each_once(findings))
+    return Reading(dataset, schema, each_once(findings), fitted.tables)
 
 
 def _training_and_test(data: TableSource, test: TableSource | None, options: DataOptions) -> list[DataTable]:
@@ -130,6 +132,10 @@ def _fit(tables: list[DataTable], roles: Roles, options: DataOptions) -> _Fitted
     if roles.group:
         group_column, groups = read_groups(tables, roles.group, options.spellings)
         category_columns.append(group_column)
+    row_numbers = np.concatenate([table.row_numbers for table in tables])
+    if options.together:
+        together = row_sets.labels_of(options.together, row_numbers, len(train))
+        groups = together if groups is None else row_sets.joined(groups, together)
     y = target.read(tables, groups)
     parts = [schema.transform(table) for table in tables]
     dataset = Dataset(
@@ -141,13 +147,14 @@ def _fit(tables: list[DataTable], roles: Roles, options: DataOptions) -> _Fitted
         design_of(groups is not None, n_fixed_test=len(y) - len(train)),
         feature_names=schema.feature_names,
         ids=_ids(tables, roles),
-        row_numbers=np.concatenate([table.row_numbers for table in tables]),
+        row_numbers=row_numbers,
+        preparation=None if options.prepare == "none" else options.prepare,
     )
-    if roles.batch:
+    if roles.batches:
         option = "batch" if options.hold_out is None else "hold_out"
-        batch_column, batches = read_batches(tables, roles.batch, options.spellings, option)
-        dataset = replace(dataset, batches=batches, batch_names=batch_column.categories.names)
-        category_columns.append(batch_column)
+        batch_columns, batch_names, batches = read_batches(tables, roles.batches, options.spellings, option)
+        dataset = replace(dataset, batches=batches, batch_names=batch_names)
+        category_columns += batch_columns
     if roles.time:
         dataset = replace(dataset, times=read_times(train, roles.time))
     if roles.covariates:
@@ -166,11 +173,19 @@ def _covariates(table: DataTable, names: list[str], features: tuple[str, ...]) -
     return tuple(map(features.index, names))
 
 
-def _descriptions(tables: list[DataTable], roles: Roles) -> dict[str, list[str]]:
-    """Return the cells of each column that describes the samples and has no role."""
-    names = [name for name in summary.unused_descriptions(tables[0], roles) if name not in roles.dropped]
-    shared = [name for name in names if all(name in table.columns for table in tables)]
-    return {name: [cell for table in tables for cell in table.texts(name)] for name in shared}
+def _without_test_rows(tables: list[DataTable], rows: str) -> list[DataTable]:
+    if len(tables) == 1:
+        problem = Text(Option("drop_test_rows"), " names rows of a test set, and there is none.")
+        raise InputError("unsuitable-option", problem, "Leave it out.")
+    train, test = tables
+    is_kept = np.ones(len(test), bool)
+    is_kept[row_sets.positions(rows, test.row_numbers)] = False
+    if not is_kept.any():
+        raise test.error("no-new-test-rows", "none of its rows is left to test on.", "Give a file of other samples.")
+    if not is_kept.all():
+        message = f"Left out {count((~is_kept).sum(), 'test row')}: {test.places(~is_kept)}."
+        test.report("dropped-test-rows", message, rows=~is_kept)
+    return [train, test.take(is_kept)]
 
 
 def _without_repeats(tables: list[DataTable], is_repeat: NDArray[np.bool_]) -> list[DataTable]:

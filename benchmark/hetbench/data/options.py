@@ -1,5 +1,6 @@
 """The options that say how to read a table."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
@@ -9,6 +10,7 @@ from hetbench.core.specs import Names, Spec, validated
 from hetbench.data.names import clean_text
 
 _SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
+_SET_OF_ROWS = re.compile(r"(test:)?\d{1,9}(-\d{1,9})?(, ?\d{1,9}(-\d{1,9})?)*")
 _DECIMAL_NAMES = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 
 
@@ -18,11 +20,12 @@ class DataOptions(Spec):
     target: Names = ()
     task: Literal["classification", "regression"] | None = None
     drop: Names = ()
+    keep: Names = ()  # ordinary features, although a safeguard or the reader would leave them out
     group: str | None = None
     id: str | None = None
     hold_out: str | None = None
     time: str | None = None
-    batch: str | None = None
+    batch: str | None = None  # one column, or several with commas between them
     covariates: Names = ()
     no_header: bool = False
     transpose: bool = False
@@ -31,6 +34,10 @@ class DataOptions(Spec):
     spellings: Literal["keep", "merge"] | None = None
     missing: Names | None = None  # markers that replace the default ones; an empty cell is always missing
     drop_duplicates: bool = False
+    together: Names = ()  # sets of rows, each of which stays on one side of every split: see `row_sets`
+    drop_test_rows: str | None = None  # a set of rows of the test file
+    prepare: Literal["none", "counts"] | None = None  # None leaves it to the safeguards
+    no_safeguards: bool = False
     separator: str | None = None  # a space stands for any run of spaces and tabs
     decimal: str | None = None
     encoding: str | None = None
@@ -39,7 +46,7 @@ class DataOptions(Spec):
     def roles(self) -> list[str]:
         """The names, as typed, of the columns that have a special role, such as the target or the group."""
         single = self.group, self.id, self.hold_out, self.time, self.batch
-        return [*self.target, *(name for name in single if name is not None), *self.covariates]
+        return [*self.target, *(name for name in single if name is not None), *self.covariates, *self.keep]
 
     @property
     def features_sought(self) -> frozenset[str]:
@@ -59,10 +66,18 @@ class DataOptions(Spec):
         """Turn a tuple, which names a column in a multi-level header, into that column's name."""
         return str(typed) if isinstance(typed, tuple) else typed
 
-    @field_validator("target", "drop", "covariates", "categorical", mode="before")
+    @field_validator("target", "drop", "keep", "covariates", "categorical", mode="before")
     @classmethod
     def _tuples_as_names(cls, typed: Any) -> Any:
         return list(map(cls._tuple_as_name, typed)) if isinstance(typed, list | tuple) else typed
+
+    @field_validator("together", "drop_test_rows")
+    @classmethod
+    def _sets_of_rows(cls, typed: Any) -> Any:
+        for text in [typed] if isinstance(typed, str) else typed or ():
+            if not _SET_OF_ROWS.fullmatch(text):
+                raise ValueError(f"{text[:60]!r} is not a set of rows. Give their numbers, such as 4,9,12-15.")
+        return typed
 
     @field_validator("missing")
     @classmethod

@@ -18,14 +18,15 @@ class Roles(NamedTuple):
     id: str | None
     dropped: list[str]
     features: list[str]  # includes the empty columns and dates that the schema later leaves out
-    batch: str | None  # named by the option `batch` or `hold_out`
+    batches: list[str]  # named by the option `batch` or `hold_out`
     time: str | None
     covariates: list[str]  # these are features too
+    kept: list[str]  # features that the user asked for, which nothing may leave out
 
     @property
     def needed_to_test(self) -> list[str]:
         """The columns that a test file must have besides the features."""
-        return [*self.targets, *filter(None, [self.group, self.batch, self.time])]
+        return [*self.targets, *self.batches, *filter(None, [self.group, self.time])]
 
 
 def choose_roles(table: DataTable, options: DataOptions) -> Roles:
@@ -59,18 +60,22 @@ def choose_roles(table: DataTable, options: DataOptions) -> Roles:
         )
     group = _one_column(table, options.group, "group", targets)
     identifier = _one_column(table, options.id, "id", targets)
-    batch = _one_column(table, options.hold_out, "hold_out", targets)
-    batch = batch or _one_column(table, options.batch, "batch", targets)
+    site = _one_column(table, options.hold_out, "hold_out", targets)
+    batches = [site] if site else table.select(filter(None, [options.batch]), "batch")
+    if set(batches) & set(targets):
+        raise table.error("not-one-column", Text(Option("batch"), " names the target."), "Name another column.")
     time = _one_column(table, options.time, "time", targets)
-    not_features = {*targets, *dropped, group, identifier, batch, time}
+    not_features = {*targets, *dropped, group, identifier, *batches, time}
     covariates = table.select(options.covariates, "covariates")
-    if taken := [name for name in covariates if name in not_features]:
-        problem = Text(Option("covariates"), f" names {quoted(taken[0])}, which has another role.")
-        raise table.error("two-roles", problem, "Give it only one role.")
-    not_features |= set(declared.annotations) - set(covariates)
-    not_features |= _artefacts(table, {*not_features, *covariates})
+    kept = table.select(options.keep, "keep")
+    for option, names in ("covariates", covariates), ("keep", kept):
+        if taken := [name for name in names if name in not_features]:
+            problem = Text(Option(option), f" names {quoted(taken[0])}, which has another role.")
+            raise table.error("two-roles", problem, "Give it only one role.")
+    not_features |= set(declared.annotations) - {*covariates, *kept}
+    not_features |= _artefacts(table, {*not_features, *covariates, *kept})
     features = [name for name in table.columns if name not in not_features]
-    return Roles(targets, group, identifier, dropped, features, batch, time, covariates)
+    return Roles(targets, group, identifier, dropped, features, batches, time, covariates, kept)
 
 
 def _artefacts(table: DataTable, with_role: set[str | None]) -> set[str]:

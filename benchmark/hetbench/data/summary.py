@@ -24,9 +24,11 @@ def description(dataset: Dataset, schema: Schema) -> Iterator[Finding]:
     if group and dataset.groups is not None:
         groups = count(dataset.groups.max() + 1, "group")
         yield Finding.of("groups", f"{groups} in {quoted(group)}, each on one side of a split.", columns=[group])
-    if (batch := schema.roles.batch) and dataset.batches is not None:
+    if (batch := schema.roles.batches) and dataset.batches is not None:
         sizes = dict(zip(dataset.batch_names, np.bincount(dataset.batches).tolist(), strict=True))
-        yield Finding.of("batches", f"{len(sizes):,} values of {quoted(batch)}: {_counted(sizes)}.", columns=[batch])
+        yield Finding.of(
+            "batches", f"{len(sizes):,} values of {listed(map(quoted, batch))}: {_counted(sizes)}.", columns=batch
+        )
     if covariates := schema.roles.covariates:
         yield Finding.of(
             "covariates", f"Covariates, among the features: {listed(map(quoted, covariates))}.", columns=covariates
@@ -47,7 +49,7 @@ def description(dataset: Dataset, schema: Schema) -> Iterator[Finding]:
 
 def unused_descriptions(table: DataTable, roles: Roles) -> list[str]:
     """Return the columns that describe the samples and were given no role."""
-    with_role = {*roles.needed_to_test, *roles.covariates, roles.id}
+    with_role = {*roles.needed_to_test, *roles.covariates, *roles.kept, roles.id}
     return [name for name in dict.fromkeys(table.declared.annotations) if name not in with_role]
 
 
@@ -57,7 +59,7 @@ def columns_left_out(table: DataTable, roles: Roles) -> Iterator[Finding]:
         yield Finding.of("sample-descriptions", message, columns=unused)
     if roles.dropped:
         yield Finding.of(
-            "dropped-columns", f"Left out, as asked: {listed(map(quoted, roles.dropped))}.", columns=roles.dropped
+            "dropped-columns", f"Left out of the features: {listed(map(quoted, roles.dropped))}.", columns=roles.dropped
         )
 
 

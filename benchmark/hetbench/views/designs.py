@@ -157,7 +157,7 @@ class _TimeStepWords(_ByColumnWords[TimeSteps]):
         return "validation on later periods"
 
     def permuted(self) -> str:
-        return "the targets in blocks of time"
+        return "the targets in blocks of time, after each series had been regressed on its three previous values"
 
     def protocol(self, training: str) -> str:
         return (

@@ -20,6 +20,14 @@ class ReadingWarning(Aside):
     """A note that repeats a warning from when the data was read."""
 
 
+class SafeguardNote(str):
+    """A note that says what a safeguard found and did."""
+
+
+class UndoNote(SafeguardNote, Aside):
+    """A note that says how to undo a safeguard's decision."""
+
+
 def suite_note(run: Run) -> list[str]:
     """Return the suite's own note, if it has one. It is an aside, because it often names commands or options."""
     return [Aside(run.suite.note)] if run.suite.note else []
@@ -87,7 +95,22 @@ def cell_notes(board: Scoreboard, cells: Sequence[Cell], counts_splits: bool = T
 def data_notes(run: Run, scenarios: Sequence[Scenario]) -> list[str]:
     """Return the notes on each of the user's own data sets: any imbalance, and the warnings from reading it."""
     one_of_each = {scenario.dataset: scenario for scenario in scenarios if run.spec(scenario).file}
-    return [note for one in one_of_each.values() for note in (*_imbalance(run, one), *reading_warnings(run, one))]
+    kinds = _imbalance, safeguard_notes, reading_warnings
+    return [note for one in one_of_each.values() for kind in kinds for note in kind(run, one)]
+
+
+def safeguard_notes(run: Run, scenario: Scenario) -> list[str]:
+    """Say what each safeguard found in this scenario's data, what it did, and how to undo that."""
+    if run.spec(scenario).no_safeguards:
+        return [SafeguardNote("The safeguards were off, so a leak or a batch in the data would pass as signal.")]
+    whose = f" on {scenario.dataset}" if len(run.suite.datasets) > 1 else ""
+    notes: list[str] = []
+    for decision in run.info(scenario).safeguards:
+        notes += [
+            SafeguardNote(f"Safeguard{whose}: {decision.evidence} {decision.action}"),
+            UndoNote(decision.undo_remedy),
+        ]
+    return notes
 
 
 def reading_warnings(run: Run, scenario: Scenario) -> list[str]:
@@ -96,8 +119,8 @@ def reading_warnings(run: Run, scenario: Scenario) -> list[str]:
 
 
 def without_reading_warnings(notes: Sequence[str]) -> list[str]:
-    """Drop the warnings from reading the data, for output that has shown them already."""
-    return [note for note in notes if not isinstance(note, ReadingWarning)]
+    """Drop the warnings and the safeguards' decisions, for output that gives them in another place."""
+    return [note for note in notes if not isinstance(note, ReadingWarning | SafeguardNote)]
 
 
 def _imbalance(run: Run, scenario: Scenario) -> list[str]:

@@ -1,6 +1,5 @@
 """What the page says, without drawing it."""
 
-
 from hetbench.analysis.gating.paper import published_cells
 from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.views.figures.panels import figure_labels, stems

@@ -54,7 +54,7 @@ def feature_table(
 ) -> pd.DataFrame:
     """Return a table with a row for each feature, the most important first."""
     fraction = dataset.design.train_fraction(n_train, len(dataset.y))
-    dataset, rng = _working_rows(dataset), np.random.default_rng(seed)
+    dataset, rng = _working_rows(dataset.prepared), np.random.default_rng(seed)
     n_rows, n_features = dataset.X.shape
     size = dataset.train_size(fraction)
     splits = [dataset.split(size, rep) for rep in dataset.design.splits(1, N_SPLITS)]

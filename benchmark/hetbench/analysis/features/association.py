@@ -62,7 +62,7 @@ def _explained(dataset: Dataset, rows: Array, sources: Array) -> Iterator[tuple[
     explains through its ranks, and a categorical one through the mean of each category.
     """
     X, background = dataset.X[rows], Background.of(dataset, rows)
-    ranked = dataset.task.ranked(dataset.y[rows]).astype(np.float32)
+    ranked = dataset.design.innovations(dataset, dataset.task.ranked(dataset.y[rows]).astype(np.float32), rows)
     targets = background.residuals(ranked)
 
     def versions() -> Iterator[Array]:
@@ -74,7 +74,7 @@ def _explained(dataset: Dataset, rows: Array, sources: Array) -> Iterator[tuple[
     numeric = np.setdiff1d(np.arange(X.shape[1]), dataset.categorical)
     step = max(_CELLS_AT_ONCE // max(sources.shape), 1)
     for columns in (numeric[start : start + step] for start in range(0, len(numeric), step)):
-        ranks = centred_ranks(X[:, columns])
+        ranks = dataset.design.innovations(dataset, centred_ranks(X[:, columns]), rows)
         own = background.residuals(ranks)
         lengths = np.linalg.norm(own, axis=0)
         own = (own / np.where(lengths > _NOTHING_LEFT * np.linalg.norm(ranks, axis=0), lengths, np.inf)).T

@@ -31,6 +31,7 @@ MIN_PAIRS = 3  # the fewest paired splits from which noise is estimated
 GROSS = 10  # Erratic damage inflates its own noise, so a loss this large never passes as noise.
 WIDEST = 20  # With a wider threshold than this, "same" would mean almost nothing.
 ROUNDING = 4  # A deterministic method is allowed at most this much noise on another processor.
+GROSS_SHARE = 0.5  # of the baseline's log loss, which a gross loss in that extra metric must also exceed
 EXACT = 1e-9
 # Predicted classes can stay the same while their order or their probabilities get worse, so these are judged as well.
 EXTRA_METRICS = ("auc", "log-loss")
@@ -125,9 +126,12 @@ class Change:
             return "worse" if self.loss > 0 else "better"
         if self.is_deterministic:
             return "same"
-        # The log loss of a sound method can be very noisy, so an extra metric's width alone does not stop the gate.
-        is_too_wide = self.threshold > WIDEST * self.tolerance and not self.is_extra
-        return "too noisy" if is_too_wide or self.loss > GROSS * self.tolerance else "same"
+        is_gross = self.loss > GROSS * self.tolerance
+        if self.is_extra:
+            # The seed moves a sound method's log loss in proportion to its size, and often by many tolerances.
+            is_within_its_size = math.isinf(self.metric.span) and self.loss <= GROSS_SHARE * abs(self.means[1])
+            return "too noisy" if is_gross and not is_within_its_size else "same"
+        return "too noisy" if is_gross or self.threshold > WIDEST * self.tolerance else "same"
 
     @property
     def is_excused_by_noise(self) -> bool:

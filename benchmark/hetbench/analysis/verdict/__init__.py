@@ -187,6 +187,8 @@ def judge(run: Run, scenario: Scenario, predictions: HeldOut, metric: Metric | N
         best_score_p=batch.p if batch else by_signal.resamples.p_of_signal(by_signal.method, by_signal.score.value),
         n_permutations=len(permuted),
         n_permutations_as_good=sum(other >= best_mean - TIE for other in permuted),
+        has_exact_permutations=run.design(scenario).has_exact_permutations,
+        is_ruled_out=info.rules_out_signal,
     )
     rivals = [id for id in _competitors(run, scenario, metric) if id != choice.method]
     verdict = Verdict(

@@ -26,6 +26,8 @@ class Signal:
     best_score_p: float  # of a one-sided test that the best method's score is above chance
     n_permutations: int  # of the full permutation test
     n_permutations_as_good: int  # those whose best score was at least that of the real targets
+    has_exact_permutations: bool = True  # false for rows in time order, whose neighbours may be correlated
+    is_ruled_out: bool = False  # a safeguard found that no analysis of this data is safe
 
     @property
     def permutation_p(self) -> float:
@@ -45,7 +47,9 @@ class Signal:
     def is_shown_without_full_test(self) -> bool:
         if not self.has_fast_test:
             return self.best_score_p <= SCORE_TEST_ALONE_LEVEL
-        return self.signal_p <= FAST_TEST_LEVEL or self.best_score_p <= SCORE_TEST_LEVEL
+        # The test of the best score takes the test rows for independent, which rows in time order are not.
+        is_shown_by_scores = self.has_exact_permutations and self.best_score_p <= SCORE_TEST_LEVEL
+        return self.signal_p <= FAST_TEST_LEVEL or is_shown_by_scores
 
     @property
     def is_shown_only_by_scores(self) -> bool:
@@ -54,4 +58,9 @@ class Signal:
 
     @property
     def is_shown(self) -> bool:
-        return self.permutation_p <= ALPHA if self.has_full_test else self.is_shown_without_full_test
+        if self.is_ruled_out:
+            return False
+        if not self.has_full_test:
+            return self.is_shown_without_full_test
+        # Only the fast test allows for correlated neighbours, so the full test cannot then overrule it.
+        return self.permutation_p <= ALPHA and (self.has_exact_permutations or self.is_shown_without_full_test)

@@ -33,10 +33,22 @@ def read_groups(tables: list[DataTable], name: str, spellings: Spellings) -> tup
     return column, np.concatenate(codes)
 
 
-def read_batches(tables: list[DataTable], name: str, spellings: Spellings, option: str) -> tuple[CategoryColumn, Codes]:
-    """Return the batch column and each row's batch. `option` is the one that named the column."""
-    column, codes = _read(tables, name, spellings, "batch")
-    n_batches, n_rows = len(column.categories.names), sum(map(len, tables))
+def read_batches(
+    tables: list[DataTable], names: list[str], spellings: Spellings, option: str
+) -> tuple[list[CategoryColumn], tuple[str, ...], Codes]:
+    """Return the batch columns, the name of each batch, and each row's batch. `option` is the one that named them.
+
+    With several columns, each combination of their values is a batch.
+    """
+    columns, codes = zip(*(_read(tables, name, spellings, "batch") for name in names), strict=True)
+    combinations, batches = np.unique(
+        np.column_stack([np.concatenate(own) for own in codes]), axis=0, return_inverse=True
+    )
+    batch_names = tuple(
+        " / ".join(column.categories.names[code] for column, code in zip(columns, one, strict=True))
+        for one in combinations
+    )
+    n_batches, n_rows, name = len(batch_names), sum(map(len, tables)), names[0]
     if n_batches == 1:
         remedy = Text("Choose another column for ", Option(option), ".")
         raise tables[0].error("one-batch", "every row has the same value.", remedy, column=name)
@@ -48,7 +60,7 @@ def read_batches(tables: list[DataTable], name: str, spellings: Spellings, optio
             Text("If they name subjects, use ", Option("group"), "."),
             column=name,
         )
-    return column, np.concatenate(codes)
+    return list(columns), batch_names, batches.ravel()
 
 
 def _read(tables: list[DataTable], name: str, spellings: Spellings, role: str) -> tuple[CategoryColumn, list[Codes]]:

@@ -20,6 +20,7 @@ from hetbench.data.designs.repeated import DEFAULT_TRAIN_FRACTION, FEWEST_TRAINI
 from hetbench.data.designs.splits import Rows, Split
 
 _INNER_PERIODS = 6  # Six periods make five steps of inner validation.
+_LAGS, _FEWEST_FOR_LAGS = 3, 20  # previous values that a series is regressed on, and the rows that this needs
 _ERAS = 6  # Drift over time is removed by centring within this many long periods.
 
 
@@ -179,21 +180,49 @@ class TimeSteps(ByColumn):
         return period if period.any() else None
 
     def permutation_scheme(self, data: Observations) -> PermutationScheme:
-        """Permute whole blocks of time, since neighbouring rows may be correlated.
-
-        The test is valid only as far as the blocks are independent of each other.
-        """
+        """Permute whole blocks of time, since even the innovations of neighbouring rows may be a little correlated."""
         assert data.times is not None
+        if _has_short_groups(data):
+            return PermutationScheme(data.units, super().strata(data))
         return PermutationScheme(self.left_out_together(data), super().strata(data), data.times)
 
     def left_out_together(self, data: Observations) -> Rows:
         assert data.times is not None
+        if _has_short_groups(data):
+            return data.units
         return periods(data.times, max(math.isqrt(len(data.times)), 2 * _ERAS))
 
     def strata(self, data: Observations) -> Rows:
         """Return strata that include a few long periods, so that a common drift does not pass for signal."""
         assert data.times is not None
         return codes(super().strata(data), periods(data.times, _ERAS))
+
+    def innovations(self, data: Observations, values: Array, rows: Rows | slice = slice(None)) -> Array:
+        """Return each column less its regression on its own previous values, within long groups if there are any.
+
+        Two independent series that change slowly look related by chance, but their innovations do not.
+        """
+        assert data.times is not None
+        is_one_series = data.groups is None or _has_short_groups(data)
+        series = np.zeros(len(values), int) if is_one_series else data.units[rows]
+        order = np.lexsort((data.times[rows], series))
+        has_past = np.flatnonzero(series[order][_LAGS:] == series[order][:-_LAGS]) + _LAGS
+        if len(has_past) < _FEWEST_FOR_LAGS:
+            return values
+        # Rows × columns × (the present value, and then the previous ones)
+        lagged = np.stack([values[order[has_past - lag]] for lag in range(_LAGS + 1)], axis=2).astype(float)
+        lagged -= lagged.mean(axis=0)
+        present, past = lagged[:, :, 0], lagged[:, :, 1:]
+        inverse = np.linalg.pinv(np.einsum("ijk,ijl->jkl", past, past), hermitian=True)
+        slopes = np.einsum("jkl,jl->jk", inverse, np.einsum("ijk,ij->jk", past, present))
+        result = np.zeros_like(values)
+        result[order[has_past]] = present - np.einsum("ijk,jk->ij", past, slopes)
+        return result
+
+
+def _has_short_groups(data: Observations) -> bool:
+    """Return whether the rows are a few visits of each of many subjects, and not one or more long series."""
+    return data.groups is not None and bool(np.median(np.bincount(data.units)) < 2 * _LAGS)
 
 
 def periods(times: Array, n_periods: int) -> Rows:

@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from hetbench.core.arrays import Array
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding
 from hetbench.core.messages import Option, Text
@@ -108,6 +109,10 @@ class Design:
     def left_out_together(self, data: Observations) -> Rows:
         """Return a code for each row, such that no row may be predicted from rows with the same code."""
         return data.units
+
+    def innovations(self, data: Observations, values: Array, rows: Rows | slice = slice(None)) -> Array:
+        """Return what is new in each row of `values`, which belong to `rows`. Independent rows are wholly new."""
+        return values
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -68,7 +68,8 @@ def _with_types_converted(frame: pd.DataFrame, options: DataOptions) -> RawTable
     findings = []
     if durations:
         findings.append(Finding.of("durations", f"Read as days: {listed(map(quoted, durations))}.", columns=durations))
-    settled = mentioned([*options.roles, *options.drop, *options.categorical], numbered)
+    with_role = [name for name in options.roles if name not in options.keep]
+    settled = mentioned([*with_role, *options.drop, *options.categorical], numbered)
     if numbered := [name for name in numbered if name not in settled]:
         problem = f"Read as numbers, although their type is category: {listed(map(quoted, numbered))}."
         remedies = (

@@ -9,6 +9,7 @@ from hetbench.core.errors import naming
 from hetbench.core.findings import Finding
 from hetbench.core.seeds import digest, seed_of
 from hetbench.data.dataset import Dataset
+from hetbench.data.decisions import after
 from hetbench.data.designs.splits import Split
 from hetbench.experiment.execute.fingerprint import fingerprint
 from hetbench.experiment.model.trial import Trial
@@ -34,7 +35,7 @@ def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
     codes = {key: fingerprint(form) for key, form in forms.items()}
     for permutation in range(suite.permutations + 1):
         splits = [
-            (spec, n_train, rep, _split(spec.name, datasets[spec.name, permutation], n_train, rep))
+            (spec, n_train, rep, _split(plan, spec.name, datasets[spec.name, permutation], n_train, rep))
             for spec in suite.datasets
             for n_train in spec.train_sizes
             for rep in plan.splits[spec.name]
@@ -53,8 +54,8 @@ def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
                 yield Trial(form, spec.name, n_train, rep, permutation, seed, split, suite.optimise, key)
 
 
-def _split(name: str, dataset: Dataset, n_train: int, rep: int) -> Split:
-    with naming(name):
+def _split(plan: Plan, name: str, dataset: Dataset, n_train: int, rep: int) -> Split:
+    with naming(name), after(plan.data[name].decisions):
         return dataset.split(n_train, rep)
 
 

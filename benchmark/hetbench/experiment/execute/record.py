@@ -14,6 +14,7 @@ from hetbench.core.metrics import metric_names
 from hetbench.core.seeds import digest
 from hetbench.core.text import count, shareable_path, without_folders
 from hetbench.data.dataset import Dataset
+from hetbench.data.decisions import Decision
 from hetbench.experiment.execute.fingerprint import versions, versions_behind
 from hetbench.experiment.model.signal import signal_p
 from hetbench.experiment.model.trial import Outcome, Trial, processor
@@ -42,7 +43,8 @@ def describe(request: Request, plan: Plan, trials: Sequence[Trial]) -> Descripti
         command=without_folders(command(request)),
         suite=plan.suite.model_copy(update={"methods": methods}),
         data={
-            name: data_info(loaded.dataset, plan.splits[name], loaded.warnings) for name, loaded in plan.data.items()
+            name: data_info(loaded.dataset, plan.splits[name], loaded.warnings, loaded.decisions)
+            for name, loaded in plan.data.items()
         },
         metrics=tuple(metric_names()),
         code=digest([trial.key for trial in trials])[:16],
@@ -122,7 +124,9 @@ def _as_option(key: str, value: Any) -> Option:
     return Option(key, tuple(value) if isinstance(value, list) else value)
 
 
-def data_info(dataset: Dataset, splits: range, warnings: Sequence[str] = ()) -> DataInfo:
+def data_info(
+    dataset: Dataset, splits: range, warnings: Sequence[str] = (), decisions: tuple[Decision, ...] = ()
+) -> DataInfo:
     profile = dataset.task.profile(dataset.y)
     return DataInfo(
         checksum=dataset.checksum,
@@ -142,6 +146,7 @@ def data_info(dataset: Dataset, splits: range, warnings: Sequence[str] = ()) -> 
         first_split=splits.start,
         n_splits=len(splits),
         warnings=tuple(map(without_folders, warnings)),
+        safeguards=decisions,
     )
 
 

@@ -134,7 +134,8 @@ def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None,
         first = Framer(dataset.categorical, dataset.feature_names, only)
     else:
         first = Encoder(dataset.categorical, is_forest, only=only)
-    return Pipeline([("encoder", first), (last.step_name, last)])
+    preparation = [("preparation", dataset.preparation_step())] if dataset.preparation else []
+    return Pipeline([*preparation, ("encoder", first), (last.step_name, last)])
 
 
 def fit_on_rows(model: Pipeline, dataset: Dataset, rows: Array, seed: int) -> Pipeline:

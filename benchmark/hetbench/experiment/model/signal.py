@@ -29,10 +29,15 @@ _MANY_MIXED = 0.2  # with a larger share of rows in groups of mixed targets, sig
 def signal_p(dataset: Dataset) -> float:
     """Return the p-value of the test. It ignores the run's seed, so that trying other seeds cannot change it."""
     rng = np.random.default_rng(0)
-    dataset = dataset.take(_sample(dataset, rng), keeps_design=True) if len(dataset.y) > MOST_ROWS else dataset
-    design, X = dataset.design, _numeric_features(dataset)
+    dataset, design = dataset.prepared, dataset.design
+    X, ranked = (
+        design.innovations(dataset, part) for part in (_numeric_features(dataset), dataset.task.ranked(dataset.y))
+    )
+    if len(X) > MOST_ROWS:
+        rows = _sample(dataset, rng)
+        dataset, X, ranked = dataset.take(rows, keeps_design=True), X[rows], ranked[rows]
     sources = np.vstack([np.arange(len(X)), design.permutation_scheme(dataset).sources(N_SHUFFLES, rng)])
-    targets = _principal_components(dataset.task.ranked(dataset.y))[sources.T]  # rows × permutations × outputs
+    targets = _principal_components(ranked)[sources.T]  # rows × permutations × outputs
 
     centrings = [design.strata(dataset)]
     if dataset.groups is not None and _share_in_mixed_groups(dataset) > _MANY_MIXED:

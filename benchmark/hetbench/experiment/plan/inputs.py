@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,6 +12,7 @@ from hetbench.core.messages import Text
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.data import builtin
 from hetbench.data.dataset import Dataset
+from hetbench.data.decisions import Decision
 from hetbench.experiment.plan.suite import IN_MEMORY, DataSpec
 
 if TYPE_CHECKING:
@@ -23,6 +25,7 @@ class LoadedData(NamedTuple):
     dataset: Dataset
     schema: "Schema | None" = None  # only a user's own table has one
     warnings: tuple[str, ...] = ()
+    decisions: tuple[Decision, ...] = ()  # of the safeguards
 
 
 def load_built_in(spec: DataSpec, mirror: str | None, progress: OnProgress) -> LoadedData:
@@ -38,11 +41,15 @@ def files_of(spec: DataSpec, folder: Path) -> dict[str, Path]:
     return {key: folder / Path(name).expanduser() for key, name in names.items() if name and name != IN_MEMORY}
 
 
-def load_own(spec: DataSpec, tables: Mapping[str, Any], progress: OnProgress) -> LoadedData:
-    """Read a user's data set. `tables` has a path, a DataFrame or (X, y) for each of the keys of `files_of`."""
+def load_own(spec: DataSpec, tables: Mapping[str, Any], progress: OnProgress, safeguards: bool = False) -> LoadedData:
+    """Read a user's data set. `tables` has a path, a DataFrame or (X, y) for each of the keys of `files_of`.
+
+    Only a new run applies the safeguards. A stored run has their decisions among its options.
+    """
     # These import pandas, which the paper's data does not need.
     from hetbench.data.layout.frames import as_table
     from hetbench.data.loading import read_dataset
+    from hetbench.data.safeguards import guarded
 
     from_openml: list[Finding] = []
     if "file" in tables:
@@ -53,7 +60,8 @@ def load_own(spec: DataSpec, tables: Mapping[str, Any], progress: OnProgress) ->
         progress(Progress("note", f"Getting {spec.file}"))
         data, options, from_openml = read_openml(str(spec.openml_id), spec)
     test, samples = (as_table(tables[key], spec)[0] if key in tables else None for key in ("test", "samples"))
-    reading = read_dataset(data, options, test, samples)
+    read = partial(read_dataset, data, test=test, samples=samples)
+    reading, decisions = guarded(read, options, spec.split_options) if safeguards else (read(options), ())
     called = data if isinstance(data, Path) else "the table" if spec.file == IN_MEMORY else spec.file
     progress(Progress("note", f"Read {called}:"))
     for note in messages(reading.findings, "note"):
@@ -61,7 +69,14 @@ def load_own(spec: DataSpec, tables: Mapping[str, Any], progress: OnProgress) ->
     warnings = tuple(messages([*from_openml, *reading.findings], "warning"))
     for warning in warnings:
         progress(Progress("warning", warning))
-    return LoadedData(_with_positive(reading.dataset, spec), reading.schema, warnings)
+    return LoadedData(_with_positive(reading.dataset, spec), reading.schema, warnings, decisions)
+
+
+def with_decisions(spec: DataSpec, loaded: LoadedData) -> DataSpec:
+    """Return the entry with the options that the safeguards changed."""
+    for decision in loaded.decisions:
+        spec = spec.model_copy(update=decision.changes)
+    return spec
 
 
 def _with_positive(dataset: Dataset, spec: DataSpec) -> Dataset:

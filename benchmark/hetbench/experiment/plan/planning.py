@@ -10,10 +10,10 @@ from hetbench.core.metrics import check_metric
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.core.text import shareable_path
 from hetbench.data import builtin
-from hetbench.data.dataset import Dataset
+from hetbench.data.decisions import after
 from hetbench.data.designs import DEFAULT_TRAIN_FRACTION
 from hetbench.experiment.plan.costs import Size
-from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_design
+from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_decisions, with_design
 from hetbench.experiment.plan.lineup import affordable, asked_for, default_methods, lineup, with_covariates_alone
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.request import Request
@@ -47,11 +47,13 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
         if not spec.file:
             builtin.check_name(spec.name)
     data = {
-        spec.name: load_own(spec, files[spec.name] | request.in_memory(), progress)
+        spec.name: load_own(spec, files[spec.name] | request.in_memory(), progress, not spec.no_safeguards)
         if spec.file
         else load_built_in(spec, request.mirror, progress)
         for spec in suite.datasets
     }
+    entries = tuple(with_decisions(spec, data[spec.name]) for spec in suite.datasets)
+    suite = suite.model_copy(update={"datasets": entries})
     reps = suite.reps if "reps" in suite.model_fields_set else None
     data = {spec.name: with_design(data[spec.name], spec, reps) for spec in suite.datasets}
     designs = {name: loaded.dataset.design for name, loaded in data.items()}
@@ -63,7 +65,7 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
     check_metric(suite.metric, task_names)
     for name in task_names:
         check_metric(suite.optimise, [name])
-    specs = tuple(_resolved(spec, data[spec.name].dataset) for spec in suite.datasets)
+    specs = tuple(_resolved(spec, data[spec.name]) for spec in suite.datasets)
     methods = lineup(asked or asked_for(default_methods(tasks), request, folder), suite.sweep, request, task_names)
     if asked is None:
         sizes = [Size.of(data[spec.name].dataset, max(spec.train_sizes)) for spec in specs]
@@ -86,10 +88,11 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
     return Plan(suite.model_copy(update=resolved), folder, files, data, by_id, splits, suite.reuse)
 
 
-def _resolved(spec: DataSpec, dataset: Dataset) -> DataSpec:
+def _resolved(spec: DataSpec, loaded: LoadedData) -> DataSpec:
     """Return the entry with its training sizes filled in, and with paths that are safe to share."""
+    dataset = loaded.dataset
     if spec.has_own_sizes or spec.train_fraction:
-        with naming(spec.name):
+        with naming(spec.name), after(loaded.decisions):
             sizes: tuple[int, ...] = (dataset.train_size(spec.train_fraction or DEFAULT_TRAIN_FRACTION),)
     else:
         default = () if spec.file else builtin.usual_train_sizes(spec.name)

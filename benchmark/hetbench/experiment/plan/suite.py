@@ -192,6 +192,11 @@ class DataSpec(PerDatasetOptions, DataOptions):
         return next((Option(key) for key in _DESIGN_OPTIONS if getattr(self, key) is not None), None)
 
     @property
+    def split_options(self) -> list[str]:
+        """The names of the options that were given to choose the splits."""
+        return [key for key in ("folds", "hold_out", "test", "train_sizes", "train_fraction") if getattr(self, key)]
+
+    @property
     def has_own_sizes(self) -> bool:
         """Whether the design of the splits decides how many rows train."""
         return self.design_option is not None

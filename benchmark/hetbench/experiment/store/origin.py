@@ -14,6 +14,7 @@ from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.files import write_atomically
 from hetbench.core.messages import Option, Text
 from hetbench.core.paths import noted_paths
+from hetbench.core.tasks import TASKS
 from hetbench.core.text import file_name
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_design
@@ -26,7 +27,7 @@ from hetbench.experiment.store.run import Run, Scenario
 
 _IF_DATA_CHANGED = (
     Text("Give the original file with ", Option("data"), "."),
-    "If the data was meant to change, run the comparison again.",
+    "If the data was meant to change, or a newer hetbench reads it differently, run the comparison again.",
 )
 
 
@@ -96,7 +97,7 @@ class Origin:
         if given is None and spec.name in self.loaded:
             return self.loaded[spec.name]
         if spec.file:
-            loaded = _read_again(spec, self._tables(spec, given))
+            loaded = _read_again(self._with_stored_task(spec), self._tables(spec, given))
         elif given is None:
             loaded = load_built_in(spec, None, lambda _: None)
         else:
@@ -106,6 +107,11 @@ class Origin:
             problem = f"The data of {spec.name} is not what this run had, so the run's results do not apply to it."
             raise InputError("changed-data", problem, *_IF_DATA_CHANGED)
         return with_design(loaded, spec, len(self.run.splits(Scenario(spec.name, 0))))
+
+    def _with_stored_task(self, spec: DataSpec) -> DataSpec:
+        """Return the entry with the task that the run found, since an earlier release may have detected another."""
+        task = TASKS[self.run.description.data[spec.name].task]
+        return spec.model_copy(update={"task": "regression" if task.needs_regressor else "classification"})
 
     def _tables(self, spec: DataSpec, given: Any) -> dict[str, Any]:
         """Find the run's files: beside a file that the user gave, where they were noted, or at their stored paths."""

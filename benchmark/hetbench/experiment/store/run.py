@@ -13,6 +13,7 @@ from pydantic import Field
 from hetbench.core.metrics import TaskName, metric_names
 from hetbench.core.specs import Spec
 from hetbench.core.tasks import TASKS, Profile, Task
+from hetbench.data.decisions import Decision
 from hetbench.data.designs import BuiltInSplits, Design, design_of
 from hetbench.experiment.plan.suite import DataSpec, Suite
 
@@ -47,6 +48,7 @@ class DataInfo(Spec):
     target_sd: float | None = None
     positive: str | None = None  # the name of the positive class
     warnings: tuple[str, ...] = ()  # from reading the data, as they were shown
+    safeguards: tuple[Decision, ...] = ()  # the suite has the options that they changed
     shuffled_aucs: dict[int, list[float]] = Field(default_factory=dict)  # by training size: each permutation's best
     signal_p: float | None = None  # the p-value of the permutation test, which only a user's own data gets
     batches: tuple[Batch, ...] = ()  # the batches, or the sites that are held out in turn
@@ -60,6 +62,10 @@ class DataInfo(Spec):
     @property
     def profile(self) -> Profile:
         return Profile(self.rows, list(self.target_sizes.values()), self.target_mean, self.target_sd)
+
+    @property
+    def rules_out_signal(self) -> bool:
+        return any(decision.rules_out_signal for decision in self.safeguards)
 
     @property
     def is_confounded(self) -> bool:

@@ -30,7 +30,7 @@ _BOOTSTRAP = (
 
 def methods_paragraph(run: Run, verdict: Verdict) -> str:
     """Describe the data, the protocol, the methods and the statistics behind a verdict, in one paragraph."""
-    parts = _data, _methods, _splits, _tuning, _estimate, _comparisons, _signal, _software
+    parts = _data, _safeguards, _methods, _splits, _tuning, _estimate, _comparisons, _signal, _software
     return " ".join(filter(None, (part(run, verdict) for part in parts)))
 
 
@@ -58,6 +58,12 @@ def _data(run: Run, verdict: Verdict) -> str:
     info, target = run.info(verdict.scenario), task_words(run.task(verdict.scenario))
     samples = f"{info.rows:,} samples" + (f" in {count(info.groups, 'group')}" if info.groups else "")
     return f"The data comprised {samples}, {count(info.features, 'feature')} and {target.description(info.profile)}."
+
+
+def _safeguards(run: Run, verdict: Verdict) -> str:
+    if run.spec(verdict.scenario).no_safeguards:
+        return "The automatic checks for leakage and batch effects were turned off."
+    return " ".join(f"{decision.evidence} {decision.action}" for decision in run.info(verdict.scenario).safeguards)
 
 
 def _methods(run: Run, verdict: Verdict) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hetbench.analysis.verdict import NoVerdict, Verdict
 from hetbench.experiment.store.run import Run
 from hetbench.views.formats import Aside, Table, render
-from hetbench.views.notes import reading_warnings
+from hetbench.views.notes import reading_warnings, safeguard_notes
 from hetbench.views.verdict.answer import answer
 from hetbench.views.verdict.cautions import cautions
 from hetbench.views.verdict.columns import records
@@ -24,6 +24,8 @@ def verdict_table(run: Run, verdict: Verdict | NoVerdict, quote_warnings: bool =
     """
     title = f"Verdict on {heading(run, verdict.scenario)}"
     warnings = reading_warnings(run, verdict.scenario) if quote_warnings else []
+    if verdict.scenario.n_train == min(run.spec(verdict.scenario).train_sizes):
+        warnings = [*safeguard_notes(run, verdict.scenario), *warnings]
     if isinstance(verdict, NoVerdict):
         return Table(title, ["No verdict"], [], warnings, summary=[Aside(f"No verdict. {verdict.reason}")])
     summary, other_cautions = answer(run, verdict), cautions(run, verdict, quote_warnings)
@@ -42,4 +44,4 @@ def render_verdicts(run: Run, verdicts: Sequence[Verdict | NoVerdict], format: s
         seen.add(verdict.scenario.dataset)
         if isinstance(verdict, Verdict) and verdict.sites:
             tables.append(sites_table(run, verdict))
-    return render(format, tables, records(verdicts))
+    return render(format, tables, records(run, verdicts))

@@ -20,6 +20,8 @@ def _signal(run: Run, verdict: Verdict) -> str:
     column = spec.batch or spec.hold_out
     if column and run.info(verdict.scenario).is_confounded:
         return f"The target and {quoted(column)} cannot be told apart, as the target never varies within one value."
+    if verdict.signal.is_ruled_out:
+        return "No method is shown to beat chance, because no safe analysis of this data remains: see the safeguard."
     where, test = f" within the values of {quoted(column)}" if column else "", _test_result(run, verdict)
     if not verdict.beats_chance:
         return f"No method is shown to beat chance{where}{test}."

@@ -4,14 +4,25 @@ from collections.abc import Sequence
 from typing import Any
 
 from hetbench.analysis.verdict import NoVerdict, Verdict
+from hetbench.experiment.store.run import Run, Scenario
 
 _FIELDS = ("metric", "method", "estimate", "low", "high", "chance", "beats_chance", "as_good", "permutation_p")
 
 
-def records(verdicts: Sequence[Verdict | NoVerdict]) -> list[dict[str, Any]]:
+def records(run: Run, verdicts: Sequence[Verdict | NoVerdict]) -> list[dict[str, Any]]:
     """Return a record for each scenario. One with no verdict has missing values and a `reason`."""
     has_reasons = any(isinstance(verdict, NoVerdict) for verdict in verdicts)
-    return [verdict.scenario._asdict() | _fields(verdict, has_reasons) for verdict in verdicts]
+    found = [verdict.scenario._asdict() | _fields(verdict, has_reasons) for verdict in verdicts]
+    columns = dict.fromkeys(column for record in found for column in record)
+    return [
+        columns | record | _about_data(run, verdict.scenario) for record, verdict in zip(found, verdicts, strict=True)
+    ]
+
+
+def _about_data(run: Run, scenario: Scenario) -> dict[str, Any]:
+    info = run.info(scenario)
+    codes = ["off"] if run.spec(scenario).no_safeguards else [decision.code for decision in info.safeguards]
+    return {"safeguards": codes, "positive": info.positive}
 
 
 def _fields(verdict: Verdict | NoVerdict, has_reasons: bool) -> dict[str, Any]:

@@ -1,0 +1,224 @@
+"""What every safeguard is given: the data as it was read, and the facts about it that several of them need."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hetbench.core.arrays import Array, Indices
+from hetbench.core.errors import InputError
+from hetbench.core.messages import Words
+from hetbench.data import row_sets, summary
+from hetbench.data.columns.calendar import has_short_year, is_date
+from hetbench.data.columns.times import read_times
+from hetbench.data.formats.cells import number_text
+from hetbench.data.loading import Reading
+from hetbench.data.options import DataOptions
+from hetbench.data.safeguards import naming
+from hetbench.data.safeguards.similarity import standardised
+from hetbench.data.table import DataTable
+
+# With more discrete columns than this, they are measurements, such as genes. Only the outermost, and those with a
+# telling name, are then looked at one by one.
+_MOST_DISCRETE, _OUTERMOST = 200, 3
+_FEW_DISCRETE = 8
+_MOST_ROWS, _MOST_MEASUREMENTS = 3000, 2000
+_MANY_VALUES = 10  # in a column that counts as continuous
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A column of words or whole numbers, on the training rows. It may be a feature, or describe the samples."""
+
+    name: str
+    codes: Indices  # each row's position in `values`; a missing value has the position after the last
+    values: list[str]
+    is_feature: bool
+    is_numeric: bool  # then `values` are in the order of their numbers
+    is_date: bool = False
+    is_id: bool = False  # the user named it as the identifier
+
+    @property
+    def is_given(self) -> Array:
+        return self.codes < len(self.values)
+
+    @property
+    def numbers(self) -> Array:
+        return np.array([*self.values, "nan"], float)[self.codes]
+
+
+class Times(NamedTuple):
+    """A column that may put the training rows in an order in time."""
+
+    name: str
+    values: Array  # NaN where a row has none
+    is_feature: bool
+    test_rows_come_later: bool
+
+
+class Inspection:
+    """The data under the options so far. Arrays are of the training rows, unless they say otherwise.
+
+    A column that the user gave a role, dropped or kept is in none of the lists here, so no safeguard acts on it.
+    """
+
+    def __init__(self, reading: Reading, options: DataOptions, split_options: Collection[str]) -> None:
+        self.dataset, self.options, self.split_options = reading.dataset, options, split_options
+        self.reading, self._roles, self._table = reading, reading.schema.roles, reading.tables[0]
+        self.n_rows, self.target_name = self.dataset.n_pool, self._roles.targets[0]
+        task, y = self.dataset.task, self.dataset.y[: self.n_rows]
+        self.X, self.units = self.dataset.X[: self.n_rows], self.dataset.units[: self.n_rows]
+        self.targets, self.outcomes, self.strata = task.ranked(y).astype(float), task.outcomes(y), task.strata(y)
+        self.batches = (
+            np.zeros(self.n_rows, int) if self.dataset.batches is None else self.dataset.batches[: self.n_rows]
+        )
+        self.is_ordered = task.needs_regressor
+        self.sample = np.arange(0, self.n_rows, self.n_rows // _MOST_ROWS + 1)
+        self._protected = {*self._roles.kept, *self._roles.covariates}
+
+    def may_act_on(self, feature: int) -> bool:
+        return self.dataset.feature_names[feature] not in self._protected
+
+    @property
+    def all_prepared(self) -> Array:
+        """The features of the training and the test rows, as the methods get them."""
+        return self.dataset.prepared.X
+
+    @property
+    def prepared(self) -> Array:
+        return self.all_prepared[: self.n_rows]
+
+    @cached_property
+    def _is_discrete(self) -> Array:
+        """Whether each feature holds only whole numbers or categories."""
+        is_discrete = np.ones(self.X.shape[1], bool)
+        for rows in self.X[:20], self.X:  # a few rows rule out most columns of measurements
+            own = rows[:, is_discrete]
+            is_discrete[is_discrete] = ((own == np.round(own)) | np.isnan(own)).all(axis=0)
+        return is_discrete
+
+    @property
+    def has_few_discrete_columns(self) -> bool:
+        return bool(self._is_discrete.sum() <= _FEW_DISCRETE)
+
+    @cached_property
+    def measurements(self) -> Array:
+        """The standardised continuous features, on the rows of `sample`. Of very many, some stand for all."""
+        columns = np.array(self.dataset.measured_columns, int)
+        values = self.X[np.ix_(self.sample, columns[:: len(columns) // _MOST_MEASUREMENTS + 1])]
+        n_values = (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) + 1
+        return standardised(values[:, n_values > _MANY_VALUES]).astype(float)
+
+    @property
+    def is_mostly_continuous(self) -> bool:
+        return 2 * self.measurements.shape[1] >= min(self.X.shape[1], _MOST_MEASUREMENTS / 2)
+
+    @cached_property
+    def named_features(self) -> list[int]:
+        """The features that are worth looking at by name: all of a narrow table, and the outermost of a wide one."""
+        n_features = self.X.shape[1]
+        is_outermost = np.minimum(np.arange(n_features), np.arange(n_features)[::-1]) < _MOST_DISCRETE / 2
+        return [at for at in np.flatnonzero(is_outermost).tolist() if self.may_act_on(at)]
+
+    @cached_property
+    def labelled(self) -> list[Labels]:
+        """Every column of words or whole numbers that has no role yet, and the identifier."""
+        names, discrete = self.dataset.feature_names, np.flatnonzero(self._is_discrete).tolist()
+        if len(discrete) > _MOST_DISCRETE:
+            named = [at for at in self.named_features if self._is_discrete[at] and naming.suggests_a_role(names[at])]
+            words = self.dataset.categorical if len(self.dataset.categorical) <= _MOST_DISCRETE else ()
+            discrete = sorted({*discrete[:_OUTERMOST], *discrete[-_OUTERMOST:], *named, *words})
+        features = [self._feature_labels(at) for at in discrete if self.may_act_on(at)]
+        return [*features, *map(self._text_labels, [*self._descriptions, *filter(None, [self._roles.id])])]
+
+    @cached_property
+    def _descriptions(self) -> list[str]:
+        """The columns that are in every file and are no features: those of a sample sheet, and dates."""
+        dates = [
+            name for finding in self.reading.findings if finding.code == "date-columns" for name in finding.columns
+        ]
+        names = dict.fromkeys([*summary.unused_descriptions(self._table, self._roles), *dates])
+        return [
+            name
+            for name in names
+            if name not in self._roles.dropped and all(name in table.columns for table in self.reading.tables)
+        ]
+
+    def _feature_labels(self, at: int) -> Labels:
+        name = self.dataset.feature_names[at]
+        if at in self.dataset.categorical:
+            return self._text_labels(name, is_feature=True)
+        numbers, codes = np.unique(self.X[:, at], return_inverse=True)
+        return Labels(name, codes, list(map(number_text, numbers[~np.isnan(numbers)].tolist())), True, True)
+
+    def _text_labels(self, name: str, is_feature: bool = False) -> Labels:
+        codes, cells = pd.factorize(np.array(self._table.texts(name), object))
+        given = [cell for cell in cells if not self._table.is_missing(name, cell)]
+        numbers = pd.to_numeric(pd.Series(given), errors="coerce")
+        is_numeric = bool(given) and not numbers.isna().any() and not is_feature
+        values = [given[at] for at in np.argsort(numbers.to_numpy())] if is_numeric else given
+        positions = pd.Index(values).get_indexer(cells)
+        are_dates = bool(given) and not is_numeric and all(map(looks_like_a_date, given[:20]))
+        codes = np.where(positions < 0, len(values), positions)[codes]
+        return Labels(name, codes, values, is_feature, is_numeric, are_dates, name == self._roles.id)
+
+    @property
+    def times(self) -> Iterator[Times]:
+        """The columns that may be an order in time: dates, and numbers that are named and sorted like times."""
+        for column in self.labelled:
+            if column.is_date and not naming.names_birth(column.name):
+                yield self._as_times(column)
+            elif column.is_numeric and len(column.values) > _FEW_DISCRETE and naming.names_times(column.name):
+                steps = np.diff(column.codes[column.is_given])
+                if (steps >= 0).all() or (steps <= 0).all() or naming.names_dates(column.name):
+                    yield self._as_times(column)
+
+    def _as_times(self, column: Labels) -> Times:
+        values, *test = (_times_in(table, column.name) for table in self.reading.tables)
+        come_later = bool(test) and not np.nanmin(test[0], initial=np.inf) < np.nanmax(values, initial=-np.inf)
+        return Times(column.name, values, column.is_feature, come_later)
+
+    def error(self, code: str, problem: Words, *remedies: Words) -> InputError:
+        return self._table.error(code, problem, *remedies)
+
+    def undo_for(self, names: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+        """Return the option that keeps the safeguards away from these columns, and leaves them as they were."""
+        return "keep" if set(names) <= set(self.dataset.feature_names) else "drop", tuple(names)
+
+    def grouping_by(self, column: Labels) -> dict[str, object]:
+        """Return the options that keep the rows of each of the column's values together, and out of the test set."""
+        is_seen = np.zeros(0, bool)
+        for test in self.reading.tables[1:]:
+            is_seen = np.isin(test.texts(column.name), column.values) if column.name in test.columns else is_seen
+        changes = self.without_test_rows(is_seen) if is_seen.any() else {}
+        if column.is_given.all() and all(column.name in table.columns for table in self.reading.tables):
+            return changes | {"group": column.name}
+        # A row with no subject stands alone, which the option `group` does not allow.
+        labels = np.where(column.is_given, column.codes, len(column.values) + np.arange(self.n_rows))
+        changes["together"] = row_sets.sets_of(labels, self._table.row_numbers, self.n_rows)
+        return changes | ({"drop": (*self.options.drop, column.name)} if column.is_feature else {})
+
+    def without_test_rows(self, is_dropped: Array) -> dict[str, object]:
+        """Return the option that leaves these test rows out, with any that are left out already."""
+        rows = row_sets.written(self.reading.tables[1].row_numbers[is_dropped])
+        return {"drop_test_rows": ",".join(filter(None, [self.options.drop_test_rows, rows]))}
+
+
+def looks_like_a_date(cell: str) -> bool:
+    return is_date(cell) or has_short_year(cell)
+
+
+def _times_in(table: DataTable, name: str) -> Array:
+    """Return the column as times. Where they cannot be read, the order in which they first appear stands in."""
+    cells = np.array(table.texts(name), object)
+    is_given = np.array([not table.is_missing(name, cell) for cell in cells])
+    times = np.full(len(table), np.nan)
+    if is_given.any():
+        try:
+            times[is_given] = read_times(replace(table.take(is_given), findings=[]), name)
+        except InputError:
+            times[is_given] = pd.factorize(cells[is_given])[0]
+    return times

@@ -1,0 +1,198 @@
+"""The safeguards act on each usual leak as a careful analyst would, and leave harmless data alone."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import RidgeClassifier
+
+import hetbench as api
+from hetbench.core.specs import validated_options
+from hetbench.experiment.plan.planning import make_plan
+from hetbench.experiment.plan.request import Request
+from hetbench.fitting.preparation import Counts
+from studies import leaky_studies as leaky
+from support import hetbench, refused, trials
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def study(monkeypatch, rng):
+    """Return a function that makes a leaky study from Gaussian rows, in place of a downloaded table."""
+    y = np.arange(400) % 2
+    monkeypatch.setattr(leaky, "_table", lambda _: (rng.normal(size=(400, 30)) + 0.4 * y[:, None], y))
+    return lambda kind, has_signal=False: kind(leaky.Draw(rng, has_signal))
+
+
+def planned(data, **options):
+    request = validated_options(Request, {"data": data, "target": "y", "methods": "dummy"} | options)
+    return make_plan(request, lambda _: None)
+
+
+def loaded(data, **options):
+    return next(iter(planned(data, **options).data.values()))
+
+
+def codes(data, **options):
+    return [decision.code for decision in loaded(data, **options).decisions]
+
+
+def labelled(X, rng):
+    return pd.DataFrame(X).add_prefix("x").assign(y=rng.permutation(np.arange(len(X)) % 2))
+
+
+@pytest.mark.parametrize(
+    ("kind", "code", "n_groups"),
+    [
+        (leaky.subject_column, "subjects", 40),
+        (leaky.subject_numbers_under_any_name, "subjects", 40),
+        (leaky.identifier_that_repeats, "subjects", 40),
+        (leaky.subject_in_the_sample_sheet, "subjects", 40),
+        (leaky.copies_with_their_own_identifiers, "related-rows", 60),
+        (leaky.near_copies, "related-rows", 60),
+        (leaky.technical_replicates, "related-rows", 40),
+        (leaky.noisy_replicates_on_consecutive_rows, "related-rows", 40),
+        (leaky.training_rows_in_the_test_file, "test-overlap", 170),
+        (leaky.identifier_in_the_order_of_the_classes, "identifier", 120),
+        (leaky.identifier_in_the_order_of_a_numeric_target, "identifier", 120),
+        (leaky.batch_in_the_sample_sheet, "batch", 120),
+        (leaky.batch_in_numbers, "batch", 120),
+        (leaky.batch_under_any_name, "batch", 120),
+        (leaky.depth_of_sequencing, "counts", 80),
+        (leaky.random_walks_with_a_date, "drift", 200),
+        (leaky.classes_that_drift_with_a_date, "drift", 200),
+    ],
+)
+def test_a_decision_is_the_same_as_typing_its_options(study, kind, code, n_groups):
+    options = study(kind)
+    found = loaded(**options)
+    decision = found.decisions[-1]
+    assert decision.code == code
+    assert 0.8 * n_groups <= len(set(found.dataset.units)) <= n_groups  # two noisy subjects may be taken for one
+    changes = {key: value for one in found.decisions for key, value in one.changes.items()}
+    typed = loaded(**options | changes, no_safeguards=True)
+    assert (typed.dataset.checksum, typed.decisions) == (found.dataset.checksum, ())
+    assert code not in codes(**options | dict([decision.undo]))
+
+
+@pytest.mark.parametrize(
+    ("kind", "code", "column"),
+    [
+        (leaky.target_recoded, "recoded-target", "arm"),
+        (leaky.column_filled_for_one_class, "filled-for-one-class", "size_mm"),
+        (leaky.event_with_its_follow_up_time, "survival-data", "followup_months"),
+    ],
+)
+def test_a_column_that_gives_the_target_away_is_refused(study, kind, code, column):
+    options = study(kind)
+    with refused(code, column, "drop", "keep"):
+        planned(**options)
+    assert column in loaded(**options, keep=column).dataset.feature_names
+    assert column not in loaded(**options, drop=column).dataset.feature_names
+
+
+def test_an_option_for_the_same_question_wins_and_a_conflicting_one_stops(study):
+    options = study(leaky.subject_column)
+    assert codes(**options, group="patient_id") == []
+    assert codes(**study(leaky.depth_of_sequencing), prepare="none") == []
+    with refused("drift-conflict", "folds"):
+        planned(**study(leaky.random_walks_with_a_date), folds=5)
+
+
+def test_a_test_file_of_training_rows_is_refused(rng):
+    table = labelled(rng.normal(size=(60, 4)), rng)
+    with refused("test-rows-in-training"):
+        planned(table, test=table[:20])
+
+
+@pytest.mark.parametrize("has_signal", [False, True])
+def test_a_clean_study_is_left_alone(study, has_signal):
+    assert codes(**study(leaky.no_leak, has_signal)) == []
+
+
+@pytest.mark.parametrize(("n_rows", "n_columns"), [(2000, 3), (300, 6), (400, 16)])
+def test_rows_of_a_few_categories_repeat_by_nature(rng, n_rows, n_columns):
+    party = rng.random((n_rows, 1)) < 0.5
+    votes = pd.DataFrame(party ^ (rng.random((n_rows, n_columns)) < 0.12)).assign(y=party)
+    assert votes.duplicated().mean() > 0.2
+    assert codes(votes) == codes(votes[:200], test=votes[200:]) == []
+
+
+def test_pixels_and_questionnaires_are_not_sequencing_counts(rng):
+    y = np.arange(200) % 2
+    for highest in 5, 16:
+        answers = rng.binomial(highest, 0.3 + 0.2 * y[:, None], (200, 64))
+        assert codes(pd.DataFrame(answers).assign(y=y)) == []
+
+
+def test_clinical_columns_and_strong_predictors_are_left_alone(rng):
+    table = labelled(rng.normal(size=(200, 10)), rng)
+    is_case, is_exception = table["y"] == 1, np.arange(200) % 25 == 0
+    table["odour"] = np.where(is_case ^ is_exception, "foul", "none")
+    table["stage"] = rng.binomial(3, 0.3 + 0.4 * is_case)
+    table["YearsAtCompany"] = rng.poisson(8 - 3 * is_case)
+    table["viral_load"] = rng.lognormal(14 + 4 * is_case, 0.5).round()
+    assert codes(table) == []
+
+
+@pytest.mark.parametrize("n_classes", [2, 5])
+@pytest.mark.parametrize(("n_columns", "name"), [(3, "ref"), (2000, "barcode")])
+def test_an_identifier_that_follows_the_class_in_any_order(rng, n_classes, n_columns, name):
+    frame = pd.DataFrame(rng.normal(size=(100, n_columns))).assign(y=np.arange(100) * n_classes // 100)
+    frame.insert(1, name, 1000 * np.arange(100) + rng.integers(1000, size=100))
+    assert name not in loaded(frame.sample(frac=1, random_state=0)).dataset.feature_names
+
+
+def test_thinning_hides_the_depth_and_treats_a_row_alike_in_any_company(rng):
+    shares = rng.dirichlet(np.full(300, 0.2))
+    counts = rng.multinomial(np.repeat([2000, 20_000], 50), shares).astype(float)
+    X = np.column_stack([counts, rng.normal(size=100)])
+    step = Counts(range(301)).fit(X)
+    prepared = step.transform(X)
+    assert np.expm1(prepared[:, :300]).sum(axis=1) == pytest.approx(2000)
+    zeros = (prepared[:, :300] == 0).sum(axis=1)
+    assert zeros[:50].mean() == pytest.approx(zeros[50:].mean(), abs=4)
+    assert np.array_equal(prepared[:, 300], X[:, 300])
+    assert np.array_equal(step.transform(X[70:71]), prepared[70:71])
+
+
+def test_the_verdict_and_the_report_state_a_decision_once(study, in_tmp):
+    study(leaky.subject_column)["data"].to_csv("visits.csv", index=False)
+    command = "run --data visits.csv --target y --methods logistic-regression --reps 2"
+    assert hetbench(command, "--dry-run").output.count("appears to name subjects") == 1
+    output = hetbench(command).output
+    assert output.count("appears to name subjects") == output.count("--keep patient_id") == 1
+    hetbench(command, "--group", "patient_id", "--out", "typed")
+    assert trials("typed") == trials("runs/visits")
+
+    for format in "markdown", "latex":
+        assert "appears to name subjects" in hetbench("verdict runs/visits --format", format).output
+    assert json.loads(hetbench("verdict runs/visits --format json").stdout)[0]["safeguards"] == ["subjects"]
+    hetbench("report runs/visits --out page.html")
+    assert (in_tmp / "page.html").read_text(encoding="utf-8").count("appears to name subjects") == 2
+
+
+def test_a_loaded_run_prepares_new_rows_and_features_as_it_did_its_own(study, in_tmp):
+    options = study(leaky.depth_of_sequencing)
+    table = options["data"].assign(y=options["samples"]["y"].to_numpy())
+    table.to_csv("counts.csv", index=False)
+    with pytest.warns(UserWarning, match='prepare="none"'):
+        api.run("counts.csv", target="y", methods="logistic-regression", reps=2).save("run")
+    run = api.load_run("run")
+    assert list(run.fit().named_steps)[:2] == ["columns", "preparation"]
+    assert len(run.predict(table[:3])) == 3
+    assert run.features()["reliable"].sum() <= 1
+
+
+def test_a_batch_that_equals_the_class_leaves_no_claim(rng):
+    table = labelled(rng.normal(size=(60, 20)), rng)
+    table.iloc[:, :20] += 2 * table[["y"]].to_numpy()
+    table["plate"] = table["y"] + 1
+    result = api.run(table, target="y", methods=[RidgeClassifier()], reps=3, progress=lambda _: None)
+    assert result.verdict()[["beats_chance", "safeguards"]].to_numpy().tolist() == [[False, ["batch"]]]
+    assert not result.features()["reliable"].any()
