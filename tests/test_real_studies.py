@@ -85,16 +85,16 @@ def test_where_class_and_batch_coincide_they_cannot_be_told_apart():
         run(table, hold_out="site").verdict()
 
 
-def test_a_batch_in_the_sample_sheet_is_pointed_out_but_not_what_merely_goes_with_the_class():
+def test_a_batch_in_the_sample_sheet_is_allowed_for_but_not_what_merely_goes_with_the_class():
     table = study().set_axis([f"s{row}" for row in range(160)])
     sheet = table[["site", "status"]].assign(smoker=(table["status"] == "ill") ^ (np.arange(160) % 5 == 0))
     options = {"samples": sheet, "target": "status", "methods": "dummy", "reps": 1}
-    with pytest.warns(UserWarning, match="'site' looks like a batch.*batch=.site") as caught:
+    with pytest.warns(UserWarning, match="'site' looks like a batch.*within batches") as caught:
         hetbench.run(table[["marker", "drift"]], **options)
     assert len(caught) == 1
     with warnings.catch_warnings(action="error"):
         hetbench.run(table[["marker", "drift"]], batch="site", **options)
-        hetbench.run(table[["marker"]], **options)
+        hetbench.run(table[["marker", "drift"]], drop="site", **options)
 
 
 def test_covariates_get_a_row_that_cannot_win_and_a_proxy_adds_nothing():
@@ -104,7 +104,7 @@ def test_covariates_get_a_row_that_cannot_win_and_a_proxy_adds_nothing():
     table = pd.DataFrame({"age": age, "marker": marker, "proxy": age + rng.normal(size=200) / 5, "status": ill})
     result = run(table, covariates="age", folds=2, reps=1)
     verdict, means = result.verdict().iloc[0], result.summary("auc").set_index("method")["mean"]
-    assert list(verdict.index[-4:]) == ["signal_p", "gain", "gain_low", "gain_high"]
+    assert list(verdict.loc["signal_p":].index[:4]) == ["signal_p", "gain", "gain_low", "gain_high"]
     assert verdict["gain"] == pytest.approx(means["lda"] - means["covariates"]) and verdict["gain_low"] > 0
     assert (verdict["method"], verdict["as_good"]) == ("lda", []) and "The features add to 'age'" in words(result)
     importance = result.features().set_index("feature")["importance"]
@@ -171,7 +171,7 @@ def test_few_groups_name_hold_out():
         ({"hold_out": "site", "reps": 10}, "Leave out `reps`"),
         ({"hold_out": "noise"}, "160 values in 160 rows"),
         ({"hold_out": "site", "batch": "drift"}, "also the batch"),
-        ({"batch": "status"}, "other than the target"),
+        ({"batch": "status"}, "names the target"),
         ({"time": "site"}, "'Aarau' is neither a date nor a number"),
         ({"time": "unclear"}, "day first or the month first"),
         ({"time": "gaps"}, "the time is missing"),

@@ -217,8 +217,9 @@ def test_grouping_takes_away_the_credit_for_recognising_subjects():
     subjects = np.repeat(np.arange(80), 5)
     write_table("d.csv", np.random.default_rng(0).normal(size=(80, 6))[subjects], subjects % 2, subjects)
     command = "run --data d.csv --target kind --methods extra-trees --set extra-trees.n_estimators=9 --format json"
-    leaky, grouped = (json.loads(hetbench(command, how, "subject").stdout)[0]["mean"] for how in ("--drop", "--group"))
-    assert leaky < 5 < 25 < grouped
+    ways = "--drop subject --no-safeguards", "--drop subject", "--group subject"
+    leaky, guarded, grouped = (json.loads(hetbench(f"{command} {how}").stdout)[0]["mean"] for how in ways)
+    assert leaky < 5 < 25 < min(guarded, grouped)
 
 
 def test_a_pattern_of_columns_is_not_matched_against_file_names_on_windows(monkeypatch):

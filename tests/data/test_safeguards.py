@@ -123,6 +123,12 @@ def test_rows_of_a_few_categories_repeat_by_nature(rng, n_rows, n_columns):
     assert codes(votes) == codes(votes[:200], test=votes[200:]) == []
 
 
+@pytest.mark.parametrize("runs", [[10] * 12, [5, 35, 10, 30, 30, 10, 35, 5], [20, 10] * 5])
+def test_a_design_with_round_numbers_has_no_replicates(rng, runs):
+    y = np.repeat(np.arange(len(runs)) % 2, runs)
+    assert codes(pd.DataFrame(rng.normal(size=(len(y), 10))).assign(y=y)) == []
+
+
 def test_pixels_and_questionnaires_are_not_sequencing_counts(rng):
     y = np.arange(200) % 2
     for highest in 5, 16:

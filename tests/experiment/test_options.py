@@ -32,7 +32,7 @@ def test_a_remedy_is_a_flag_a_keyword_or_a_key():
 
 
 def test_a_finding_about_a_suites_data_is_stored_with_keys():
-    patients().drop(columns="name").assign(site=["Aa", "aa", "AA"] * 30).to_csv("d.csv", index=False)
+    patients().drop(columns="name").assign(site=["Aa"] * 30 + ["aa"] * 30 + ["AA"] * 30).to_csv("d.csv", index=False)
     result = api.run(suite=suite_file("file: d.csv, target: status"), reps=1, progress=lambda _: None)
     assert "`spellings: merge`" in " ".join(result._run.description.data["d"].warnings)
 

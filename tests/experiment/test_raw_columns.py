@@ -34,7 +34,7 @@ def test_a_suite_asks_for_them(in_tmp, table):
     table.to_csv("t.csv", index=False)
     trees = "base: hist-gradient-boosting, params: {max_iter: 10}"
     methods = f"[{{id: filled, {trees}}}, {{id: raw, raw_columns: true, grid: {{max_depth: [1, 2]}}, {trees}}}]"
-    Path("s.yaml").write_text(f"datasets: [{{file: t.csv, target: outcome}}]\nreps: 2\nmethods: {methods}")
+    Path("s.yaml").write_text(f"datasets: [{{file: t.csv, target: outcome, keep: dose}}]\nreps: 2\nmethods: {methods}")
     command("run --suite s.yaml --jobs 1 --out r")
     errors = pd.DataFrame(trials("r")).astype({"error": float}).groupby("method").error.mean()
     assert errors["raw"] == 0 and errors["filled"] > 10
@@ -46,7 +46,7 @@ class Raw(HistGradientBoostingClassifier):
 
 @pytest.mark.parametrize("method", [("raw", Raw(max_iter=20)), "hetboost-auto"], ids=["own", "hetboost-auto"])
 def test_an_estimator_asks_for_them_in_trials_and_in_the_final_model(in_tmp, table, method):
-    run = hetbench.run(table, target="outcome", methods=[method], reps=2, jobs=1)
+    run = hetbench.run(table, target="outcome", keep="dose", methods=[method], reps=2, jobs=1)
     model = run.fit()
     assert list(model[-1].estimator_.feature_names_in_) == ["dose", "ward", "age"]
     assert model.score(table.drop(columns="outcome"), table.outcome) == 1

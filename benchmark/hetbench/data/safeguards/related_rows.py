@@ -167,15 +167,24 @@ def _consecutive_replicates(inspection: Inspection) -> Relation | None:
             p = mannwhitneyu(
                 distances[steps % k != 0], distances[between], alternative="less", method="asymptotic"
             ).pvalue
-            # That the target changes only after multiples of k is evidence too, unless the file was just sorted.
-            is_irregular = len(changes) >= 3 * len(np.unique(inspection.strata)) or inspection.is_ordered
-            has_pattern = is_irregular and (len(changes) - 1) * np.log(k) > np.log(1e4)
-            tests[k] = p / (0.5 if has_pattern else 1e-4)
+            tests[k] = p / (0.5 if _targets_come_in_sets(inspection, changes, k) else 1e-4)
     if not tests or min(tests.values()) >= 1:
         return None
     k = min(tests, key=lambda own: (tests[own], -own))
     labels = np.concatenate([np.arange(n_rows) // k, n_rows + np.arange(len(dataset.y) - n_rows)])
     return Relation(labels, f"The rows come in sets of {k} that are alike and share their target, as replicates do.")
+
+
+def _targets_come_in_sets(inspection: Inspection, changes: Indices, k: int) -> bool:
+    """Return whether it is itself evidence that the target changes only after multiples of k rows.
+
+    It is not if the file was sorted by class, or lists a design with round numbers, such as ten of each class a batch.
+    """
+    runs = np.diff([0, *changes, inspection.n_rows])
+    classes, n_classes = inspection.strata[[0, *changes]], len(np.unique(inspection.strata))
+    runs_vary = len(set(zip(classes, runs, strict=True))) > n_classes
+    is_irregular = runs_vary and np.mean(runs == k) >= 0.3 and len(runs) > 3 * n_classes
+    return bool((is_irregular or inspection.is_ordered) and (len(changes) - 1) * np.log(k) > np.log(1e6))
 
 
 def _repeated_names(inspection: Inspection) -> Relation | None:
