@@ -30,6 +30,8 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
         The inverse of the penalty.
     gamma : float, default=1.0
         How fast the kernel falls with distance. It is exp(−2·gamma) at the mean squared distance between two rows.
+    class_weight : dict, "balanced" or None, default=None
+        As in SVC. Without weights, the machine may give up on a rare class, and then ranks the rows poorly.
 
     Attributes
     ----------
@@ -51,9 +53,10 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
     True
     """
 
-    def __init__(self, C: float = 1.0, gamma: float = 1.0) -> None:
+    def __init__(self, C: float = 1.0, gamma: float = 1.0, class_weight: Any = None) -> None:
         self.C = C
         self.gamma = gamma
+        self.class_weight = class_weight
 
     @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -74,7 +77,7 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
         features, target = validate_data(self, X, y)
         self._varying = VaryingColumns.of(features)
         features = self._varying.apply(features)
-        svc = SVC(C=self.C, gamma=self.gamma / features.shape[1], break_ties=True)
+        svc = SVC(C=self.C, gamma=self.gamma / features.shape[1], class_weight=self.class_weight, break_ties=True)
         self._model = make_pipeline(StandardScaler(), svc).fit(features, target)
         self.classes_ = svc.classes_
         return self
@@ -139,11 +142,11 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
 
         predictions = {}
         for gamma, kernel in _kernels(X_train, X_held_out, {machine.gamma for machine in machines}):
-            for C in {machine.C for machine in machines if machine.gamma == gamma}:
+            for machine in (machine for machine in machines if machine.gamma == gamma):
                 # The precomputed kernel ignores gamma, but SVC still refuses a bad one.
-                svc = SVC(C=C, kernel="precomputed", gamma=gamma).fit(kernel[:n], y_train)
-                predictions[C, gamma] = _with_classes(svc.decision_function(kernel[n:]), svc.classes_)
-        return [predictions[machine.C, machine.gamma] for machine in machines]
+                svc = SVC(kernel="precomputed", **machine.get_params()).fit(kernel[:n], y_train)
+                predictions[machine] = _with_classes(svc.decision_function(kernel[n:]), svc.classes_)
+        return [predictions[machine] for machine in machines]
 
 
 class RadialSVR(RegressorMixin, BaseEstimator):

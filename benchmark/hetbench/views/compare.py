@@ -19,7 +19,8 @@ from hetbench.views.words import heading
 
 _EXPLANATIONS = {
     "missing": "the baseline has these results, and the run does not. To judge only what both have, add --partial.",
-    "not comparable": "the data or the splits differ from the baseline's. Rerun the baseline on this data.",
+    "not comparable": "the data, the splits or the tuning differ from the baseline's. Rerun the baseline on this data. "
+    "If an earlier release made it from your own file, you can instead repeat the run with --paper-protocol.",
     "not recorded": "one of the runs has no value of this metric. Rerun it, or choose another --metric.",
     "too few pairs": f"a cell needs {gate.MIN_PAIRS} splits with a score in both runs, or one under --exact. "
     "See --reps and --first-rep.",

@@ -8,6 +8,7 @@ from hetbench.core.messages import spelled
 from hetbench.core.metrics import TaskName
 from hetbench.core.tasks import Task
 from hetbench.experiment.execute.final_fit import FinalPredictions
+from hetbench.experiment.model.regressors import COVERAGE, FEWEST_UNITS, Limits
 
 
 def prediction_note(predictions: FinalPredictions, optimise: str | None) -> str:
@@ -15,14 +16,24 @@ def prediction_note(predictions: FinalPredictions, optimise: str | None) -> str:
     if (rule := predictions.rule) is not None:
         decision = _DECISIONS[rule.task.name](rule.task, rule.on_scores)
         return f"As tuned by {spelled('optimise', optimise)}, {decision}."
-    if predictions.coverage is None:
+    if predictions.coverage is None or predictions.limits is None:
         return ""
-    if math.isnan(predictions.coverage):
-        return "There are too few rows to hold any out, so low and high are empty."
-    return (
-        f"About {predictions.coverage:.0%} of rows like those of the run should have their true value between low and "
-        "high."
-    )
+    return f"{_intervals(predictions.coverage)} {_limits(predictions.limits)}".strip()
+
+
+def _intervals(coverage: float) -> str:
+    if math.isnan(coverage):
+        return (
+            f"Low and high are empty. A {COVERAGE:.0%} interval needs the errors on at least {FEWEST_UNITS} "
+            "independent rows, groups or sites, and the run has too few."
+        )
+    return f"About {coverage:.0%} of rows like those of the run should have their true value between low and high."
+
+
+def _limits(limits: Limits) -> str:
+    if math.isfinite(limits.high):
+        return f"The target looks like a share of {limits.high:g}, so every value is kept between 0 and that."
+    return "The target is never negative, so no value is below 0." if math.isfinite(limits.low) else ""
 
 
 def _binary_decision(task: Task, threshold: float) -> str:

@@ -251,6 +251,10 @@ def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metr
     old_rows = {row.rep: row for row in old.rows}
     shared = [(row, old_rows[row.rep]) for row in new.rows if row.rep in old_rows]
     same_data = run.info(scenario).checksum == baseline.info(scenario).checksum
+    # The protocol changes how built-in methods are fitted, and what any grid is tuned for.
+    spec = next(spec for spec in run.suite.methods if spec.id == method)
+    has_protocol = (spec.is_built_in and not spec.is_dummy) or bool(spec.grid)
+    same_protocol = not has_protocol or run.spec(scenario).is_adapted == baseline.spec(scenario).is_adapted
     # If one run did not record whether the method is deterministic, the other run decides.
     findings = {source.description.deterministic.get(method) for source in (run, baseline)} - {None}
     processor = run.processor(method, [scenario])
@@ -262,7 +266,7 @@ def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metr
         n_unpaired=sum((metric.name in now.values) != (metric.name in before.values) for now, before in shared),
         new_failures=sum(now.status != "ok" and before.status == "ok" for now, before in shared),
         is_missing=new.status == "n/a" and any(metric.name in before.values for _, before in shared),
-        is_comparable=same_data and all(now.split == before.split for now, before in shared),
+        is_comparable=same_data and same_protocol and all(now.split == before.split for now, before in shared),
         is_recorded=new.is_recorded and old.is_recorded,
         is_deterministic=findings == {True},
         has_same_processor=processor is not None and processor == baseline.processor(method, [scenario]),

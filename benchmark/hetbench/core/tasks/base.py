@@ -42,7 +42,8 @@ class Task(ABC):
     noun: ClassVar[str]  # what a message calls one value of the target, such as "class"
     default_methods: ClassVar[tuple[str, ...]]
     main_metrics: ClassVar[tuple[str, ...]]  # shown side by side for one data set
-    tuning_metric: ClassVar[str]  # what methods are tuned for, unless the user names another metric
+    tuning_metric: ClassVar[str]  # what the paper's protocol tunes for, unless the user names another metric
+    adapted_tuning_metric: ClassVar[str]  # the same for a user's data: it prefers what `verdict_metric` prefers
     verdict_metric: ClassVar[str]  # what the verdict judges, unless the user names another metric
     signal_metric: ClassVar[str]  # depends only on the ranking of rows, so that chance always scores the same
     chance: ClassVar[float]  # the score of random predictions on `signal_metric`
@@ -97,6 +98,14 @@ class Task(ABC):
     @abstractmethod
     def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
         """Return the task with the positive class that the user typed, or else with the rarest class in `y`."""
+
+    def with_positive_by_name(self, y: Array) -> Self:
+        """Return the task with the positive class that the names suggest, such as "yes", or else the rarest in `y`."""
+        return self
+
+    def has_rare_class(self, y: Array) -> bool:
+        """Return whether some class is so much rarer in `y` than the commonest that models will seldom predict it."""
+        return False
 
     @abstractmethod
     def matrix(self, y: Array) -> Array:

@@ -16,6 +16,7 @@ class Classification(Task):
     """A task whose target matrix holds *indicators*: whether each row has each class or label."""
 
     verdict_metric, signal_metric, chance = "auc", "auc", 0.5
+    adapted_tuning_metric = "auc"
     pools_splits = False
     score_sources: ClassVar[tuple[str, ...]] = ("predict_proba", "decision_function", "predict")
 

@@ -1,5 +1,6 @@
 """Binary and multi-class classification, in which each row has exactly one class."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -10,8 +11,10 @@ from hetbench.core.errors import unknown_name
 from hetbench.core.metrics import Predictions
 from hetbench.core.tasks.base import ColumnReader, OutputColumns
 from hetbench.core.tasks.choices import Classification, cuts_among
+from hetbench.core.tasks.class_names import positive_candidates
 
 _PEERS = ("svm", "extra-trees", "hist-gradient-boosting", "logistic-regression", "dummy")
+_RARE = 4  # a class is rare if another has this many times its rows
 
 
 class Classes(Classification):
@@ -23,8 +26,7 @@ class Classes(Classification):
 
     def with_positive(self, y: Array, typed: str | None = None, dataset: str = "") -> Self:
         if typed is None:
-            sizes = self.matrix(y).sum(axis=0)
-            return replace(self, positive=int(np.flatnonzero(sizes == sizes.min())[-1]))
+            return self._with_rarest(range(len(self.names)), y)
         for spelling in str, str.casefold, _as_number:
             matching = [code for code, name in enumerate(self.names) if spelling(name) == spelling(typed)]
             if len(matching) == 1:
@@ -32,6 +34,17 @@ class Classes(Classification):
         error = unknown_name("positive class", typed, self.names)
         error.prefix(f"{dataset}: ")
         raise error
+
+    def with_positive_by_name(self, y: Array) -> Self:
+        return self._with_rarest(positive_candidates(self.names), y)
+
+    def _with_rarest(self, candidates: Sequence[int], y: Array) -> Self:
+        sizes = self.matrix(y).sum(axis=0)
+        return replace(self, positive=min(reversed(candidates), key=sizes.__getitem__))  # a tie goes to the last
+
+    def has_rare_class(self, y: Array) -> bool:
+        sizes = np.unique(y, return_counts=True)[1]
+        return bool(sizes.max() >= _RARE * sizes.min())
 
     @property
     def classes(self) -> Array:

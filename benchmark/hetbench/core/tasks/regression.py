@@ -29,7 +29,7 @@ class Regression(Task):
         "dummy",
     )
     main_metrics = ("rmse", "mae", "r2", "spearman")
-    tuning_metric = "rmse"
+    tuning_metric = adapted_tuning_metric = "rmse"
     verdict_metric, signal_metric, chance = "r2", "spearman", 0
     # Every split's model predicts in the same units, and the variance of a few test rows is a poor yardstick for R².
     pools_splits = True

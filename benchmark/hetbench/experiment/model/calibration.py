@@ -15,7 +15,7 @@ from scipy.special import softmax
 from hetbench.core.arrays import Array
 from hetbench.core.tasks import Classification
 from hetbench.experiment.model.outputs import score_source, scores_of
-from hetbench.experiment.model.tuning import GridPoint, InnerFolds
+from hetbench.experiment.model.tuning import GridPoint, InnerFolds, is_eta_search
 
 # The prior is uniform over these slopes. The smaller half leave a row's probabilities close to the class frequencies.
 _SLOPES = np.geomspace(0.003, 10, 36)
@@ -62,6 +62,9 @@ class Scorer(NamedTuple):
 
 def _log_odds(estimator: Any, task: Classification, X: Array) -> Array:
     """Return the estimator's scores as log odds, up to a factor and an offset."""
+    if getattr(estimator, "decides_by_log_odds", False):  # Exact log odds keep a panel's calibrated equation linear.
+        scores = scores_of(estimator, X, task, "decision_function")
+        return task.as_choices(scores, -scores)
     scores = scores_of(estimator, X, task)
     if score_source(estimator, task) == "predict_proba":
         return np.log(task.as_choices(scores, 1 - scores).clip(0) + _SOFTENING)
@@ -160,13 +163,13 @@ def calibrated(
     X, indicators = folds.X, task.matrix(folds.y)
     truth = task.as_choices(indicators, ~indicators)
     scores, was_learnt = np.zeros(truth.shape), np.zeros_like(truth)
-    if hasattr(estimator, "etas") and hasattr(estimator, "eta_"):
+    if is_eta_search(estimator):
         # A fold that chose its own penalty might generalise where the fit on all the rows only memorised.
         point = point | {"etas": [estimator.eta_]}
     for fitted, train, held_out in folds.fits(point):
         scorer = Scorer.of(fitted, task, folds.rows(train), truth[:, train])
         scores[:, held_out] = scorer.scores(folds.rows(held_out))
-        # A fit that gives all its rows one score says nothing of what a difference in scores is row_weight.
+        # A fit that gives all its rows one score says nothing of what a difference in scores is worth.
         has_learnt = np.array([[scale.spread > _NO_SPREAD] for scale in scorer.scales])
         was_learnt[:, held_out] = (truth[:, train].any(axis=1) & has_learnt)[:, None]
 

@@ -19,16 +19,18 @@ from hetbench.data.dataset import Dataset
 from hetbench.experiment.model.calibration import Calibration, calibrated
 from hetbench.experiment.model.framing import Framer
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, output_of, scores_of
+from hetbench.experiment.model.panel import BatchColumn, batch_arguments, with_roles
 from hetbench.experiment.model.regressors import FinalRegressor, TunedRegressor
 from hetbench.experiment.model.tuned import Tuned, default_sklearn_config
 from hetbench.experiment.model.tuning import GridPoint, InnerFolds, best_rule, fit_estimator
+from hetbench.experiment.model.units import MedianScaler, needs_scaled_features
 from hetbench.experiment.plan.method import Method
 from hetbench.fitting.encoding import Encoder
 
 _FORESTS = RandomForestClassifier, ExtraTreesClassifier, RandomForestRegressor, ExtraTreesRegressor
 
 # This estimator weights and calibrates its learners on the same held-out rows, so with fewer units it is overconfident.
-_CALIBRATES_ITSELF, _ENOUGH_FOR_ITS_OWN = "hetbench.AutoHetBoostClassifier", 500
+CALIBRATES_ITSELF, _ENOUGH_FOR_ITS_OWN = "hetbench.AutoHetBoostClassifier", 500
 
 
 class TunedClassifier(ClassifierMixin, Tuned[Classification]):
@@ -69,7 +71,7 @@ class FinalClassifier(TunedClassifier):
     keeps its predicted classes, and its probabilities if it has any.
     """
 
-    coverage = None  # only a regressor has prediction intervals
+    coverage = limits_ = None  # only a regressor has prediction intervals and limits
 
     def _fit(self, folds: InnerFolds, points: list[GridPoint], metric: Metric | None) -> GridPoint:
         point = folds.choose(points, metric)[0] if len(points) > 1 else points[0]
@@ -90,7 +92,7 @@ class FinalClassifier(TunedClassifier):
         if not self.method.spec.is_built_in:
             return not hasattr(self.estimator_, "predict_proba")
         n_units = len(folds.y if folds.groups is None else np.unique(folds.groups))
-        return not (self.method.spec.estimator == _CALIBRATES_ITSELF and n_units >= _ENOUGH_FOR_ITS_OWN)
+        return not (self.method.spec.estimator == CALIBRATES_ITSELF and n_units >= _ENOUGH_FOR_ITS_OWN)
 
     def _before_threshold(self, X: Array) -> Output:
         if self.calibration_ is None:
@@ -121,31 +123,36 @@ def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None,
     By default it is the model of a trial, which predicts codes. Given the task `final`, it is the model for a user,
     which predicts that task's own values.
     """
-    task, method = dataset.task, method.for_task(dataset.task.name)
+    task, method = dataset.task, with_roles(method.for_task(dataset.task.name), dataset)
     for_trials, for_users = _REGRESSORS if task.needs_regressor else _CLASSIFIERS
     numbered = replace(task, names=tuple(range(len(task.names))))
     last = (for_users if final else for_trials)(
-        method, final or numbered, seed, optimise, dataset.design.is_in_time_order
+        method, final or numbered, seed, optimise, dataset.design.is_in_time_order, dataset.is_adapted
     )
     # A forest counts constant columns among those that a node has tried, so the encoder must drop them.
     is_forest = method.factory() in _FORESTS
     only = dataset.covariates if method.spec.covariates_only else None
-    if method.takes_raw_columns:
+    if method.is_panel:
+        first = BatchColumn()
+    elif method.takes_raw_columns:
         first = Framer(dataset.categorical, dataset.feature_names, only)
     else:
         first = Encoder(dataset.categorical, is_forest, only=only)
+    dataset = dataset.with_preparation(method.spec.prepare)
     preparation = [("preparation", dataset.preparation_step())] if dataset.preparation else []
-    return Pipeline([*preparation, ("encoder", first), (last.step_name, last)])
+    is_scaled = dataset.is_adapted and needs_scaled_features(method.spec) and not method.takes_raw_columns
+    scaler = [("scaler", MedianScaler())] if is_scaled else []
+    return Pipeline([*preparation, ("encoder", first), *scaler, (last.step_name, last)])
 
 
 def fit_on_rows(model: Pipeline, dataset: Dataset, rows: Array, seed: int) -> Pipeline:
     """Fit the model on these rows of the data set, or on a random share of them if its method has `subsample`."""
     if share := model[-1].method.spec.subsample:
         rows = np.random.default_rng(seed).permutation(rows)[: round(share * len(rows))]
-    groups = dataset.design.inner_groups(dataset, rows)
+    groups, batches = dataset.design.inner_groups(dataset, rows), batch_arguments(model, dataset, rows)
     y = model[-1].task.values(dataset.targets[rows])
     with default_sklearn_config():
-        return model.fit(dataset.X[rows], y, **{f"{model[-1].step_name}__groups": groups})
+        return model.fit(dataset.X[rows], y, **{f"{model[-1].step_name}__groups": groups}, **batches)
 
 
 def model_output(model: Pipeline, X: Any) -> Output:
@@ -153,4 +160,4 @@ def model_output(model: Pipeline, X: Any) -> Output:
 
 
 def model_scores(model: Pipeline, X: Array) -> Array:
-    return scores_of(model[-1].estimator_, model[-1].features(model[:-1].transform(X)), model[-1].task)
+    return model[-1].scores(model[:-1].transform(X))

@@ -17,6 +17,7 @@ from hetbench.data.dataset import Dataset
 from hetbench.data.designs.splits import Split, checksum
 from hetbench.experiment.model.outputs import Output
 from hetbench.experiment.model.pipeline import fit_on_rows, model_output, new_model
+from hetbench.experiment.model.rare_class import balanced_threshold, needs_balanced_threshold
 from hetbench.experiment.plan.method import Method
 
 Status = Literal["ok", "failed", "n/a"]
@@ -101,17 +102,21 @@ def _run(trial: Trial, dataset: Dataset) -> Outcome:
 
     # The cores are shared out among trials, so an estimator's own `n_jobs` would only fight for them.
     with warnings.catch_warnings(record=True) as caught, parallel_config(backend="sequential"):
-        model = fit_on_rows(new_model(trial.method, dataset, trial.seed, trial.optimise), dataset, train, trial.seed)
+        final = dataset.task if dataset.design.validates(trial.rep) else None
+        model = new_model(trial.method, dataset, trial.seed, trial.optimise, final)
+        model = fit_on_rows(model, dataset, train, trial.seed)
         output = model_output(model, dataset.X[test])
+        tuned, warning = model[-1], _brief(caught[0].message) if caught else ""
+        chosen = tuned.chosen_
+        if not trial.permutation and needs_balanced_threshold(dataset):
+            chosen = chosen | balanced_threshold(model, dataset, train)
 
-    tuned = model[-1]
     values = dataset.task.measure(output.beside(dataset.targets[test], dataset.task.positive))
     values["seconds"] = round(tuned.fit_seconds_, 3)
     if isinstance(eta := getattr(tuned.estimator_, "eta_", None), float):
         values["eta"] = eta
-    warning = _brief(caught[0].message) if caught else ""
     return Outcome(
-        "ok", values, tuned.chosen_, warning=warning, processor=processor(), checksum=_checksum(output), output=output
+        "ok", values, chosen, warning=warning, processor=processor(), checksum=_checksum(output), output=output
     )
 
 

@@ -39,6 +39,28 @@ def _groups_parameter(estimator: Any) -> str | None:
     return "groups" if is_search or has_fit_parameter(estimator, "groups") else None
 
 
+def is_eta_search(estimator: Any) -> bool:
+    """Return whether this is one of the paper's boosters that choose their penalty η by cross-validation."""
+    return hasattr(estimator, "etas") and hasattr(estimator, "scoring")
+
+
+class EtaScorer(NamedTuple):
+    """A scikit-learn scorer by which a booster chooses its penalty for a metric. The log loss decides near ties.
+
+    Otherwise a tie in AUC would go to the largest penalty, whose probabilities are the least useful.
+    """
+
+    task: Task
+    metric_name: str
+
+    def __call__(self, estimator: Any, X: Array, y: Array) -> float:
+        metric = self.task.metric(self.metric_name)
+        predictions = output_of(estimator, X, self.task).beside(self.task.matrix(y), self.task.positive)
+        if predictions.probabilities is None:
+            return _gain(metric, predictions)
+        return _gain(metric, predictions) - metric.tolerance * self.task.metric("log-loss").of(predictions)
+
+
 class DecisionRule(NamedTuple):
     """The tuned thresholds that turn a classifier's scores into predicted classes or labels."""
 
@@ -80,6 +102,8 @@ class InnerFolds:
     task: Task
     seed: int
     in_time_order: bool = False  # then `groups` are periods, and each is predicted from those before it
+    is_adapted: bool = False  # as in `Dataset`
+    n_folds: int = N_FOLDS
 
     @cached_property
     def _folds(self) -> FoldRows:
@@ -87,7 +111,7 @@ class InnerFolds:
             periods = self.groups
             folds = [(np.flatnonzero(periods < now), np.flatnonzero(periods == now)) for now in np.unique(periods)[1:]]
         else:
-            folds = shuffled_folds(N_FOLDS, self.task.inner_strata(self.y), self.groups, self.seed)
+            folds = shuffled_folds(self.n_folds, self.task.inner_strata(self.y), self.groups, self.seed)
         # A fold that trains on a single class is dropped. No point could be fitted on it, so this favours none.
         return [(train, held_out) for train, held_out in folds if self.task.can_be_fitted(self.y[train])]
 
@@ -99,7 +123,7 @@ class InnerFolds:
 
         Without a metric, the task's default is used and no threshold is tuned. Among the points that are not
         significantly worse than the best, the one with the lowest log loss is chosen. If the estimator gives no
-        probabilities, the first best point is chosen.
+        probabilities, the first best point is chosen, but on a user's data the task's default decides near ties.
         """
         tunes_threshold = metric is not None and metric.has_threshold
         if not (len(points) > 1 or tunes_threshold) or not self._folds:
@@ -121,6 +145,11 @@ class InnerFolds:
         if by_point[best][0].probabilities is not None:
             rivals = np.flatnonzero(_is_as_good(gains, best, metric.tolerance))
             best = rivals[_first_best(self._gains([by_point[at] for at in rivals], self.task.metric("log-loss")))]
+        elif self.is_adapted and metric.compares_rows:
+            # A point may rank the rows as well as any, and still put them all in one class.
+            rivals = np.flatnonzero(np.nanmean(gains[best] - gains, axis=1) <= metric.tolerance)
+            rivals = rivals[np.argsort(-np.nanmean(gains[rivals], axis=1).round(9), kind="stable")]
+            best = rivals[_first_best(self._gains([by_point[at] for at in rivals], default))]
         return points[best], rules[best]
 
     def fits(self, point: GridPoint) -> Iterator[tuple[Any, Array, Array]]:

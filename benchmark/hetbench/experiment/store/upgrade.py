@@ -27,6 +27,8 @@ def upgraded(stored: dict[str, Any]) -> dict[str, Any]:
         else:  # format 1 kept no names or sizes of classes, and its predictions lack the groups and probabilities
             data["target_names"] = [str(code) for code in range(data["outputs"])]
             data["supports_verdict"] = False
+    for entry in fields["suite"]["datasets"]:
+        entry["paper_protocol"] = bool(entry.get("file"))  # a user's data had no protocol of its own
     for part in fields.get("parts") or [fields]:
         part["mixes_processors"] = "; " in part["processor"]
     for method in fields["suite"]["methods"]:
