@@ -9,7 +9,7 @@ from scipy.special import expit, softmax
 from hetbench.core.metrics import metric_names
 from hetbench.core.tasks import task_of
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs import design_of
+from hetbench.data.designs import FixedTest, design_of
 from hetbench.experiment.model.outputs import Output
 from hetbench.experiment.model.trial import Trial
 from hetbench.experiment.plan.catalogue import completed, methods
@@ -18,7 +18,7 @@ from hetbench.experiment.store.predictions import predictions_text
 from hetbench.experiment.store.run import DataInfo, Description, Row, Run
 
 
-def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), failed=(), mislabelled=(), **changes):
+def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), failed=(), **changes):
     """A run on a user's file, with predictions that are made up and not fitted.
 
     `skills` says for each method by how many sds a row's own class scores higher. A method errs alike on the rows of a
@@ -33,12 +33,12 @@ def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), faile
     names = names or tuple("abcdefgh"[: y.shape[1] if y.ndim == 2 else y.max() + 1])
     n_fixed_test = changes.get("n_fixed_test", 0)
     design = design_of("groups" in changes, n_fixed_test)
+    if n_fixed_test and not changes.get("is_validation", True):  # as in a run of an earlier release
+        design = FixedTest(n_test=n_fixed_test)
     dataset = Dataset(
         np.zeros((len(y), 5)), y, task_of(y, names), design=design, **those_of(Dataset.__dataclass_fields__)
     )
     truth, has_labels = dataset.targets, y.ndim == 2
-    apparent = truth.copy()
-    apparent[list(mislabelled)] ^= True
     positive = None if has_labels else int(truth.sum(axis=0).argmin())
     spec = DataSpec(name="cells", file="cells.csv", train_sizes=sizes, test="t.csv" if n_fixed_test else None)
     specs = [completed(MethodSpec(id=id)) if id in methods() else MethodSpec(id=id, label=id) for id in skills]
@@ -48,11 +48,11 @@ def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), faile
     rng, rows, outputs = np.random.default_rng(0), [], {}
     for method in specs:
         noise = rng.normal(size=truth.shape)[slice(None) if dataset.groups is None else dataset.groups]
-        scores = np.log(truth.mean(axis=0)) + (skills[method.id] * apparent + noise) * (not method.is_dummy)
+        scores = np.log(truth.mean(axis=0)) + (skills[method.id] * truth + noise) * (not method.is_dummy)
         chances = expit(scores) if has_labels else softmax(scores, axis=1)
         said = chances > 0.5 if has_labels else np.eye(len(names), dtype=bool)[chances.argmax(axis=1)]
         for n_train in sizes:
-            for rep in suite.repetitions:
+            for rep in design.splits(suite.first_rep, suite.reps):
                 if (method.id, rep) in failed:
                     rows.append(Row(method.id, "cells", n_train, rep, 0, "failed", {}, "split", cause="ValueError"))
                     continue
@@ -67,6 +67,7 @@ def _own_run(skills, y=(0,) * 102 + (1,) * 14, *, names=None, sizes=(92,), faile
         **{"checksum": "data", "task": dataset.task.name, "rows": len(y), "features": 5, "outputs": len(names)},
         groups=0 if dataset.groups is None else len(set(dataset.groups)),
         fixed_test_rows=n_fixed_test,
+        is_validation=design.is_validation,
         target_names=names,
         target_sizes=dict(zip(names, truth.sum(axis=0).tolist(), strict=True)),
         positive=None if has_labels else names[positive],

@@ -1,7 +1,7 @@
 """`make docs` rewrites everything that is computed from results/.
 
-That is the CSV files in `FILES`, and each table between `<!-- results: KIND ARGUMENTS -->` and `<!-- end -->` in the
-README and the docs.
+That is the CSV files in `FILES`, the ranks that the verdict uses, and each table between
+`<!-- results: KIND ARGUMENTS -->` and `<!-- end -->` in the README and the docs.
 """
 
 import re
@@ -12,7 +12,7 @@ from pathlib import Path
 from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.views import tables
 from hetbench.views.formats import Table, render
-from studies import agreement, comparisons, conclusions, csv_tables, summaries
+from studies import agreement, comparisons, conclusions, csv_tables, ranks, summaries
 from studies.findings import SET_ASIDE, stored
 
 ROOT = Path(__file__).parents[2]
@@ -96,4 +96,5 @@ def refresh_pages() -> None:
 if __name__ == "__main__":
     for name, make in FILES.items():
         csv_tables.write(name, make())
+    ranks.write()
     refresh_pages()

@@ -26,6 +26,7 @@ NARROW, WIDE = 10, 500
 # The class means lie this many standard deviations apart. Wide data needs more for the same score.
 DISTANCES = {NARROW: {"none": 0, "weak": 1.2, "clear": 3.0}, WIDE: {"none": 0, "weak": 3.0, "clear": 6.0}}
 COVARIATES = "covariates"
+_NEW_ROWS = 5000
 
 Target = Literal["balanced", "1 to 8", "2 in 150", "three classes", "three labels", "a number", "a skewed number"]
 Layout = Literal["", "5 folds", "fixed test set", "sites held out", "steps in time", "batches", "covariates"]
@@ -177,13 +178,27 @@ class Setting:
             return units % 3
         return (units % {"balanced": 2, "1 to 8": 9, "2 in 150": 75}[self.target] == 0).astype(int)
 
+    def _data(self, seed: int) -> Dataset:
+        return self.draw(np.random.default_rng(seed_of(seed, str(self), self.signal)))
+
+    @property
+    def n_test(self) -> int:
+        """The number of rows in a separate test file."""
+        return self.n_rows // 3 if self.layout == "fixed test set" else 0
+
+    def score_on_new_rows(self, seed: int, learner: str) -> float:
+        """Return the true score of the model that is validated on a test file, from many new rows."""
+        data, new = self._data(seed), replace(self, n_rows=_NEW_ROWS)._data(seed + 1)
+        both = replace(data, X=np.vstack([data.X, new.X]), y=np.concatenate([data.y, new.y]))
+        train, test = np.arange(self.n_rows - self.n_test), self.n_rows + np.arange(_NEW_ROWS)
+        return data.task.metric(self.metric).of(_predictions(both, train, test, [learner])[learner])
+
     def run(self, seed: int) -> tuple[Run, HeldOut]:
         """Simulate one data set, and return the run of the learners on it and their held-out predictions."""
-        data = self.draw(np.random.default_rng(seed_of(seed, str(self), self.signal)))
+        data = self._data(seed)
         spec = DataSpec.model_validate({"name": "simulated", "file": "simulated", **_OPTIONS.get(self.layout, {})})
-        n_fixed_test = self.n_rows // 3 if self.layout == "fixed test set" else 0
-        data = replace(data, design=spec.design(design_of(bool(self.groups), n_fixed_test), data.batch_names))
-        reps = 1 if n_fixed_test else data.design.default_reps  # These learners are deterministic.
+        data = replace(data, design=spec.design(design_of(bool(self.groups), self.n_test), data.batch_names))
+        reps = data.design.default_reps
         first_rep = 1 if data.design.has_distinct_splits else reps * seed + 1
         n_train, numbers = data.train_size(self.train_fraction), data.design.splits(first_rep, reps)
 
@@ -202,12 +217,12 @@ class Setting:
         spec = spec.model_copy(update={"train_sizes": (n_train,)})
         suite = Suite(datasets=(spec,), methods=methods, optimise=self.metric, first_rep=first_rep, reps=reps)
         data = replace(data, task=replace(data.task, names=tuple(map(str, data.task.names))))
-        info = data_info(data, numbers).model_copy(update={"signal_p": signal_p(data)})
+        info = data_info(data, numbers).model_copy(update={"signal_p": None if self.n_test else signal_p(data)})
         recorded = tuple(metric.name for metric in metrics)
         description = Description(
             command="", suite=suite, data={spec.name: info}, metrics=recorded, versions={}, processor=""
         )
-        return Run(description, rows), HeldOut(data.task.names, splits)
+        return Run(description, rows), HeldOut.of(data.task.names, splits, data.design)
 
 
 def _directions(task: Task, y: Array) -> Array:

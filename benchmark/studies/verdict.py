@@ -10,7 +10,8 @@ import click
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hetbench.analysis.verdict import Verdict, judge, pools_splits
+from hetbench.analysis.verdict import Verdict, judge
+from hetbench.analysis.verdict.contest import pools_splits
 from hetbench.analysis.verdict.predictions import by_split
 from hetbench.analysis.verdict.resampling import Interval
 from hetbench.core.errors import InputError
@@ -66,6 +67,7 @@ class Answer(NamedTuple):
     method: str  # The interval is for this method.
     as_good: list[str]
     plain: dict[str, float]  # These are the learners' scores, with no correction for choosing the best.
+    true_score: float | None = None  # This is known where the interval is for one fitted model.
 
 
 def answer(setting: Setting, seed: int) -> Answer | None:
@@ -80,6 +82,9 @@ def answer(setting: Setting, seed: int) -> Answer | None:
     means = {id: run.cell(id, scenario, setting.metric).mean for id in ids}
     if pools_splits(run, scenario):
         means = {id: _pooled(task, held_out, id, setting.metric) for id in ids}
+    if setting.n_test:
+        truth = setting.score_on_new_rows(seed, verdict.method)
+        return Answer(verdict.beats_chance, verdict.score, verdict.method, verdict.as_good, means, truth)
     if verdict.gain:
         gains = {id: means[id] - means[COVARIATES] for id in setting.learners}
         return Answer(verdict.has_gain, verdict.gain, verdict.method, verdict.as_good, gains)
@@ -129,7 +134,7 @@ def outcomes(setting: Setting, seeds: range) -> list[Outcome]:
         truths = {id: 0.5 if is_known else fmean(plain[id] for plain in others) for id in own.plain}
         best = (max if setting.metric in ("auc", "r2") else min)(truths.values())
         is_named = any(truths[id] == best for id in (own.method, *own.as_good))
-        truth, (value, low, high) = truths[own.method], own.interval
+        truth, (value, low, high) = truths[own.method] if own.true_score is None else own.true_score, own.interval
         errors = value - truth, own.plain[own.method] - truth
         result.append(Outcome(truth, own.claims, low <= truth <= high, is_named, high - low, *errors))
     return result

@@ -64,10 +64,12 @@ def test_neither_more_splits_nor_copies_in_a_group_count_as_more_data(own_run):
     assert width(own_run({"svm": 1}, **copies)) < 0.55 * plain
 
 
-def test_the_interval_is_the_binomial_one_with_more_variance_for_the_training(own_run):
-    run = own_run({"svm": 1}, [0, 1] * 550, sizes=[100], n_fixed_test=1000, reps=2, optimise="error")
+@pytest.mark.parametrize(("is_validation", "factor"), [(True, 1), (False, 2)])
+def test_the_interval_is_the_binomial_one_with_more_variance_unless_the_model_is_fixed(own_run, is_validation, factor):
+    design = {"sizes": [100], "n_fixed_test": 1000, "is_validation": is_validation}
+    run = own_run({"svm": 1}, [0, 1] * 550, **design, reps=2, optimise="error")
     share = only(run).score.value / 100
-    assert width(run) == pytest.approx(100 * 2 * 1.96 * np.sqrt(2 * share * (1 - share) / 1000), rel=0.1)
+    assert width(run) == pytest.approx(100 * 2 * 1.96 * np.sqrt(factor * share * (1 - share) / 1000), rel=0.1)
     assert only(run).chance == 50
 
 

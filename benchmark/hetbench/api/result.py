@@ -20,6 +20,8 @@ if TYPE_CHECKING:  # reading a run needs none of these, and they are slow to imp
     import pandas as pd
     from sklearn.pipeline import Pipeline
 
+    from hetbench.data.dataset import Dataset
+    from hetbench.experiment.model.final_model import FinalFit
     from hetbench.experiment.plan.method import Method
     from hetbench.experiment.plan.suite import DataSpec
     from hetbench.experiment.store.origin import Origin
@@ -159,7 +161,7 @@ class RunResult(ShownRun):
         Returns
         -------
         DataFrame
-            A row for each `dataset` and `n_train`: the `method` with the best mean `metric`; the `estimate` of its
+            A row for each `dataset` and `n_train`: the recommended `method`, by `metric`; the `estimate` of its
             expected score, allowing for that choice, with a 95% interval from `low` to `high`; the score of `chance`;
             `beats_chance`, whether signal is shown; `as_good`, a list of the other methods not significantly worse;
             `permutation_p`, if the run had `permutations`; `signal_p`, of the permutation test; and with covariates,
@@ -185,8 +187,10 @@ class RunResult(ShownRun):
         return data_frame(records(self._run, verdicts(self._run)))
 
     @with_python_messages
-    def fit(self, method: str | None = None, *, dataset: str | None = None, data: Any = None) -> "Pipeline":
-        """Tune and fit one of the run's methods on every row.
+    def fit(
+        self, method: str | None = None, *, dataset: str | None = None, data: Any = None, refit_on_all: bool = False
+    ) -> "Pipeline":
+        """Tune and fit one of the run's methods on every row or, after `test`, rebuild the model that was validated.
 
         Parameters
         ----------
@@ -196,6 +200,8 @@ class RunResult(ShownRun):
             Which data set, in a run that has several.
         data : path, DataFrame or (X, y), default=None
             The run's data, if a loaded run cannot find it. It is checked against the run's checksum.
+        refit_on_all : bool, default=False
+            After `test`, train on the test rows too. The verdict's score is then not that of this model.
 
         Returns
         -------
@@ -205,7 +211,22 @@ class RunResult(ShownRun):
         from hetbench.experiment.model.final_model import final_model
 
         spec = self._origin.data_spec(dataset)
-        return final_model(self._method(method, spec, warn_only), self._origin.data(spec, data), self._run.suite)
+        chosen, loaded = self._method(method, spec, warn_only), self._origin.data(spec, data)
+        fit = self._final_fit(chosen, spec, loaded.dataset, refit_on_all)
+        return final_model(chosen, loaded, self._run.suite, fit)
+
+    def _final_fit(self, method: "Method", spec: "DataSpec", dataset: "Dataset", refit_on_all: bool) -> "FinalFit":
+        """Return the rows and the seed of the method's validation, or else those of a fit on all the rows."""
+        from hetbench.experiment.model.final_model import FinalFit
+
+        scenario = Scenario(spec.name, max(spec.train_sizes))
+        if dataset.design.is_validation and not refit_on_all:
+            trials = self._run.cell(method.spec.id, scenario, "seconds").rows
+            if not trials:  # A merged run may lack some of its cells.
+                problem = f"{method.spec.id} was not validated on {spec.name}."
+                raise InputError("not-validated", problem, Text("Give ", Option("refit_on_all", True), " to fit it."))
+            return FinalFit(dataset.split(scenario.n_train, trials[0].rep).train, trials[0].seed)
+        return FinalFit.on_all_rows(method, dataset, self._run.suite)
 
     def _method(self, id: str | None, spec: "DataSpec", progress: OnProgress) -> "Method":
         from hetbench.analysis.verdict import winner
@@ -221,6 +242,7 @@ class RunResult(ShownRun):
         *,
         dataset: str | None = None,
         data: Any = None,
+        refit_on_all: bool = False,
         progress: OnProgress | None = None,
         absent: str | None = None,
         samples: Any = None,
@@ -245,6 +267,8 @@ class RunResult(ShownRun):
             A method's id. By default, the one that the verdict names.
         dataset, data : default=None
             As in `fit`.
+        refit_on_all : bool, default=False
+            As in `fit`.
         progress : callable, default=None
             As in `run`. Rows and columns that are unlike the run's give warnings.
         absent : {"zero", "missing"}, default=None
@@ -262,6 +286,7 @@ class RunResult(ShownRun):
             which is empty unless the row is unlike the training rows.
         """
         from hetbench.experiment.execute.final_fit import final_predictions
+        from hetbench.experiment.model.final_model import final_model
         from hetbench.experiment.model.new_rows import RawColumns, predicted_table
         from hetbench.views.final_model import prediction_note
 
@@ -272,11 +297,18 @@ class RunResult(ShownRun):
         chosen, loaded = self._method(method, spec, tell), self._origin.data(spec, data)
         layout = {"id": id, "transpose": transpose, "no_header": no_header, "sheet": sheet, "absent": absent}
         cells = {"missing": missing, "spellings": spellings, "separator": separator, "decimal": decimal}
-        rows = RawColumns.fitted_to(loaded).read(new, samples, encoding=encoding, **layout, **cells)
+        fit = self._final_fit(chosen, spec, loaded.dataset, refit_on_all)
+        columns = RawColumns.fitted_to(fit.training_data(loaded))
+        if chosen.is_panel:  # Only its fit, which is quick, shows which columns it needs.
+            columns = final_model(chosen, loaded, self._run.suite, fit)[0]
+        rows = columns.read(new, samples, encoding=encoding, **layout, **cells)
         for finding in rows.findings:
             tell(finding.as_progress())
-        tell(Progress("note", f"Fitting {chosen.spec.id} on all {len(loaded.dataset.y):,} rows."))
-        predictions = final_predictions(chosen, loaded, self._run.suite, rows.X, tell)
+        which = f"all {len(fit.rows):,} rows"
+        if len(fit.rows) < len(loaded.dataset.y):
+            which = f"the {len(fit.rows):,} training rows, just as it was validated"
+        tell(Progress("note", f"Fitting {chosen.spec.id} on {which}."))
+        predictions = final_predictions(chosen, loaded, self._run.suite, fit, rows.X, tell)
         if note := prediction_note(predictions, self._run.suite.optimise):
             tell(Progress("note", note))
         return predicted_table(predictions.columns, rows)
@@ -310,9 +342,12 @@ class RunResult(ShownRun):
         DataFrame
             A row for each feature, the most important first: `feature`, `importance`, `stability` and `reliable`. The
             importance is the larger of two shares of the target's variance, `alone` and `in_model`. With batches or
-            covariates, these are what the feature adds to them.
+            covariates, these are what the feature adds to them. `direction` says whether it goes up or down with the
+            target, and `p` is the p-value behind `reliable`. For a panel, the table begins with the terms of its
+            equation, each with a `role` and a `coefficient`, and `selected` is the share of splits that selected each.
         """
         from hetbench.analysis.features import feature_table
+        from hetbench.experiment.model.final_model import final_model
 
         if jobs is not None and not (isinstance(jobs, Integral) and jobs >= 1):
             problem = Text(Option("jobs"), f" is {jobs!r}, which is not a number of workers.")
@@ -320,11 +355,18 @@ class RunResult(ShownRun):
         spec, suite, tell = self._origin.data_spec(dataset), self._run.suite, progress or warn_only
         chosen, loaded = self._method(method, spec, tell), self._origin.data(spec, data)
         n_train = max(spec.train_sizes)
-        table = feature_table(loaded.dataset, n_train, chosen, suite.optimise, suite.seed, tell, jobs)[:top].copy()
+        panel = None
+        if chosen.is_panel:
+            panel = final_model(chosen, loaded, suite, self._final_fit(chosen, spec, loaded.dataset, False))
+        table = feature_table(
+            loaded.dataset, n_train, chosen, suite.optimise, suite.seed, tell, jobs, loaded.schema, panel, top
+        )
         info, batch = self._run.description.data[spec.name], spec.batch or spec.hold_out
         table["reliable"] &= not info.rules_out_signal
         table.attrs = {
             "method": chosen.spec.id,
+            "positive": loaded.dataset.task.positive_name if loaded.dataset.task.n_scores == 1 else None,
+            "rules_out_signal": info.rules_out_signal,
             "batch": batch,
             "covariates": info.covariates,
             "is_confounded": info.is_confounded,

@@ -67,6 +67,7 @@ def features(
 @data_option
 @dataset_option
 @click.option("--out", type=_FILE, metavar="FILE", help="Write the CSV here, and not to standard output.")
+@click.option("--refit-on-all", is_flag=True, help="After run --test, train on the test file too.")
 @click.option("--absent", type=click.Choice(["zero", "missing"]), help="How to fill in a feature that NEW_FILE lacks.")
 @click.option("--samples", type=_TABLE, metavar="FILE", help="A sample sheet, for features that NEW_FILE lacks.")
 @click.option("--id", metavar="COLUMN", help="Names the rows, if not the run's column.")
@@ -83,8 +84,9 @@ def predict(run: str, new_file: Path, out: Path | None, missing: tuple[str, ...]
 
     Classes come with probabilities, and numeric predictions with a 90% interval.
 
-    The best method of RUN is fitted again, on all of the run's rows. NEW_FILE needs the same feature columns, and is
-    read as the run's file was unless options say otherwise. The column `warning` flags rows unlike the run's.
+    The method that RUN's verdict recommends is fitted again, on all of the run's rows. After run --test, it is fitted
+    on the training rows alone, just as it was validated. NEW_FILE needs the same feature columns, and is read as the
+    run's file was unless options say otherwise. The column `warning` flags rows unlike the training rows.
     """
     if out is not None:
         check_writable(out.parent)

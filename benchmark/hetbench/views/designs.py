@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from hetbench.core.text import count, listed, quoted
-from hetbench.data.designs import BuiltInSplits, Design, FixedTest, HoldOut, KFolds, TimeSteps
+from hetbench.data.designs import BuiltInSplits, Design, FixedTest, HoldOut, KFolds, TimeSteps, Validation
 from hetbench.data.designs.partitions import ByColumn
 from hetbench.experiment.plan.suite import DataSpec
 from hetbench.experiment.store.run import Run, Scenario
 
 _Design = TypeVar("_Design", bound=Design)
 _ByColumn = TypeVar("_ByColumn", bound=ByColumn)
+_POOLED = (
+    "The splits have too few test rows to be scored alone, so their predictions are pooled. Leaving a row out moves a "
+    "model away from that row's target, so pooling puts the AUC or rank correlation of a weak method below chance."
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class DesignWords(Generic[_Design]):
     spec: DataSpec
     n_splits: int
     n_groups: int
+    n_reps: int
 
     split_noun = "stratified random split"
 
@@ -28,9 +33,20 @@ class DesignWords(Generic[_Design]):
         """Say what a mean is taken over, such as "10 splits"."""
         return f"{self.n_splits} splits"
 
+    def averaged_over(self) -> str:
+        """Say what a mean score is taken over, or return "" if there is only one score."""
+        if self.design.pools_rounds:
+            n_rounds = self.design.round_of(self.n_splits)
+            return f"{n_rounds} rounds of {self.n_splits // n_rounds} pooled folds" if n_rounds > 1 else ""
+        return self.splits() if self.n_splits > 1 else ""
+
+    def single_score(self) -> str:
+        """Say what a score comes from, if it is not a mean."""
+        return f"the pooled test rows of {self.splits()}" if self.design.pools_rounds else "one split"
+
     def caution(self) -> str:
         """Return the note that a table of this design's scores needs, or "" if it needs none."""
-        return ""
+        return _POOLED if self.design.pools_rounds else ""
 
     def new_cases(self) -> str:
         """Say what the scores are an estimate for."""
@@ -46,6 +62,8 @@ class DesignWords(Generic[_Design]):
 
     def why_not_resamples(self) -> str:
         """Say why the splits are not independent draws of rows, for a design in which they are not."""
+        if self.design.pools_rounds:
+            return "the folds are pooled, so each round tests the same rows"
         return "the splits hold out whole groups, so they are not independent resamples of rows"
 
     def inner_validation(self) -> str:
@@ -88,6 +106,28 @@ class _FixedTestWords(DesignWords[FixedTest]):
         return f"Each method was fitted {times} on {training}, and tested on a fixed set of {self.design.n_test:,}."
 
 
+class _ValidationWords(_FixedTestWords):
+    def single_score(self) -> str:
+        return f"tested on {self.spec.test or 'its test set'}"
+
+    def caution(self) -> str:
+        return (
+            "The verdict chooses its method without the test rows. Choosing one from this table instead would make "
+            "its score too optimistic."
+        )
+
+    def test_rows(self) -> str:
+        return f"the {self.design.n_test:,} of {self.spec.test or 'its test set'}"
+
+    def protocol(self, training: str) -> str:
+        groups = " All samples of a group were kept on the same side of a split." if self.design.has_groups else ""
+        return (
+            f"The method was chosen on {count(self.n_reps, self.split_noun)} of the {training}, each of which held "
+            f"out 20%.{groups} It was then fitted on all of them, and validated once on a separate test set of "
+            f"{self.design.n_test:,} samples."
+        )
+
+
 class _KFoldWords(DesignWords[KFolds]):
     def splits(self) -> str:
         return f"{self.n_splits} folds"
@@ -102,6 +142,7 @@ class _KFoldWords(DesignWords[KFolds]):
         return (
             f"All methods were evaluated by the same {rounds} of stratified {self.design.n_folds}-fold "
             f"cross-validation, with {training}.{groups}"
+            f"{' The predictions of each round were pooled before scoring.' if self.design.pools_rounds else ''}"
         )
 
 
@@ -122,10 +163,12 @@ class _HoldOutWords(_ByColumnWords[HoldOut]):
         return f"{self.n_splits} values of {self.column}"
 
     def caution(self) -> str:
+        if self.design.pools_rounds:
+            return _POOLED
         return f"Each value of {self.column} is the test set once, and all have the same weight in the mean."
 
     def new_cases(self) -> str:
-        return f"a typical new value of {self.column}"
+        return f"{'new values' if self.design.pools_rounds else 'a typical new value'} of {self.column}"
 
     def test_rows(self) -> str:
         return f"each value of {self.column} in turn"
@@ -134,9 +177,12 @@ class _HoldOutWords(_ByColumnWords[HoldOut]):
         return f"cross-validation (holding out whole values of {self.column} where possible)"
 
     def protocol(self, training: str) -> str:
+        sites, combined = f" ({listed(self.design.sites)})", "their scores were averaged with equal weights"
+        if self.design.pools_rounds:  # Such small sites are often subjects, whose names must stay out of a report.
+            sites, combined = "", "their predictions were pooled before scoring"
         return (
-            f"Each of the {self.splits()} ({listed(self.design.sites)}) was held out in turn as the test set, with "
-            f"{training} on average, and their scores were averaged with equal weights.{self._groups_sentence()}"
+            f"Each of the {self.splits()}{sites} was held out in turn as the test set, with {training} on average, "
+            f"and {combined}.{self._groups_sentence()}"
         )
 
 
@@ -170,6 +216,7 @@ _WORDS: dict[type[Design], type[DesignWords[Any]]] = {
     Design: DesignWords,
     BuiltInSplits: _BuiltInWords,
     FixedTest: _FixedTestWords,
+    Validation: _ValidationWords,
     KFolds: _KFoldWords,
     HoldOut: _HoldOutWords,
     TimeSteps: _TimeStepWords,
@@ -178,5 +225,5 @@ _WORDS: dict[type[Design], type[DesignWords[Any]]] = {
 
 def design_words(run: Run, scenario: Scenario) -> DesignWords[Any]:
     """Return the phrases that describe how this scenario of the run was split."""
-    design = run.design(scenario)
-    return _WORDS[type(design)](design, run.spec(scenario), len(run.splits(scenario)), run.info(scenario).groups)
+    design, n_splits = run.design(scenario), len(run.splits(scenario))
+    return _WORDS[type(design)](design, run.spec(scenario), n_splits, run.info(scenario).groups, run.suite.reps)

@@ -12,7 +12,7 @@ from hetbench.views.caveats import NO_RANKS, UNRANKED, ranking_caveats, time_cav
 from hetbench.views.formats import Aside, Styled, Table
 from hetbench.views.notes import cell_notes, data_notes, positive_classes, suite_note, variant_notes
 from hetbench.views.numbers import mean_and_sd
-from hetbench.views.words import averaged_over, marked_ids, printed_names, run_title, which_is_better
+from hetbench.views.words import averaged_over, marked_ids, printed_names, run_title, single_score, which_is_better
 
 _PARTLY_FAILED = "†"
 _MOST_ACROSS_A_PAGE = 5  # With more methods than this, LaTeX rotates their labels and shrinks each sd.
@@ -59,7 +59,7 @@ def league_table(board: Scoreboard, for_a_paper: bool = False) -> Table:
     standing.append(["Fit time, s", *(_seconds(board.median_seconds(method)) for method in methods)])
 
     spread = averaged_over(board)
-    splits = f"{'mean ± sd' if for_a_paper else 'mean'} of {spread}" if spread else "one split"
+    splits = f"{'mean ± sd' if for_a_paper else 'mean'} of {spread}" if spread else single_score(board)
     title = f"{run_title(run)}: {metric.title} ({splits}; {which_is_better(metric)})"
     names = printed_names(board) if for_a_paper else marked_ids(board)
     return Table(

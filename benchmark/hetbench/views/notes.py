@@ -12,6 +12,7 @@ from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario
 from hetbench.views.designs import design_words
 from hetbench.views.formats import Aside
+from hetbench.views.preparations import preparation_notes
 from hetbench.views.tasks import task_words
 from hetbench.views.words import paper_labels
 
@@ -85,7 +86,7 @@ def cell_notes(board: Scoreboard, cells: Sequence[Cell], counts_splits: bool = T
         notes.append("n/a: the method or the metric does not apply to that data.")
     if any(cell.status == "not recorded" for cell in cells):
         notes.append("not recorded: this run is older than that metric. Run it again to get it.")
-    if any(cell.status == "ok" and len(cell.by_rep) < len(cell.rows) for cell in cells):
+    if any(cell.status == "ok" and len(cell.by_rep) < cell.n_parts for cell in cells):
         where = "(k of n): the metric is undefined on the other" if counts_splits else "Means leave out some"
         notes.append(f"{where} splits, whose test rows have one class, or one value.")
     of_designs = dict.fromkeys(design_words(board.run, scenario).caution() for scenario in board.scenarios)
@@ -93,10 +94,11 @@ def cell_notes(board: Scoreboard, cells: Sequence[Cell], counts_splits: bool = T
 
 
 def data_notes(run: Run, scenarios: Sequence[Scenario]) -> list[str]:
-    """Return the notes on each of the user's own data sets: any imbalance, and the warnings from reading it."""
+    """Return the notes on the data: its preparation, and any imbalance, safeguards or warnings in the user's own."""
     one_of_each = {scenario.dataset: scenario for scenario in scenarios if run.spec(scenario).file}
     kinds = _imbalance, safeguard_notes, reading_warnings
-    return [note for one in one_of_each.values() for kind in kinds for note in kind(run, one)]
+    notes = [note for one in one_of_each.values() for kind in kinds for note in kind(run, one)]
+    return [*preparation_notes(run, scenarios), *notes]
 
 
 def safeguard_notes(run: Run, scenario: Scenario) -> list[str]:

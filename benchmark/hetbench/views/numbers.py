@@ -79,5 +79,5 @@ def cell_text(cell: Cell, metric: Metric) -> str:
         return f"failed {cell.failures} of {len(cell.rows)}"
     if cell.status != "ok":
         return cell.status
-    partial = f" ({len(cell.by_rep)} of {len(cell.rows)})" if len(cell.by_rep) < len(cell.rows) else ""
+    partial = f" ({len(cell.by_rep)} of {cell.n_parts})" if len(cell.by_rep) < cell.n_parts else ""
     return mean_and_sd(cell.mean, cell.std, metric.decimals) + partial

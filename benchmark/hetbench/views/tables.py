@@ -21,6 +21,7 @@ from hetbench.views.words import (
     method_name,
     printed_names,
     run_title,
+    single_score,
     training_rows,
     which_is_better,
 )
@@ -88,7 +89,7 @@ def _laid_out(
 
 
 def _spread(board: Scoreboard) -> str:
-    return f"mean ± sd of {spread}" if (spread := averaged_over(board)) else "one split"
+    return f"mean ± sd of {spread}" if (spread := averaged_over(board)) else single_score(board)
 
 
 def table(board: Scoreboard, for_a_paper: bool = False) -> Table:

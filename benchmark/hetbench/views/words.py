@@ -86,9 +86,14 @@ def _printed_label(method: MethodSpec, with_group: bool) -> str:
 
 
 def averaged_over(board: Scoreboard) -> str:
-    """Say what the scoreboard's means are taken over, such as "10 splits". Return "" if there is only one split."""
-    described = [design_words(board.run, scenario) for scenario in board.scenarios]
-    return " or ".join(dict.fromkeys(words.splits() for words in described if words.n_splits > 1))
+    """Say what the scoreboard's means are taken over, such as "10 splits". Return "" if each is a single score."""
+    described = [design_words(board.run, scenario).averaged_over() for scenario in board.scenarios]
+    return " or ".join(dict.fromkeys(filter(None, described)))
+
+
+def single_score(board: Scoreboard) -> str:
+    """Say what the scoreboard's scores come from, such as "one split", if they are not means."""
+    return " or ".join(dict.fromkeys(design_words(board.run, scenario).single_score() for scenario in board.scenarios))
 
 
 def training_rows(run: Run, scenario: Scenario, noun: str = "rows") -> str:

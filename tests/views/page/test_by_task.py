@@ -20,27 +20,6 @@ def sections(run, find_features=None, show_ids=False):
     return {s.title: s for family in chapter.families for s in family.sections}
 
 
-def test_mislabelled_rows_are_listed_by_their_ids_only_on_request(own_run):
-    ids = tuple(f"s{i}" for i in range(116))
-    run = own_run({"a": 9, "b": 9, "c": 9}, BALANCED, names=("ill", "well"), ids=ids, mislabelled=[4, 9], reps=20)
-    assert "s4" not in str([section.tables for section in sections(run).values()])
-    (table,) = sections(run, show_ids=True)["Rows that are nearly always wrong"].tables
-    assert sorted(row[:4] for row in table.sections[0]) == [["s4", "5", "ill", "well"], ["s9", "10", "well", "ill"]]
-
-
-def test_wrong_labels_are_listed_by_row_number(own_run):
-    labels = np.random.default_rng(0).random((116, 2)) < 0.1
-    labels[4] = False
-    run = own_run({"a": 9, "b": 9, "c": 9}, labels, mislabelled=[4], reps=20)
-    (table,) = sections(run)["Rows that are nearly always wrong"].tables
-    assert [row[:3] for row in table.sections[0]] == [["5", "a", "absent"], ["5", "b", "absent"]]
-
-
-def test_a_class_that_is_never_predicted_is_not_called_mislabelled(own_run):
-    found = sections(own_run({"a": 1, "b": 1, "c": 1}, [0] * 300 + [1] * 20, sizes=[160], reps=3))
-    assert "miss most rows of 'b'" in found["Rows that are nearly always wrong"].paragraphs[-1]
-
-
 def test_the_methods_paragraph_is_written_from_the_run(own_run):
     options = {"groups": np.arange(116) // 2, "optimise": "mcc", "shuffled_aucs": {92: [0.5] * 19}, "reps": 4}
     text, *references = sections(own_run({"svm": 3, "log-s": 1}, **options))["Methods, for a paper"].paragraphs

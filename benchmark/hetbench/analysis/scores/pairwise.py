@@ -51,12 +51,13 @@ class AgainstBest:
     why_no_p: WhyNoP | None
 
 
-def against_best(board: Scoreboard, scenario: Scenario) -> AgainstBest | None:
+def against_best(board: Scoreboard, scenario: Scenario, recommended: str | None = None) -> AgainstBest | None:
     """Compare each method with the best one, split by split. Return None unless two methods share a split.
 
-    The dummy is compared too, but is never taken as the best.
+    The dummy is compared too, but is never taken as the best. A `recommended` method takes the place of the best.
     """
     run, competitors = board.run, board.scored_competitors(scenario)
+    competitors = [method for method in competitors if method.id == recommended] or competitors
     if not competitors:
         return None
     best = competitors[ranks([board.loss(method, scenario) for method in competitors]).argmin()]

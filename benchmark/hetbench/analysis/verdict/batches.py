@@ -1,17 +1,15 @@
-"""Scores by batch and by site: what the batch alone predicts, the score within batches, and each site's score."""
+"""Scores by batch: what the batch alone predicts, and the score within batches."""
 
 import math
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
 
 from hetbench.analysis.verdict.resampling import Interval, Resamples
 from hetbench.core.errors import InputError
-from hetbench.core.metrics import Metric
 from hetbench.experiment.store.predictions import HeldOut
-from hetbench.experiment.store.run import Batch, Run, Scenario
+from hetbench.experiment.store.run import Run, Scenario
 
 
 @dataclass(frozen=True)
@@ -48,33 +46,13 @@ def _score_of_batch_alone(run: Run, scenario: Scenario, held_out: HeldOut) -> fl
     scores = []
     for split in held_out.splits.values():
         assert split.batches is not None
-        members = split.batches == np.arange(len(batches))[:, None]
-        other_rows, other_totals = rows - members.sum(axis=1), totals - members.astype(int) @ split.truth
-        overall = other_totals.sum(axis=0) / other_rows.sum()
-        means = (other_totals + overall) / (other_rows[:, None] + 1)
-        scores.append(task.metric(task.signal_metric).of(task.guessed(split.truth, means[split.batches])))
+        if run.design(scenario).pools_rounds:  # A round tests every row, so each is predicted from all the others.
+            overall = totals.sum(axis=0) / rows.sum()
+            means = (totals[split.batches] - split.truth + overall) / rows[split.batches, None]
+        else:
+            members = split.batches == np.arange(len(batches))[:, None]
+            other_rows, other_totals = rows - members.sum(axis=1), totals - members.astype(int) @ split.truth
+            overall = other_totals.sum(axis=0) / other_rows.sum()
+            means = ((other_totals + overall) / (other_rows[:, None] + 1))[split.batches]
+        scores.append(task.metric(task.signal_metric).of(task.guessed(split.truth, means)))
     return fmean([score for score in scores if not math.isnan(score)] or [math.nan])
-
-
-class SiteScore(NamedTuple):
-    """The score on one held-out site, of the model that was fitted on the other sites."""
-
-    site: Batch
-    score: float  # NaN where the metric is undefined, as the AUC is with one class
-    interval: Interval | None  # None if the site has too few rows of a class
-
-
-def site_scores(run: Run, scenario: Scenario, held_out: HeldOut, method: str, metric: Metric) -> list[SiteScore]:
-    """Return the method's score on each held-out site, or an empty list if the design holds out no sites."""
-    design, by_rep = run.design(scenario), run.cell(method, scenario, metric.name).by_rep
-    sites, scores = {batch.name: batch for batch in run.info(scenario).batches}, []
-    for rep in filter(design.held_out, run.splits(scenario)):
-        score, interval = by_rep.get(rep, math.nan), None
-        if not math.isnan(score):
-            try:
-                resamples = Resamples(run.task(scenario), design, metric, {rep: held_out.splits[rep]}, [method])
-                interval = resamples.interval(method, score)
-            except InputError:
-                pass
-        scores.append(SiteScore(sites[design.held_out(rep)], score, interval))
-    return scores

@@ -1,4 +1,4 @@
-"""Summaries of held-out predictions for the report: curves, confusion matrices, residuals and misclassified rows."""
+"""Summaries of held-out predictions for the report: curves, confusion matrices and residuals."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,12 +9,10 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 from hetbench.analysis.statistics import ALPHA, quantile_ranks
 from hetbench.core.arrays import Array
 from hetbench.core.metrics import Predictions, by_falling_score, mean_auc
-from hetbench.core.tasks import Task
 from hetbench.data.designs.permutations import codes
 from hetbench.experiment.store.predictions import HeldOut
 
 GRID = np.linspace(0, 1, 201)
-NEARLY_ALWAYS, FEWEST_PREDICTIONS = 0.9, 3
 _MOST_SPLITS = 50  # Averaging more curves than this would make no visible difference.
 _BAND_RESAMPLES = 200
 _MOST_FOR_A_BAND = 20_000  # predicted values
@@ -128,53 +126,3 @@ def mean_predictions(held_out: HeldOut, method: str) -> MeanPredictions:
     ids = None if splits[0].ids is None else np.concatenate([split.ids for split in splits])[first]
     true, predicted = np.vstack([p.truth for p in said])[first, 0], np.vstack([p.predicted for p in said])[:, 0]
     return MeanPredictions(rows, ids, true, np.bincount(row_of, predicted) / np.bincount(row_of))
-
-
-class Suspect(NamedTuple):
-    """A row, or one label of a row, that is nearly always wrong."""
-
-    row: int
-    id: str | None
-    target: int  # its class, or the label
-    is_given: bool  # the file gives it that class or label
-    predicted: int  # the class that it is most often taken for
-    wrong: int
-    predictions: int
-
-
-class Suspects(NamedTuple):
-    """The rows that are nearly always predicted wrongly, and what is needed to interpret that list."""
-
-    found: list[Suspect]  # the most surely wrong first
-    is_mostly_missed: Array  # for each class or label, whether most predictions of its rows miss it
-    n_rows_judged: int
-
-
-def suspects(task: Task, held_out: HeldOut, methods: Sequence[str], only_missed: bool) -> Suspects:
-    """Find the rows that these methods nearly always get wrong.
-
-    `only_missed` ignores false positives, so that a row with one class is listed only once.
-    """
-    splits = held_out.splits.values()
-    shape = max(split.rows.max() for split in splits) + 1, len(task.names)
-    truth, votes, times = np.zeros(shape, bool), np.zeros(shape, int), np.zeros(shape[0], int)
-    ids = np.full(shape[0], None)
-    for split in splits:
-        ids[split.rows] = split.ids
-        for predictions in (split.by_method[id] for id in methods):
-            truth[split.rows] = predictions.truth
-            votes[split.rows] += predictions.predicted
-            times[split.rows] += 1
-
-    wrong = np.where(truth, times[:, None] - votes, votes)
-    is_judged = times >= FEWEST_PREDICTIONS
-    is_suspect = is_judged[:, None] & (wrong >= NEARLY_ALWAYS * times[:, None])
-    if only_missed:
-        is_suspect &= truth
-    found = [
-        Suspect(row, ids[row], at, bool(truth[row, at]), int(votes[row].argmax()), int(wrong[row, at]), int(times[row]))
-        for row, at in np.argwhere(is_suspect).tolist()
-    ]
-    found.sort(key=lambda suspect: (-suspect.wrong / suspect.predictions, -suspect.predictions))
-    is_mostly_missed = 2 * (truth * wrong).sum(axis=0) > times @ truth
-    return Suspects(found, is_mostly_missed, int(is_judged.sum()))

@@ -6,7 +6,7 @@ explains the formulas.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from hetbench.core.metrics import Metric, Predictions
 from hetbench.core.tasks import Task
 from hetbench.data.designs import Design
 from hetbench.data.designs.permutations import codes
-from hetbench.experiment.store.predictions import HeldOutSplit
+from hetbench.experiment.store.predictions import HeldOutSplit, joined
 
 # A large run gets fewer resamples, and then fewer splits. Leaving splits out can only widen an interval.
 _MOST_RESAMPLES, _FEWEST_RESAMPLES, _MOST_SPLITS = 300, 50, 50
@@ -106,6 +106,15 @@ class Resamples:
         rechosen = left_out[np.arange(len(left_out)), (sign * self._chosen_on[:, among]).argmax(axis=1)]
         return sign * max(float(np.mean(left_out[:, (sign * self._whole[among]).argmax()] - rechosen)), 0)
 
+    def bias_of_rule(
+        self, competitors: Sequence[str], choose: Callable[[Mapping[str, float]], str], chosen: str
+    ) -> float:
+        """Return how much a rule that picks a method from their scores inflates the score of the one that it chose."""
+        sign, among = direction(self.metric), [self._position[id] for id in competitors]
+        choices = [choose(dict(zip(competitors, scores, strict=True))) for scores in self._chosen_on[:, among]]
+        rechosen = self._left_out[np.arange(len(choices)), [self._position[id] for id in choices]]
+        return sign * max(sign * float(np.mean(self._left_out[:, self._position[chosen]] - rechosen)), 0)
+
     def interval(self, method: str, value: float, by_split: Sequence[float] = ()) -> Interval:
         """Return the 95% interval around `value`, which is the method's estimated score.
 
@@ -179,6 +188,8 @@ class Resamples:
 
         The rest comes from which rows happened to be tested, and reusing rows for training cannot add to that part.
         """
+        if self._design.is_validation:  # The interval is for one fitted model, which no test row has trained.
+            return 0
         times_tested = np.bincount(self._rows)
         return float(times_tested.mean() ** 2 / np.mean(times_tested**2))
 
@@ -233,13 +244,9 @@ class Resamples:
     def _pooled(self, method: str) -> Predictions:
         """Return the method's predictions from all the splits, joined into one set."""
         parts = [split.by_method[method] for split in self._splits]
-        scores = [part.scores for part in parts]
         if self.metric.compares_rows:  # Each split's model scores on its own scale.
-            scores = list(map(quantile_ranks, scores))
-        of_splits = [part.probabilities for part in parts if part.probabilities is not None]
-        predicted = np.vstack([part.predicted for part in parts])
-        probabilities = np.vstack(of_splits) if len(of_splits) == len(parts) else None
-        return Predictions(self._truth, np.vstack(scores), predicted, probabilities, self._task.positive)
+            parts = [part._replace(scores=quantile_ranks(part.scores)) for part in parts]
+        return joined(parts)._replace(positive=self._task.positive)
 
     def _scores(self, p: Predictions, weights: Array, units: Array, sets: Array, shares: Array | None = None) -> Array:
         """Return the metric for each weighting of the units, averaged over the sets in which it is defined."""

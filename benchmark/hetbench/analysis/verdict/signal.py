@@ -22,12 +22,13 @@ class Signal:
     verdict's columns.
     """
 
-    signal_p: float  # of the fast permutation test; NaN if the run has none
+    signal_p: float  # of the fast permutation test, or of a validation's; NaN if the run has none
     best_score_p: float  # of a one-sided test that the best method's score is above chance
     n_permutations: int  # of the full permutation test
     n_permutations_as_good: int  # those whose best score was at least that of the real targets
     has_exact_permutations: bool = True  # false for rows in time order, whose neighbours may be correlated
     is_ruled_out: bool = False  # a safeguard found that no analysis of this data is safe
+    is_validation: bool = False  # `signal_p` is of the chosen model on a test file, and is the only test
 
     @property
     def permutation_p(self) -> float:
@@ -36,7 +37,7 @@ class Signal:
 
     @property
     def has_fast_test(self) -> bool:
-        return not math.isnan(self.signal_p)
+        return not (self.is_validation or math.isnan(self.signal_p))
 
     @property
     def has_full_test(self) -> bool:
@@ -45,6 +46,8 @@ class Signal:
 
     @property
     def is_shown_without_full_test(self) -> bool:
+        if self.is_validation:
+            return self.signal_p <= ALPHA
         if not self.has_fast_test:
             return self.best_score_p <= SCORE_TEST_ALONE_LEVEL
         # The test of the best score takes the test rows for independent, which rows in time order are not.
@@ -54,7 +57,7 @@ class Signal:
     @property
     def is_shown_only_by_scores(self) -> bool:
         """Whether the methods' own scores show signal although the fast permutation test does not."""
-        return self.signal_p > FAST_TEST_LEVEL and self.is_shown_without_full_test
+        return not self.is_validation and self.signal_p > FAST_TEST_LEVEL and self.is_shown_without_full_test
 
     @property
     def is_shown(self) -> bool:

@@ -3,19 +3,19 @@
 A split depends on the data and the options, never on a run's seed. `views/designs.py` describes designs in words.
 """
 
+from hetbench.data.designs.fixed_test import VALIDATION, FixedTest, Validation, design_of
 from hetbench.data.designs.partitions import HoldOut, KFolds, TimeSteps
 from hetbench.data.designs.repeated import (
     DEFAULT_TRAIN_FRACTION,
     BuiltInSplits,
     CappedGroups,
     Design,
-    FixedTest,
     PublishedSplits,
-    design_of,
 )
 
 __all__ = [
     "DEFAULT_TRAIN_FRACTION",
+    "VALIDATION",
     "BuiltInSplits",
     "CappedGroups",
     "Design",
@@ -24,5 +24,6 @@ __all__ = [
     "KFolds",
     "PublishedSplits",
     "TimeSteps",
+    "Validation",
     "design_of",
 ]

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from hetbench.data.designs.observations import Observations
 from hetbench.data.designs.permutations import PermutationScheme, codes
 from hetbench.data.designs.repeated import DEFAULT_TRAIN_FRACTION, FEWEST_TRAINING_ROWS, Design
 from hetbench.data.designs.splits import Rows, Split
+
+FEWEST_TEST_ROWS = 10  # Folds or sites with fewer rows than this, on average, are not scored alone.
 
 _INNER_PERIODS = 6  # Six periods make five steps of inner validation.
 _LAGS, _FEWEST_FOR_LAGS = 3, 20  # previous values that a series is regressed on, and the rows that this needs
@@ -50,6 +52,8 @@ class Partition(Design, ABC):
         return round(fmean(len(self.split(data, 0, rep).train) for rep in self.splits(1, 1)))
 
     def findings(self, data: Observations, n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
+        if self.has_tiny_splits(len(data.y)):
+            return
         constant = [split.name for split in splits if not data.task.can_be_fitted(data.y[split.test])]
         noun, metric = data.task.noun, data.task.metric(data.task.verdict_metric).short_title
         if len(constant) == len(splits):
@@ -74,6 +78,12 @@ class KFolds(Partition):
 
     def splits(self, first_rep: int, reps: int) -> range:
         return range((first_rep - 1) * self.n_folds + 1, (first_rep - 1 + reps) * self.n_folds + 1)
+
+    def round_of(self, rep: int) -> int:
+        return (rep - 1) // self.n_folds + 1
+
+    def has_tiny_splits(self, n_rows: int) -> bool:
+        return n_rows < FEWEST_TEST_ROWS * self.n_folds
 
     def sides(self, data: Observations, rep: int) -> tuple[Array, Array, str]:
         round_, fold = divmod(rep - 1, self.n_folds)
@@ -125,6 +135,16 @@ class HoldOut(ByColumn):
                 Text("Leave out ", Option("reps"), " and ", Option("first_rep"), "."),
             )
         return range(1, len(self.sites) + 1)
+
+    @property
+    def unit(self) -> Literal["group", "row"]:
+        return "group" if self.pools_rounds else super().unit
+
+    def round_of(self, rep: int) -> int:
+        return 1
+
+    def has_tiny_splits(self, n_rows: int) -> bool:
+        return n_rows < FEWEST_TEST_ROWS * len(self.sites)
 
     def held_out(self, rep: int) -> str:
         return self.sites[rep - 1]

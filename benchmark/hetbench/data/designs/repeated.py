@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -26,12 +26,14 @@ class Design:
     """Repeated stratified random splits. Other designs are subclasses, which override what differs."""
 
     has_groups: bool = False  # if so, a group and not a row is the independent unit
+    pools_rounds: bool = False  # the splits are too small to be scored alone, so those of a round are scored together
 
     default_reps: ClassVar[int] = 10
     has_new_test_rows: ClassVar[bool] = True  # each repetition draws its own test rows
     has_distinct_splits: ClassVar[bool] = False  # each split tests a different population, such as a site
     is_in_time_order: ClassVar[bool] = False  # if so, inner folds must also predict only later rows
     has_exact_permutations: ClassVar[bool] = True  # a permutation test is exact, and not approximate
+    is_validation: ClassVar[bool] = False  # the method is chosen on some splits, and its final model tested on another
 
     @property
     def unit(self) -> Literal["group", "row"]:
@@ -46,13 +48,34 @@ class Design:
     @property
     def resamples_rows(self) -> bool:
         """Whether each split is a new random draw of independent rows, as the corrected t-test assumes."""
-        return self.has_new_test_rows and not self.has_groups and not self.has_distinct_splits
+        return self.has_new_test_rows and not (self.has_groups or self.has_distinct_splits or self.pools_rounds)
+
+    @property
+    def for_choosing(self) -> "Design":
+        """The design of the splits on which a method is chosen."""
+        return self
 
     # Splits
 
-    def splits(self, first_rep: int, reps: int) -> range:
+    def splits(self, first_rep: int, reps: int) -> Sequence[int]:
         """Return the numbers of the splits that these repetitions consist of. A run calls such a number `rep`."""
         return range(first_rep, first_rep + reps)
+
+    def only_chooses(self, rep: int) -> bool:
+        """Return whether this split serves only to choose a method, and so has no part in the run's scores."""
+        return False
+
+    def validates(self, rep: int) -> bool:
+        """Return whether this split tests the final model, which is the one that a user is given."""
+        return False
+
+    def round_of(self, rep: int) -> int:
+        """Return the number of the round that this split is part of. A round tests no row twice."""
+        return rep
+
+    def has_tiny_splits(self, n_rows: int) -> bool:
+        """Return whether a new run on this many rows must pool the splits of each round."""
+        return False
 
     def held_out(self, rep: int) -> str:
         """Return the name of the site that this split tests on, or "" if the design holds out no sites."""
@@ -76,7 +99,7 @@ class Design:
 
     def split(self, data: Observations, n_train: int, rep: int) -> Split:
         """Return split number `rep`, counted from 1. With groups, `n_train` is met only approximately."""
-        _check_size(n_train, len(data.y), most=len(data.y) - 1)
+        check_size(n_train, len(data.y), most=len(data.y) - 1)
         rng = np.random.default_rng(rep)
         trains = training_side(data.task, data.y, data.groups, n_train, rng)
         # The rows are shuffled, because files are often sorted by class and some methods cut folds in row order.
@@ -92,7 +115,7 @@ class Design:
 
     def findings(self, data: Observations, n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
         """Yield the notes and warnings that these splits call for."""
-        yield from _uneven_sizes(n_train, splits)
+        yield from uneven_sizes(n_train, splits)
         if data.groups is not None:
             yield from _untested_groups(data.groups, splits)
 
@@ -120,7 +143,7 @@ class BuiltInSplits(Design):
     """The splits of a built-in data set, as `datasets.yaml` declares them. They are random by default."""
 
     def findings(self, data: Observations, n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
-        return _uneven_sizes(n_train, splits)
+        return uneven_sizes(n_train, splits)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +153,7 @@ class PublishedSplits(BuiltInSplits):
     orders: Rows = field(compare=False)  # a row order for each repetition, whose first rows train
 
     def split(self, data: Observations, n_train: int, rep: int) -> Split:
-        _check_size(n_train, len(data.y), most=len(data.y) - 1)
+        check_size(n_train, len(data.y), most=len(data.y) - 1)
         if rep > len(self.orders):
             raise InputError(
                 "too-many-splits",
@@ -163,58 +186,7 @@ class CappedGroups(BuiltInSplits):
         return drawn_from_groups(data.groups, self.most_rows, np.random.default_rng([rep, 1]))
 
 
-@dataclass(frozen=True, kw_only=True)
-class FixedTest(Design):
-    """A design in which every repetition is tested on the same rows, which come from a separate file."""
-
-    n_test: int  # the number of rows, at the end of the data, that every repetition tests on
-
-    has_new_test_rows = False
-
-    def n_pool(self, n_rows: int) -> int:
-        return n_rows - self.n_test
-
-    def n_testable(self, n_rows: int) -> int:
-        return self.n_test
-
-    def train_size(self, data: Observations, fraction: float = DEFAULT_TRAIN_FRACTION) -> int:
-        return self.n_pool(len(data.y))
-
-    def train_fraction(self, n_train: int, n_rows: int) -> float:
-        return DEFAULT_TRAIN_FRACTION
-
-    def split(self, data: Observations, n_train: int, rep: int) -> Split:
-        n_pool = self.n_pool(len(data.y))
-        _check_size(n_train, n_pool, most=n_pool)
-        train, rng = np.arange(n_pool), np.random.default_rng(rep)
-        if n_train < n_pool:
-            groups = None if data.groups is None else data.groups[train]
-            train = train[training_side(data.task, data.y[train], groups, n_train, rng)]
-        return Split(rng.permutation(train), np.arange(n_pool, len(data.y)), f"split {rep}")
-
-    def left_out_together(self, data: Observations) -> Rows:
-        return (np.arange(len(data.y)) >= self.n_pool(len(data.y))).astype(int)
-
-    def strata(self, data: Observations) -> Rows:
-        return codes(super().strata(data), self.left_out_together(data))
-
-    def of_rows(self, rows: Rows, n_rows: int) -> "Design":
-        return replace(self, n_test=int(np.count_nonzero(rows >= self.n_pool(n_rows))))
-
-    def findings(self, data: Observations, n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
-        return _uneven_sizes(n_train, splits)
-
-    @property
-    def has_exact_size(self) -> bool:
-        return True
-
-
-def design_of(has_groups: bool, n_fixed_test: int = 0) -> Design:
-    """Return the default design for a user's own data: random splits, or a fixed test set if there is one."""
-    return FixedTest(has_groups=has_groups, n_test=n_fixed_test) if n_fixed_test else Design(has_groups=has_groups)
-
-
-def _uneven_sizes(n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
+def uneven_sizes(n_train: int, splits: Sequence[Split]) -> Iterator[Finding]:
     """Warn if whole groups make a training set over 10% larger or smaller than was asked for."""
     sizes = [len(split.train) for split in splits]
     if min(sizes) < 0.9 * n_train or max(sizes) > 1.1 * n_train:
@@ -252,7 +224,7 @@ def _share_of(n_rows: int, fraction: float) -> int:
     return math.floor(round(fraction * n_rows, 6))
 
 
-def _check_size(n_train: int, n_pool: int, most: int) -> None:
+def check_size(n_train: int, n_pool: int, most: int) -> None:
     if not FEWEST_TRAINING_ROWS <= n_train <= most:
         problem = f"a training size of {n_train} does not fit its {n_pool} rows."
         raise InputError("train-size", problem, f"Choose one from {FEWEST_TRAINING_ROWS} to {most}.")

@@ -23,9 +23,15 @@ def datasets_of(plan: Plan) -> Datasets:
     datasets = {}
     for name, loaded in plan.data.items():
         datasets[name, 0] = loaded.dataset
-        for permutation in range(1, plan.suite.permutations + 1):
-            datasets[name, permutation] = loaded.dataset.shuffled(np.random.default_rng([plan.suite.seed, permutation]))
+        # The verdict permutes a validation's test targets against the saved predictions, which needs no new fits.
+        n_permutations = 0 if loaded.dataset.design.is_validation else plan.suite.permutations
+        for permutation in range(1, n_permutations + 1):
+            datasets[name, permutation] = permuted(plan, name, permutation)
     return datasets
+
+
+def permuted(plan: Plan, name: str, permutation: int) -> Dataset:
+    return plan.data[name].dataset.shuffled(np.random.default_rng([plan.suite.seed, permutation]))
 
 
 def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
@@ -37,6 +43,7 @@ def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
         splits = [
             (spec, n_train, rep, _split(plan, spec.name, datasets[spec.name, permutation], n_train, rep))
             for spec in suite.datasets
+            if (spec.name, permutation) in datasets
             for n_train in spec.train_sizes
             for rep in plan.splits[spec.name]
         ]
@@ -49,7 +56,7 @@ def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
                 seed = seed_of(suite.seed, unswept, "" if spec.file else spec.name, n_train, rep)
                 dataset = datasets[spec.name, permutation]
                 form, code = forms[id, dataset.task.name], codes[id, dataset.task.name]
-                fit = form.spec.settings, suite.optimise, seed, type(dataset.design).__name__
+                fit = form.spec.settings, suite.optimise, dataset.is_adapted, seed, type(dataset.design).__name__
                 key = digest(code, fit, dataset.checksum, dataset.task.positive, split.checksum)
                 yield Trial(form, spec.name, n_train, rep, permutation, seed, split, suite.optimise, key)
 

@@ -1,4 +1,4 @@
-"""Fitting a run's method on all the rows and predicting new ones, so that a crash of the method gives a message."""
+"""Fitting a run's final model and predicting new rows, so that a crash of the method gives a message."""
 
 from contextlib import closing
 from functools import partial
@@ -16,7 +16,8 @@ from hetbench.data.designs.splits import Split
 from hetbench.data.schema import Schema
 from hetbench.experiment.execute.local import LocalExecutor
 from hetbench.experiment.execute.tracking import LONG_TRIAL
-from hetbench.experiment.model.final_model import final_model
+from hetbench.experiment.model.final_model import FinalFit, final_model
+from hetbench.experiment.model.regressors import Limits
 from hetbench.experiment.model.trial import Outcome, Trial, failure
 from hetbench.experiment.model.tuning import DecisionRule
 from hetbench.experiment.plan.inputs import LoadedData
@@ -30,15 +31,16 @@ class FinalPredictions(NamedTuple):
     columns: OutputColumns  # of the table of predictions
     rule: DecisionRule | None  # the tuned thresholds, if there are any
     coverage: float | None  # in regression, the share of rows that the intervals should hold; NaN if there are none
+    limits: Limits | None  # in regression, the values that the predictions were kept within
 
 
 def final_predictions(
-    method: Method, loaded: LoadedData, suite: Suite, X: Array, progress: OnProgress
+    method: Method, loaded: LoadedData, suite: Suite, fit: FinalFit, X: Array, progress: OnProgress
 ) -> FinalPredictions:
     """Return the final model's predictions for the rows `X`. Code from elsewhere runs in a worker process."""
     dataset, id = loaded.dataset, method.spec.id
-    rows = Split(np.arange(len(dataset.y)), np.arange(0), "the final fit")
-    trial = Trial(method.for_task(dataset.task.name), "", len(dataset.y), 0, 0, suite.seed, rows, suite.optimise)
+    rows = Split(fit.rows, np.arange(0), "the final fit")
+    trial = Trial(method.for_task(dataset.task.name), "", len(fit.rows), 0, 0, fit.seed, rows, suite.optimise)
     work = partial(_fit_and_predict, loaded.schema, suite, X)
 
     def tell(_: Trial, seconds: float) -> None:
@@ -60,8 +62,9 @@ def _fit_and_predict(
     schema: Schema | None, suite: Suite, X: Array, trial: Trial, dataset: Dataset
 ) -> FinalPredictions | Outcome:
     try:
-        model = final_model(trial.method, LoadedData(dataset, schema), suite)
+        model = final_model(trial.method, LoadedData(dataset, schema), suite, FinalFit(trial.split.train, trial.seed))
         tuned = model[-1]
-        return FinalPredictions(tuned.answers(model[1:-1].transform(X), dataset.task), tuned.rule_, tuned.coverage)
+        columns = tuned.answers(model[1:-1].transform(X), dataset.task)
+        return FinalPredictions(columns, tuned.rule_, tuned.coverage, tuned.limits_)
     except (Exception, SystemExit) as error:
         return failure(error.__cause__ if isinstance(error, InputError) and error.__cause__ else error)

@@ -15,7 +15,10 @@ from hetbench.core.seeds import digest
 from hetbench.core.text import count, shareable_path, without_folders
 from hetbench.data.dataset import Dataset
 from hetbench.data.decisions import Decision
+from hetbench.data.preparing import suggested_preparation
+from hetbench.experiment.execute.expansion import permuted
 from hetbench.experiment.execute.fingerprint import versions, versions_behind
+from hetbench.experiment.execute.pooling import pooled_scores
 from hetbench.experiment.model.signal import signal_p
 from hetbench.experiment.model.trial import Outcome, Trial, processor
 from hetbench.experiment.plan.options import Trait
@@ -61,9 +64,11 @@ def finished_run(
     best_scores = _best_permuted_scores(plan, outcomes)
     data, predictions = {}, {}
     for name, info in description.data.items():
-        p = signal_p(plan.data[name].dataset) if name in plan.files else None
+        p = signal_p(plan.data[name].dataset) if name in plan.files and not info.is_validation else None
         failed = [trial for trial, outcome in real.items() if trial.dataset == name and outcome.status == "failed"]
-        found = {"shuffled_aucs": best_scores.get(name, {}), "signal_p": p}
+        found: dict[str, Any] = {"shuffled_aucs": best_scores.get(name, {}), "signal_p": p}
+        if info.pools_rounds:
+            found["pooled_scores"] = pooled_scores(plan.data[name].dataset, _trials_on((name, 0), outcomes))
         data[name] = info.model_copy(update=found | {"dummy_scores": _dummy_scores(plan.data[name].dataset, failed)})
         outputs = {trial: outcome.output for trial, outcome in real.items() if trial.dataset == name and outcome.output}
         if outputs:
@@ -71,6 +76,10 @@ def finished_run(
     rows = [_as_row(trial, outcome, plan.data[trial.dataset].dataset) for trial, outcome in real.items()]
     changes = {"data": data, "deterministic": deterministic, "code": _with_own_results(description.code, plan, rows)}
     return Run(description.model_copy(update=changes | _processors(real)), rows, predictions)
+
+
+def _trials_on(data_key: tuple[str, int], outcomes: Mapping[Trial, Outcome]) -> dict[Trial, Outcome]:
+    return {trial: outcome for trial, outcome in outcomes.items() if trial.data_key == data_key}
 
 
 def _with_own_results(code: str, plan: Plan, rows: Sequence[Row]) -> str:
@@ -125,7 +134,7 @@ def _as_option(key: str, value: Any) -> Option:
 
 
 def data_info(
-    dataset: Dataset, splits: range, warnings: Sequence[str] = (), decisions: tuple[Decision, ...] = ()
+    dataset: Dataset, splits: Sequence[int], warnings: Sequence[str] = (), decisions: tuple[Decision, ...] = ()
 ) -> DataInfo:
     profile = dataset.task.profile(dataset.y)
     return DataInfo(
@@ -136,6 +145,8 @@ def data_info(
         outputs=len(dataset.task.names),
         groups=0 if dataset.groups is None else len(set(dataset.groups.tolist())),
         fixed_test_rows=len(dataset.y) - dataset.n_pool,
+        is_validation=dataset.design.is_validation,
+        pools_rounds=dataset.design.has_tiny_splits(len(dataset.y)),
         target_names=dataset.task.names,
         target_sizes=dict(zip(dataset.task.names, profile.sizes, strict=True)),
         target_mean=profile.mean,
@@ -143,10 +154,11 @@ def data_info(
         positive=dataset.task.positive_name,
         batches=tuple(_batch(dataset, code) for code in range(len(dataset.batch_names))),
         covariates=tuple(dataset.feature_names[column] for column in dataset.covariates),
-        first_split=splits.start,
+        first_split=splits[0],
         n_splits=len(splits),
         warnings=tuple(map(without_folders, warnings)),
         safeguards=decisions,
+        suggested_preparation=suggested_preparation(dataset),
     )
 
 
@@ -185,12 +197,26 @@ def _best_permuted_scores(plan: Plan, outcomes: Mapping[Trial, Outcome]) -> dict
 
     A method that failed on some splits is averaged over the others, which can only make the test more cautious.
     """
-    scores: dict[tuple[str, int, int], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for trial, outcome in outcomes.items():
-        score = outcome.values.get(plan.data[trial.dataset].dataset.task.signal_metric, math.nan)
-        if trial.permutation and not math.isnan(score):
-            scores[trial.dataset, trial.n_train, trial.permutation][trial.method.spec.id].append(score)
     best: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for (name, n_train, _), by_method in sorted(scores.items()):
-        best[name][n_train].append(max(map(fmean, by_method.values())))
+    for name, permutation in sorted({trial.data_key for trial in outcomes if trial.permutation}):
+        dataset = permuted(plan, name, permutation)
+        for n_train, by_method in _signal_scores(dataset, _trials_on((name, permutation), outcomes)).items():
+            best[name][n_train].append(max(map(fmean, by_method.values())))
     return {name: dict(by_size) for name, by_size in best.items()}
+
+
+def _signal_scores(dataset: Dataset, outcomes: Mapping[Trial, Outcome]) -> dict[int, dict[str, list[float]]]:
+    """Return the signal metric on each split or pooled round where it is defined, by training size and method."""
+    parts = [(trial.n_train, trial.method.spec.id, outcome.values) for trial, outcome in outcomes.items()]
+    if dataset.design.has_tiny_splits(len(dataset.y)):
+        parts = [
+            (n_train, id, values)
+            for id, by_size in pooled_scores(dataset, outcomes).items()
+            for n_train, rounds in by_size.items()
+            for values in rounds.values()
+        ]
+    scores: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for n_train, id, values in parts:
+        if not math.isnan(score := values.get(dataset.task.signal_metric, math.nan)):
+            scores[n_train][id].append(score)
+    return scores

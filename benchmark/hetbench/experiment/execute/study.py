@@ -60,7 +60,9 @@ class Study:
         return path
 
     def _saves_output(self, trial: Trial) -> bool:
-        """Return whether the run keeps the trial's predictions. On a user's own data the verdict needs them."""
+        """Return whether the run keeps the trial's predictions. A verdict needs them, and so do pooled scores."""
+        if self.description.data[trial.dataset].pools_rounds:
+            return trial not in self._determinism.original_of
         is_shown = not trial.permutation and trial not in self._determinism.original_of
         return is_shown and (self._saves_predictions or trial.dataset in self.plan.files)
 

@@ -117,7 +117,7 @@ def read_run(folder: Path) -> Run:
         (method.id, *scenario, rep)
         for method, scenario in product(run.suite.methods, run.scenarios)
         if any(part.has(method.id, scenario) for part in run.parts)
-        for rep in run.splits(scenario)
+        for rep in run.all_splits(scenario)
     ]
     if sorted(expected) != sorted((row.method, row.dataset, row.n_train, row.rep) for row in rows):
         raise _damaged(f"{path} does not hold the {len(expected)} trials that run.json describes.")

@@ -13,10 +13,11 @@ from hetbench.core.seeds import digest
 from hetbench.core.specs import Spec
 from hetbench.core.tasks import regressor_tasks
 from hetbench.core.text import count, listed, shareable_path, unescaped
+from hetbench.data.designs import VALIDATION
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.options import Trait
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec, RegressionForm
-from hetbench.experiment.store.run import DataInfo, Description, Part, Row, Run, Scenario
+from hetbench.experiment.store.run import DataInfo, Description, Part, PooledScores, Row, Run, Scenario
 
 Warn = Callable[[str], None]
 _TrialName = tuple[str, str, int, int]  # method, data set, training size, repetition
@@ -35,9 +36,10 @@ def merged(runs: Sequence[NamedRun], warn: Warn) -> Run:
     methods = _methods(runs)
     owners = _owners(runs, {method.id for method in methods if method.is_built_in}, warn)
     repeated = {spec.name for spec in specs if not spec.has_own_sizes}  # the others have the same splits throughout
-    trials = [trial for trial in owners if trial[1] in repeated]
+    trials = [trial for trial in owners if trial[1] in repeated and trial[3] != VALIDATION]
     reps = _shared_repetitions(trials, warn) if trials else runs[0].run.suite.repetitions
-    owners = {trial: owner for trial, owner in owners.items() if trial[3] in reps or trial[1] not in repeated}
+    kept = {VALIDATION, *reps}
+    owners = {trial: owner for trial, owner in owners.items() if trial[3] in kept or trial[1] not in repeated}
     if any(run.suite.permutations for _, run in runs):
         warn("The permutation test with refits applies to one whole comparison, so the merged run does not have it.")
 
@@ -75,7 +77,9 @@ def _check_options(one: Spec, other: Spec, subject: str) -> None:
     for key in Trait.MUST_AGREE_TO_MERGE.fields_of(type(one)):
         values = getattr(one, key), getattr(other, key)
         if values[0] != values[1]:
-            first, second = ("the default" if value in (None, ()) else Option(key, value, "run") for value in values)
+            first, second = (
+                "the default" if value in (None, (), False) else Option(key, value, "run") for value in values
+            )
             problem = Text(f"{subject} with different options: ", first, " and ", second, ".")
             raise InputError("different-options", problem, _run_again_with(key))
 
@@ -101,8 +105,12 @@ def _datasets(runs: Sequence[NamedRun]) -> tuple[tuple[DataSpec, ...], dict[str,
                 problem = f"The data set '{spec.name}' is split in another way in each of {both}."
                 remedy = Text("Run both with the same ", hold_out, ", ", time, " and ", reps, ".")
                 raise InputError("different-splits", problem, remedy)
+            if known.protocol != info.protocol:
+                problem = f"The data set '{spec.name}' is scored in another way in each of {both}."
+                raise InputError("different-splits", problem, "Run the older one again with this version of hetbench.")
             fullest = max(known, info, key=lambda one: (one.supports_verdict, one.signal_p is not None))
-            data[spec.name] = fullest.model_copy(update={"dummy_scores": _dummy_scores(known, info)})
+            scores = {"dummy_scores": _dummy_scores(known, info), "pooled_scores": _pooled_scores(known, info)}
+            data[spec.name] = fullest.model_copy(update=scores)
             sizes = tuple(sorted({*earlier.train_sizes, *spec.train_sizes}))
             specs[spec.name] = earlier.model_copy(update={"train_sizes": sizes})
     return tuple(specs.values()), data
@@ -120,6 +128,11 @@ def _check_same_data(name: str, one: DataInfo, other: DataInfo, both: str) -> No
 def _dummy_scores(one: DataInfo, other: DataInfo) -> dict[int, dict[int, dict[str, float]]]:
     sizes = sorted({*one.dummy_scores, *other.dummy_scores})
     return {size: other.dummy_scores.get(size, {}) | one.dummy_scores.get(size, {}) for size in sizes}
+
+
+def _pooled_scores(one: DataInfo, other: DataInfo) -> PooledScores:
+    ids = one.pooled_scores | other.pooled_scores
+    return {id: other.pooled_scores.get(id, {}) | one.pooled_scores.get(id, {}) for id in ids}
 
 
 def _deterministic(runs: Sequence[NamedRun], owners: dict[_TrialName, int]) -> dict[str, bool]:

@@ -6,7 +6,7 @@ A run folder is made to be shared, so it has no absolute paths. Those are noted 
 import contextlib
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -106,12 +106,16 @@ class Origin:
         if loaded.dataset.checksum != self.run.description.data[spec.name].checksum:
             problem = f"The data of {spec.name} is not what this run had, so the run's results do not apply to it."
             raise InputError("changed-data", problem, *_IF_DATA_CHANGED)
-        return with_design(loaded, spec, len(self.run.splits(Scenario(spec.name, 0))))
+        scenario = Scenario(spec.name, 0)
+        if loaded.dataset.design.is_validation:  # The run may be older than that design.
+            return loaded._replace(dataset=replace(loaded.dataset, design=self.run.design(scenario)))
+        return with_design(loaded, spec, len(self.run.splits(scenario)))
 
     def _with_stored_task(self, spec: DataSpec) -> DataSpec:
-        """Return the entry with the task that the run found, since an earlier release may have detected another."""
-        task = TASKS[self.run.description.data[spec.name].task]
-        return spec.model_copy(update={"task": "regression" if task.needs_regressor else "classification"})
+        """Return the entry with the run's task and positive class, since another release may detect others."""
+        info = self.run.description.data[spec.name]
+        task = "regression" if TASKS[info.task].needs_regressor else "classification"
+        return spec.model_copy(update={"task": task, "positive": info.positive or spec.positive})
 
     def _tables(self, spec: DataSpec, given: Any) -> dict[str, Any]:
         """Find the run's files: beside a file that the user gave, where they were noted, or at their stored paths."""

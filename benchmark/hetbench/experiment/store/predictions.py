@@ -1,8 +1,8 @@
 """A run's held-out predictions, which are stored as CSV text for each data set and read back as arrays."""
 
 import io
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from hetbench.core.metrics import Predictions
 from hetbench.core.tasks import Task
 from hetbench.core.text import csv_rows, unescaped
 from hetbench.data.dataset import Dataset
+from hetbench.data.designs import Design
 from hetbench.experiment.model.outputs import Output
 from hetbench.experiment.store.run import Run, Scenario
 
@@ -70,7 +71,47 @@ class HeldOut:
     """The predictions behind one column of a run's table."""
 
     target_names: tuple[str, ...]
-    splits: dict[int, HeldOutSplit]  # by repetition
+    splits: dict[int, HeldOutSplit]  # by the number of the split, or of the round if its splits are pooled
+    choosing_splits: dict[int, HeldOutSplit] = field(default_factory=dict)  # in a validation, of the training rows
+    unpooled_splits: Mapping[int, HeldOutSplit] = field(default_factory=dict)  # if `splits` has pooled rounds
+
+    @classmethod
+    def of(cls, target_names: tuple[str, ...], splits: Mapping[int, HeldOutSplit], design: Design) -> "HeldOut":
+        """Arrange the predictions of all of a design's splits in the way that they are scored."""
+        if design.pools_rounds:
+            rounds: dict[int, list[HeldOutSplit]] = {}
+            for rep, split in splits.items():
+                # The rows of a held-out site are not independent, so they are resampled together.
+                own = split._replace(groups=split.batches) if design.held_out(rep) else split
+                rounds.setdefault(design.round_of(rep), []).append(own)
+            return cls(target_names, {number: _pooled(parts) for number, parts in rounds.items()}, {}, splits)
+        choosing = {rep: split for rep, split in splits.items() if design.only_chooses(rep)}
+        return cls(target_names, {rep: split for rep, split in splits.items() if rep not in choosing}, choosing)
+
+    @property
+    def for_choosing(self) -> "HeldOut":
+        """The predictions that go with `Run.for_choosing`."""
+        return HeldOut(self.target_names, self.choosing_splits or self.splits)
+
+
+def joined(parts: Sequence[Predictions]) -> Predictions:
+    """Join the predictions for several sets of rows. The result has probabilities only if every part has."""
+    truth, scores = np.vstack([part.truth for part in parts]), np.vstack([part.scores for part in parts])
+    predicted = np.vstack([part.predicted for part in parts])
+    given = [part.probabilities for part in parts if part.probabilities is not None]
+    probabilities = np.vstack(given) if len(given) == len(parts) else None
+    return Predictions(truth, scores, predicted, probabilities, parts[0].positive)
+
+
+def _pooled(splits: Sequence[HeldOutSplit]) -> HeldOutSplit:
+    """Join splits into one, with the methods that finished all of them."""
+
+    def column(name: str) -> Any:
+        return None if getattr(splits[0], name) is None else np.concatenate([getattr(one, name) for one in splits])
+
+    ids = [id for id in splits[0].by_method if all(id in split.by_method for split in splits)]
+    by_method = {id: joined([split.by_method[id] for split in splits]) for id in ids}
+    return HeldOutSplit(column("rows"), column("ids"), column("groups"), by_method, column("batches"))
 
 
 def held_out(run: Run, scenario: Scenario) -> HeldOut:
@@ -102,7 +143,7 @@ def held_out(run: Run, scenario: Scenario) -> HeldOut:
     except (ValueError, KeyError) as error:
         problem = f"The predictions of {scenario.dataset} are damaged ({error})."
         raise InputError("damaged-run", problem, "Run the suite again.") from None
-    return HeldOut(names, splits)
+    return HeldOut.of(names, splits, run.design(scenario))
 
 
 def _splits(table: "pd.DataFrame", task: Task, has_groups: bool) -> dict[int, HeldOutSplit]:

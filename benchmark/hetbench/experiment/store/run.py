@@ -3,8 +3,8 @@
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,8 +14,10 @@ from hetbench.core.metrics import TaskName, metric_names
 from hetbench.core.specs import Spec
 from hetbench.core.tasks import TASKS, Profile, Task
 from hetbench.data.decisions import Decision
-from hetbench.data.designs import BuiltInSplits, Design, design_of
+from hetbench.data.designs import BuiltInSplits, Design, FixedTest, design_of
 from hetbench.experiment.plan.suite import DataSpec, Suite
+
+PooledScores = dict[str, dict[int, dict[int, dict[str, float]]]]  # by method, training size, round and metric
 
 
 class Batch(Spec):
@@ -42,6 +44,7 @@ class DataInfo(Spec):
     outputs: int  # the number of classes or labels
     groups: int = 0
     fixed_test_rows: int = 0
+    is_validation: bool = False  # if not, every repetition was tested on any fixed test rows
     target_names: tuple[str, ...] = ()  # of the classes or the labels, or of the numeric target
     target_sizes: dict[str, int] = Field(default_factory=dict)  # the rows with each class or label, by name
     target_mean: float | None = None
@@ -49,8 +52,9 @@ class DataInfo(Spec):
     positive: str | None = None  # the name of the positive class
     warnings: tuple[str, ...] = ()  # from reading the data, as they were shown
     safeguards: tuple[Decision, ...] = ()  # the suite has the options that they changed
+    suggested_preparation: str | None = None  # for a user's own data that has none
     shuffled_aucs: dict[int, list[float]] = Field(default_factory=dict)  # by training size: each permutation's best
-    signal_p: float | None = None  # the p-value of the permutation test, which only a user's own data gets
+    signal_p: float | None = None  # of the fast permutation test; built-in data and validations have none
     batches: tuple[Batch, ...] = ()  # the batches, or the sites that are held out in turn
     covariates: tuple[str, ...] = ()
     first_split: int = 0  # this and `n_splits` matter only if the design, and not the suite, numbers the splits
@@ -58,10 +62,17 @@ class DataInfo(Spec):
     supports_verdict: bool = True  # whether the run recorded the class sizes and predictions that a verdict needs
     # What ignoring the features scores on each split where a trial failed: by training size, split and metric.
     dummy_scores: dict[int, dict[int, dict[str, float]]] = Field(default_factory=dict)
+    pools_rounds: bool = False  # if so, tables show `pooled_scores` in place of the trials' own scores
+    pooled_scores: PooledScores = Field(default_factory=dict)
 
     @property
     def profile(self) -> Profile:
         return Profile(self.rows, list(self.target_sizes.values()), self.target_mean, self.target_sd)
+
+    @property
+    def protocol(self) -> tuple[bool, bool]:
+        """What may differ between the runs that two versions of hetbench make with the same options."""
+        return self.is_validation, self.pools_rounds
 
     @property
     def rules_out_signal(self) -> bool:
@@ -117,7 +128,7 @@ class Description(Spec):
             return (
                 suite.model_dump(mode="json", exclude={"metric", "title", "note", "methods"}),
                 [(m.id, m.settings, tasks & set(m.tasks), m.is_object and m.about) for m in suite.methods],
-                {name: (info.checksum, info.fixed_test_rows) for name, info in description.data.items()},
+                {name: (info.checksum, info.fixed_test_rows, info.protocol) for name, info in description.data.items()},
             )
 
         return study(self) == study(other)
@@ -158,6 +169,12 @@ class Cell:
     rows: list[Row]
     metric: str
     is_recorded: bool = True  # false if the run is older than the metric
+    rounds: Mapping[int, Mapping[str, float]] | None = None  # the scores of each round, if its splits are pooled
+
+    @property
+    def n_parts(self) -> int:
+        """The number of splits, or of pooled rounds, that could have a score."""
+        return len(self.rows if self.rounds is None else self.rounds)
 
     @property
     def failures(self) -> int:
@@ -175,8 +192,9 @@ class Cell:
 
     @property
     def by_rep(self) -> dict[int, float]:
-        """The score on each split, by number. A split on which the metric is undefined is absent."""
-        return {row.rep: row.values[self.metric] for row in self.rows if self.metric in row.values}
+        """The score on each split or pooled round, by number. One on which the metric is undefined is absent."""
+        parts = {row.rep: row.values for row in self.rows} if self.rounds is None else self.rounds
+        return {rep: values[self.metric] for rep, values in parts.items() if self.metric in values}
 
     @property
     def mean(self) -> float:
@@ -203,6 +221,12 @@ class Run:
     rows: list[Row]
     predictions: Mapping[str, str] = field(default_factory=dict)  # a CSV text for each data set that has them
     left_out: LeftOut = field(default_factory=LeftOut)
+    is_for_choosing: bool = False
+
+    @cached_property
+    def for_choosing(self) -> "Run":
+        """The run as the choice of a method sees it. In a validation, its scores are those within the training rows."""
+        return replace(self, is_for_choosing=True)
 
     @property
     def suite(self) -> Suite:
@@ -224,17 +248,32 @@ class Run:
         return TASKS[info.task](names, names.index(info.positive) if info.positive in names else None)
 
     def design(self, scenario: Scenario) -> Design:
+        design = self._whole_design(scenario)
+        return design.for_choosing if self.is_for_choosing else design
+
+    def _whole_design(self, scenario: Scenario) -> Design:
         info, spec = self.info(scenario), self.spec(scenario)
         has_groups = info.groups > 0
         default = design_of(has_groups, info.fixed_test_rows) if spec.file else BuiltInSplits(has_groups=has_groups)
-        return spec.design(default, [batch.name for batch in info.batches], info.n_splits)
+        if default.is_validation and not info.is_validation:
+            default = FixedTest(has_groups=has_groups, n_test=info.fixed_test_rows)
+        design = spec.design(default, [batch.name for batch in info.batches], info.n_splits)
+        return replace(design, pools_rounds=info.pools_rounds)
 
-    def splits(self, scenario: Scenario) -> range:
-        """Return the numbers of the scenario's splits."""
+    def all_splits(self, scenario: Scenario) -> Sequence[int]:
+        """Return the numbers of all the splits on which the scenario has trials."""
         info = self.info(scenario)
         if self.spec(scenario).has_own_sizes:
             return range(info.first_split, info.first_split + info.n_splits)
-        return self.suite.repetitions
+        return self._whole_design(scenario).splits(self.suite.first_rep, self.suite.reps)
+
+    def splits(self, scenario: Scenario) -> tuple[int, ...]:
+        """Return the numbers of the splits that the scenario's scores come from."""
+        design = self._whole_design(scenario)
+        return tuple(rep for rep in self.all_splits(scenario) if self._is_scored(design, rep))
+
+    def _is_scored(self, design: Design, rep: int) -> bool:
+        return not (design.validates(rep) if self.is_for_choosing else design.only_chooses(rep))
 
     def cell(self, method: str, scenario: Scenario, metric: str) -> Cell:
         rows = self._by_cell.get((method, scenario), [])
@@ -242,7 +281,14 @@ class Run:
         is_recorded = all(metric in part.metrics for part in self.parts if part.has(method, scenario)) or all(
             metric in row.values for row in rows
         )
-        return Cell(rows, metric, is_recorded or metric not in metric_names())
+        is_metric, info = metric in metric_names(), self.description.data.get(scenario.dataset)
+        if is_metric and info and info.pools_rounds:
+            return Cell(rows, metric, is_recorded, info.pooled_scores.get(method, {}).get(scenario.n_train, {}))
+        return Cell(rows, metric, is_recorded or not is_metric)
+
+    def failed_methods(self, scenario: Scenario) -> set[str]:
+        """Return the ids of the methods with a failed trial on any split, even one that only serves to choose."""
+        return {row.method for row in self.rows if row.status == "failed" and row.scenario == scenario}
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
@@ -263,6 +309,8 @@ class Run:
 
         The result is NaN if the metric is undefined on that split, and None if the run cannot tell.
         """
+        if self.info(scenario).pools_rounds:
+            return None
         if (recorded := self.info(scenario).dummy_scores.get(scenario.n_train, {}).get(rep)) is not None:
             return recorded.get(metric, math.nan)
         dummies = [method.id for method in self.suite.methods if method.is_dummy and not method.params]
@@ -272,6 +320,8 @@ class Run:
     @cached_property
     def _by_cell(self) -> dict[tuple[str, Scenario], list[Row]]:
         cells = defaultdict(list)
+        designs = {scenario.dataset: self._whole_design(scenario) for scenario in self.scenarios}
         for row in self.rows:
-            cells[row.method, row.scenario].append(row)
+            if row.dataset not in designs or self._is_scored(designs[row.dataset], row.rep):
+                cells[row.method, row.scenario].append(row)
         return cells

@@ -164,9 +164,9 @@ def sites_figure(title: str, verdict: Verdict, narrow: bool) -> Figure:
     """Draw a forest plot of the score on each held-out site, with the overall estimate below."""
     sites, (value, low, high) = verdict.sites, verdict.score
     figure = titled_figure(title, NARROW_WIDTH if narrow else 6.5, 0.3 * len(sites) + 1.5)
-    axes, largest = figure.add_subplot(), max(site.rows for site, _, _ in sites)
+    axes, largest = figure.add_subplot(), max(site.rows for site, *_ in sites)
     axes.axvline(verdict.chance, **_CHANCE)
-    for row, (site, score, interval) in enumerate(sites):
+    for row, (site, score, interval, _) in enumerate(sites):
         if interval:
             axes.hlines(row, interval.low, interval.high, color=PALETTE[0])
         if math.isnan(score):
@@ -175,7 +175,7 @@ def sites_figure(title: str, verdict: Verdict, narrow: bool) -> Figure:
             axes.plot(score, row, "s", color=PALETTE[0], markersize=3 + 6 * math.sqrt(site.rows / largest))
     last = len(sites) + 0.3
     axes.fill([low, value, high, value], [last, last - 0.25, last, last + 0.25], color="black")
-    names = [f"{shortened(site.name, 14 if narrow else 24)} ({site.rows:,})" for site, _, _ in sites]
+    names = [f"{shortened(site.name, 14 if narrow else 24)} ({site.rows:,})" for site, *_ in sites]
     axes.set_yticks([*range(len(sites)), last], [*names, "Mean"])
     axes.set_ylim(last + 0.7, -0.7)
     axes.set_xlabel(f"{verdict.metric.title}, with its 95% interval", fontsize=9)

@@ -30,7 +30,7 @@ from hetbench.views.figures.panels import (
 )
 from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
 from hetbench.views.numbers import cell_text, p_clause, signed
-from hetbench.views.words import averaged_over, headings
+from hetbench.views.words import averaged_over, headings, single_score
 
 Style = dict[str, Any]
 
@@ -107,21 +107,21 @@ def scores_figure(board: Scoreboard, narrow: bool) -> Figure:
     return figure
 
 
-def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], narrow: bool) -> Figure:
-    """Plot each method's mean difference from the best, with its interval."""
+def differences_figure(board: Scoreboard, comparisons: list[AgainstBest], reference: str, narrow: bool) -> Figure:
+    """Plot each method's mean difference from `reference`, such as "the best method", with its interval."""
     labels, worse = figure_labels(board), "right" if board.metric.lower_is_better else "left"
     compared = {id for comparison in comparisons for id in (comparison.best.id, *comparison.others)}
     methods = [method for method in board.methods if method.competes or method.id in compared]
-    label = "mean and 95% interval" if averaged_over(board) else "one split"
+    label = "mean and 95% interval" if averaged_over(board) else single_score(board)
     figure, all_axes = panels(
         board,
         headings(board.run, [comparison.scenario for comparison in comparisons]),
         narrow,
-        title=f"Each method minus the best, split by split ({worse} is worse)",
+        title=f"Each method minus {reference}, split by split ({worse} is worse)",
         x_label=f"difference in {board.metric.name_in_text}{', percentage points' if board.metric.unit else ''}",
         height=ROW_HEIGHT * (len(methods) + 1),
         rows=[labels[method.id] for method in methods],
-        legend=[legend_key(label, _DIFFERENCE), legend_key("the best method", _BEST)],
+        legend=[legend_key(label, _DIFFERENCE), legend_key(reference, _BEST)],
     )
     for axes, comparison in zip(all_axes, comparisons, strict=True):
         axes.axvline(0, color=GREY, linewidth=1)

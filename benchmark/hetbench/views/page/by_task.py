@@ -1,7 +1,7 @@
 """The report's sections on the chosen method's held-out predictions. `SECTIONS` lists them for each task."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.verdict import Verdict, predictions
 from hetbench.analysis.verdict.calibration import CalibrationCurve, calibration
-from hetbench.analysis.verdict.predictions import Curves, Suspect
+from hetbench.analysis.verdict.predictions import Curves
 from hetbench.core.messages import spelled
 from hetbench.core.metrics import Predictions, TaskName
 from hetbench.core.tasks import Task
@@ -25,8 +25,7 @@ from hetbench.views.page.sections import Chart, Section
 from hetbench.views.tasks import FEWEST_FOR_A_PERCENTAGE
 from hetbench.views.words import named
 
-_MOST_SUSPECTS, _MOST_MISSES = 50, 10
-_COUNTED = "What {} predicted for held-out rows. A row counts once for each split that held it out."
+_MOST_MISSES = 10
 
 
 @dataclass(frozen=True)
@@ -108,22 +107,32 @@ def _curves(
     return Section("ROC and precision-recall curves", [text], Chart("curves", alt, draw))
 
 
+def _counted(chosen: Chosen) -> list[Predictions]:
+    """Return the predictions that a confusion matrix counts. A fixed test set is counted only once."""
+    return chosen.by_split() if chosen.run.design(chosen.scenario).has_new_test_rows else chosen.by_split()[:1]
+
+
+def _how_counted(chosen: Chosen) -> str:
+    how_often = "once for each split that held it out" if len(_counted(chosen)) > 1 else "once"
+    return f"What {chosen.name()} predicted for held-out rows. A row counts {how_often}."
+
+
 def _class_confusions(chosen: Chosen) -> Section:
-    names, counts = chosen.task.names, predictions.confusions(chosen.by_split())
+    names, counts = chosen.task.names, predictions.confusions(_counted(chosen))
     right = (f"'{name}' {counts[i, i]:,} of {counts[i].sum():,}" for i, name in enumerate(names))
     alt = f"Confusion matrix. Predicted correctly: {listed(right)}."
     has_shares = predictions.rows_of_each(chosen.held_out) >= FEWEST_FOR_A_PERCENTAGE
     what = chosen.title(f"What {chosen.name()} predicted, as shares of each true class")
     chart = Chart("confusion", alt, partial(figures.confusion_figure, what, counts, names, has_shares))
-    return Section("Confusion matrix", [_COUNTED.format(chosen.name())], chart)
+    return Section("Confusion matrix", [_how_counted(chosen)], chart)
 
 
 def _label_confusions(chosen: Chosen) -> Section:
-    by_label = predictions.label_confusions(chosen.by_split())
+    by_label = predictions.label_confusions(_counted(chosen))
     rows = [[name, *(f"{n:,}" for n in counts)] for name, counts in zip(chosen.task.names, by_label, strict=True)]
     header = ["Label", "True positives", "False negatives", "False positives", "True negatives"]
     table = Table("Predictions of each label", header, [rows])
-    return Section("Confusion matrix", [_COUNTED.format(chosen.name())], tables=[table])
+    return Section("Confusion matrix", [_how_counted(chosen)], tables=[table])
 
 
 def _calibration_of_positive(chosen: Chosen) -> Section:
@@ -145,7 +154,8 @@ def _calibration(chosen: Chosen, given_to: str, targets: Sequence[int]) -> Secti
         return Section(title, ["No method of this run gave probabilities, so there are none to check."])
     what = f"The probabilities that {chosen.name(id)} gave to {given_to}"
     text = f"{what}, against how often it was true. Points on the diagonal mean that they can be taken at face value."
-    text += " These are from the splits. `hetbench predict` calibrates a built-in method's probabilities first."
+    if not chosen.run.design(chosen.scenario).is_validation:
+        text += " These are from the splits. `hetbench predict` calibrates a built-in method's probabilities first."
     if id != chosen.verdict.method:
         text += f" {chosen.name()} gave none in the splits, so this is the best method that did."
     alt = f"Calibration plot. Predicted probabilities and observed shares differ by {found.mean_error:.2f} on average."
@@ -167,58 +177,6 @@ def _slope_and_intercept(found: CalibrationCurve) -> str:
     )
 
 
-def _suspect_classes(chosen: Chosen) -> Section:
-    header, names = ["Class in the file", "Mostly taken for"], chosen.task.names
-    return _suspects(chosen, header, lambda suspect: names[suspect.predicted], only_missed=True)
-
-
-def _suspect_labels(chosen: Chosen) -> Section:
-    header = ["Label", "In the file"]
-    return _suspects(chosen, header, lambda suspect: "present" if suspect.is_given else "absent", only_missed=False)
-
-
-def _suspects(chosen: Chosen, header: list[str], detail: Callable[[Suspect], str], only_missed: bool) -> Section:
-    """Return the section on rows that are nearly always wrong. `header` names the class and `detail` columns."""
-    title, names = "Rows that are nearly always wrong", chosen.task.names
-    if not chosen.verdict.beats_chance:
-        return Section(title, ["No method is shown to beat chance, so a wrong prediction says nothing about a row."])
-    # There are enough judges that a row is judged even if it was held out once.
-    ranked = chosen.verdict.best_first
-    judges = ranked[: predictions.FEWEST_PREDICTIONS]
-    judges += [id for id in chosen.verdict.as_good if id in ranked and id not in judges]
-    found, is_mostly_missed, n_rows = predictions.suspects(chosen.task, chosen.held_out, judges, only_missed)
-    n_testable = chosen.run.design(chosen.scenario).n_testable(chosen.run.info(chosen.scenario).rows)
-    rule = (
-        f"wrong in at least {predictions.NEARLY_ALWAYS:.0%} of their held-out predictions, by the best methods "
-        f"({', '.join(judges)}). Of {n_testable:,} rows, {n_rows:,} have the "
-        f"{predictions.FEWEST_PREDICTIONS} predictions that it takes to be judged."
-    )
-    if not found:
-        return Section(title, [f"No rows are {rule}"])
-    paragraphs = [
-        f"These rows are {rule}",
-        "Such rows are often mislabelled, so check them against your records. Do not drop them for being hard: "
-        "that would flatter every score.",
-    ]
-    missed = dict.fromkeys(suspect.target for suspect in found if suspect.is_given)
-    if hidden := [f"'{names[target]}'" for target in missed if is_mostly_missed[target]]:
-        paragraphs.append(
-            f"These methods miss most rows of {listed(hidden)}, so such a row may be here with a true label. "
-            f"A run with {spelled('optimise')} gives a better list."
-        )
-    return Section(title, paragraphs, tables=[_suspects_table(chosen, found, header, detail)])
-
-
-def _suspects_table(chosen: Chosen, found: list[Suspect], header: list[str], detail: Callable[[Suspect], str]) -> Table:
-    shown, names = found[:_MOST_SUSPECTS], chosen.task.names
-    cells = [[names[one.target], detail(one), f"{one.wrong:,} of {one.predictions:,}"] for one in shown]
-    ids = None if found[0].id is None else [one.id for one in shown]
-    more = f"{len(found) - len(shown):,} more are not shown. The run's folder has every prediction."
-    title, numbers = "The most surely wrong first", [one.row for one in shown]
-    table = _table_of_rows(chosen, title, [*header, "Wrong"], numbers, ids, cells, more * (len(found) > len(shown)))
-    return replace(table, label_columns=len(table.header) - 1)
-
-
 def _table_of_rows(
     chosen: Chosen,
     title: str,
@@ -226,7 +184,6 @@ def _table_of_rows(
     numbers: Iterable[int],
     ids: Sequence[object] | None,
     cells: list[list[str]],
-    note: str = "",
 ) -> Table:
     """Return a table about rows of the user's data. Each starts with its number, and its identifier on request."""
     spec = chosen.run.spec(chosen.scenario)
@@ -239,7 +196,7 @@ def _table_of_rows(
         notes.append(f"To name them, run with {spelled('id', 'COLUMN')}, and report with {spelled('show_ids', True)}.")
     elif ids is not None and not chosen.show_ids:
         notes.append(f"With {spelled('show_ids', True)}, the report names them.")
-    return Table(title, [*labels, *header], [rows], [" ".join([*notes, note]).strip()], label_columns=len(labels))
+    return Table(title, [*labels, *header], [rows], [" ".join(notes)], label_columns=len(labels))
 
 
 def _predicted_and_true(chosen: Chosen) -> Section:
@@ -279,8 +236,8 @@ def _largest_misses(chosen: Chosen) -> Section:
 
 
 SECTIONS: dict[TaskName, list[Callable[[Chosen], Section]]] = {
-    "binary": [_curves_of_methods, _class_confusions, _calibration_of_positive, _suspect_classes],
-    "multi-class": [_curves_of_targets, _class_confusions, _calibration_of_targets, _suspect_classes],
-    "multi-label": [_curves_of_targets, _label_confusions, _calibration_of_targets, _suspect_labels],
+    "binary": [_curves_of_methods, _class_confusions, _calibration_of_positive],
+    "multi-class": [_curves_of_targets, _class_confusions, _calibration_of_targets],
+    "multi-label": [_curves_of_targets, _label_confusions, _calibration_of_targets],
     "regression": [_predicted_and_true, _residuals, _largest_misses],
 }

@@ -153,22 +153,29 @@ def _scores(board: Scoreboard) -> Section:
 
 
 def _differences(board: Scoreboard, verdicts: dict[Scenario, Verdict]) -> Section | None:
-    """Return the section that compares each method with the best. It uses the verdicts' intervals if it can."""
-    title = "Against the best method"
-    comparisons = list(filter(None, (against_best(board, scenario) for scenario in board.scenarios)))
+    """Return the section that compares each method with the best, or with the verdict's if all scenarios have one."""
+    # A validation has only one split, and its verdict compares the methods on other rows.
+    scenarios = [scenario for scenario in board.scenarios if not board.run.design(scenario).is_validation]
+    comparisons = list(filter(None, (against_best(board, scenario) for scenario in scenarios)))
+    reference = "the best method"
     caution = (
         "Splits of one data set overlap, so the intervals, wins and losses describe this data set and not new samples."
     )
     if all(comparison.scenario in verdicts for comparison in comparisons):
-        comparisons = [with_intervals_of(verdicts[comparison.scenario], comparison) for comparison in comparisons]
+        own = [verdicts[comparison.scenario] for comparison in comparisons]
+        pairs = ((verdict, against_best(board, verdict.scenario, verdict.method)) for verdict in own)
+        comparisons = [with_intervals_of(verdict, comparison) for verdict, comparison in pairs if comparison]
         comparisons = [comparison for comparison in comparisons if comparison.others]
+        if any(verdict.method != verdict.best for verdict in own):
+            reference = "the recommended method"
         caution = "The intervals are for new data. The wins and losses are not, as splits of one data set overlap."
     if not comparisons:
         return None
+    title = f"Against {reference}"
     paragraphs = [
-        f"Each method's {board.metric.name_in_text} minus that of the method with the best mean by this metric, split "
-        f"by split. {caution} The best method was chosen on these same splits, which flatters it; this section does "
-        "not correct for that choice."
+        f"Each method's {board.metric.name_in_text} minus that of {reference} by this metric, split by split. "
+        f"{caution} That method was chosen on these same splits, which flatters it; this section does not correct for "
+        "that choice."
     ]
     if not all(comparison.why_no_p for comparison in comparisons):
         paragraphs.append(
@@ -180,8 +187,8 @@ def _differences(board: Scoreboard, verdicts: dict[Scenario, Verdict]) -> Sectio
     best = "; ".join(
         f"{names[comparison.best.id]} on {heading(board.run, comparison.scenario)}" for comparison in comparisons
     )
-    alt = f"Each method's mean difference from the best, as in the tables below. The best: {best}."
-    chart = Chart("differences", alt, partial(scores.differences_figure, board, comparisons))
+    alt = f"Each method's mean difference from {reference}, as in the tables below. That is {best}."
+    chart = Chart("differences", alt, partial(scores.differences_figure, board, comparisons, reference))
     tables = [against_best_table(board, comparison) for comparison in comparisons]
     return Section(title, paragraphs, chart, tables, side_by_side=True)
 

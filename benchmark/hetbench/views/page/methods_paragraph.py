@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 
-from hetbench.analysis.verdict import Verdict, deciding_metric, pools_splits
+from hetbench.analysis.verdict import Verdict, deciding_metric
+from hetbench.analysis.verdict.contest import pools_splits
+from hetbench.analysis.verdict.validation import MOST_TEST_ROWS
 from hetbench.core.text import count, quoted
 from hetbench.experiment.model.signal import MOST_ROWS, N_SHUFFLES
 from hetbench.experiment.plan.suite import MethodSpec
@@ -11,6 +13,7 @@ from hetbench.experiment.store.run import Run
 from hetbench.views.designs import design_words
 from hetbench.views.numbers import change_with_interval, estimate_text, p_clause, with_interval
 from hetbench.views.page.method_names import booster_kind, is_papers_booster, standard_name
+from hetbench.views.preparations import own_preparation, preparation_notes
 from hetbench.views.tasks import task_words
 from hetbench.views.words import joined, training_rows
 
@@ -30,7 +33,19 @@ _BOOTSTRAP = (
 
 def methods_paragraph(run: Run, verdict: Verdict) -> str:
     """Describe the data, the protocol, the methods and the statistics behind a verdict, in one paragraph."""
-    parts = _data, _safeguards, _methods, _splits, _tuning, _estimate, _comparisons, _signal, _software
+    parts = (
+        _data,
+        _safeguards,
+        _methods,
+        _preparation,
+        _splits,
+        _tuning,
+        _choice,
+        _estimate,
+        _comparisons,
+        _signal,
+        _software,
+    )
     return " ".join(filter(None, (part(run, verdict) for part in parts)))
 
 
@@ -71,9 +86,15 @@ def _methods(run: Run, verdict: Verdict) -> str:
     text = f"We {'compared' if len(names) > 1 else 'used'} {joined(list(names.values()))}."
     if boosters := dict.fromkeys(booster_kind(m) for m in _applied(run, verdict) if is_papers_booster(m)):
         text += f" For {joined(list(boosters))} we followed Reeve et al. (2022)."
-    if failed := [name for id, name in names.items() if run.cell(id, verdict.scenario, verdict.metric.name).failures]:
+    if failed := [name for id, name in names.items() if id in run.failed_methods(verdict.scenario)]:
         text += f" We excluded {joined(failed)}, which failed on at least one split."
     return text
+
+
+def _preparation(run: Run, verdict: Verdict) -> str:
+    names = _names(run, verdict)
+    own = [own_preparation(method, names[method.id]) for method in _applied(run, verdict)]
+    return " ".join(filter(None, [*preparation_notes(run, [verdict.scenario]), *own]))
 
 
 def _splits(run: Run, verdict: Verdict) -> str:
@@ -96,7 +117,9 @@ def _grid(method: MethodSpec) -> str:
 def _tuning(run: Run, verdict: Verdict) -> str:
     scenario, names = verdict.scenario, _names(run, verdict)
     optimised = deciding_metric(run, scenario)
-    goal = optimised.name_in_text if run.suite.optimise else task_words(run.task(scenario)).tuning_goal
+    task = run.task(scenario)
+    name = run.suite.optimise or (run.spec(scenario).is_adapted and task.adapted_tuning_metric)
+    goal = task.metric(name).name_in_text if name else task_words(task).tuning_goal
     tuned = [f"{_grid(method)} for {names[method.id]}" for method in _applied(run, verdict) if method.grid]
     if optimised.has_threshold:
         tuned.append("the decision threshold of every method")
@@ -107,17 +130,30 @@ def _tuning(run: Run, verdict: Verdict) -> str:
     return f"Within each training set, we optimised {goal} by {validation} to choose {'; '.join(tuned)}. Other {rest}"
 
 
+def _choice(run: Run, verdict: Verdict) -> str:
+    names, is_pooled = _names(run, verdict), run.design(verdict.scenario).pools_rounds
+    average = "pooled" if is_pooled or pools_splits(run.for_choosing, verdict.scenario) else "mean"
+    where = " within the training samples" if verdict.signal.is_validation else ""
+    text = f"The best {average} {verdict.metric.name_in_text}{where} was obtained with {names[verdict.best]}."
+    if verdict.method == verdict.best:
+        return text
+    return (
+        f"{text} Of the methods that were not significantly worse, we chose {names[verdict.method]}, which had the "
+        "best mean rank on a collection of public benchmark data sets."
+    )
+
+
 def _estimate(run: Run, verdict: Verdict) -> str:
     design, metric = run.design(verdict.scenario), verdict.metric.name_in_text
-    units = "groups" if design.has_groups else "samples"
-    average = "pooled" if pools_splits(run, verdict.scenario) else "mean"
+    units, score = "groups" if design.unit == "group" else "samples", with_interval(verdict.score, verdict.metric)
+    if design.is_validation:
+        return f"Its {metric} on the test set was {score}, with the variance estimated by bootstrapping over {units}."
     text = (
-        f"The best {average} {metric} was obtained with {_names(run, verdict)[verdict.method]}. We estimated its "
-        f"{metric} on new data as {with_interval(verdict.score, verdict.metric)}, correcting for selection bias by "
-        f"bootstrapping the held-out predictions over {units} (Tsamardinos et al. 2018), and inflating the variance "
-        "to allow for overlapping training sets."
+        f"We estimated its {metric} on new data as {score}, correcting for selection bias by bootstrapping the "
+        f"held-out predictions over {units} (Tsamardinos et al. 2018), and inflating the variance to allow for "
+        "overlapping training sets."
     )
-    if design.has_distinct_splits:
+    if design.has_distinct_splits and not design.pools_rounds:
         text += f" The interval also allows for variation between the {design_words(run, verdict.scenario).splits()}."
     return text
 
@@ -127,8 +163,9 @@ def _comparisons(run: Run, verdict: Verdict) -> str:
     sentences = []
     if verdict.batch and verdict.batch.within:
         metric = verdict.signal_metric
+        best = "" if verdict.signal.is_validation else "best "
         sentences.append(
-            f"Within batches, the best {metric.short_title} was {with_interval(verdict.batch.within, metric)}; "
+            f"Within batches, the {best}{metric.short_title} was {with_interval(verdict.batch.within, metric)}; "
             f"the batch alone gave {estimate_text(verdict.batch.alone, metric)}."
         )
     if verdict.gain:
@@ -140,6 +177,13 @@ def _comparisons(run: Run, verdict: Verdict) -> str:
 
 def _signal(run: Run, verdict: Verdict) -> str:
     signal, scenario, tests = verdict.signal, verdict.scenario, []
+    if signal.is_validation:
+        within = f" within values of {quoted(batch)}" if (batch := run.spec(scenario).batch) else ""
+        sample = f", on {MOST_TEST_ROWS:,} samples" if run.info(scenario).fixed_test_rows > MOST_TEST_ROWS else ""
+        return (
+            f"Its predictions for the test set were compared with chance by a permutation test ({N_SHUFFLES} "
+            f"permutations of {design_words(run, scenario).permuted()}{within}{sample}; {p_clause(signal.signal_p)})."
+        )
     if signal.has_fast_test:
         spec, permuted = run.spec(scenario), design_words(run, scenario).permuted()
         kind = "a" if run.design(scenario).has_exact_permutations else "an approximate"

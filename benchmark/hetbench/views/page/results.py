@@ -66,7 +66,7 @@ def _with_published(board: Scoreboard, plain: Table) -> Table:
 
 def facts(run: Run) -> dict[str, str]:
     """Return the run's splits, trials, seed, processor and versions, by their headings."""
-    description, numbers = run.description, dict.fromkeys(map(run.splits, run.scenarios))
+    description, numbers = run.description, dict.fromkeys(map(run.for_choosing.splits, run.scenarios))
     statuses = [row.status for row in run.rows]
     shared = {
         "Splits": " or ".join(f"{reps[0]} to {reps[-1]}" if len(reps) > 1 else str(reps[0]) for reps in numbers),
@@ -123,5 +123,6 @@ def _settings(method: MethodSpec) -> str:
 
     text = f"{method.estimator}({listed(method.params, '=')})"
     text += f"; tunes {listed(method.grid, ' over ')}" if method.grid else ""
+    text += f"; prepares the features as {method.prepare}" if method.prepare else ""
     text += "; takes the raw columns" if method.raw_columns else ""
     return text + (f"; fits on {method.subsample:.0%} of the training rows" if method.subsample else "")

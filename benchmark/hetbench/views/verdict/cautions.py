@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hetbench.analysis.verdict import Verdict
+from hetbench.analysis.verdict.sites import threshold_gaps
 from hetbench.core.messages import spelled
 from hetbench.core.text import count, quoted
 from hetbench.data.designs.repeated import FEW_GROUPS
@@ -41,7 +42,7 @@ def cautions(run: Run, verdict: Verdict, warnings_follow: bool) -> list[str]:
         where = "below" if warnings_follow else "above"
         fact = f"Reading the data gave {count(len(warnings), 'warning')} ({where})."
         found.append(f"{fact} A leak or a batch can make scores too good to be true.")
-    for check in _batches, _weak_signal, _missed_class, _wide_interval, _poor_probabilities:
+    for check in _batches, _weak_signal, _threshold_by_site, _missed_class, _wide_interval, _poor_probabilities:
         found += check(run, verdict)
     return found
 
@@ -64,6 +65,21 @@ def _weak_signal(run: Run, verdict: Verdict) -> Iterator[str]:
         yield "A weak signal may still be there, and need more data to show."
 
 
+def _threshold_by_site(run: Run, verdict: Verdict) -> Iterator[str]:
+    """Warn if the predicted classes are much less accurate at one held-out site than at another."""
+    ranges = [
+        f"its {rate} is {low.rates[rate].share:.0%} at {quoted(low.site.name)} but {high.rates[rate].share:.0%} at "
+        f"{quoted(high.site.name)}"
+        for rate, low, high in threshold_gaps(verdict.sites)
+    ]
+    if ranges:
+        column = quoted(run.spec(verdict.scenario).hold_out or "")
+        yield (
+            f"The decision threshold of {named(run, verdict.method)} does not carry over between values of {column}: "
+            f"{', and '.join(ranges)}. Check it on labelled rows of any new value before using the predicted classes."
+        )
+
+
 def can_estimate_sensitivity(run: Run, verdict: Verdict) -> bool:
     """Return whether enough rows of the positive class were tested to say what share of them is found."""
     n_positive = verdict.n_tested[run.task(verdict.scenario).positive_name]
@@ -79,7 +95,8 @@ def _missed_class(run: Run, verdict: Verdict) -> Iterator[str]:
         return
     best, positive = named(run, verdict.method), quoted(task.positive_name)
     yield f"At its default threshold, {best} found only {own.sensitivity:.0%} of the {positive} rows."
-    others = {id: Rates.of(run, verdict, id) for id in verdict.as_good}
+    # Advice to use another method must not come from a validation's test rows.
+    others = {} if verdict.signal.is_validation else {id: Rates.of(run, verdict, id) for id in verdict.as_good}
     keenest = max(others, key=lambda id: others[id].sensitivity, default=None)
     if keenest and others[keenest].sensitivity > own.sensitivity + _MUCH_MORE:
         yield f"{named(run, keenest)} found more of them, with {others[keenest]}."
@@ -90,6 +107,8 @@ def _wide_interval(run: Run, verdict: Verdict) -> Iterator[str]:
     """Say why the interval of the estimate is rough or wide, if it is."""
     scenario, design = verdict.scenario, run.design(verdict.scenario)
     n_splits = len(run.cell(verdict.method, scenario, verdict.metric.name).by_rep) or len(run.splits(scenario))
+    if design.pools_rounds:
+        n_splits = len(run.splits(scenario))
     if n_splits == 1 and design.has_new_test_rows:
         yield "The estimate rests on one split, so its interval is rough. More splits would help."
         return
@@ -115,7 +134,8 @@ def _least_tested(verdict: Verdict) -> tuple[str, int]:
 
 def _poor_probabilities(run: Run, verdict: Verdict) -> Iterator[str]:
     """Warn if a method that is as good has much better probabilities, which a good ranking does not guarantee."""
-    losses = {id: run.cell(id, verdict.scenario, "log-loss").mean for id in (verdict.method, *verdict.as_good)}
+    ids = verdict.method, *verdict.as_good
+    losses = {id: run.for_choosing.cell(id, verdict.scenario, "log-loss").mean for id in ids}
     own = losses[verdict.method]
     better = [id for id, loss in losses.items() if own > _POOR_LOSS_RATIO * loss + _POOR_LOSS_MARGIN]
     if better and verdict.beats_chance:

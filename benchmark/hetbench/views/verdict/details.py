@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA
-from hetbench.analysis.verdict import Verdict, pools_splits
+from hetbench.analysis.verdict import Verdict
+from hetbench.analysis.verdict.contest import pools_splits
 from hetbench.analysis.verdict.signal import FAST_TEST_LEVEL, FEWEST_PERMUTATIONS
 from hetbench.core.messages import spelled
 from hetbench.core.text import count, quoted, rounded
@@ -14,6 +15,7 @@ from hetbench.views.caveats import selection_caveats
 from hetbench.views.formats import Aside
 from hetbench.views.numbers import change_with_interval, estimate_text, p_clause, with_interval
 from hetbench.views.verdict.cautions import Rates, can_estimate_sensitivity
+from hetbench.views.verdict.threshold import tuned_threshold
 from hetbench.views.words import named
 
 _FAR = 4  # A pooled score is far from the mean over the splits if they differ by this many of the metric's tolerances.
@@ -21,14 +23,34 @@ _FAR = 4  # A pooled score is far from the mean over the splits if they differ b
 
 def details(run: Run, verdict: Verdict) -> list[str]:
     """Return the notes that apply to this verdict."""
-    topics = _left_out, _tests, _batch, _gain, _correction, _regression, _predicted_classes
+    topics = (
+        _why_chosen,
+        _left_out,
+        _tests,
+        _batch,
+        _gain,
+        _correction,
+        _regression,
+        _predicted_classes,
+        tuned_threshold,
+    )
     return [note for topic in topics for note in topic(run, verdict)]
+
+
+def _why_chosen(run: Run, verdict: Verdict) -> Iterator[str]:
+    if verdict.method != verdict.best:
+        chosen, best = named(run, verdict.method), named(run, verdict.best)
+        yield (
+            f"{best} has the best {verdict.metric.name_in_text}, but {chosen} is not significantly worse. Of the "
+            f"methods that are not, {chosen} ranks best on hetbench's stored collections of data sets, so it is chosen."
+        )
 
 
 def _left_out(run: Run, verdict: Verdict) -> Iterator[str]:
     board = Scoreboard(run, verdict.metric, [verdict.scenario], list(run.suite.methods))
     names = {method.id: named(run, method.id) for method in board.methods}
-    if failed := [names[method.id] for method in board.competitors if board.cell(method, verdict.scenario).failures]:
+    ids = run.failed_methods(verdict.scenario)
+    if failed := [names[method.id] for method in board.competitors if method.id in ids]:
         yield f"Left out for a failed trial: {', '.join(failed)}."
     yield from selection_caveats(board, names)
 
@@ -38,7 +60,12 @@ def _tests(run: Run, verdict: Verdict) -> Iterator[str]:
     signal, task, metric = verdict.signal, run.task(verdict.scenario), verdict.signal_metric
     if verdict.metric.name != metric.name:
         best = with_interval(verdict.signal_score, metric)
-        yield f"Signal is judged by {metric.short_title}. The best is {best}, and chance gives {task.chance}."
+        whose = "On the test rows it" if signal.is_validation else "The best"
+        yield f"Signal is judged by {metric.short_title}. {whose} is {best}, and chance gives {task.chance}."
+    if signal.is_validation:
+        if run.suite.permutations:
+            yield Aside(f"{spelled('permutations')} was not needed, as the test on the test rows is already exact.")
+        return
     fast = f"The {'fast ' if signal.n_permutations else ''}permutation test gives {p_clause(signal.signal_p)}"
     if signal.is_shown_only_by_scores:
         yield f"{fast}, but it tries only simple models, and the methods' own scores are beyond chance."
@@ -66,7 +93,9 @@ def _batch(run: Run, verdict: Verdict) -> Iterator[str]:
     name, column = metric.short_title, quoted(run.spec(verdict.scenario).batch or "")
     article = "an" if name[0] in "AEIOUaeiou" else "a"
     yield f"Knowing only a row's {column} gives {article} {name} of {estimate_text(effect.alone, metric)}."
-    if effect.within:
+    if effect.within and verdict.signal.is_validation:
+        yield f"Within batches, the {name} of {named(run, effect.method)} is {with_interval(effect.within, metric)}."
+    elif effect.within:
         yield (
             f"Within batches, {named(run, effect.method)} has the best {name}, {with_interval(effect.within, metric)}. "
             f"Across all rows, the best is {estimate_text(verdict.signal_score.value, metric)}."
@@ -91,9 +120,10 @@ def _gain(run: Run, verdict: Verdict) -> Iterator[str]:
 def _correction(run: Run, verdict: Verdict) -> Iterator[str]:
     """Explain why the estimate differs from the method's observed score, if it visibly does."""
     metric, estimate = verdict.metric, verdict.score.value
-    observed = verdict.observed[verdict.method]
+    # A validation's estimate is the observed score on the test rows.
+    observed = estimate if verdict.signal.is_validation else verdict.observed[verdict.method]
     if estimate_text(observed, metric) != estimate_text(estimate, metric):
-        yield "The expected score is worse than the observed one, because the best method wins partly by luck."
+        yield "The expected score is worse than the observed one, because the chosen method wins partly by luck."
     mean = run.cell(verdict.method, verdict.scenario, metric.name).mean
     if pools_splits(run, verdict.scenario) and abs(mean - observed) > _FAR * metric.tolerance:
         yield f"The mean over the splits, {estimate_text(mean, metric)}, differs because each has few rows."
@@ -105,9 +135,11 @@ def _regression(run: Run, verdict: Verdict) -> Iterator[str]:
     """Add what R² does not say: how far off a prediction is, and why R² can be negative."""
     if verdict.metric.name != "r2":
         return
-    error, sd = run.cell(verdict.method, verdict.scenario, "mae").mean, run.info(verdict.scenario).target_sd or 0
-    yield f"The mean absolute error was {rounded(error, error)}. The target's sd is {rounded(sd, sd)}."
-    if verdict.score.value < 0 and verdict.beats_chance and run.design(verdict.scenario).has_distinct_splits:
+    error, design = run.cell(verdict.method, verdict.scenario, "mae").mean, run.design(verdict.scenario)
+    own, ignoring = (rounded(value, error) for value in (error, verdict.chance_mae))
+    yield f"The mean absolute error was {own}, against {ignoring} from ignoring the features and predicting the mean."
+    is_tested_elsewhere = design.is_validation or (design.has_distinct_splits and not design.pools_rounds)
+    if verdict.score.value < 0 and verdict.beats_chance and is_tested_elsewhere:
         yield (
             "R² is negative because each test set is judged against its own mean, which no model is told. A model may "
             "put new rows in the right order and still miss their level."
@@ -119,9 +151,9 @@ def _predicted_classes(run: Run, verdict: Verdict) -> Iterator[str]:
     if math.isnan(sum(rates)):
         return
     if task.has_positive and verdict.beats_chance:
-        positive = quoted(task.positive_name)
+        positive, average = quoted(task.positive_name), ", on average" if verdict.sites else ""
         if can_estimate_sensitivity(run, verdict):
-            yield f"For the class {positive}, {named(run, verdict.method)} had {rates}."
+            yield f"For the class {positive}, {named(run, verdict.method)} had {rates}{average}."
             return
         tested = count(verdict.n_tested[task.positive_name], "row")
         yield f"With {tested} of {positive} tested, the sensitivity for that class cannot be estimated."
