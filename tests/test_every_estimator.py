@@ -24,6 +24,7 @@ from hetbench.auto import greedy, learners
 from hetbench.baselines import COCOA, ECC, FRAkEL, RaSEKNN, RaSELDA, RPEnsembleKNN, RPEnsembleLDA
 from hetbench.baselines.linear import ElasticNetClassifier, ElasticNetRegressor, PLSClassifier, PLSRegressor, Ridge
 from hetbench.baselines.logistic import StandardisedLogistic
+from hetbench.baselines.panel import PanelClassifier, PanelRegressor
 from hetbench.baselines.svm import RadialSVM, RadialSVR
 
 X = np.random.default_rng(0).normal(size=(60, 6))
@@ -42,6 +43,8 @@ ESTIMATORS = [
     RadialSVM(),
     RadialSVR(),
     StandardisedLogistic(),
+    PanelClassifier(3),
+    PanelRegressor(3),
     *(cls() for cls in (Ridge, ElasticNetClassifier, ElasticNetRegressor, PLSClassifier, PLSRegressor)),
 ]
 every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: type(estimator).__name__)

@@ -7,19 +7,26 @@ another shows nothing by itself. So each feature is judged both ways, as a share
 import warnings
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from joblib import parallel_config
+from sklearn.pipeline import Pipeline
 
 from hetbench.analysis.features import association, reliance
+from hetbench.analysis.features.direction import directions
+from hetbench.analysis.features.equation import equation
+from hetbench.analysis.features.names import feature_names
+from hetbench.analysis.features.panel import with_panel
 from hetbench.analysis.statistics import corrected_p_of_gain
-from hetbench.core.arrays import Array
+from hetbench.core.arrays import Array, Indices
 from hetbench.core.errors import InputError
 from hetbench.core.messages import Option, Text
 from hetbench.core.progress import OnProgress
 from hetbench.data.dataset import Dataset
+from hetbench.data.schema import Schema
 from hetbench.experiment.execute import OnRunning
 from hetbench.experiment.execute.local import LocalExecutor
 from hetbench.experiment.execute.tracking import Tracker
@@ -41,6 +48,7 @@ class OnSplit(NamedTuple):
 
     alone: Array  # by association, on the training rows
     in_model: Array  # by permutation importance, on the test rows
+    selected: Indices  # the features of a panel; empty for any other method
 
 
 def feature_table(
@@ -51,10 +59,39 @@ def feature_table(
     seed: int,
     progress: OnProgress,
     jobs: int | None = None,
+    schema: Schema | None = None,
+    final_panel: Pipeline | None = None,
+    top: int | None = None,
 ) -> pd.DataFrame:
-    """Return a table with a row for each feature, the most important first."""
+    """Return a row for each of the `top` features, the most important first.
+
+    `schema` names the categories. If the final model of a panel is given, the rows of its whole equation come first.
+    """
     fraction = dataset.design.train_fraction(n_train, len(dataset.y))
-    dataset, rng = _working_rows(dataset.prepared), np.random.default_rng(seed)
+    # The features are prepared once, so the method must not prepare them again.
+    dataset = _working_rows(dataset.with_preparation(method.spec.prepare).prepared)
+    method = replace(method, spec=method.spec.model_copy(update={"prepare": None}))
+    table, on_splits = _ranking(dataset, fraction, method, optimise, seed, progress, jobs)
+    table.insert(table.columns.get_loc("p"), "direction", directions(dataset, schema))
+    table = table.drop(index=list(dataset.covariates)).sort_values("importance", ascending=False, kind="stable")
+    if final_panel is not None:
+        terms = equation(final_panel, dataset, schema)
+        panels = np.array([np.isin(np.arange(dataset.X.shape[1]), split.selected) for split in on_splits])
+        table, top = with_panel(table, terms, panels, dataset), top and max(top, len(terms))
+    return table[:top].reset_index(drop=True)
+
+
+def _ranking(
+    dataset: Dataset,
+    fraction: float,
+    method: Method,
+    optimise: str | None,
+    seed: int,
+    progress: OnProgress,
+    jobs: int | None,
+) -> tuple[pd.DataFrame, list[OnSplit]]:
+    """Return a row for each column of the data, and the results on the splits that the rows summarise."""
+    rng = np.random.default_rng(seed)
     n_rows, n_features = dataset.X.shape
     size = dataset.train_size(fraction)
     splits = [dataset.split(size, rep) for rep in dataset.design.splits(1, N_SPLITS)]
@@ -75,15 +112,15 @@ def feature_table(
     alone = (alone - association.expected_from_noise(dataset)).clip(0)
     used, stability = in_model.mean(axis=0).clip(0), stands_out.mean(axis=0)
     table = {
-        "feature": dataset.feature_names or [f"X{number + 1}" for number in range(n_features)],
+        "feature": feature_names(dataset),
         "importance": np.maximum(alone, used),
         "stability": stability,
         "reliable": (p <= LEVEL) & (stability >= LEAST_STABILITY),
         "alone": alone,
         "in_model": used,
+        "p": p,
     }
-    features = pd.DataFrame(table).drop(index=list(dataset.covariates))
-    return features.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
+    return pd.DataFrame(table), on_splits
 
 
 def _working_rows(dataset: Dataset) -> Dataset:
@@ -130,4 +167,5 @@ def _on_split(trial: Trial, dataset: Dataset) -> OnSplit | Outcome:
             in_model = reliance.losses(model, dataset, trial.split, trial.seed)
     except (Exception, SystemExit) as error:
         return failure(error)
-    return OnSplit(association.alone(dataset, trial.split.train), in_model)
+    selected = model[-1].estimator_.selected_ if trial.method.is_panel else np.arange(0)
+    return OnSplit(association.alone(dataset, trial.split.train), in_model, selected)

@@ -34,7 +34,8 @@ class Effect(NamedTuple):
 def losses(model: Pipeline, dataset: Dataset, split: Split, seed: int) -> Array:
     """Return each feature's permutation importance on the test rows. It is 0 for those not on the shortlist."""
     rng, found = np.random.default_rng(seed), np.zeros(dataset.X.shape[1])
-    test, columns = rng.permutation(split.test)[:_PERMUTED_ROWS], _shortlist(dataset, split.train, seed)
+    test = rng.permutation(split.test)[:_PERMUTED_ROWS]
+    columns = model[-1].estimator_.selected_ if model[-1].method.is_panel else _shortlist(dataset, split.train, seed)
     scores = model_scores(model, dataset.X[test])
     if dataset.X.shape[1] > _WIDE and len(test) < _PERMUTED_ROWS:
         first = _permutation_effects(model, dataset, test, scores, columns, rng)

@@ -6,7 +6,7 @@ values with those of the training rows.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -35,17 +35,26 @@ class NewRows:
 
 
 def read_new_rows(
-    new: Any, schema: Schema, training_range: TrainingRange, samples: Any = None, **layout: Any
+    new: Any,
+    schema: Schema,
+    training_range: TrainingRange,
+    samples: Any = None,
+    needed: TrainingRange | None = None,
+    **layout: Any,
 ) -> NewRows:
     """Read rows to predict, which need to have only the features.
 
     `samples` is a sample sheet with further features. `layout` holds those fields of `NewRowOptions` that differ from
-    the run's options.
+    the run's options. If the model uses only some features, `needed` is the training range of those. The others are
+    then not read, and come out as missing values.
     """
     options = NewRowOptions.after(schema.options, schema.feature_names, layout)
     table, index = reading.new_table(new, schema, options, training_range)
     matching.match_names(table, schema, options)
     is_sample, is_wordy = reading.samples_among(table, schema, training_range)
+    every_feature = pd.Index(schema.feature_names)
+    if needed is not None:
+        schema = replace(schema, columns=tuple(schema.columns[at] for at in every_feature.get_indexer(needed.names)))
     if not is_sample.all():
         table, index = table.take(is_sample), None if index is None else index[is_sample]
     ids = _ids(table, schema, options)
@@ -56,8 +65,11 @@ def read_new_rows(
     row_warnings = reading.blank_wordy_samples(table, is_wordy[is_sample], schema)
     X, is_absent, in_percent = matching.features(table, schema, options)
     row_warnings += [*_unseen(table, schema, X), reading.mostly_censored(table, schema)]
-    found = judged(X, training_range, ids, row_warnings, is_absent, in_percent)
+    found = judged(X, needed or training_range, ids, row_warnings, is_absent, in_percent)
     findings = each_once([*table.findings, *found.findings])
+    if needed is not None:
+        X = np.full((len(X), len(every_feature)), np.nan)
+        X[:, every_feature.get_indexer(needed.names)] = found.X
     return NewRows(X, found.warnings, findings, ids, options.id or schema.options.id or "id", index)
 
 

@@ -172,7 +172,7 @@ def _fill_absent(table: DataTable, schema: Schema, options: NewRowOptions) -> ND
             orientation = "each row is a sample" if options.transpose else "samples are columns"
             remedies.append(Text("Give ", Option("transpose", not options.transpose), f" if {orientation}."))
             remedies.append(Text("Give ", Option("no_header", True), " if it has no names."))
-        raise table.error("absent-columns", f"it lacks {which}, and has no other feature of the run.", *remedies)
+        raise table.error("absent-columns", f"it lacks {which}, and has no other feature of the model.", *remedies)
     as_missing = Text("If not measured, give ", Option("absent", "missing"), ".")
     from_sheet = [name for name in absent if name not in schema.layout.columns]
     if from_sheet and options.absent != "missing":  # A covariate such as age is not 0 when it is absent.

@@ -11,7 +11,7 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from hetbench.core.arrays import Array
+from hetbench.core.arrays import Array, Indices
 from hetbench.core.errors import InputError
 from hetbench.core.findings import Finding, messages
 from hetbench.core.messages import Caller, called_by
@@ -40,8 +40,14 @@ class RawColumns(TransformerMixin, BaseEstimator):
         self.absent = absent
 
     @classmethod
-    def fitted_to(cls, loaded: LoadedData) -> Self:
-        return cls(loaded.schema)._learn(loaded.dataset.X)
+    def fitted_to(cls, loaded: LoadedData, needed: Indices | None = None) -> Self:
+        """Return the step for a model of this data. If the model uses only the columns `needed`, no other is read."""
+        step, dataset = cls(loaded.schema)._learn(loaded.dataset.X), loaded.dataset
+        if needed is not None:
+            names = [step.training_range_.names[at] for at in needed.tolist()]
+            categorical = np.flatnonzero(np.isin(needed, dataset.categorical)).tolist()
+            step.needed_ = TrainingRange.of(dataset.X[:, needed], names, categorical)
+        return step
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fit_transform(X)
@@ -69,7 +75,8 @@ class RawColumns(TransformerMixin, BaseEstimator):
     def read(self, new: Any, samples: Any = None, **layout: Any) -> NewRows:
         check_is_fitted(self, "training_range_")
         if self.schema is not None:
-            return read_new_rows(new, self.schema, self.training_range_, samples, **{"absent": self.absent} | layout)
+            layout = {"absent": self.absent} | layout
+            return read_new_rows(new, self.schema, self.training_range_, samples, self.needed_, **layout)
         X = _plain(new)
         if X.shape[1] != self.n_features_in_:
             problem = (
@@ -100,6 +107,7 @@ class RawColumns(TransformerMixin, BaseEstimator):
 
     def _learn(self, X: Array) -> Self:
         self.n_features_in_ = X.shape[1]
+        self.needed_: TrainingRange | None = None  # a panel that is fitted again may select other columns
         if self.schema is None:
             self.training_range_ = TrainingRange.of(X, column_names("X", X.shape[1]), ())
         else:

@@ -37,3 +37,5 @@ LightGBMRegressor: {'1': 0.085, n: 0.0, d: 0.00072, n d^0.5: 2.5e-05}
 XGBoostRegressor: {'1': 0.0, n: 0.0, d: 0.03, n d: 3.6e-05}
 CatBoostRegressor: {'1': 0.0, n: 0.0, d: 6.8e-05, d n^0.5: 4.9e-06}
 DummyRegressor: {'1': 0.0016}
+PanelClassifier: {'1': 0.0063, n q: 6.1e-07, n d: 2.2e-08}
+PanelRegressor: {'1': 0.0018, n: 5.2e-07, n d: 5.7e-09}

@@ -37,7 +37,8 @@ def asked_for(offered: Sequence[MethodSpec], request: Request, folder: Path) -> 
     """Return the suite's methods that the request selects, and any that it adds. Refuse one that cannot be imported."""
     ids, objects = _ids_and_objects(request.methods)
     entries = [(spec.id, spec) for spec in offered if spec.id not in objects]
-    specs = chosen("method", entries, ids, [*catalogue.methods(), *objects], lambda id: MethodSpec(id=id))
+    known = [*catalogue.methods(), *objects, *filter(catalogue.is_like_a_panel, ids)]  # `completed` checks the size
+    specs = chosen("method", entries, ids, known, lambda id: MethodSpec(id=id))
     with redirect_stdout(sys.stderr):  # what a module prints on import is not a result
         return [objects.get(spec.id) or Method.imported(catalogue.completed(spec), folder) for spec in specs]
 
@@ -80,7 +81,7 @@ def _method_and_parameter(option: Option, name: str, methods: Collection[str]) -
     id, _, parameter = name.rpartition(".")
     if id in methods:
         return id, parameter
-    if id in catalogue.methods():
+    if catalogue.built_in(id):
         error = InputError(
             "method-not-in-run", f"{id} is not in this run.", Text("Add it with ", Option("methods"), ".")
         )

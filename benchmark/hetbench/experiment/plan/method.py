@@ -70,6 +70,12 @@ class Method:
         return factory._library if getattr(factory, "__module__", "") == "hetbench.baselines.peers" else None
 
     @property
+    def is_panel(self) -> bool:
+        """Whether it selects a few of all the features, and predicts by an equation in those."""
+        spec = self.spec
+        return spec.module == "hetbench.baselines.panel" and spec.is_built_in and not spec.covariates_only
+
+    @property
     def runs_other_code(self) -> bool:
         """Whether fitting it runs code from outside hetbench and scikit-learn, which may crash or start threads."""
         is_known = self.spec.module.partition(".")[0] in ("hetbench", "sklearn")

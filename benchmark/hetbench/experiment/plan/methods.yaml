@@ -271,6 +271,18 @@
     estimator: hetbench.baselines.linear.PLSRegressor
     grid: {n_components: [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30]}
 
+# `catalogue.built_in` makes the other sizes from this one.
+- id: panel-10
+  about: A linear or logistic model of 10 selected features; any of panel-1 to panel-100
+  label: Panel of 10
+  estimator: hetbench.baselines.panel.PanelClassifier
+  params: {n_features: 10}
+  tasks: [binary, multi-class, regression]
+  for_numbers:
+    estimator: hetbench.baselines.panel.PanelRegressor
+    params: {n_features: 10}
+    grid: {alpha: [20, 1, 0.001]}
+
 - id: adaboost-stumps
   about: Classical AdaBoost, 1000 stumps
   label: AdaBoost stumps

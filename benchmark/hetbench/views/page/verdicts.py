@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from hetbench.analysis.features.panel import ranking_of
 from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.verdict import NoVerdict, Verdict, deciding_metric, verdict_on
 from hetbench.core.errors import InputError
@@ -97,7 +98,7 @@ def _sites(chosen: Chosen) -> Section:
 def _features(chosen: Chosen, find_features: FindFeatures) -> Section:
     title = "Features"
     try:
-        table = find_features(chosen.run, chosen.scenario.dataset)
+        table = ranking_of(find_features(chosen.run, chosen.scenario.dataset))
     except InputError as error:
         return Section(title, [f"Not shown here; `hetbench features RUN --data FILE` ranks them. {error}"])
     top, reliable = table.head(_MOST_FEATURES), table["feature"][table["reliable"]].astype(str).tolist()
