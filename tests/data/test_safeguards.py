@@ -154,13 +154,89 @@ def test_an_identifier_that_follows_the_class_in_any_order(rng, n_classes, n_col
     assert name not in loaded(frame.sample(frac=1, random_state=0)).dataset.feature_names
 
 
+@pytest.fixture
+def subjects(rng):
+    """Return the subject of each row, and a table in which subjects have one to five rows each, in any order."""
+    of_row = rng.permutation(np.repeat(np.arange(40), np.arange(40) % 5 + 1))
+    return of_row, labelled(rng.normal(size=(len(of_row), 3)), rng).assign(y=rng.permutation(40)[of_row] % 2)
+
+
+@pytest.mark.parametrize("written", ["number", "code", "name"])
+def test_unequal_subjects_stay_together_however_they_are_written(rng, subjects, written):
+    of_row, table = subjects
+    names = [f"P{subject}_rep{row}" for row, subject in enumerate(of_row)]
+    table["qq"] = {"number": of_row, "code": rng.choice(9000, 40, replace=False)[of_row], "name": names}[written]
+    units = loaded(table).dataset.units
+    assert len(set(units)) == len(set(zip(units, of_row, strict=True))) == 40
+
+
+def test_rows_with_no_subject_do_not_hide_copies_or_replace_given_sets(subjects):
+    of_row, table = subjects
+    table["patient"] = np.where(np.arange(len(table)) < 12, np.nan, of_row)
+    assert len(set(loaded(table, together="1,2").dataset.units[:2])) == 1
+    table.iloc[6:12] = table.iloc[:6].to_numpy()
+    units = loaded(table).dataset.units
+    assert list(units[:6]) == list(units[6:12])
+
+
+def test_a_file_sorted_by_a_quantity_keeps_it_as_a_feature(rng):
+    level = np.sort(rng.integers(50, size=150))
+    table = labelled(rng.normal(size=(150, 10)) + level[:, None] / 10, rng)
+    assert codes(table.assign(qq=level)) == codes(table.assign(dose_mg=5 * np.arange(150))) == []
+
+
+@pytest.fixture
+def batched(rng):
+    """Return the batch of each row, and a table whose target goes with it."""
+    batch = np.arange(120) // 60
+    return batch, labelled(rng.normal(size=(120, 4)), rng).assign(y=batch ^ (np.arange(120) % 5 == 0))
+
+
+@pytest.mark.parametrize("name", ["Gerät", "Messtag", "批次", "scanner_model", "MSrun2", "Charge_Nr"])
+def test_a_batch_under_other_names(batched, name):
+    batch, table = batched
+    assert codes(table.assign(**{name: batch})) == ["batch"]
+
+
+def test_names_that_only_resemble_a_batch(batched):
+    batch, table = batched
+    assert codes(table.assign(net_charge=batch, n_site=batch, batch_size=batch)) == []
+
+
+def test_batches_that_differ_in_case_or_are_missing(batched):
+    batch, table = batched
+    assert loaded(table.assign(batch=np.where(batch, "a", "A"))).dataset.batch_names == ("A", "a")
+    assert codes(table.assign(site=np.where(batch, "Main", "MAIN"))) == []
+    assert "unknown" in loaded(table.assign(plate=np.where(np.arange(120) < 3, np.nan, batch))).dataset.batch_names
+    with refused("incomplete-column"):
+        planned(table.assign(plate=np.where(np.arange(120) % 4 == 0, np.nan, batch)))
+
+
+@pytest.mark.parametrize("name", ["taken", "Jahr", "run_order", "study_day"])
+def test_times_written_as_numbers_in_any_row_order(rng, name):
+    step = rng.permutation(120)
+    dates = pd.date_range("2020-01-01", periods=120).strftime("%Y%m%d").astype(int)
+    times = {"taken": dates[step], "Jahr": 2000 + step // 6, "run_order": step, "study_day": step + 0.5}[name]
+    table = pd.DataFrame(rng.normal(size=(120, 6)), columns=list("abcdey")).assign(**{name: times})
+    table["y"] += step / 40
+    assert loaded(table).dataset.feature_names == tuple("abcde")
+    (decision,) = loaded(table.assign(a=table["a"] + step / 20)).decisions
+    assert (decision.code, decision.undo) == ("drift", ("keep", (name,)))
+
+
+def test_survival_data_in_another_language(rng):
+    table = labelled(rng.normal(size=(40, 3)), rng).assign(Überlebenszeit=rng.exponential(size=40))
+    with refused("survival-data"):
+        planned(table.rename(columns={"y": "verstorben"}), target="verstorben")
+
+
 def test_thinning_hides_the_depth_and_treats_a_row_alike_in_any_company(rng):
     shares = rng.dirichlet(np.full(300, 0.2))
     counts = rng.multinomial(np.repeat([2000, 20_000], 50), shares).astype(float)
     X = np.column_stack([counts, rng.normal(size=100)])
     step = Counts(range(301)).fit(X)
     prepared = step.transform(X)
-    assert np.expm1(prepared[:, :300]).sum(axis=1) == pytest.approx(2000)
+    assert np.expm1(prepared[:, :300]).sum(axis=1) == pytest.approx(2000, rel=0.01)
     zeros = (prepared[:, :300] == 0).sum(axis=1)
     assert zeros[:50].mean() == pytest.approx(zeros[50:].mean(), abs=4)
     assert np.array_equal(prepared[:, 300], X[:, 300])

@@ -10,6 +10,12 @@ from hetbench.core.errors import InputError
 from hetbench.core.messages import Message, Option, Text
 from hetbench.core.specs import Spec
 
+# These options do more than their names suggest, so the advice explains them.
+_EXPLANATIONS = {
+    "drop": ", as the safeguards do not look at a dropped column.",
+    "no_safeguards": ", which turns off the other safeguards too.",
+}
+
 
 class Decision(Spec):
     """A change to the options that a careful analyst would have made, with the reason."""
@@ -24,7 +30,7 @@ class Decision(Spec):
 
     @property
     def undo_remedy(self) -> Text:
-        return Text("To undo this, run with ", Option(*self.undo, command="run"), ".")
+        return Text("To undo this, run with ", Option(*self.undo, command="run"), _EXPLANATIONS.get(self.undo[0], "."))
 
     @property
     def message(self) -> Message:

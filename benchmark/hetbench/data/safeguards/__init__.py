@@ -45,11 +45,12 @@ def guarded(
 
     `split_options` names the options that the user gave to choose the splits, such as "folds".
     """
-    inspection, decisions = Inspection(read(options), options, split_options), []
+    given, decisions = options, []
+    inspection = Inspection(read(options), options, given, split_options)
     for safeguard in SAFEGUARDS:
         if decision := safeguard(inspection):
             decisions.append(decision)
             options = options.model_copy(update=decision.changes)
             with after([decision]):
-                inspection = Inspection(read(options), options, split_options)
+                inspection = Inspection(read(options), options, given, split_options)
     return inspection.reading, tuple(decisions)

@@ -5,12 +5,22 @@ from scipy import sparse, special
 
 from hetbench.core.arrays import Array, Indices
 
+_GRADUAL = 0.7  # von Neumann's ratio
+
+
+def _means(values: Array, codes: Indices) -> Array:
+    members = sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
+    return members @ values / np.bincount(codes).clip(1)[:, None]
+
+
+def centred_within(values: Array, codes: Indices) -> Array:
+    """Return the columns less their mean for each code."""
+    return values - _means(values, codes)[codes]
+
 
 def squares_within(values: Array, codes: Indices) -> Array:
     """Return each column's sum of squares about the mean of each code."""
-    members = sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
-    means = members @ values / np.bincount(codes).clip(1)[:, None]
-    return ((values - means[codes]) ** 2).sum(axis=0)
+    return (centred_within(values, codes) ** 2).sum(axis=0)
 
 
 def differs_p(values: Array, codes: Indices, within: Indices | None = None) -> Array:
@@ -37,6 +47,18 @@ def likeness(values: Array, codes: Indices) -> float:
     return (
         float(1 - squares_within(values, codes).sum() / (n_rows - n_codes) / total) if total and n_rows > n_codes else 0
     )
+
+
+def change_gradually(values: Array, codes: Indices) -> bool:
+    """Return whether the columns' means change gradually from each code to the next, as they do along an age.
+
+    This uses von Neumann's ratio, which is near 1 if the order of the codes means nothing, as with numbered subjects.
+    """
+    codes = np.unique(codes, return_inverse=True)[1]
+    means = _means(values, codes)
+    if len(means) < 3:
+        return False
+    return bool((np.diff(means, axis=0) ** 2).mean(axis=0).sum() < _GRADUAL * 2 * means.var(axis=0, ddof=1).sum())
 
 
 def in_words(p: float) -> str:

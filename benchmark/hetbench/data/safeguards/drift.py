@@ -8,10 +8,10 @@ from scipy import special
 from hetbench.core.arrays import Array, Indices
 from hetbench.core.errors import InputError
 from hetbench.core.messages import Option, Text
-from hetbench.core.text import quoted
+from hetbench.core.text import listed, quoted
 from hetbench.data.decisions import Decision
 from hetbench.data.designs.partitions import TimeSteps, periods
-from hetbench.data.safeguards.associations import differs_p, in_words, least_p
+from hetbench.data.safeguards.associations import centred_within, differs_p, in_words, least_p
 from hetbench.data.safeguards.inspection import Inspection, Times
 from hetbench.data.safeguards.similarity import standardised
 
@@ -21,20 +21,35 @@ _PERIODS = 6
 
 
 def drift_in_time(inspection: Inspection) -> Decision | None:
+    """Train on the past if both the target and the features drift along a date."""
     if inspection.options.time:
         return None
+    telling = []  # features that give the time, when the target alone drifts
     for column in inspection.times:
         rows = _independent_rows(inspection, column)
         if len(rows) < _FEWEST_ROWS or not np.ptp(column.values[rows]) or column.test_rows_come_later:
             continue
         times, batches = column.values[rows], inspection.batches[rows]
         of_target = _drift_p(inspection.targets[rows], times, batches)
-        # A date that is itself a feature drifts by its nature.
-        if of_target < _LEVEL and (
-            column.is_feature or _drift_p(standardised(inspection.prepared[rows]), times, batches) < _LEVEL
-        ):
+        if of_target >= _LEVEL:
+            continue
+        is_another = np.array(inspection.dataset.feature_names) != column.name
+        if not is_another.any():
             return _decision(inspection, column, of_target)
-    return None
+        if _drift_p(standardised(inspection.prepared[rows][:, is_another]), times, batches) < _LEVEL:
+            return _decision(inspection, column, of_target)
+        telling += [column.name] if column.is_feature else []
+    return _without(inspection, tuple(telling)) if telling else None
+
+
+def _without(inspection: Inspection, names: tuple[str, ...]) -> Decision:
+    return Decision(
+        code="time-column",
+        evidence=f"The target drifts along {listed(map(quoted, names))}, and the other features do not.",
+        action="The time of collection was left out of the features.",
+        changes={"drop": (*inspection.options.drop, *names)},
+        undo=inspection.undo_for(names),
+    )
 
 
 def _independent_rows(inspection: Inspection, column: Times) -> Indices:
@@ -50,21 +65,27 @@ def _independent_rows(inspection: Inspection, column: Times) -> Indices:
 
 
 def _drift_p(values: Array, times: Array, batches: Indices) -> float:
-    """Test whether columns, in time order, differ between periods or resemble their previous values, within batches."""
-    between_periods = differs_p(values, periods(times, _PERIODS), batches)
-    present, of_row = np.unique(batches, return_inverse=True)
-    centred = values - np.array([values[batches == code].mean(axis=0) for code in present])[of_row]
-    lagged = (centred[1:] * centred[:-1]).sum(axis=0) / (centred**2).sum(axis=0).clip(1e-12)
-    autocorrelated = special.ndtr(-lagged * np.sqrt(len(values)))
-    # A small drift in many features shows in none alone.
-    is_widespread = (
-        max(np.mean(between_periods < _LEVEL), np.mean(autocorrelated < _LEVEL)) > 0.2 and values.shape[1] > 10
+    """Return the p-value for drift within batches, in columns whose rows are in time order.
+
+    Drift may be a steady trend, a difference between periods, or a resemblance to the previous value.
+    """
+    centred, order = centred_within(values, batches), centred_within(np.arange(len(values))[:, None], batches)
+    squares = (centred**2).sum(axis=0).clip(1e-12)
+    with_order = (centred * order).sum(axis=0) / np.sqrt(squares * max((order**2).sum(), 1e-12))
+    with_previous = (centred[1:] * centred[:-1]).sum(axis=0) / squares
+    tests = (
+        2 * special.ndtr(-np.abs(with_order) * np.sqrt(len(values) - len(np.unique(batches)))),
+        differs_p(values, periods(times, _PERIODS), batches),
+        special.ndtr(-with_previous * np.sqrt(len(values))),
     )
-    return 0 if is_widespread else least_p(np.concatenate([between_periods, autocorrelated]))
+    # A small drift in many features shows in none alone.
+    is_widespread = values.shape[1] > 10 and any(np.mean(p_values < _LEVEL) > 0.2 for p_values in tests)
+    return 0 if is_widespread else least_p(np.concatenate(tests))
 
 
 def _decision(inspection: Inspection, column: Times, p: float) -> Decision:
     evidence = f"Both the target ({in_words(p)}) and the features drift along {quoted(column.name)}."
+    undo = inspection.undo_for((column.name,))
     if inspection.split_options:
         given = Option(next(iter(inspection.split_options)))
         raise inspection.error(
@@ -73,17 +94,13 @@ def _decision(inspection: Inspection, column: Times, p: float) -> Decision:
                 f"{evidence} So methods must be trained on the past, and the splits of ", given, " would not do that."
             ),
             Text("Leave out ", given, ", and hetbench will train on the past."),
-            Text("To ignore the order in time, give ", Option("drop", column.name), "."),
+            Text("To ignore the order in time, give ", Option(*undo), "."),
         )
     if problem := _why_no_steps(inspection, column):
         action = f"Methods could not be trained on the past, as {problem}, so signal cannot be told from drift."
-        return Decision(
-            code="drift-unresolved", evidence=evidence, action=action, undo=("drop", column.name), rules_out_signal=True
-        )
+        return Decision(code="drift-unresolved", evidence=evidence, action=action, undo=undo, rules_out_signal=True)
     action = "Methods were trained on the past and tested on later rows."
-    return Decision(
-        code="drift", evidence=evidence, action=action, changes={"time": column.name}, undo=("drop", column.name)
-    )
+    return Decision(code="drift", evidence=evidence, action=action, changes={"time": column.name}, undo=undo)
 
 
 def _why_no_steps(inspection: Inspection, column: Times) -> str:

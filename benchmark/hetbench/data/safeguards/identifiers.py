@@ -13,6 +13,7 @@ _FEWEST_ROWS = 10  # with fewer, a pattern is as likely chance
 
 
 def identifiers(inspection: Inspection) -> Decision | None:
+    """Leave identifiers out of the features."""
     found = [column for column in inspection.labelled if column.is_feature and _is_an_identifier(inspection, column)]
     if len(found) > _MOST_UNNAMED:  # a table of ranks looks like a table of identifiers
         found = [column for column in found if naming.names_rows(column.name) or not column.is_numeric]
@@ -20,13 +21,14 @@ def identifiers(inspection: Inspection) -> Decision | None:
     if not names or len(names) == len(inspection.dataset.feature_names):
         return None
     what = "looks like an identifier" if len(names) == 1 else "look like identifiers"
+    n_values = " and ".join(dict.fromkeys(f"{len(column.values):,}" for column in found))
+    facts = f"{n_values} different values in {inspection.n_rows:,} rows"
     changes: dict[str, object] = {"drop": (*inspection.options.drop, *names)}
     if inspection.options.id is None and inspection.dataset.ids is None:  # it can then name the predictions
         changes = {"id": names[0], "drop": (*inspection.options.drop, *names[1:])}
     return Decision(
         code="identifier",
-        evidence=f"{listed(map(quoted, names))} {what}, with {len(found[0].values):,} different values in "
-        f"{inspection.n_rows:,} rows.",
+        evidence=f"{listed(map(quoted, names))} {what}, with {facts}.",
         action=f"{'It was' if len(names) == 1 else 'They were'} left out of the features.",
         changes=changes,
         undo=inspection.undo_for(names),
@@ -35,7 +37,7 @@ def identifiers(inspection: Inspection) -> Decision | None:
 
 def _is_an_identifier(inspection: Inspection, column: Labels) -> bool:
     n_given, n_values = int(column.is_given.sum()), len(column.values)
-    if n_values < _FEWEST_ROWS or column.is_date:
+    if n_values < _FEWEST_ROWS or (column.is_date and not naming.names_rows(column.name)):
         return False
     is_named = naming.names_rows(column.name) or naming.names_subjects(column.name)
     if is_named and n_values > n_given / 2:
@@ -45,7 +47,7 @@ def _is_an_identifier(inspection: Inspection, column: Labels) -> bool:
         return len(np.unique(np.column_stack([column.codes, inspection.units]), axis=0)) == n_values
     if not column.is_numeric:
         return n_values > 0.9 * n_given
-    if n_values < n_given or naming.names_times(column.name):
+    if n_values < n_given or naming.names_times(column.name) or naming.names_a_quantity(column.name):
         return False
     numbers = column.numbers[column.is_given]
     return _numbers_the_rows(numbers) or (

@@ -1,5 +1,6 @@
 """What every safeguard is given: the data as it was read, and the facts about it that several of them need."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,15 +19,20 @@ from hetbench.data.formats.cells import number_text
 from hetbench.data.loading import Reading
 from hetbench.data.options import DataOptions
 from hetbench.data.safeguards import naming
+from hetbench.data.safeguards.associations import likeness
 from hetbench.data.safeguards.similarity import standardised
 from hetbench.data.table import DataTable
 
 # With more discrete columns than this, they are measurements, such as genes. Only the outermost, and those with a
 # telling name, are then looked at one by one.
 _MOST_DISCRETE, _OUTERMOST = 200, 3
-_FEW_DISCRETE = 8
+_FEW_DISCRETE = 8  # columns
+_FEW_TIMES = 8  # so few numbers are stages of a design, and not an order in time
 _MOST_ROWS, _MOST_MEASUREMENTS = 3000, 2000
 _MANY_VALUES = 10  # in a column that counts as continuous
+_ALIKE, _FEWEST_MEASUREMENTS = 0.3, 5  # an intraclass correlation, and the columns needed to estimate it
+_DATE_AS_A_NUMBER = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")  # 20240131
+_YEAR = re.compile(r"(19|20)\d\d(\.\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +71,10 @@ class Inspection:
     A column that the user gave a role, dropped or kept is in none of the lists here, so no safeguard acts on it.
     """
 
-    def __init__(self, reading: Reading, options: DataOptions, split_options: Collection[str]) -> None:
+    def __init__(
+        self, reading: Reading, options: DataOptions, given: DataOptions, split_options: Collection[str]
+    ) -> None:
+        self.given = given  # the user's own options, before any decision
         self.dataset, self.options, self.split_options = reading.dataset, options, split_options
         self.reading, self._roles, self._table = reading, reading.schema.roles, reading.tables[0]
         self.n_rows, self.target_name = self.dataset.n_pool, self._roles.targets[0]
@@ -112,6 +121,11 @@ class Inspection:
         n_values = (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) + 1
         return standardised(values[:, n_values > _MANY_VALUES]).astype(float)
 
+    def are_alike(self, codes: Indices) -> bool:
+        """Return whether rows with the same code have similar measurements, as the rows of one subject do."""
+        has_enough = self.measurements.shape[1] >= _FEWEST_MEASUREMENTS
+        return has_enough and likeness(self.measurements, codes[self.sample]) > _ALIKE
+
     @property
     def is_mostly_continuous(self) -> bool:
         return 2 * self.measurements.shape[1] >= min(self.X.shape[1], _MOST_MEASUREMENTS / 2)
@@ -152,7 +166,8 @@ class Inspection:
         if at in self.dataset.categorical:
             return self._text_labels(name, is_feature=True)
         numbers, codes = np.unique(self.X[:, at], return_inverse=True)
-        return Labels(name, codes, list(map(number_text, numbers[~np.isnan(numbers)].tolist())), True, True)
+        values = list(map(number_text, numbers[~np.isnan(numbers)].tolist()))
+        return Labels(name, codes, values, is_feature=True, is_numeric=True, is_date=_are_dates(values, True))
 
     def _text_labels(self, name: str, is_feature: bool = False) -> Labels:
         codes, cells = pd.factorize(np.array(self._table.texts(name), object))
@@ -161,20 +176,17 @@ class Inspection:
         is_numeric = bool(given) and not numbers.isna().any() and not is_feature
         values = [given[at] for at in np.argsort(numbers.to_numpy())] if is_numeric else given
         positions = pd.Index(values).get_indexer(cells)
-        are_dates = bool(given) and not is_numeric and all(map(looks_like_a_date, given[:20]))
         codes = np.where(positions < 0, len(values), positions)[codes]
-        return Labels(name, codes, values, is_feature, is_numeric, are_dates, name == self._roles.id)
+        return Labels(
+            name, codes, values, is_feature, is_numeric, _are_dates(values, is_numeric), name == self._roles.id
+        )
 
     @property
     def times(self) -> Iterator[Times]:
-        """The columns that may be an order in time: dates, and numbers that are named and sorted like times."""
-        for column in self.labelled:
-            if column.is_date and not naming.names_birth(column.name):
-                yield self._as_times(column)
-            elif column.is_numeric and len(column.values) > _FEW_DISCRETE and naming.names_times(column.name):
-                steps = np.diff(column.codes[column.is_given])
-                if (steps >= 0).all() or (steps <= 0).all() or naming.names_dates(column.name):
-                    yield self._as_times(column)
+        """The columns that may be an order in time. Unlike other labels, they may have fractions."""
+        names = self.dataset.feature_names
+        fractions = [at for at in self.named_features if not self._is_discrete[at] and naming.names_times(names[at])]
+        return map(self._as_times, filter(_is_a_time, [*self.labelled, *map(self._feature_labels, fractions)]))
 
     def _as_times(self, column: Labels) -> Times:
         values, *test = (_times_in(table, column.name) for table in self.reading.tables)
@@ -198,7 +210,7 @@ class Inspection:
             return changes | {"group": column.name}
         # A row with no subject stands alone, which the option `group` does not allow.
         labels = np.where(column.is_given, column.codes, len(column.values) + np.arange(self.n_rows))
-        changes["together"] = row_sets.sets_of(labels, self._table.row_numbers, self.n_rows)
+        changes["together"] = (*self.options.together, *row_sets.sets_of(labels, self._table.row_numbers, self.n_rows))
         return changes | ({"drop": (*self.options.drop, column.name)} if column.is_feature else {})
 
     def without_test_rows(self, is_dropped: Array) -> dict[str, object]:
@@ -207,8 +219,26 @@ class Inspection:
         return {"drop_test_rows": ",".join(filter(None, [self.options.drop_test_rows, rows]))}
 
 
-def looks_like_a_date(cell: str) -> bool:
-    return is_date(cell) or has_short_year(cell)
+def _is_a_time(column: Labels) -> bool:
+    """Return whether a column holds dates, or numbers that say when each row was collected."""
+    name = column.name
+    if column.is_date:
+        return not naming.names_birth(name)
+    if not (column.is_numeric and len(column.values) > _FEW_TIMES and naming.names_times(name)):
+        return False
+    if naming.names_time_of_collection(name) or (
+        naming.is_plain_year(name) and all(map(_YEAR.fullmatch, column.values))
+    ):
+        return True
+    # A name such as "day" may also be that of a duration, so the rows must be sorted by it.
+    steps = np.diff(column.codes[column.is_given])
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _are_dates(values: list[str], are_numbers: bool) -> bool:
+    if are_numbers:
+        return bool(values) and all(map(_DATE_AS_A_NUMBER.fullmatch, values))
+    return bool(values) and all(is_date(value) or has_short_year(value) for value in values[:20])
 
 
 def _times_in(table: DataTable, name: str) -> Array:

@@ -7,17 +7,16 @@ import numpy as np
 from hetbench.core.text import count, quoted
 from hetbench.data.decisions import Decision
 from hetbench.data.safeguards import naming
-from hetbench.data.safeguards.associations import differs_p, least_p, likeness
+from hetbench.data.safeguards.associations import change_gradually, differs_p, least_p, likeness
 from hetbench.data.safeguards.inspection import Inspection, Labels
 
 _MANY_VALUES = 8  # fewer are a category, unless the name says otherwise
 _SMALL = 25  # rows of one subject
-_ALIKE = 0.3  # the intraclass correlation of the measurements
-_FEWEST_MEASUREMENTS = 5
 _CODED = re.compile(r"(\D*)(\d+)")
 
 
 def subjects(inspection: Inspection) -> Decision | None:
+    """Keep the rows of each subject together, if a column names subjects."""
     if inspection.options.group:
         return None
     reasons = {column.name: reason for column in inspection.labelled if (reason := _why(inspection, column))}
@@ -51,28 +50,33 @@ def _why(inspection: Inspection, column: Labels) -> str:
         and not is_a_count
         and (n_values >= _MANY_VALUES or np.ptp(sizes) <= sizes.min())
     ):
-        return "it is named so"
-    if n_values < _MANY_VALUES or naming.is_clinical(column.name):
+        return "its name suggests subjects"
+    if n_values < _MANY_VALUES or naming.is_clinical(column.name) or naming.names_a_quantity(column.name):
         return ""
     are_small = np.median(sizes) <= _SMALL and sizes.max() <= inspection.n_rows / 5
     if naming.names_rows(column.name) and are_small:
-        return "it is named like an identifier"
+        return "its name suggests an identifier"
     if column.is_numeric and not _is_a_running_number(column):
         return ""
-    if _has_one_target_each(inspection, column):
+    if has_one_target_each(inspection, column):
         return "the rows of each value share their target"
     if not are_small:
         return ""
-    measurements, codes = inspection.measurements, column.codes[inspection.sample]
-    are_alike = measurements.shape[1] >= _FEWEST_MEASUREMENTS and likeness(measurements, codes) > _ALIKE
-    if are_alike and (not column.is_numeric or _are_consecutive(column)):  # an ordered feature makes rows alike too
+    if _has_alike_rows(inspection, column):
         return "the rows of each value are alike"
     if not column.is_numeric and (_are_numbered(column.values) or not column.is_feature) and np.median(sizes) >= 2:
         return "its values look like identifiers" if _have_digits(column.values) else ""
     return ""
 
 
-def _has_one_target_each(inspection: Inspection, column: Labels) -> bool:
+def _has_alike_rows(inspection: Inspection, column: Labels) -> bool:
+    """Return whether the rows of each value are alike, and not merely because the value is a quantity such as age."""
+    if not inspection.are_alike(column.codes):
+        return False
+    return not (column.is_numeric and change_gradually(inspection.measurements, column.codes[inspection.sample]))
+
+
+def has_one_target_each(inspection: Inspection, column: Labels) -> bool:
     """Return whether the target hardly varies within values that are too many to be the target itself."""
     n_outcomes = len(np.unique(inspection.outcomes))
     has_classes = n_outcomes < inspection.n_rows / 10 or n_outcomes <= len(column.values) / 2
@@ -87,9 +91,9 @@ def _has_one_target_each(inspection: Inspection, column: Labels) -> bool:
 
 
 def _is_a_running_number(column: Labels) -> bool:
-    """Return whether its numbers count subjects, with few gaps and similar sizes, or come in one stretch each."""
+    """Return whether the numbers have few gaps and no value is much commoner, or come in one stretch each."""
     numbers, sizes = np.array(column.values, float), np.bincount(column.codes[column.is_given])
-    is_dense = np.ptp(numbers) < 1.1 * len(numbers) and sizes.var() < sizes.mean() / 2
+    is_dense = np.ptp(numbers) < 1.1 * len(numbers) and sizes.var() < 1.5 * sizes.mean()
     return bool(is_dense or _are_consecutive(column))
 
 

@@ -12,6 +12,7 @@ _FEWEST_TIMES = 8
 
 
 def survival_data(inspection: Inspection) -> None:
+    """Refuse an event with its follow-up time, whichever of the two is the target."""
     target = inspection.target_name
     if inspection.is_ordered:
         pairs = [(name, target, name) for name in _events(inspection) if _is_follow_up(target, event=name)]
