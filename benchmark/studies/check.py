@@ -46,6 +46,7 @@ SLICES = {
     "wide": Slice(
         "wide", "--datasets prostate", 10, "pal-s-0.1,pal-g-0.1,guided-s,hetboost-auto,svm,logistic-regression"
     ),
+    "panels": Slice("panels", "--datasets prostate", 10, "panel-10"),
     "small": Slice(
         "small", "--datasets diabetes", 6, "pal-s-0.1,hetboost-auto,elastic-net,pls,lightgbm,xgboost,catboost"
     ),
