@@ -4,13 +4,13 @@ HETBENCH := $(BIN)/hetbench
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 REVISION ?= be67a72
 PAPER_SUITES := table3 table4 table4-published
-SUITES ?= $(PAPER_SUITES) extended-binary extended-multilabel held-out shrinkage wide small numeric numeric-catboost heterogeneity
+SUITES ?= $(PAPER_SUITES) extended-binary extended-multilabel held-out shrinkage wide panels small numeric numeric-catboost heterogeneity
 
 ifneq ($(wildcard ../shared/datasets),)
 export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)
 endif
 
-.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed speed-revision measure-gate measure-verdict measure-safeguards measure-costs measure-features measure-new-rows measure-calibration measure-intervals measure-ablation measure-theory
+.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed speed-revision measure-gate measure-verdict measure-safeguards measure-costs measure-features measure-panels measure-new-rows measure-calibration measure-intervals measure-ablation measure-theory
 .NOTPARALLEL:
 
 help:  ## List these targets
@@ -87,11 +87,13 @@ measure-gate: install  ## Measure the regression gate's false alarms and detecti
 	$(BIN)/python -m studies.gate
 	$(BIN)/python -m studies.false_alarms
 
-measure-verdict: measure-safeguards  ## Measure the verdict's false claims and intervals on simulated data
+measure-verdict: measure-safeguards  ## Measure the verdict's false claims and intervals on simulated and real data
 	$(BIN)/python -m studies.verdict
 	$(BIN)/python -m studies.verdict --numbers
+	$(BIN)/python -m studies.small_studies
 
 measure-safeguards: install  ## Measure the safeguards' false claims in leaky studies, and their time
+	@$(HETBENCH) fetch small >/dev/null
 	$(BIN)/python -m studies.leaks
 	$(BIN)/python -m studies.leaks --time
 
@@ -101,6 +103,10 @@ measure-costs: .venv/installed-peers  ## Time the built-in methods, for the esti
 
 measure-features: install  ## Measure how often `hetbench features` is right on simulated data
 	$(BIN)/python -m studies.features
+
+measure-panels: install  ## Measure the panels' AUC on the wide collection and on noise, and their time
+	@$(HETBENCH) fetch wide diabetes riboflavin gasoline concrete >/dev/null
+	$(BIN)/python -m studies.panels
 
 measure-calibration: install  ## Measure the final model's probabilities on simulated data
 	$(BIN)/python -m studies.calibration

@@ -9,6 +9,7 @@ from sklearn.linear_model import RidgeClassifier
 
 import hetbench as api
 from hetbench.core.specs import validated_options
+from hetbench.experiment.model.signal import signal_p
 from hetbench.experiment.plan.planning import make_plan
 from hetbench.experiment.plan.request import Request
 from hetbench.fitting.preparation import Counts
@@ -102,6 +103,12 @@ def test_an_option_for_the_same_question_wins_and_a_conflicting_one_stops(study)
     assert codes(**study(leaky.depth_of_sequencing), prepare="none") == []
     with refused("drift-conflict", "folds"):
         planned(**study(leaky.random_walks_with_a_date), folds=5)
+
+
+@pytest.mark.parametrize("has_signal", [False, True])
+def test_under_time_classes_are_judged_by_what_is_new_in_each_row(study, has_signal):
+    p = signal_p(loaded(**study(leaky.classes_that_drift_with_a_date, has_signal)).dataset)
+    assert (p < 0.002) == has_signal
 
 
 def test_a_test_file_of_training_rows_is_refused(rng):

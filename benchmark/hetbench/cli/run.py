@@ -87,7 +87,7 @@ class _SectionedCommand(click.Command):
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Columns to leave out.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Use it as a feature, although a safeguard would not.")
 @click.option("--categorical", multiple=True, metavar="COLUMN", help="Columns of categories that look like numbers.")
-@click.option("--positive", metavar="CLASS", help="The class that sensitivity refers to; by default the rarest.")
+@click.option("--positive", metavar="CLASS", help="The class that sensitivity refers to, if not 1, yes or the rarest.")
 @click.option("--transpose", is_flag=True, help="Samples are the columns, as in an expression matrix.")
 @click.option("--samples", metavar="FILE", help="A sample sheet or .cls file with the classes, matched by name.")
 @click.option("--test", metavar="FILE", help="A fixed test set, with the columns of --data.")
@@ -101,7 +101,9 @@ class _SectionedCommand(click.Command):
 @click.option("--encoding", metavar="E", help="The text encoding, such as cp1250. It is usually detected.")
 @click.option("--no-safeguards", is_flag=True, help="Do not look for copied rows, batches, drift and other leaks.")
 @click.option(
-    "--prepare", type=click.Choice(["counts", "none"]), help="Thin sequencing counts to one depth, or do not."
+    "--prepare",
+    type=click.Choice(["none", "counts", "log", "spectra"]),
+    help="Prepare the features within each split. Counts are recognised without it.",
 )
 @click.option(
     "--together", multiple=True, metavar="ROWS", help="Keep these rows, such as 4,9,12-15, on one side of splits."
@@ -110,6 +112,7 @@ class _SectionedCommand(click.Command):
 @click.option("--methods", multiple=True, callback=_names, metavar="A,B", help="Only these: see `list methods`.")
 @click.option("--datasets", multiple=True, callback=_names, metavar="A,B", help="Only these: see `list datasets`.")
 @click.option("--optimise", metavar="METRIC", help="Tune settings and the decision threshold for it, such as mcc.")
+@click.option("--paper-protocol", is_flag=True, help="Tune for accuracy on your data too, and rescale nothing.")
 @click.option("--permutations", type=_COUNT, metavar="N", help="Also test for signal by N reruns on permuted targets.")
 @click.option(
     "--folds", type=click.IntRange(min=2), metavar="K", help="Use K-fold cross-validation in place of random splits."

@@ -68,6 +68,7 @@ LEVEL_OF_CODE: dict[str, Level] = {
     "constant-labels": "warning",
     "one-label-a-row": "warning",
     "merged-groups": "warning",
+    "missing-batch": "warning",
     # The data set
     "size": "note",
     "classes": "note",

@@ -23,11 +23,16 @@ class Dataset(Observations):
     batch_names: tuple[str, ...] = ()  # indexed by the codes in `batches`
     covariates: tuple[int, ...] = ()  # the columns of X that the other features are to be judged against
     preparation: str | None = None  # the name of a step that every model applies to the measured columns first
+    is_adapted: bool = False  # methods are fitted as suits a user's data, and not by the paper's protocol
 
     @property
     def measured_columns(self) -> list[int]:
         """The columns of X that a preparation acts on: all but the categories and the covariates."""
         return np.setdiff1d(np.arange(self.X.shape[1]), [*self.categorical, *self.covariates]).tolist()
+
+    def with_preparation(self, name: str | None) -> "Dataset":
+        """Return the data with the preparation that an option names. If the option was not given, nothing changes."""
+        return self if name is None else replace(self, preparation=None if name == "none" else name)
 
     def preparation_step(self) -> Any:
         """Return a new scikit-learn transformer for the preparation, or None if there is none."""
@@ -37,10 +42,11 @@ class Dataset(Observations):
 
     @cached_property
     def prepared(self) -> "Dataset":
-        """The data with its preparation applied, for analyses that fit no model. No preparation looks at the target."""
+        """The data with its preparation applied, for analyses that make no predictions."""
         if self.preparation is None:
             return self
-        return replace(self, X=self.preparation_step().fit(self.X[: self.n_pool]).transform(self.X), preparation=None)
+        step = self.preparation_step().fit(self.X[: self.n_pool], self.y[: self.n_pool])
+        return replace(self, X=step.transform(self.X), preparation=None)
 
     @property
     def n_pool(self) -> int:

@@ -22,7 +22,8 @@ from hetbench.data.formats import files
 from hetbench.data.formats.files import on_one_line
 from hetbench.data.layout import TableSource, read_table
 from hetbench.data.layout.samples import with_samples
-from hetbench.data.options import DataOptions
+from hetbench.data.options import NO_ROWS, DataOptions
+from hetbench.data.preparing import check_preparation
 from hetbench.data.roles import Roles, choose_roles
 from hetbench.data.schema import Schema, TrainingLayout
 from hetbench.data.table import DataTable
@@ -58,7 +59,7 @@ def read_dataset(
     layout = TrainingLayout.of(tables[0])
     if samples is not None:
         tables = with_samples(tables, samples, options)
-    if options.drop_test_rows:
+    if options.drop_test_rows and options.drop_test_rows != NO_ROWS:
         tables = _without_test_rows(tables, options.drop_test_rows)
     # A warning about the layout, such as that the table is really a sample sheet, may explain a later error.
     warnings = [finding for finding in tables[0].findings if finding.level == "warning"]
@@ -133,8 +134,8 @@ def _fit(tables: list[DataTable], roles: Roles, options: DataOptions) -> _Fitted
         group_column, groups = read_groups(tables, roles.group, options.spellings)
         category_columns.append(group_column)
     row_numbers = np.concatenate([table.row_numbers for table in tables])
-    if options.together:
-        together = row_sets.labels_of(options.together, row_numbers, len(train))
+    if sets := [rows for rows in options.together if rows != NO_ROWS]:
+        together = row_sets.labels_of(sets, row_numbers, len(train))
         groups = together if groups is None else row_sets.joined(groups, together)
     y = target.read(tables, groups)
     parts = [schema.transform(table) for table in tables]
@@ -148,8 +149,7 @@ def _fit(tables: list[DataTable], roles: Roles, options: DataOptions) -> _Fitted
         feature_names=schema.feature_names,
         ids=_ids(tables, roles),
         row_numbers=row_numbers,
-        preparation=None if options.prepare == "none" else options.prepare,
-    )
+    ).with_preparation(options.prepare)
     if roles.batches:
         option = "batch" if options.hold_out is None else "hold_out"
         batch_columns, batch_names, batches = read_batches(tables, roles.batches, options.spellings, option)
@@ -159,6 +159,7 @@ def _fit(tables: list[DataTable], roles: Roles, options: DataOptions) -> _Fitted
         dataset = replace(dataset, times=read_times(train, roles.time))
     if roles.covariates:
         dataset = replace(dataset, covariates=_covariates(train, roles.covariates, schema.feature_names))
+    check_preparation(dataset)
     return _Fitted(dataset, schema, tables, category_columns)
 
 

@@ -13,8 +13,17 @@ _SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semic
 _SET_OF_ROWS = re.compile(r"(test:)?\d{1,9}(-\d{1,9})?(, ?\d{1,9}(-\d{1,9})?)*")
 _DECIMAL_NAMES = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 
+NO_ROWS = "none"  # in place of a set of rows, it overrules the safeguard that would choose one
+PreparationName = Literal["none", "counts", "log", "spectra"]
 
-class DataOptions(Spec):
+
+class PreparationOption(Spec):
+    """The one option about the values in a table that also applies to built-in data."""
+
+    prepare: PreparationName | None = None  # None leaves it to the safeguards
+
+
+class DataOptions(PreparationOption):
     """How to read a table. Each field is an option of `run`, a key of a suite file and a keyword in Python."""
 
     target: Names = ()
@@ -36,7 +45,6 @@ class DataOptions(Spec):
     drop_duplicates: bool = False
     together: Names = ()  # sets of rows, each of which stays on one side of every split: see `row_sets`
     drop_test_rows: str | None = None  # a set of rows of the test file
-    prepare: Literal["none", "counts"] | None = None  # None leaves it to the safeguards
     no_safeguards: bool = False
     separator: str | None = None  # a space stands for any run of spaces and tabs
     decimal: str | None = None
@@ -75,7 +83,7 @@ class DataOptions(Spec):
     @classmethod
     def _sets_of_rows(cls, typed: Any) -> Any:
         for text in [typed] if isinstance(typed, str) else typed or ():
-            if not _SET_OF_ROWS.fullmatch(text):
+            if text != NO_ROWS and not _SET_OF_ROWS.fullmatch(text):
                 raise ValueError(f"{text[:60]!r} is not a set of rows. Give their numbers, such as 4,9,12-15.")
         return typed
 

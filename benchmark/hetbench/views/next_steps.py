@@ -8,6 +8,7 @@ from hetbench.analysis.gating.paper import has_only_printed_scenarios
 from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.experiment.store.run import Run
 from hetbench.views.paper import agreement
+from hetbench.views.preparations import preparation_advice
 
 
 def next_steps(run: Run, folder: Path) -> Iterator[str]:
@@ -18,6 +19,7 @@ def next_steps(run: Run, folder: Path) -> Iterator[str]:
         yield f"To see your numbers beside the printed ones: hetbench compare {typed} --paper"
     if any(board.has_many_datasets for board in boards) and any(spec.file for spec in specs):
         yield f"For a verdict on each data set: hetbench verdict {typed}"
+    yield from preparation_advice(run)
     curves = []
     if any(method.swept for method in run.suite.methods):
         curves.append("the sweep")

@@ -99,6 +99,7 @@ def _why_not_judged(cells: list[Comparison]) -> list[str]:
             paper.Departure.AS_DESCRIBED: table.why_described_differs,
             paper.Departure.SETTINGS: f"the settings of {ids} are not the paper's",
             paper.Departure.TUNING: "these methods were tuned for a metric of your choice, and the paper's were not",
+            paper.Departure.PREPARATION: "the features were prepared, and the paper's were not",
             paper.Departure.SPLITS: "these folds are not its splits",
         }
         notes.append(f"Not judged against the paper: {reasons[departure]}.")

@@ -87,6 +87,7 @@ class Departure(Enum):
     AS_DESCRIBED = auto()  # the run follows the paper's text, and the printed number did not
     SETTINGS = auto()
     TUNING = auto()
+    PREPARATION = auto()
     SPLITS = auto()
 
 
@@ -144,6 +145,8 @@ def _departure(run: Run, method: MethodSpec, scenario: Scenario, is_as_described
         return Departure.SETTINGS
     if run.suite.optimise:
         return Departure.TUNING
+    if run.spec(scenario).prepare not in (None, "none"):
+        return Departure.PREPARATION
     return Departure.SPLITS if run.spec(scenario).has_own_sizes else None
 
 

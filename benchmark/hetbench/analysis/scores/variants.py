@@ -24,7 +24,7 @@ def original(method: MethodSpec) -> MethodSpec | None:
     redefined = suite_methods(_REDEFINING_SUITE).get(method.id)
     if redefined and redefined.estimator == method.estimator:
         return redefined
-    built_in = catalogue.methods().get(method.base or method.id)
+    built_in = catalogue.built_in(method.base or method.id)
     if built_in is None or built_in.for_numbers is None or method.for_numbers:
         return built_in
     return built_in.for_task("regression" if method.estimator == built_in.for_numbers.estimator else "binary")
@@ -33,7 +33,7 @@ def original(method: MethodSpec) -> MethodSpec | None:
 def flat_settings(method: MethodSpec) -> dict[str, Any]:
     """Return the method's estimator, parameters and grids as one flat dictionary."""
     grids = {f"grid of {name}": values for name, values in method.grid.items()}
-    return method.model_dump(include={"estimator", "subsample", "raw_columns"}) | method.params | grids
+    return method.model_dump(include={"estimator", "subsample", "raw_columns", "prepare"}) | method.params | grids
 
 
 def changes(method: MethodSpec) -> dict[str, Any]:
@@ -55,7 +55,7 @@ def _in_full(method: MethodSpec, other: MethodSpec) -> dict[str, Any]:
 
 def is_changed(method: MethodSpec) -> bool:
     """Return whether the method has the id of a built-in method but different settings."""
-    return method.id in catalogue.methods() and bool(changes(method))
+    return catalogue.built_in(method.id) is not None and bool(changes(method))
 
 
 def _default(built_in_estimator: str, name: str) -> Any:

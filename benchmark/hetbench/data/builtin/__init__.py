@@ -50,9 +50,9 @@ def usual_train_sizes(name: str) -> tuple[int, ...]:
 
 def _fetched(file: RemoteFile) -> Path:
     # This is slow to import, and a user's own data does not need it.
-    from hetbench.data.builtin.download import fetch
+    from hetbench.data.builtin.download import fetch_and_tell
 
-    return fetch(file)
+    return fetch_and_tell(file, None, lambda _: None)
 
 
 def load(name: str, get: Get = _fetched) -> Dataset:

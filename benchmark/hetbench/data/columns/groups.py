@@ -94,7 +94,7 @@ def _read_batch(tables: list[DataTable], name: str, spellings: Spellings) -> tup
         _refuse_missing(tables, codes, name, "batch")
     if is_unknown.any():
         done = f"{quoted(name)} is missing in {count(is_unknown.sum(), 'row')}. Such rows form a batch of their own."
-        tables[0].report("merged-groups", done, columns=[name])
+        tables[0].report("missing-batch", done, columns=[name])
     return column, codes
 
 

@@ -235,7 +235,7 @@ class TimeSteps(ByColumn):
         present, past = lagged[:, :, 0], lagged[:, :, 1:]
         inverse = np.linalg.pinv(np.einsum("ijk,ijl->jkl", past, past), hermitian=True)
         slopes = np.einsum("jkl,jl->jk", inverse, np.einsum("ijk,ij->jk", past, present))
-        result = np.zeros_like(values)
+        result = np.zeros(values.shape, np.result_type(values, np.float32))
         result[order[has_past]] = present - np.einsum("ijk,jk->ij", past, slopes)
         return result
 

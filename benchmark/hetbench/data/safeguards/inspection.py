@@ -17,7 +17,7 @@ from hetbench.data.columns.calendar import has_short_year, is_date
 from hetbench.data.columns.times import read_times
 from hetbench.data.formats.cells import number_text
 from hetbench.data.loading import Reading
-from hetbench.data.options import DataOptions
+from hetbench.data.options import NO_ROWS, DataOptions
 from hetbench.data.safeguards import naming
 from hetbench.data.safeguards.associations import likeness
 from hetbench.data.safeguards.similarity import standardised
@@ -215,6 +215,8 @@ class Inspection:
 
     def without_test_rows(self, is_dropped: Array) -> dict[str, object]:
         """Return the option that leaves these test rows out, with any that are left out already."""
+        if self.given.drop_test_rows == NO_ROWS:
+            return {}
         rows = row_sets.written(self.reading.tables[1].row_numbers[is_dropped])
         return {"drop_test_rows": ",".join(filter(None, [self.options.drop_test_rows, rows]))}
 

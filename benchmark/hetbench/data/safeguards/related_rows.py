@@ -7,6 +7,7 @@ from hetbench.core.messages import Option, Text
 from hetbench.core.text import count
 from hetbench.data import row_sets
 from hetbench.data.decisions import Decision
+from hetbench.data.options import NO_ROWS
 from hetbench.data.safeguards.inspection import Inspection
 from hetbench.data.safeguards.relations import FINDERS, copies, replicates
 
@@ -36,13 +37,14 @@ def related_rows(inspection: Inspection) -> Decision | None:
         evidence=" ".join(relation.evidence for relation in relations),
         action="Such rows were kept on one side of every split, inner folds included.",
         changes={"together": (*inspection.options.together, *sets)},
+        undo=("together", NO_ROWS),
     )
 
 
 def training_rows_in_test_set(inspection: Inspection) -> Decision | None:
     """Leave out the test rows that are copies or near copies of training rows."""
     dataset, n_training = inspection.dataset, inspection.n_rows
-    if n_training == len(dataset.y):
+    if n_training == len(dataset.y) or inspection.given.drop_test_rows == NO_ROWS:
         return None
     found = [relation.labels for find in (copies, replicates) if (relation := find(inspection))]
     labels = row_sets.joined(dataset.units, *found)
@@ -59,6 +61,7 @@ def training_rows_in_test_set(inspection: Inspection) -> Decision | None:
         evidence=evidence,
         action="They were left out of the test set.",
         changes=inspection.without_test_rows(is_seen),
+        undo=("drop_test_rows", NO_ROWS),
     )
 
 

@@ -37,7 +37,9 @@ def inferred_kind(table: DataTable, name: str) -> Inferred:
         return "quantity" if thins_out or n_lone > 1 or n_values > _MANY else "ambiguous"
     if (n_values > _SEVERAL and thins_out) or (n_values > _MANY and n_lone > 0.02 * len(numbers)):
         return "quantity"
-    if thins_out or n_lone or _QUANTITY_NAME.search(name):
+    # Classes of very different sizes look like a count, but a count is seldom listed one value after another.
+    are_listed_by_class = np.count_nonzero(np.diff(numbers)) < 2 * n_values and values[0] == 1
+    if (thins_out and not are_listed_by_class) or n_lone or _QUANTITY_NAME.search(name):
         return "ambiguous"
     return "classes" if n_values <= _SEVERAL or _are_numbered_classes(values, sizes) else "ambiguous"
 

@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hetbench.core.errors import InputError
+from hetbench.core.errors import InputError, naming
 from hetbench.core.findings import Finding, messages
 from hetbench.core.messages import Text
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.data import builtin
 from hetbench.data.dataset import Dataset
 from hetbench.data.decisions import Decision
+from hetbench.data.preparing import check_preparation
 from hetbench.experiment.plan.suite import IN_MEMORY, DataSpec
 
 if TYPE_CHECKING:
@@ -32,7 +33,10 @@ def load_built_in(spec: DataSpec, mirror: str | None, progress: OnProgress) -> L
     from hetbench.data.builtin.download import fetch_and_tell  # slow to import
 
     dataset = builtin.load(spec.name, lambda file: fetch_and_tell(file, mirror, progress))
-    return LoadedData(_with_positive(dataset, spec))
+    dataset = dataset.with_preparation(spec.prepare)
+    with naming(spec.name):
+        check_preparation(dataset)
+    return LoadedData(_with_protocol(dataset, spec))
 
 
 def files_of(spec: DataSpec, folder: Path) -> dict[str, Path]:
@@ -69,7 +73,7 @@ def load_own(spec: DataSpec, tables: Mapping[str, Any], progress: OnProgress, sa
     warnings = tuple(messages([*from_openml, *reading.findings], "warning"))
     for warning in warnings:
         progress(Progress("warning", warning))
-    return LoadedData(_with_positive(reading.dataset, spec), reading.schema, warnings, decisions)
+    return LoadedData(_with_protocol(reading.dataset, spec), reading.schema, warnings, decisions)
 
 
 def with_decisions(spec: DataSpec, loaded: LoadedData) -> DataSpec:
@@ -79,8 +83,14 @@ def with_decisions(spec: DataSpec, loaded: LoadedData) -> DataSpec:
     return spec
 
 
-def _with_positive(dataset: Dataset, spec: DataSpec) -> Dataset:
-    return replace(dataset, task=dataset.task.with_positive(dataset.y[: dataset.n_pool], spec.positive, spec.name))
+def _with_protocol(dataset: Dataset, spec: DataSpec) -> Dataset:
+    """Return the data set with its positive class, and marked with the protocol by which methods are fitted to it."""
+    y = dataset.y[: dataset.n_pool]
+    if spec.is_adapted and spec.positive is None:
+        task = dataset.task.with_positive_by_name(y)
+    else:
+        task = dataset.task.with_positive(y, spec.positive, spec.name)
+    return replace(dataset, task=task, is_adapted=spec.is_adapted)
 
 
 def with_design(loaded: LoadedData, spec: DataSpec, reps: int | None = None) -> LoadedData:

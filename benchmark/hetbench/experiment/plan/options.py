@@ -10,6 +10,7 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field, JsonValue
 
 from hetbench.core.specs import Spec, as_list
+from hetbench.data.options import PreparationOption
 
 MAX_REPS = 1000
 MAX_PERMUTATIONS = 10_000
@@ -34,10 +35,11 @@ class Trait(Enum):
         return [name for name, field in model.model_fields.items() if self in field.metadata]
 
 
-class PerDatasetOptions(Spec):
+class PerDatasetOptions(PreparationOption):
     """The options of any one data set, built in or not. Given to `run`, they apply to every data set of the suite."""
 
     positive: ClassName | None = None
+    paper_protocol: Annotated[bool, Trait.MUST_AGREE_TO_MERGE] = False  # treat a user's data as built-in data is
     train_sizes: Annotated[tuple[Count, ...], BeforeValidator(as_list)] = ()
     train_fraction: Fraction | None = None
     folds: Annotated[FoldCount | None, Trait.MUST_AGREE_TO_MERGE] = None

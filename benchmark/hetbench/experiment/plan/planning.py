@@ -1,6 +1,7 @@
 """Turning a request into a plan, by reading its data, building its methods and filling in every default."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,7 +30,7 @@ class Plan:
     files: dict[str, dict[str, Path]]  # the paths of the user's own data sets, by name: see `files_of`
     data: dict[str, LoadedData]
     methods: dict[str, Method]
-    splits: dict[str, range]  # the numbers of the splits, by data set
+    splits: dict[str, Sequence[int]]  # the numbers of the splits, by data set
     reuse: bool  # whether the cache is trusted with the trials of the user's own estimators
 
     def applies(self, method: str, dataset: str) -> bool:
@@ -98,4 +99,6 @@ def _resolved(spec: DataSpec, loaded: LoadedData) -> DataSpec:
         default = () if spec.file else builtin.usual_train_sizes(spec.name)
         sizes = spec.train_sizes or default or (dataset.train_size(),)
     paths = {key: shareable_path(path) for key in ("file", "test", "samples") if (path := getattr(spec, key))}
-    return spec.model_copy(update={"train_sizes": tuple(sorted(set(sizes))), "train_fraction": None} | paths)
+    protocol = {} if spec.file else {"paper_protocol": False}  # built-in data has no other, so its runs all agree
+    changes = {"train_sizes": tuple(sorted(set(sizes))), "train_fraction": None}
+    return spec.model_copy(update=changes | paths | protocol)

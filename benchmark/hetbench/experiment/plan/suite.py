@@ -11,12 +11,17 @@ from hetbench.core.metrics import TaskName
 from hetbench.core.specs import InvalidValueError, Spec, as_list
 from hetbench.core.tasks import regressor_tasks
 from hetbench.data.designs import Design, HoldOut, KFolds, TimeSteps
-from hetbench.data.options import DataOptions
+from hetbench.data.options import DataOptions, PreparationName
 from hetbench.experiment.plan.options import FoldCount, Fraction, PerDatasetOptions, SuiteOptions
 
 IN_MEMORY = "(in memory)"  # stands for the file of a table that was given from Python
 MAX_SWEPT_ROWS = 400  # combinations of swept values, for one method
-FILE_OPTIONS = (*DataOptions.model_fields, "test", "samples")  # the options that apply only to a user's own table
+# The options that apply only to a user's own table
+FILE_OPTIONS = (
+    *(key for key in DataOptions.model_fields if key not in PerDatasetOptions.model_fields),
+    "test",
+    "samples",
+)
 _DESIGN_OPTIONS = ("folds", "hold_out", "time")  # each chooses a design that decides how many rows train
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
@@ -54,6 +59,7 @@ class MethodSpec(Spec):
     grid: Grid = Field(default_factory=dict)
     for_numbers: RegressionForm | None = None
     subsample: Fraction | None = None  # fit on this share of the training rows
+    prepare: PreparationName | None = None  # in place of the data set's own preparation
     raw_columns: bool = False  # it gets a DataFrame with missing values and categories left as they are
     tasks: Annotated[tuple[TaskName, ...], BeforeValidator(as_list)] = ()
     is_object: bool = False  # given from Python, so that `estimator` and `params` cannot build it again
@@ -130,7 +136,9 @@ class MethodSpec(Spec):
         settings = self.model_dump(mode="json", include={"estimator", "params", "grid", "subsample"})
         if self.for_numbers:
             settings["for_numbers"] = self.for_numbers.model_dump(mode="json", exclude={"about"})
-        return settings | {key: True for key in ("covariates_only", "raw_columns") if getattr(self, key)}
+        return settings | {
+            key: own for key in ("covariates_only", "raw_columns", "prepare") if (own := getattr(self, key))
+        }
 
 
 def file_options(options: DataOptions) -> list[str]:
@@ -200,6 +208,11 @@ class DataSpec(PerDatasetOptions, DataOptions):
     def has_own_sizes(self) -> bool:
         """Whether the design of the splits decides how many rows train."""
         return self.design_option is not None
+
+    @property
+    def is_adapted(self) -> bool:
+        """Whether tuning, scaling and the positive class suit a user's data, and do not follow the paper's protocol."""
+        return bool(self.file) and not self.paper_protocol
 
     @property
     def openml_id(self) -> str | None:
