@@ -91,6 +91,7 @@ measure-verdict: measure-safeguards  ## Measure the verdict's false claims and i
 	$(BIN)/python -m studies.verdict
 	$(BIN)/python -m studies.verdict --numbers
 	$(BIN)/python -m studies.small_studies
+	$(BIN)/python -m studies.small_studies --leads
 
 measure-safeguards: install  ## Measure the safeguards' false claims in leaky studies, and their time
 	@$(HETBENCH) fetch small >/dev/null

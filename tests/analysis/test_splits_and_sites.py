@@ -9,6 +9,7 @@ import hetbench
 import support
 from hetbench.analysis.verdict import verdicts
 from hetbench.analysis.verdict.sites import Rate, SiteScore, threshold_gaps
+from hetbench.views.page.chapters import chapters
 from hetbench.views.verdict import render_verdicts, sites_table
 
 RNG = np.random.default_rng(0)
@@ -68,3 +69,12 @@ def test_a_threshold_that_does_not_carry_over_is_the_first_caution():
 def test_a_gap_between_sites_must_be_large_and_significant(found, n_rows, is_gap):
     sites = [SiteScore(None, 1, None, {"sensitivity": Rate(n, n_rows), "specificity": Rate(9, 9)}) for n in found]
     assert [gap.rate for gap in threshold_gaps(sites)] == ["sensitivity"] * is_gap
+
+
+def test_the_largest_errors_are_listed_by_their_ids_only_on_request():
+    table = X.assign(y=Y.mask(Y.index == 4, Y + 4), name=[f"s{row}" for row in range(60)])
+    result = run(table, LinearRegression(), id="name", folds=3, reps=1)
+    for show_ids, start in (False, ["5"]), (True, ["s4", "5"]):
+        sections = chapters([result._run], None, show_ids=show_ids)[0].families[0].sections
+        (errors,) = next(section for section in sections if section.title == "Rows that are missed by most").tables
+        assert errors.sections[0][0][:-3] == start

@@ -15,8 +15,8 @@ FEATURES = pd.DataFrame(
 )
 
 
-def sections(run, find_features=None, show_ids=False):
-    (chapter,) = chapters([run], None, find_features, show_ids=show_ids)
+def sections(run, find_features=None):
+    (chapter,) = chapters([run], None, find_features)
     return {s.title: s for family in chapter.families for s in family.sections}
 
 
