@@ -118,6 +118,10 @@ def technical_replicates(draw: Draw) -> Study:
     return _shuffled(_frame(*draw.repeated(3, 0.2)[:2]), draw)
 
 
+def noisy_replicates_in_any_order(draw: Draw) -> Study:
+    return _shuffled(_frame(*draw.repeated(3, 0.7)[:2]), draw)
+
+
 def noisy_replicates_on_consecutive_rows(draw: Draw) -> Study:
     return {"data": _frame(*draw.repeated(3, 0.7)[:2])}
 
@@ -216,6 +220,7 @@ KINDS: tuple[Kind, ...] = (
     near_copies,
     technical_replicates,
     noisy_replicates_on_consecutive_rows,
+    noisy_replicates_in_any_order,
     training_rows_in_the_test_file,
     identifier_in_the_order_of_the_classes,
     identifier_in_the_order_of_a_numeric_target,

@@ -97,6 +97,14 @@ def test_a_column_that_gives_the_target_away_is_refused(study, kind, code, colum
     assert column not in loaded(**options, drop=column).dataset.feature_names
 
 
+def test_loose_clusters_do_not_join_known_subjects(rng):
+    # Half of the subjects are so alike that their rows mingle.
+    centres = rng.normal(size=(40, 30)) * np.repeat([0.3, 1], 20)[:, None]
+    subjects = np.repeat(np.arange(40), 3)
+    table = pd.DataFrame(centres[subjects] + 0.7 * rng.normal(size=(120, 30))).assign(y=subjects % 2, patient=subjects)
+    assert len(set(loaded(table).dataset.units)) == 40
+
+
 def test_an_option_for_the_same_question_wins_and_a_conflicting_one_stops(study):
     options = study(leaky.subject_column)
     assert codes(**options, group="patient_id") == []

@@ -1,4 +1,4 @@
-"""Choosing a preparation for a data set: whether the one that was asked for can be applied, and which one might help."""
+"""Whether the preparation that was asked for suits a data set, and which one might help it."""
 
 import numpy as np
 

@@ -9,7 +9,7 @@ from hetbench.data import row_sets
 from hetbench.data.decisions import Decision
 from hetbench.data.options import NO_ROWS
 from hetbench.data.safeguards.inspection import Inspection
-from hetbench.data.safeguards.relations import FINDERS, copies, replicates
+from hetbench.data.safeguards.relations import FINDERS, Relation, copies, replicates
 
 _SHARE_OF_COPIES = 0.02  # fewer move a score by less than a new split does
 
@@ -22,7 +22,7 @@ def related_rows(inspection: Inspection) -> Decision | None:
     groups = dataset.units
     for find in FINDERS:
         relation = find(inspection)
-        if relation is None or (find is replicates and _restates_groups(dataset.units, relation.labels)):
+        if relation is None or (find is replicates and _restates_groups(groups, relation)):
             continue
         if _matters(inspection, groups, row_sets.joined(groups, relation.labels)):
             relations.append(relation)
@@ -71,7 +71,13 @@ def _matters(inspection: Inspection, before: Indices, after: Indices) -> bool:
     return bool(n_joined and n_joined >= n_rows * min(_SHARE_OF_COPIES, 0.2 / np.sqrt(n_features)))
 
 
-def _restates_groups(groups: Indices, labels: Indices) -> bool:
-    """Return whether clusters are the known groups found again. A few such clusters join two groups by chance."""
+def _restates_groups(groups: Indices, clusters: Relation) -> bool:
+    """Return whether clusters are the known groups found again. A few such clusters join two groups by chance.
+
+    To join those would do harm, as the permutation test is only approximate for uneven groups of mixed targets.
+    """
+    labels = clusters.labels
+    n_links = len(labels) - len(np.unique(labels))
+    n_known = len(labels) - len(np.unique(np.column_stack([labels, groups]), axis=0))
     n_new = groups.max() - row_sets.joined(groups, labels).max()
-    return bool(n_new < (len(labels) - len(np.unique(labels))) / 5)
+    return bool(n_new < n_links / 5 or (clusters.is_loose and n_known > n_links / 2))

@@ -27,6 +27,7 @@ _SUFFIX = re.compile(r"[\W_]+[^\W_]+$|(?<=\d)[A-Za-z]+\d{0,2}$")  # as in P07_re
 class Relation(NamedTuple):
     labels: Indices  # a code for each row, equal for related ones
     evidence: str
+    is_loose: bool = False  # rows of other sets are nearly as close, so some sets may be wrong
 
 
 def copies(inspection: Inspection) -> Relation | None:
@@ -77,7 +78,9 @@ def replicates(inspection: Inspection) -> Relation | None:
         f"{np.median(clusters.ratios[is_related]):,.1f} times closer to each other than to any other row, "
         "as replicates are."
     )
-    return Relation(labels[of_row], evidence)
+    return Relation(
+        labels[of_row], evidence, is_loose=bool(np.median(clusters.ratios[is_related]) < _NEAR_COPY_IF_WIDE)
+    )
 
 
 def _have_one_target(targets: Array, labels: Indices) -> bool:
@@ -194,7 +197,7 @@ FINDERS: tuple[Callable[[Inspection], Relation | None], ...] = (
     _repeated_names,
     copies,
     _names_with_one_stem,
-    replicates,
     _consecutive_replicates,
     _shared_numbers,
+    replicates,  # last, as it is the least exact
 )
