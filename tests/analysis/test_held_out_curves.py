@@ -39,8 +39,19 @@ def test_calibration_finds_probabilities_that_are_too_sure_or_too_high(stretch, 
     assert found.slope.value == pytest.approx(1 / stretch, abs=0.08)
     assert found.intercept.value == pytest.approx(-shift, abs=0.1)
     np.testing.assert_allclose(
-        [found.observed, found.predicted], calibration_curve(truth, chances, n_bins=10), atol=0.01
+        [found.observed, found.predicted], calibration_curve(truth, chances, n_bins=10, strategy="quantile"), atol=0.01
     )
+
+
+def test_the_bins_of_a_rare_outcome_are_equally_full_and_keep_equal_risks_together():
+    rng = np.random.default_rng(0)
+    chances = expit(rng.normal(-4, 1, 1000))
+    truth = rng.random(1000) < chances
+    smooth, coarse = (
+        calibration(HeldOut(("a", "b"), {1: one_split(truth, own)}), "m", [1])
+        for own in (chances, np.where(np.arange(1000) < 900, 0.01, 0.3))
+    )
+    assert smooth.counts.tolist() == [100] * 10 and coarse.counts.tolist() == [900, 100]
 
 
 def test_a_row_counts_once_however_often_it_is_tested():

@@ -200,7 +200,8 @@ def test_two_rare_rows_cannot_show_signal_by_their_scores_nor_give_a_sensitivity
     rare = {"y": [0] * 148 + [1] * 2, "sizes": [120]}
     assert not only(own_run({"svm": 50}, **rare)).beats_chance
     text = said(own_run({"svm": 50}, **rare, signal_p=0.001))
-    assert "only 2 rows with 'b' were ever tested" in text and "a sensitivity of" not in text
+    assert "only 2 rows with 'b' were ever tested" in text and "Sensitivity" not in text
+    assert "Too few rows of a class were tested" in text
 
 
 @pytest.mark.parametrize(("metric", "sign", "decimals"), [("auc", -1, 3), ("error", 1, 2)])
@@ -243,14 +244,6 @@ def test_a_new_run_gives_a_warning_once(in_tmp, format):
     patients().to_csv("patients.csv", index=False)
     result = hetbench("run --data patients.csv --target status --methods pls --reps 2 --format", format)
     assert " ".join((result.stdout + result.stderr).split()).count("looks like an identifier") == 1
-
-
-def test_a_rivals_sensitivity_comes_with_its_specificity(own_run):
-    run = own_run({"svm": 1.5, "keen": 1.5}, [0] * 400 + [1] * 40, sizes=[352])
-    other = only(run).as_good[0]
-    changes = {"sensitivity": 0.9, "specificity": 0.6}
-    rows = [replace(row, values=row.values | changes) if row.method == other else row for row in run.rows]
-    assert "sensitivity of 90% and a specificity of 60%" in said(replace(run, rows=rows)).partition(f"- {other} ")[2]
 
 
 def test_a_run_of_format_2_has_a_verdict_with_no_fast_test():

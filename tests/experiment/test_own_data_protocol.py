@@ -115,7 +115,7 @@ def test_with_a_test_file_the_threshold_is_for_the_scores_of_the_validated_model
     train, test = events(120, 8, 1.2), events(400, 8, 1.2, seed=1)
     hetbench.run((train.X, train.y), test=(test.X, test.y), methods=[method], reps=2).save("mine")
     said = " ".join(support.hetbench("verdict mine").stdout.split())
-    rates = re.search(r"equally, .*? sensitivity of (\d+)% and a specificity of (\d+)%", said)
+    rates = re.search(r"0\.\d+ \(balanced\) (\d+)% \S+ (\d+)%", said)
     assert int(rates[1]) + int(rates[2]) > 140
 
 
@@ -124,12 +124,12 @@ def test_the_verdict_gives_the_rates_at_that_threshold(one_in, is_rare, in_tmp):
     data = events(360, one_in, 0.9)
     hetbench.run((data.X, data.y), methods=[GaussianNB()], reps=3).save("mine")
     said = " ".join(support.hetbench("verdict mine").stdout.split())
-    assert ("At a threshold tuned within the training rows" in said) == is_rare
+    assert ("The balanced threshold was chosen within the training rows" in said) == is_rare
     if is_rare:
         rows = pd.read_csv("mine/predictions/data.csv")
         limits = {int(t["rep"]): json.loads(t["chosen"])[BALANCED_THRESHOLD] for t in support.trials("mine")}
         shares = (rows["score:1"] > rows["rep"].map(limits)).groupby(rows["true"]).mean()
-        assert f"a sensitivity of {shares[1]:.0%} and a specificity of {1 - shares[0]:.0%} for '1'" in said
+        assert re.search(rf"balanced {shares[1]:.0%} \S+ {1 - shares[0]:.0%} ", said)
 
 
 @pytest.mark.parametrize("id", ["random-forest", "extra-trees", "hist-gradient-boosting", "rp-knn", "rase-knn"])

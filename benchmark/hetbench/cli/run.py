@@ -110,6 +110,7 @@ class _SectionedCommand(click.Command):
 )
 @click.option("--drop-test-rows", metavar="ROWS", help="Leave these rows of the test set out.")
 @click.option("--methods", multiple=True, callback=_names, metavar="A,B", help="Only these: see `list methods`.")
+@click.option("--panel", multiple=True, callback=_sizes, metavar="N,M", help="Add panels of so many selected features.")
 @click.option("--datasets", multiple=True, callback=_names, metavar="A,B", help="Only these: see `list datasets`.")
 @click.option("--optimise", metavar="METRIC", help="Tune settings and the decision threshold for it, such as mcc.")
 @click.option("--paper-protocol", is_flag=True, help="Tune for accuracy on your data too, and rescale nothing.")

@@ -70,7 +70,7 @@ def test_the_figures_show_the_classes_and_the_top_features(own_run):
     legend = [text.get_text().strip().partition(", AUC 0.") for text in curves.legends[0].texts]
     assert [name for name, auc, _ in legend if auc] == ["mean of all", "x", "_y", "z"]
     assert len(confusion.axes[0].texts) == 9
-    assert 24 * 3 <= sum(int(text.get_text()) for text in calibration.axes[0].texts) <= 2 * 24 * 3 + 2
+    assert len(calibration.axes[0].lines[-1].get_xdata()) == 5
     assert [label.get_text() for label in features.axes[0].get_yticklabels()] == FEATURES["feature"][:20].tolist()
     assert "association, not cause" in found["Features"].paragraphs[1]
 

@@ -11,6 +11,8 @@ import numpy as np
 from hetbench.analysis.scores.scoreboard import TIE
 from hetbench.analysis.verdict.batches import BatchEffect, batch_effect
 from hetbench.analysis.verdict.contest import Contest, best_of, competitors, pools_splits
+from hetbench.analysis.verdict.diagnostic import Accuracy, accuracies
+from hetbench.analysis.verdict.panels import Panels, compare_panels
 from hetbench.analysis.verdict.resampling import Interval
 from hetbench.analysis.verdict.signal import Signal
 from hetbench.analysis.verdict.sites import SiteScore, site_scores
@@ -44,6 +46,8 @@ class Verdict:
     sites: Sequence[SiteScore] = ()
     covariates: float = math.nan  # the score of the covariates alone
     gain: Interval | None = None  # the chosen method's score minus that of the covariates alone
+    accuracies: Sequence[Accuracy] = ()  # for two classes; the first is the chosen method's, as `predict` classifies
+    panels: Panels | None = None
 
     @property
     def beats_chance(self) -> bool:
@@ -65,6 +69,11 @@ class Verdict:
         if self.gain is None:
             return False
         return self.gain.high < 0 if self.metric.lower_is_better else self.gain.low > 0
+
+    @property
+    def features_help(self) -> bool:
+        """Whether there is signal, and it is not that of the covariates alone."""
+        return self.beats_chance and (self.gain is None or self.has_gain)
 
 
 @dataclass(frozen=True)
@@ -108,6 +117,7 @@ def judge(run: Run, scenario: Scenario, predictions: HeldOut, metric: Metric | N
     # Held-out sites are never trained on, so no method can have learnt them as batches.
     has_batches = info.batches and run.spec(scenario).hold_out is None
     batch = batch_effect(run, scenario, predictions, by_signal.competitors) if has_batches else None
+    accuracy = accuracies(run, scenario, predictions, method)
 
     verdict = Verdict(
         scenario,
@@ -116,7 +126,7 @@ def judge(run: Run, scenario: Scenario, predictions: HeldOut, metric: Metric | N
         choice.best,
         tested.recommended_score,
         observed={id: choice.observed[id] for id in choice.competitors},
-        behind={id: choice.behind(id) for id in choice.competitors if id != method},
+        behind={id: choice.behind(id, method) for id in choice.competitors if id != method},
         chance=task.chance if metric == signal_metric else _chance(run, scenario, metric, predictions),
         signal_metric=signal_metric,
         signal_score=by_signal.best_score,
@@ -124,12 +134,17 @@ def judge(run: Run, scenario: Scenario, predictions: HeldOut, metric: Metric | N
         n_tested=dict(zip(task.names, tested.resamples.units_with.tolist(), strict=True)),
         chance_mae=_chance(run, scenario, task.metric("mae"), predictions) if task.needs_regressor else math.nan,
         batch=batch,
-        sites=site_scores(run, scenario, predictions, method, metric),
+        sites=site_scores(
+            run, scenario, predictions, method, metric, accuracy[0].classified.held_out if accuracy else predictions
+        ),
     )
-    if (alone := tested.covariates_alone) is None:
-        return verdict
-    gain = tested.difference(method, alone, verdict.score.value - tested.observed[alone])
-    return replace(verdict, covariates=tested.observed[alone], gain=gain)
+    if (alone := tested.covariates_alone) is not None:
+        gain = tested.difference(method, alone, verdict.score.value - tested.observed[alone])
+        verdict = replace(verdict, covariates=tested.observed[alone], gain=gain)
+    panels = compare_panels(run, scenario, predictions, choice, verdict.features_help)
+    if accuracy and panels and panels.recommended and panels.recommended.method != method:
+        accuracy += accuracies(run, scenario, predictions, panels.recommended.method)
+    return replace(verdict, accuracies=accuracy, panels=panels)
 
 
 def _signal(run: Run, scenario: Scenario, predictions: HeldOut, contest: Contest, batch: BatchEffect | None) -> Signal:

@@ -62,9 +62,11 @@ def calibration(held_out: HeldOut, method: str, targets: Sequence[int]) -> Calib
 
 
 def _bins(predicted: Array, weights: Array) -> Array:
-    """Return the bin of each probability. Bins have equal widths, but one with too few rows joins the next."""
-    n_bins = 10 if weights.sum() >= 500 else 5
-    even = np.clip((predicted * n_bins).astype(int), 0, n_bins - 1)
+    """Return the bin of each probability. Bins lie between quantiles, and one with too few rows joins the next."""
+    n_bins = int(np.clip(weights.sum() // FEWEST_IN_A_BIN, 1, 10 if weights.sum() >= 500 else 5))
+    ranks = np.unique(predicted, return_inverse=True)[1]  # Equal probabilities have to share a bin.
+    shares = np.bincount(ranks, weights) / weights.sum()
+    even = (n_bins * (shares.cumsum() - shares / 2)).astype(int)[ranks]
     joined, current, filled = [], 0, 0.0
     for size in np.bincount(even, weights):
         joined.append(current)

@@ -1,6 +1,6 @@
 """Comparing a run's methods by one metric: which is best, which to recommend, and what to expect of it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from hetbench.analysis.scores.scoreboard import TIE, direction
@@ -94,8 +94,12 @@ class Contest:
 
         On a small sample, the best score is mostly luck, and a method's record on other data is the better guide.
         """
+        return self.first_as_good(self._preferred, scores)
+
+    def first_as_good(self, ids: Sequence[str], scores: Mapping[str, float]) -> str:
+        """Return the first of these methods that is not significantly worse than the best score, or else the best."""
         best = best_of(scores, self.metric)
-        for id in self._preferred:
+        for id in ids:
             if id == best or direction(self.metric) * (scores[best] - scores[id]) <= self._margin(best, id):
                 return id
         return best
@@ -110,7 +114,7 @@ class Contest:
     @cached_property
     def best_score(self) -> Interval:
         """The expected score on new data of the method with the best observed score."""
-        return self._estimate(self.best, self.resamples.selection_bias(self.competitors))
+        return self.estimate(self.best, self.resamples.selection_bias(self.competitors))
 
     @cached_property
     def recommended_score(self) -> Interval:
@@ -118,9 +122,10 @@ class Contest:
         if not self._preferred:
             return self.best_score
         bias = self.resamples.bias_of_rule(self.competitors, self._recommend, self.recommended)
-        return self._estimate(self.recommended, bias)
+        return self.estimate(self.recommended, bias)
 
-    def _estimate(self, method: str, bias: float) -> Interval:
+    def estimate(self, method: str, bias: float = 0) -> Interval:
+        """Return the method's observed score minus `bias`, with its interval."""
         return self.resamples.interval(method, self.observed[method] - bias, list(self._by_rep[method].values()))
 
     def difference(self, method: str, other: str, value: float) -> Interval:
@@ -128,7 +133,7 @@ class Contest:
         own, theirs = self._by_rep[method], self._by_rep[other]
         return self.resamples.difference(method, other, value, [own[rep] - theirs[rep] for rep in own if rep in theirs])
 
-    def behind(self, other: str) -> Interval:
-        """Return how much worse a method is than the recommended one. A negative value means that it is better."""
-        lead = self.difference(self.recommended, other, self.observed[self.recommended] - self.observed[other])
+    def behind(self, other: str, leader: str) -> Interval:
+        """Return how much worse a method is than `leader`. A negative value means that it is better."""
+        lead = self.difference(leader, other, self.observed[leader] - self.observed[other])
         return Interval(-lead.value, -lead.high, -lead.low) if self.metric.lower_is_better else lead

@@ -38,8 +38,13 @@ class SiteScore(NamedTuple):
     rates: dict[RateName, Rate]  # empty if the task has no positive class
 
 
-def site_scores(run: Run, scenario: Scenario, held_out: HeldOut, method: str, metric: Metric) -> list[SiteScore]:
-    """Return the method's results on each held-out site. The list is empty unless sites are scored one by one."""
+def site_scores(
+    run: Run, scenario: Scenario, held_out: HeldOut, method: str, metric: Metric, classified: HeldOut
+) -> list[SiteScore]:
+    """Return the method's results on each held-out site. The list is empty unless sites are scored one by one.
+
+    `classified` has the predicted classes that the sensitivity and the specificity are for.
+    """
     design, by_rep = run.design(scenario), run.cell(method, scenario, metric.name).by_rep
     if design.pools_rounds:
         return []
@@ -49,7 +54,8 @@ def site_scores(run: Run, scenario: Scenario, held_out: HeldOut, method: str, me
         if not math.isnan(score):
             with suppress(InputError):
                 interval = Resamples(run.task(scenario), design, metric, {rep: split}, [method]).interval(method, score)
-        scores.append(SiteScore(sites[design.held_out(rep)], score, interval, _rates(split.by_method[method])))
+        rates = _rates(classified.splits[rep].by_method[method])
+        scores.append(SiteScore(sites[design.held_out(rep)], score, interval, rates))
     return scores
 
 

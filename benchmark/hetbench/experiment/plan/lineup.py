@@ -164,6 +164,19 @@ def default_methods(tasks: Iterable[Task]) -> list[MethodSpec]:
     return [MethodSpec(id=id, group="", label=labels[id]) for id in ids]
 
 
+def with_panels(methods: Sequence[Method], sizes: Collection[int], tasks: Sequence[TaskName]) -> list[Method]:
+    """Add a panel of each size that the methods lack, before the dummy if that is last."""
+    if (largest := max(sizes, default=0)) > catalogue.LARGEST_PANEL:
+        problem = Text(Option("panel"), f" has the size {largest}.")
+        raise InputError("too-large", problem, f"Give sizes from 1 to {catalogue.LARGEST_PANEL}.")
+    panels = [catalogue.completed(MethodSpec(id=f"panel-{size}")) for size in sorted(set(sizes))]
+    if panels and not set(tasks) & set(panels[0].tasks):
+        problem = Text(f"A panel does not apply to {' or '.join(tasks)} data.")
+        raise InputError("unsuitable-option", problem, Text("Leave out ", Option("panel"), "."))
+    ids, place = {method.spec.id for method in methods}, len(methods) - methods[-1].spec.is_dummy
+    return [*methods[:place], *(Method(panel) for panel in panels if panel.id not in ids), *methods[place:]]
+
+
 def with_covariates_alone(methods: list[Method], tasks: Sequence[TaskName]) -> list[Method]:
     """Add the model of the covariates alone, which the features must beat, unless there is one already.
 
@@ -183,9 +196,9 @@ def affordable(
 ) -> tuple[list[Method], Message | None]:
     """Return the default methods that are quick enough on data of this size, and a note on any that are left out.
 
-    The quickest method other than the dummy always stays, as does one whose settings were changed.
+    The quickest method other than the dummy always stays, as do the panels and any method whose settings were changed.
     """
-    learners = [method.for_task(task) for method in defaults if not method.spec.is_dummy]
+    learners = [method.for_task(task) for method in defaults if not (method.spec.is_dummy or method.is_panel)]
     seconds = {method.spec.id: trial_seconds(method, largest) or 0 for method in learners}
     wanted = {min(seconds, key=seconds.__getitem__), *(name.rpartition(".")[0] for name in request.set)}
     wanted |= {method.spec.id for method in defaults if method.spec.swept}

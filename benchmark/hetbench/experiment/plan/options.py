@@ -5,7 +5,7 @@ Each is declared once, as a field of one of these models or, if it says how to r
 """
 
 from enum import Enum, auto
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, JsonValue
 
@@ -22,6 +22,13 @@ Fraction = Annotated[float, Field(gt=0, lt=1)]
 FoldCount = Annotated[int, Field(ge=2, le=MAX_FOLDS)]
 Sweeps = dict[str, Annotated[list[JsonValue], Field(min_length=1, max_length=MAX_SWEPT)]]  # by METHOD.PARAMETER
 ClassName = Annotated[str, BeforeValidator(str)]  # a class may be given as a number or a truth value
+
+
+def _listed_sizes(value: Any) -> Any:
+    """Convert one size, or several as a text with commas, a range or an array, to a list."""
+    if isinstance(value, str):
+        return [size.strip() for size in value.split(",")]
+    return list(value) if isinstance(value, range) else as_list(value.tolist() if hasattr(value, "tolist") else value)
 
 
 class Trait(Enum):
@@ -54,4 +61,5 @@ class SuiteOptions(Spec):
     optimise: Annotated[str | None, Trait.MUST_AGREE_TO_MERGE] = None
     permutations: Annotated[int, Field(ge=0, le=MAX_PERMUTATIONS)] = 0
     reuse: Annotated[bool, Trait.CHANGES_NO_RESULT] = False
+    panel: Annotated[tuple[Count, ...], BeforeValidator(_listed_sizes)] = ()  # empty in a stored run, as is `sweep`
     sweep: Sweeps = Field(default_factory=dict)  # empty in a stored run, where each value has become a method

@@ -15,7 +15,14 @@ from hetbench.data.decisions import after
 from hetbench.data.designs import DEFAULT_TRAIN_FRACTION
 from hetbench.experiment.plan.costs import Size
 from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_decisions, with_design
-from hetbench.experiment.plan.lineup import affordable, asked_for, default_methods, lineup, with_covariates_alone
+from hetbench.experiment.plan.lineup import (
+    affordable,
+    asked_for,
+    default_methods,
+    lineup,
+    with_covariates_alone,
+    with_panels,
+)
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.request import Request
 from hetbench.experiment.plan.suite import DataSpec, Suite
@@ -67,7 +74,8 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
     for name in task_names:
         check_metric(suite.optimise, [name])
     specs = tuple(_resolved(spec, data[spec.name]) for spec in suite.datasets)
-    methods = lineup(asked or asked_for(default_methods(tasks), request, folder), suite.sweep, request, task_names)
+    methods = with_panels(asked or asked_for(default_methods(tasks), request, folder), suite.panel, task_names)
+    methods = lineup(methods, suite.sweep, request, task_names)
     if asked is None:
         sizes = [Size.of(data[spec.name].dataset, max(spec.train_sizes)) for spec in specs]
         largest, task = max(zip(sizes, tasks, strict=True), key=lambda pair: math.prod(pair[0]))
@@ -84,7 +92,8 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
         )
     if any(loaded.dataset.covariates for loaded in data.values()):
         methods = with_covariates_alone(methods, task_names)
-    resolved = {"datasets": specs, "methods": tuple(method.spec for method in methods), "sweep": {}, "reuse": False}
+    applied = {"panel": (), "sweep": {}, "reuse": False}
+    resolved = {"datasets": specs, "methods": tuple(method.spec for method in methods), **applied}
     by_id = {method.spec.id: method for method in methods}
     return Plan(suite.model_copy(update=resolved), folder, files, data, by_id, splits, suite.reuse)
 

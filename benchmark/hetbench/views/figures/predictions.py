@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 
 from hetbench.analysis.verdict import Verdict
 from hetbench.analysis.verdict.calibration import CalibrationCurve
+from hetbench.analysis.verdict.panels import Panels
 from hetbench.analysis.verdict.predictions import GRID, Curves, MeanPredictions
 from hetbench.core.arrays import Array
 from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, remark, shortened, titled_figure
@@ -111,12 +112,12 @@ def calibration_figure(title: str, found: CalibrationCurve, narrow: bool) -> Fig
     axes.plot([0, 1], [0, 1], **_CHANCE)
     axes.vlines(found.predicted, found.low, found.high, color=PALETTE[0], linewidth=1, alpha=0.6)
     axes.plot(found.predicted, found.observed, **style)
-    for predicted, observed, n in zip(found.predicted, found.observed, found.counts, strict=True):
-        axes.annotate(f"{n:,.0f}", (predicted, observed), (5, -10), textcoords="offset points", fontsize=8)
     _unit_square(axes, "predicted probability", "observed frequency")
-    axes.set_xlim(-0.07, 1.07)
+    top = max(found.predicted.max(), found.high.max())  # The risks of a rare outcome fill only a corner of the square.
+    axes.set(xlim=(-0.03 * top, 1.03 * top), ylim=(-0.03 * top, 1.03 * top))
+    sizes = " to ".join(dict.fromkeys(f"{n:,.0f}" for n in (found.counts.min(), found.counts.max())))
     keys = [
-        legend_key("a bin, with its 95% interval and its number of rows", style),
+        legend_key(f"a bin of {sizes} rows, with its 95% interval", style),
         legend_key("perfect calibration", _CHANCE),
     ]
     figure.legend(handles=keys, loc="outside lower center")
@@ -183,6 +184,39 @@ def sites_figure(title: str, verdict: Verdict, narrow: bool) -> Figure:
     axes.tick_params(axis="y", length=0)
     axes.grid(False, axis="y")
     figure.legend(handles=[legend_key("ignoring the features", _CHANCE)], loc="outside lower center")
+    return figure
+
+
+def panel_sizes_figure(title: str, verdict: Verdict, panels: Panels, narrow: bool) -> Figure:
+    """Plot each panel's score against its size, with the best method's score as a line across."""
+    figure = titled_figure(title, NARROW_WIDTH if narrow else 6.5, 4.2)
+    axes, sizes = figure.add_subplot(), [panel.size for panel in panels.by_size]
+    values, lows, highs = np.transpose([panel.observed for panel in panels.by_size])
+    style: Style = {"color": PALETTE[0], "marker": "o", "markersize": 5}
+    best: Style = {"color": "black", "linewidth": 1.2}
+    axes.axhspan(panels.best_observed.low, panels.best_observed.high, color=_BAND, linewidth=0, zorder=0)
+    axes.axhline(panels.best_observed.value, **best)
+    axes.axhline(verdict.chance, **_CHANCE)
+    axes.vlines(sizes, lows, highs, color=PALETTE[0], linewidth=1)
+    axes.plot(sizes, values, **style)
+    keys: list[Artist] = [legend_key("a panel, with its 95% interval", style)]
+    if chosen := panels.recommended:
+        ring: Style = {"color": PALETTE[1], "marker": "o", "markersize": 11, "fillstyle": "none", "linestyle": ""}
+        axes.plot(chosen.size, chosen.observed.value, **ring)
+        keys.append(legend_key("the smallest that is not significantly worse", ring))
+    keys += [
+        legend_key(f"the best method, {shortened(verdict.best)}", best),
+        Patch(color=_BAND, label="95% interval of the best method"),
+        legend_key("chance", _CHANCE),
+    ]
+    if max(sizes) > 10 * min(sizes):
+        axes.set_xscale("log")
+        axes.minorticks_off()
+    axes.set_xticks(sizes, map(str, sizes))
+    axes.set_xlabel("features in the panel", fontsize=9)
+    axes.set_ylabel(verdict.metric.title, fontsize=9)
+    axes.tick_params(labelsize=9)
+    figure.legend(handles=keys, loc="outside lower center", ncols=1 if narrow else 2)
     return figure
 
 

@@ -109,12 +109,16 @@ def _curves(
 
 def _counted(chosen: Chosen) -> list[Predictions]:
     """Return the predictions that a confusion matrix counts. A fixed test set is counted only once."""
-    return chosen.by_split() if chosen.run.design(chosen.scenario).has_new_test_rows else chosen.by_split()[:1]
+    verdict = chosen.verdict
+    held_out = verdict.accuracies[0].classified.held_out if verdict.accuracies else chosen.held_out
+    splits = predictions.by_split(held_out, verdict.method)
+    return splits if chosen.run.design(chosen.scenario).has_new_test_rows else splits[:1]
 
 
 def _how_counted(chosen: Chosen) -> str:
     how_often = "once for each split that held it out" if len(_counted(chosen)) > 1 else "once"
-    return f"What {chosen.name()} predicted for held-out rows. A row counts {how_often}."
+    threshold = ", at the threshold of `hetbench predict`" if chosen.verdict.accuracies else ""
+    return f"What {chosen.name()} predicted for held-out rows{threshold}. A row counts {how_often}."
 
 
 def _class_confusions(chosen: Chosen) -> Section:
@@ -154,6 +158,7 @@ def _calibration(chosen: Chosen, given_to: str, targets: Sequence[int]) -> Secti
         return Section(title, ["No method of this run gave probabilities, so there are none to check."])
     what = f"The probabilities that {chosen.name(id)} gave to {given_to}"
     text = f"{what}, against how often it was true. Points on the diagonal mean that they can be taken at face value."
+    text += " The bins lie between quantiles of the predicted probability."
     if not chosen.run.design(chosen.scenario).is_validation:
         text += " These are from the splits. `hetbench predict` calibrates a built-in method's probabilities first."
     if id != chosen.verdict.method:

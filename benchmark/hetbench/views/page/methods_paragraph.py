@@ -15,6 +15,7 @@ from hetbench.views.numbers import change_with_interval, estimate_text, p_clause
 from hetbench.views.page.method_names import booster_kind, is_papers_booster, standard_name
 from hetbench.views.preparations import own_preparation, preparation_notes
 from hetbench.views.tasks import task_words
+from hetbench.views.verdict.diagnostic import percentage, rate_text
 from hetbench.views.words import joined, training_rows
 
 _SCIKIT_LEARN = (
@@ -42,6 +43,8 @@ def methods_paragraph(run: Run, verdict: Verdict) -> str:
         _tuning,
         _choice,
         _estimate,
+        _accuracy,
+        _panel,
         _comparisons,
         _signal,
         _software,
@@ -156,6 +159,34 @@ def _estimate(run: Run, verdict: Verdict) -> str:
     if design.has_distinct_splits and not design.pools_rounds:
         text += f" The interval also allows for variation between the {design_words(run, verdict.scenario).splits()}."
     return text
+
+
+def _accuracy(run: Run, verdict: Verdict) -> str:
+    if not verdict.accuracies:
+        return ""
+    own = verdict.accuracies[0]
+    if own.classified.threshold is not None:
+        threshold = f"a probability threshold of {own.classified.threshold:.4g}"
+    else:
+        threshold = "the tuned threshold" if own.classified.rule == "tuned" else "the method's own threshold"
+    positive = quoted(run.task(verdict.scenario).positive_name)
+    return (
+        f"At {threshold}, the sensitivity for {positive} was {rate_text(own.sensitivity)} and the specificity "
+        f"{rate_text(own.specificity)}, with 95% intervals in brackets. At a prevalence of "
+        f"{percentage(own.prevalence)}, the positive predictive value was {rate_text(own.ppv, 'undefined')} and the "
+        f"negative predictive value {rate_text(own.npv, 'undefined')}."
+    )
+
+
+def _panel(run: Run, verdict: Verdict) -> str:
+    if not (verdict.panels and verdict.panels.recommended and verdict.panels.score):
+        return ""
+    size = count(verdict.panels.recommended.size, "feature")
+    text = f"The smallest panel that was not significantly worse than the best method had {size}."
+    if verdict.panels.recommended.method == verdict.method:
+        return text
+    where = "on the test set was" if verdict.signal.is_validation else "on new data was estimated as"
+    return f"{text} Its {verdict.metric.name_in_text} {where} {with_interval(verdict.panels.score, verdict.metric)}."
 
 
 def _comparisons(run: Run, verdict: Verdict) -> str:

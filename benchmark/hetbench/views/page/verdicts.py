@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from hetbench.analysis.features.panel import ranking_of
 from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.verdict import NoVerdict, Verdict, deciding_metric, verdict_on
+from hetbench.analysis.verdict.panels import Panels
 from hetbench.core.errors import InputError
 from hetbench.core.text import count, listed
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.views.features import background_of
 from hetbench.views.figures import predictions as figures
 from hetbench.views.figures.panels import stems
+from hetbench.views.numbers import with_interval
 from hetbench.views.page.by_task import SECTIONS, Chosen
 from hetbench.views.page.methods_paragraph import methods_paragraph, references
 from hetbench.views.page.sections import Chart, Section
-from hetbench.views.verdict import sites_table, verdict_table
+from hetbench.views.verdict import accuracy_table, sites_table, verdict_table
 from hetbench.views.words import heading
 
 if TYPE_CHECKING:
@@ -76,15 +78,33 @@ def _verdict(board: Scoreboard, verdict: Verdict | NoVerdict, title: str, quote_
     if (default := deciding_metric(board.run, verdict.scenario)) != board.metric:
         notes.append(f"This page goes by the metric asked for. The other commands go by {default.name_in_text}.")
     methods = replace(table, title=f"The methods by {verdict.metric.name_in_text}", notes=notes)
-    return Section(title, table.summary, tables=[methods], is_prominent=True)
+    tables = [methods, accuracy_table(board.run, verdict)] if verdict.accuracies else [methods]
+    return Section(title, table.summary, tables=tables, is_prominent=True)
 
 
 def _details(chosen: Chosen, find_features: FindFeatures | None) -> list[Section]:
-    sections = [_sites(chosen)] if chosen.verdict.sites else []
+    sections = [_panel_sizes(chosen, chosen.verdict.panels)] if chosen.verdict.panels else []
+    sections += [_sites(chosen)] if chosen.verdict.sites else []
     sections += [build(chosen) for build in SECTIONS[chosen.task.name]]
     if find_features and chosen.run.spec(chosen.scenario).file:
         sections.append(_features(chosen, find_features))
     return sections
+
+
+def _panel_sizes(chosen: Chosen, panels: Panels) -> Section:
+    verdict = chosen.verdict
+    where = " within the training rows" if verdict.signal.is_validation else ""
+    text = (
+        f"Each panel's observed {verdict.metric.name_in_text}{where}, beside that of the best method. Every split "
+        "selected its own features, so the scores allow for the selection. The verdict compares methods on the same "
+        "rows, so a panel can be significantly worse even where these intervals overlap."
+    )
+    scores = [f"{panel.method} {with_interval(panel.observed, verdict.metric)}" for panel in panels.by_size]
+    alt = f"{verdict.metric.title} against the size of the panel: {listed(scores, len(scores))}."
+    draw = partial(
+        figures.panel_sizes_figure, chosen.title(f"Score against the size of the panel{where}"), verdict, panels
+    )
+    return Section("Size of the panel", [text], Chart("panel-size", alt, draw))
 
 
 def _sites(chosen: Chosen) -> Section:

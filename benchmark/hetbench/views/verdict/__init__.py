@@ -11,10 +11,12 @@ from hetbench.views.verdict.answer import answer
 from hetbench.views.verdict.cautions import cautions
 from hetbench.views.verdict.columns import records
 from hetbench.views.verdict.details import details
+from hetbench.views.verdict.diagnostic import accuracy_table
+from hetbench.views.verdict.panels import panel_answer
 from hetbench.views.verdict.tables import methods_table, sites_table
 from hetbench.views.words import heading
 
-__all__ = ["records", "render_verdicts", "sites_table", "verdict_table"]
+__all__ = ["accuracy_table", "records", "render_verdicts", "sites_table", "verdict_table"]
 
 
 def verdict_table(run: Run, verdict: Verdict | NoVerdict, quote_warnings: bool = True) -> Table:
@@ -28,7 +30,7 @@ def verdict_table(run: Run, verdict: Verdict | NoVerdict, quote_warnings: bool =
         warnings = [*safeguard_notes(run, verdict.scenario), *warnings]
     if isinstance(verdict, NoVerdict):
         return Table(title, ["No verdict"], [], warnings, summary=[Aside(f"No verdict. {verdict.reason}")])
-    summary, other_cautions = answer(run, verdict), cautions(run, verdict, quote_warnings)
+    summary, other_cautions = answer(run, verdict) + panel_answer(run, verdict), cautions(run, verdict, quote_warnings)
     if other_cautions:
         summary.append(f"Caution: {other_cautions.pop(0)}")
     table = methods_table(run, verdict)
@@ -42,6 +44,8 @@ def render_verdicts(run: Run, verdicts: Sequence[Verdict | NoVerdict], format: s
     for verdict in verdicts:
         tables.append(verdict_table(run, verdict, quote_warnings and verdict.scenario.dataset not in seen))
         seen.add(verdict.scenario.dataset)
+        if isinstance(verdict, Verdict) and verdict.accuracies:
+            tables.append(accuracy_table(run, verdict))
         if isinstance(verdict, Verdict) and verdict.sites:
             tables.append(sites_table(run, verdict))
     return render(format, tables, records(run, verdicts))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from hetbench.analysis.verdict import Verdict
 from hetbench.analysis.verdict.sites import threshold_gaps
@@ -16,23 +15,9 @@ from hetbench.views.formats import Aside
 from hetbench.views.tasks import FEWEST_FOR_A_PERCENTAGE
 from hetbench.views.words import named
 
-_MUCH_MORE = 0.25  # a large difference between two sensitivities, or between a sensitivity and a specificity
+_MUCH_MORE = 0.25  # a large difference between a sensitivity and a specificity
 _POOR_LOSS_RATIO, _POOR_LOSS_MARGIN = 1.15, 0.03  # A log loss is poor if it exceeds another's by both of these.
 _WIDE = 0.15  # An interval is wide if it covers this share of the metric's range.
-
-
-class Rates(NamedTuple):
-    """How a method's predicted classes turned out, on average over the splits. Both are NaN for regression."""
-
-    sensitivity: float
-    specificity: float
-
-    @classmethod
-    def of(cls, run: Run, verdict: Verdict, method: str) -> "Rates":
-        return cls(*(run.cell(method, verdict.scenario, name).mean for name in cls._fields))
-
-    def __str__(self) -> str:
-        return f"a sensitivity of {self.sensitivity:.0%} and a specificity of {self.specificity:.0%}"
 
 
 def cautions(run: Run, verdict: Verdict, warnings_follow: bool) -> list[str]:
@@ -80,27 +65,32 @@ def _threshold_by_site(run: Run, verdict: Verdict) -> Iterator[str]:
         )
 
 
-def can_estimate_sensitivity(run: Run, verdict: Verdict) -> bool:
-    """Return whether enough rows of the positive class were tested to say what share of them is found."""
-    n_positive = verdict.n_tested[run.task(verdict.scenario).positive_name]
-    return n_positive >= FEWEST_FOR_A_PERCENTAGE or run.design(verdict.scenario).has_groups
+def positive_rates(run: Run, verdict: Verdict) -> tuple[float, float] | None:
+    """Return the chosen method's sensitivity and specificity for the positive class, if they can be estimated."""
+    if verdict.accuracies:
+        return verdict.accuracies[0].sensitivity.value, verdict.accuracies[0].specificity.value
+    task = run.task(verdict.scenario)
+    if task.name != "multi-class" or not task.has_positive:
+        return None
+    if verdict.n_tested[task.positive_name] < FEWEST_FOR_A_PERCENTAGE and not run.design(verdict.scenario).has_groups:
+        return None
+    found, cleared = (run.cell(verdict.method, verdict.scenario, name).mean for name in ("sensitivity", "specificity"))
+    return None if math.isnan(found + cleared) else (found, cleared)
 
 
 def _missed_class(run: Run, verdict: Verdict) -> Iterator[str]:
     """Warn if the positive class is seldom predicted. A high AUC says only that the rows are ranked well."""
-    task, own = run.task(verdict.scenario), Rates.of(run, verdict, verdict.method)
-    if not (task.has_positive and verdict.beats_chance and can_estimate_sensitivity(run, verdict)):
+    rates = positive_rates(run, verdict)
+    if rates is None or not verdict.beats_chance or verdict.metric.has_threshold:
         return
-    if verdict.metric.has_threshold or not own.sensitivity < own.specificity - _MUCH_MORE:
+    sensitivity, specificity = rates
+    if sensitivity >= specificity - _MUCH_MORE:
         return
-    best, positive = named(run, verdict.method), quoted(task.positive_name)
-    yield f"At its default threshold, {best} found only {own.sensitivity:.0%} of the {positive} rows."
-    # Advice to use another method must not come from a validation's test rows.
-    others = {} if verdict.signal.is_validation else {id: Rates.of(run, verdict, id) for id in verdict.as_good}
-    keenest = max(others, key=lambda id: others[id].sensitivity, default=None)
-    if keenest and others[keenest].sensitivity > own.sensitivity + _MUCH_MORE:
-        yield f"{named(run, keenest)} found more of them, with {others[keenest]}."
-    yield Aside(f"To find more {positive} rows, run again with {spelled('optimise', 'balanced-error')}.")
+    best, positive = named(run, verdict.method), quoted(run.task(verdict.scenario).positive_name)
+    share = "most" if sensitivity < 0.5 else "many"
+    yield f"At its default threshold, {best} misses {share} of the {positive} rows: see its sensitivity below."
+    if not any(other.classified.rule == "balanced" for other in verdict.accuracies):  # Their table gives this advice.
+        yield Aside(f"To find more {positive} rows, run again with {spelled('optimise', 'balanced-error')}.")
 
 
 def _wide_interval(run: Run, verdict: Verdict) -> Iterator[str]:

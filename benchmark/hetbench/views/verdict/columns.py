@@ -13,10 +13,31 @@ def records(run: Run, verdicts: Sequence[Verdict | NoVerdict]) -> list[dict[str,
     """Return a record for each scenario. One with no verdict has missing values and a `reason`."""
     has_reasons = any(isinstance(verdict, NoVerdict) for verdict in verdicts)
     found = [verdict.scenario._asdict() | _fields(verdict, has_reasons) for verdict in verdicts]
-    columns = dict.fromkeys(column for record in found for column in record)
-    return [
-        columns | record | _about_data(run, verdict.scenario) for record, verdict in zip(found, verdicts, strict=True)
-    ]
+    later = [_about_data(run, verdict.scenario) | _accuracy(verdict) | _panel(verdict) for verdict in verdicts]
+    columns = dict.fromkeys(column for record in (*found, *later) for column in record)
+    return [columns | record | more for record, more in zip(found, later, strict=True)]
+
+
+def _with_ends(name: str, interval: Sequence[float | None]) -> dict[str, Any]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), interval, strict=True))
+
+
+def _accuracy(verdict: Verdict | NoVerdict) -> dict[str, Any]:
+    if isinstance(verdict, NoVerdict) or not verdict.accuracies:
+        return {}
+    own = verdict.accuracies[0]
+    fields = {"threshold": own.classified.threshold, "prevalence": own.prevalence}
+    for name, interval in own.measures.items():
+        fields |= _with_ends(name, interval)
+    return fields
+
+
+def _panel(verdict: Verdict | NoVerdict) -> dict[str, Any]:
+    if isinstance(verdict, NoVerdict) or verdict.panels is None:
+        return {}
+    panel, missing = verdict.panels.recommended, [None] * 3
+    fields = {"panel": panel.method if panel else None} | _with_ends("panel_estimate", verdict.panels.score or missing)
+    return fields | _with_ends("panel_loss", panel.behind if panel else missing)
 
 
 def _about_data(run: Run, scenario: Scenario) -> dict[str, Any]:
@@ -34,5 +55,5 @@ def _fields(verdict: Verdict | NoVerdict, has_reasons: bool) -> dict[str, Any]:
         fields["reason"] = None
     fields["signal_p"] = verdict.signal.signal_p
     if verdict.gain:
-        fields |= dict(zip(("gain", "gain_low", "gain_high"), verdict.gain, strict=True))
+        fields |= _with_ends("gain", verdict.gain)
     return fields

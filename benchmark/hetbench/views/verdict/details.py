@@ -1,6 +1,5 @@
 """The notes that end a verdict, which give the evidence behind its answer."""
 
-import math
 from collections.abc import Iterator
 
 from hetbench.analysis.scores.scoreboard import Scoreboard
@@ -14,8 +13,8 @@ from hetbench.experiment.store.run import Run
 from hetbench.views.caveats import selection_caveats
 from hetbench.views.formats import Aside
 from hetbench.views.numbers import change_with_interval, estimate_text, p_clause, with_interval
-from hetbench.views.verdict.cautions import Rates, can_estimate_sensitivity
-from hetbench.views.verdict.threshold import tuned_threshold
+from hetbench.views.verdict.cautions import positive_rates
+from hetbench.views.verdict.panels import equation_command
 from hetbench.views.words import named
 
 _FAR = 4  # A pooled score is far from the mean over the splits if they differ by this many of the metric's tolerances.
@@ -32,7 +31,7 @@ def details(run: Run, verdict: Verdict) -> list[str]:
         _correction,
         _regression,
         _predicted_classes,
-        tuned_threshold,
+        equation_command,
     )
     return [note for topic in topics for note in topic(run, verdict)]
 
@@ -147,15 +146,17 @@ def _regression(run: Run, verdict: Verdict) -> Iterator[str]:
 
 
 def _predicted_classes(run: Run, verdict: Verdict) -> Iterator[str]:
-    task, rates = run.task(verdict.scenario), Rates.of(run, verdict, verdict.method)
-    if math.isnan(sum(rates)):
+    """Say what is known of the predicted classes, if the verdict has no table of their accuracy."""
+    task = run.task(verdict.scenario)
+    if verdict.accuracies:
         return
     if task.has_positive and verdict.beats_chance:
         positive, average = quoted(task.positive_name), ", on average" if verdict.sites else ""
-        if can_estimate_sensitivity(run, verdict):
-            yield f"For the class {positive}, {named(run, verdict.method)} had {rates}{average}."
+        if rates := positive_rates(run, verdict):
+            had = f"a sensitivity of {rates[0]:.0%} and a specificity of {rates[1]:.0%}"
+            yield f"For the class {positive}, {named(run, verdict.method)} had {had}{average}."
             return
-        tested = count(verdict.n_tested[task.positive_name], "row")
-        yield f"With {tested} of {positive} tested, the sensitivity for that class cannot be estimated."
+        yield f"Too few rows of a class were tested to estimate the sensitivity and the specificity for {positive}."
     if verdict.metric.name == "sensitivity":
-        yield f"The sensitivity comes with a specificity of {rates.specificity:.0%}."
+        specificity = run.cell(verdict.method, verdict.scenario, "specificity").mean
+        yield f"The sensitivity comes with a specificity of {specificity:.0%}."
