@@ -48,6 +48,11 @@ def test_a_built_in_method_is_judged_at_its_calibrated_threshold_and_a_users_at_
         assert found.rule == rule and least <= called <= most
 
 
+def test_a_useless_method_still_calls_some_rows_of_each_of_two_equal_classes(own_run):
+    found = accuracy(own_run({"svm": -1}, [0, 1] * 100, sizes=[160], reps=40))
+    assert 0.05 < found.sensitivity.value < 0.5 and 0.05 < found.specificity.value < 0.5
+
+
 def test_neither_more_splits_nor_copies_of_a_subject_narrow_the_intervals(own_run):
     subjects = np.arange(240) // 4
     for run in (

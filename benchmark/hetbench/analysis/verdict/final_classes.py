@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from hetbench.core.arrays import Array
@@ -24,6 +25,7 @@ from hetbench.experiment.store.run import Run, Scenario
 Rule = Literal["half", "tuned", "own", "balanced"]
 
 _N_FOLDS = 10
+_LEAST_SLOPE = 0.03  # The final model's curve always rises a little, even on noise.
 _SOFTENING = 1e-3  # added to a probability before its logarithm is taken, as in the final model
 
 
@@ -106,9 +108,10 @@ def _calibrated_calls(splits: Mapping[int, HeldOutSplit], method: str, by_split:
             continue
         curve = LogisticRegression(C=10, solver="newton-cholesky")
         curve.fit(scores[others, None], truth[others], weights[others])
-        is_rising = curve.coef_.item() > 0  # The final model's curve never falls, so at worst it is flat.
-        is_commoner = np.average(truth[others], weights=weights[others]) > 0.5
-        is_called[own] = curve.predict(scores[own, None]) if is_rising else is_commoner
+        if curve.coef_.item() > _LEAST_SLOPE:
+            is_called[own] = curve.predict(scores[own, None])
+        else:
+            is_called[own] = _LEAST_SLOPE * scores[own] + logit(np.average(truth[others], weights=weights[others])) > 0
     return dict(zip(splits, np.split(is_called, np.cumsum(sizes)[:-1]), strict=True))
 
 

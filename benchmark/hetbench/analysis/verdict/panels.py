@@ -34,15 +34,16 @@ def compare_panels(
     """Return the comparison, or None unless the contest has a panel and some other method."""
     specs = [spec.for_task(run.task(scenario).name) for spec in run.suite.methods if spec.id in choice.competitors]
     sizes = {spec.id: spec.params.get("n_features") for spec in specs if Method(spec).is_panel}
+    best = choice.best
     by_size = [
-        PanelScore(id, size, choice.estimate(id), choice.behind(id, choice.best))
+        PanelScore(id, size, choice.estimate(id), Interval(0, 0, 0) if id == best else choice.behind(id, best))
         for id, size in sizes.items()
         if isinstance(size, int)  # A panel that tunes its size has no single one.
     ]
     if not by_size or len(specs) < 2:
         return None
     by_size.sort(key=lambda panel: (panel.size, panel.behind.value))
-    panels, ids = Panels(by_size, choice.estimate(choice.best)), [panel.method for panel in by_size]
+    panels, ids = Panels(by_size, choice.estimate(best)), [panel.method for panel in by_size]
 
     def choose(scores: Mapping[str, float]) -> str:
         return choice.first_as_good(ids, scores)

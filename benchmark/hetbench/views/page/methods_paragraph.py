@@ -173,8 +173,8 @@ def _accuracy(run: Run, verdict: Verdict) -> str:
     return (
         f"At {threshold}, the sensitivity for {positive} was {rate_text(own.sensitivity)} and the specificity "
         f"{rate_text(own.specificity)}, with 95% intervals in brackets. At a prevalence of "
-        f"{percentage(own.prevalence)}, the positive predictive value was {rate_text(own.ppv, 'undefined')} and the "
-        f"negative predictive value {rate_text(own.npv, 'undefined')}."
+        f"{percentage(own.prevalence, near=0.1)}, the positive predictive value was {rate_text(own.ppv, 'undefined')} "
+        f"and the negative predictive value {rate_text(own.npv, 'undefined')}."
     )
 
 

@@ -34,9 +34,9 @@ def rate_text(rate: Interval, if_undefined: str = "–") -> str:
     return f"{value}% ({low}–{high})"
 
 
-def percentage(share: float) -> str:
+def percentage(share: float, near: float = 0.01) -> str:
     """Write a share as a percentage. It gets a decimal near 0% and 100%, where whole numbers would hide too much."""
-    return f"{share:.1%}" if 1e-9 < min(share, 1 - share) < 0.01 else f"{share:.0%}"
+    return f"{share:.1%}" if 1e-9 < min(share, 1 - share) < near else f"{share:.0%}"
 
 
 def _threshold_text(classified: Classified) -> str:
@@ -48,10 +48,10 @@ def _threshold_text(classified: Classified) -> str:
 def _notes(run: Run, verdict: Verdict) -> Iterator[str]:
     design, positive = run.design(verdict.scenario), quoted(run.task(verdict.scenario).positive_name)
     rules = {own.classified.rule: own.classified for own in verdict.accuracies}
+    prevalence = percentage(verdict.accuracies[0].prevalence, near=0.1)
     yield (
-        f"PPV and NPV are the positive and negative predictive values. They hold where "
-        f"{percentage(verdict.accuracies[0].prevalence)} of the rows are {positive}, as among those tested, and "
-        "change with that prevalence."
+        f"PPV and NPV are the positive and negative predictive values. They hold where {prevalence} of the rows are "
+        f"{positive}, as among those tested, and change with that prevalence."
     )
     if design.has_distinct_splits and not design.pools_rounds:
         yield f"Sensitivity and specificity are means over {design_words(run, verdict.scenario).averaged_over()}."
