@@ -90,6 +90,7 @@ measure-gate: install  ## Measure the regression gate's false alarms and detecti
 measure-verdict: measure-safeguards  ## Measure the verdict's false claims and intervals on simulated and real data
 	$(BIN)/python -m studies.verdict
 	$(BIN)/python -m studies.verdict --numbers
+	$(BIN)/python -m studies.accuracy
 	$(BIN)/python -m studies.small_studies
 	$(BIN)/python -m studies.small_studies --leads
 

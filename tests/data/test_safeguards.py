@@ -119,6 +119,13 @@ def test_under_time_classes_are_judged_by_what_is_new_in_each_row(study, has_sig
     assert (p < 0.002) == has_signal
 
 
+@pytest.mark.parametrize(("later", "code"), [([0, 1], "drift"), ([1, 1], "drift-unresolved")])
+def test_a_study_that_began_with_one_class_is_trained_on_the_past_if_later_rows_have_both(rng, later, code):
+    y = np.concatenate([np.zeros(60, int), np.tile(later, 30), np.ones(60, int)])
+    table = pd.DataFrame(rng.normal(np.arange(180)[:, None] / 60, size=(180, 20))).assign(y=y)
+    assert codes(table.assign(date=pd.date_range("2024-01-01", periods=180))) == [code]
+
+
 def test_a_test_file_of_training_rows_is_refused(rng):
     table = labelled(rng.normal(size=(60, 4)), rng)
     with refused("test-rows-in-training"):

@@ -23,6 +23,7 @@ FEWEST_TEST_ROWS = 10  # Folds or sites with fewer rows than this, on average, a
 
 _INNER_PERIODS = 6  # Six periods make five steps of inner validation.
 _LAGS, _FEWEST_FOR_LAGS = 3, 20  # previous values that a series is regressed on, and the rows that this needs
+_FEWEST_OF_ANOTHER = 5  # rows with another target, in a first period that had to be extended
 _ERAS = 6  # Drift over time is removed by centring within this many long periods.
 
 
@@ -183,8 +184,7 @@ class TimeSteps(ByColumn):
         return range(1, self.n_steps + 1)
 
     def sides(self, data: Observations, rep: int) -> tuple[Array, Array, str]:
-        assert data.times is not None
-        period = periods(data.times, self.n_steps + 1)
+        period = self._periods(data)
         if period.max() < self.n_steps:
             times, steps = count(period.max() + 1, "different time"), count(self.n_steps, "step")
             raise InputError(
@@ -193,6 +193,20 @@ class TimeSteps(ByColumn):
                 Text("Lower ", Option("reps"), ", or use ", Option("hold_out"), "."),
             )
         return period < rep, period == rep, f"step {rep}"
+
+    def _periods(self, data: Observations) -> Rows:
+        """Return each row's period. If the first has only one target, it is extended until it has a few of another."""
+        assert data.times is not None
+        period = periods(data.times, self.n_steps + 1)
+        if data.task.can_be_fitted(data.y[period == 0]):
+            return period
+        outcomes = data.task.outcomes(data.y)
+        times_of_others = np.sort(data.times[outcomes != outcomes[period.argmin()]])
+        is_later = data.times > times_of_others[:_FEWEST_OF_ANOTHER].max(initial=-np.inf)
+        if is_later.all() or not is_later.any() or not data.task.can_be_fitted(data.y[is_later]):
+            return period
+        period[~is_later], period[is_later] = 0, 1 + periods(data.times[is_later], self.n_steps)
+        return period
 
     def inner_groups(self, data: Observations, rows: Rows) -> Rows | None:
         assert data.times is not None
