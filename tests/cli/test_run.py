@@ -246,11 +246,20 @@ def test_a_run_and_a_suite_of_format_3_still_open():
     assert "to run" in hetbench("run --dry-run --suite", folder / "suite.yaml").stderr
 
 
+def test_a_run_and_a_suite_of_format_4_still_open():
+    folder = ROOT / "tests/format-4"
+    assert hetbench("show --format csv --metric auc", folder).stdout == (folder / "table.csv").read_text("utf-8")
+    verdicts = json.loads(hetbench("verdict --format json", folder).stdout)
+    assert [verdict["safeguards"] for verdict in verdicts] == [["subjects"], ["subjects"], ["off"]]
+    assert verdicts[1]["estimate"] == 0.96875
+    assert "to run" in hetbench("run --dry-run --suite", folder / "suite.yaml").stderr
+
+
 def test_an_old_run_is_saved_in_todays_format_and_still_says_what_it_lacks(in_tmp):
     stamped = shutil.copytree(ROOT / "tests/format-1", "stamped")  # as formats 2 and 3 saved such a run
     described = Path(stamped, "run.json")
     described.write_text(described.read_text("utf-8").replace('"format_version": 1', '"format_version": 3'), "utf-8")
-    for number, folder in enumerate([stamped, *(ROOT / f"tests/format-{n}" for n in (1, 2, 3))]):
+    for number, folder in enumerate([stamped, *(ROOT / f"tests/format-{n}" for n in (1, 2, 3, 4))]):
         old = read_run(Path(folder))
         write_run(Path(f"saved-{number}"), old)
         assert read_run(Path(f"saved-{number}")) == old
