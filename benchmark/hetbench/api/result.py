@@ -166,6 +166,8 @@ class RunResult(ShownRun):
             `beats_chance`, whether signal is shown; `as_good`, a list of the other methods not significantly worse;
             `permutation_p`, if the run had `permutations`; `signal_p`, of the permutation test; and with covariates,
             the `gain` over them, from `gain_low` to `gain_high`. A row with no verdict has NaN values and a `reason`.
+            Then come the codes of the `safeguards` and the `positive` class; for two classes, `sensitivity`,
+            `specificity`, `ppv` and `npv` at a `threshold`; and with panels, the smallest `panel` that will do.
 
         Raises
         ------
