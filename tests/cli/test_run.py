@@ -255,6 +255,12 @@ def test_a_run_and_a_suite_of_format_4_still_open():
     assert "to run" in hetbench("run --dry-run --suite", folder / "suite.yaml").stderr
 
 
+def test_the_gate_pairs_every_trial_of_a_validation_and_of_pooled_folds():
+    folder = ROOT / "tests/format-4"
+    changes = json.loads(hetbench("compare --metric error --format json", folder, folder).stdout)
+    assert {change["dataset"]: change["pairs"] for change in changes} == {"guarded": 6, "validated": 3, "pooled": 16}
+
+
 def test_an_old_run_is_saved_in_todays_format_and_still_says_what_it_lacks(in_tmp):
     stamped = shutil.copytree(ROOT / "tests/format-1", "stamped")  # as formats 2 and 3 saved such a run
     described = Path(stamped, "run.json")

@@ -66,7 +66,7 @@ def test_same_numbers_as_a_local_run_though_a_worker_is_killed(faulty_suite, das
     finally:
         process.kill()
     assert process.returncode == 3, errors
-    assert "2 trials to run, 6 cached" in hetbench(f"{RUN} {methods} --dry-run").stderr
+    assert "2 trials to run, 6 cached" in hetbench(f"{RUN} {methods} --reuse --dry-run").stderr
     hetbench(f"{RUN} {methods} --no-cache --out local", code=3)
     assert trials("remote") == trials("local")
 

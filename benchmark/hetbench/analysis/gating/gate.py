@@ -243,7 +243,7 @@ def _with_tolerance(found: list[Change], tolerance: float) -> list[Change]:
 
 def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metric) -> Change | None:
     """Return the change in one cell, or None if the method does not apply there in the baseline."""
-    new, old = (source.cell(method, scenario, metric.name) for source in (run, baseline))
+    new, old = (source.unpooled_cell(method, scenario, metric.name) for source in (run, baseline))
     if all(row.status == "n/a" for row in old.rows):
         return None
     if not new.rows:

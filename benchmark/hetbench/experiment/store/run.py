@@ -286,6 +286,11 @@ class Run:
             return Cell(rows, metric, is_recorded, info.pooled_scores.get(method, {}).get(scenario.n_train, {}))
         return Cell(rows, metric, is_recorded or not is_metric)
 
+    def unpooled_cell(self, method: str, scenario: Scenario, metric: str) -> Cell:
+        """Return the cell with every trial's own score, even where a table pools the splits or shows only one."""
+        rows = [row for row in self.rows if row.method == method and row.scenario == scenario]
+        return Cell(rows, metric, self.cell(method, scenario, metric).is_recorded)
+
     def failed_methods(self, scenario: Scenario) -> set[str]:
         """Return the ids of the methods with a failed trial on any split, even one that only serves to choose."""
         return {row.method for row in self.rows if row.status == "failed" and row.scenario == scenario}
