@@ -67,10 +67,11 @@ def run(data: Any = None, *, progress: OnProgress | None = None, **options: Any)
     """
     from hetbench.experiment.plan.request import Request
 
+    tell = progress or warn_only
     with called_by(Caller("python", Request.model_fields)):
-        prepared = PreparedRun(options | {"data": data}, progress or warn_only)
+        prepared = PreparedRun(options | {"data": data}, tell)
         for text in prepared.decisions():
-            warnings_to(progress or warn_only)(text)
+            warnings_to(tell)(text)
         return prepared.finish()
 
 

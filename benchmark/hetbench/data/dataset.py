@@ -35,10 +35,11 @@ class Dataset(Observations):
         return self if name is None else replace(self, preparation=None if name == "none" else name)
 
     def preparation_step(self) -> Any:
-        """Return a new scikit-learn transformer for the preparation, or None if there is none."""
+        """Return a new scikit-learn transformer for the preparation, which the data must have."""
         from hetbench.fitting.preparation import PREPARATIONS  # slow to import
 
-        return self.preparation and PREPARATIONS[self.preparation](self.measured_columns)
+        assert self.preparation is not None
+        return PREPARATIONS[self.preparation](self.measured_columns)
 
     @cached_property
     def prepared(self) -> "Dataset":

@@ -29,12 +29,16 @@ class Decision(Spec):
     changes: dict[str, Any] = Field(default_factory=dict, exclude=True)
 
     @property
+    def statement(self) -> str:
+        return f"{self.evidence} {self.action}"
+
+    @property
     def undo_remedy(self) -> Text:
         return Text("To undo this, run with ", Option(*self.undo, command="run"), _EXPLANATIONS.get(self.undo[0], "."))
 
     @property
     def message(self) -> Message:
-        return Message(self.code, f"{self.evidence} {self.action}", (self.undo_remedy,))
+        return Message(self.code, self.statement, (self.undo_remedy,))
 
 
 @contextmanager

@@ -109,7 +109,7 @@ def safeguard_notes(run: Run, scenario: Scenario) -> list[str]:
     notes: list[str] = []
     for decision in run.info(scenario).safeguards:
         notes += [
-            SafeguardNote(f"Safeguard{whose}: {decision.evidence} {decision.action}"),
+            SafeguardNote(f"Safeguard{whose}: {decision.statement}"),
             UndoNote(decision.undo_remedy),
         ]
     return notes

@@ -288,7 +288,7 @@ class Run:
 
     def unpooled_cell(self, method: str, scenario: Scenario, metric: str) -> Cell:
         """Return the cell with every trial's own score, even where a table pools the splits or shows only one."""
-        rows = [row for row in self.rows if row.method == method and row.scenario == scenario]
+        rows = self._all_by_cell.get((method, scenario), [])
         return Cell(rows, metric, self.cell(method, scenario, metric).is_recorded)
 
     def failed_methods(self, scenario: Scenario) -> set[str]:
@@ -323,10 +323,16 @@ class Run:
         return next((row.values.get(metric, math.nan) for row in rows if row.rep == rep), None)
 
     @cached_property
-    def _by_cell(self) -> dict[tuple[str, Scenario], list[Row]]:
+    def _all_by_cell(self) -> dict[tuple[str, Scenario], list[Row]]:
         cells = defaultdict(list)
-        designs = {scenario.dataset: self._whole_design(scenario) for scenario in self.scenarios}
         for row in self.rows:
-            if row.dataset not in designs or self._is_scored(designs[row.dataset], row.rep):
-                cells[row.method, row.scenario].append(row)
+            cells[row.method, row.scenario].append(row)
         return cells
+
+    @cached_property
+    def _by_cell(self) -> dict[tuple[str, Scenario], list[Row]]:
+        designs = {scenario.dataset: self._whole_design(scenario) for scenario in self.scenarios}
+        return {
+            cell: [row for row in rows if row.dataset not in designs or self._is_scored(designs[row.dataset], row.rep)]
+            for cell, rows in self._all_by_cell.items()
+        }

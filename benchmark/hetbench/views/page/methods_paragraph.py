@@ -81,7 +81,7 @@ def _data(run: Run, verdict: Verdict) -> str:
 def _safeguards(run: Run, verdict: Verdict) -> str:
     if run.spec(verdict.scenario).no_safeguards:
         return "The automatic checks for leakage and batch effects were turned off."
-    return " ".join(f"{decision.evidence} {decision.action}" for decision in run.info(verdict.scenario).safeguards)
+    return " ".join(decision.statement for decision in run.info(verdict.scenario).safeguards)
 
 
 def _methods(run: Run, verdict: Verdict) -> str:
