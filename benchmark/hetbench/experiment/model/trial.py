@@ -115,6 +115,8 @@ def _run(trial: Trial, dataset: Dataset) -> Outcome:
     values["seconds"] = round(tuned.fit_seconds_, 3)
     if isinstance(eta := getattr(tuned.estimator_, "eta_", None), float):
         values["eta"] = eta
+    if isinstance(size := getattr(tuned.estimator_, "size_", None), int):
+        chosen = chosen | {"k": size}
     return Outcome(
         "ok", values, chosen, warning=warning, processor=processor(), checksum=_checksum(output), output=output
     )
