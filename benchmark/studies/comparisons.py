@@ -76,7 +76,7 @@ def wide_data(metric: str) -> list[Comparison]:
 
 def standard_methods(metric: str) -> list[Comparison]:
     ids = [method.id for method in stored("small").suite.methods]
-    rivals = [id for id in ids if not id.startswith(("pal-", "guided-", AUTO))]
+    rivals = [id for id in ids if not id.startswith(("pal-", "guided-", AUTO, "dummy"))]
     return [compare(CLASSIFICATION, BOOSTER, rival, metric) for rival in rivals]
 
 

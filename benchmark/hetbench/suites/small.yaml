@@ -23,3 +23,4 @@ methods:
   - lightgbm
   - xgboost
   - catboost
+  - dummy

@@ -21,3 +21,4 @@ methods:
   - extra-trees
   - random-forest
   - lightgbm
+  - dummy
