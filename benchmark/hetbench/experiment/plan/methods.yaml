@@ -224,8 +224,10 @@
   params: {n_estimators: 300}
   tasks: [binary, multi-class, multi-label, regression]
   for_numbers:
+    about: 300 extremely randomised trees, each on a bootstrap sample
     estimator: sklearn.ensemble.ExtraTreesRegressor
-    params: {n_estimators: 300}
+    # Every split tries all features, and a 0/1 feature has no threshold to draw, so only the sample varies the trees.
+    params: {n_estimators: 300, bootstrap: true}
 
 - id: hist-gradient-boosting
   about: scikit-learn's gradient-boosted trees, as they come
