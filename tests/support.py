@@ -14,6 +14,7 @@ from click.testing import CliRunner
 
 from hetbench.cli.main import main
 from hetbench.core.errors import InputError
+from hetbench.core.metrics import COSTS
 from hetbench.data.new_rows import read_new_rows
 from hetbench.data.new_rows.row_warnings import TrainingRange
 from hetbench.experiment.plan.catalogue import completed
@@ -36,9 +37,9 @@ def start(command, **options):
 
 
 def trials(folder):
-    """The rows of a run, without the one column that may differ between equal runs."""
+    """The rows of a run, without the columns that may differ between equal runs."""
     with Path(folder, "trials.csv").open(encoding="utf-8") as file:
-        return [row | {"seconds": None} for row in csv.DictReader(file)]
+        return [row | dict.fromkeys(COSTS) for row in csv.DictReader(file)]
 
 
 def wait_until(condition, seconds=90):

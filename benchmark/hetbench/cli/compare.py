@@ -16,7 +16,8 @@ EXIT_CODES = {"Passed": 0, "Failed": COMPARISON_FAILED, "Cannot judge": BAD_INPU
     "metrics",
     multiple=True,
     metavar="M",
-    help="What to compare; by default the run's own metric, AUC and log loss.",
+    help="What to compare; by default the run's own metric, AUC and log loss. Time and memory are compared only if "
+    "named: seconds, predict_seconds, peak_mb.",
 )
 @click.option("--exact", is_flag=True, help="Fail on any change, for better or worse, by default in any metric.")
 @click.option(

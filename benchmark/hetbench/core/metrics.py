@@ -7,7 +7,8 @@ thousands of weightings, and cross-validation computes the AUC 25 times in each 
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,7 @@ SINGLE_LABEL: tuple[TaskName, ...] = ("binary", "multi-class")
 MULTI_LABEL: tuple[TaskName, ...] = ("multi-label",)
 CLASSIFICATION = SINGLE_LABEL + MULTI_LABEL
 REGRESSION: tuple[TaskName, ...] = ("regression",)
+EVERY_TASK = CLASSIFICATION + REGRESSION
 
 _DIGITS = 4  # significant digits shown of a score that is in the target's units
 
@@ -54,6 +56,17 @@ class Metric(NamedTuple):
     has_units: bool = False  # it is in the target's units, so its tolerance is a share of the score: see `at_size`
     unit: str = ""  # "%" for a percentage
     abbreviation: str = ""  # where `name_in_text` has a shorter form
+    least_tolerance: float = 0  # of a cost, in its unit
+
+    @property
+    def is_cost(self) -> bool:
+        """Whether it measures what a trial took, and so differs a little whenever the trial is repeated."""
+        return self.name in COSTS
+
+    @property
+    def is_time(self) -> bool:
+        """Whether it is a time, which can be compared only with times from the same processor."""
+        return self.unit == "s"
 
     @property
     def title(self) -> str:
@@ -74,6 +87,7 @@ class Metric(NamedTuple):
         if not (self.has_units and score > 0):
             return self
         decimals = max(_DIGITS - 1 - math.floor(math.log10(score)), 0)
+        decimals = min(decimals, self.decimals) if self.is_cost else decimals
         return self._replace(tolerance=self.tolerance * score, decimals=decimals, has_units=False)
 
     def weighted(self, predictions: Predictions, weights: Array) -> Array:
@@ -176,11 +190,11 @@ def _ndcg_at_3(p: Predictions, weights: Array) -> Array:
     return (weights * by_row).sum(axis=1) / weights.sum(axis=1)
 
 
-def _log_loss(p: Predictions, weights: Array) -> Array:
+def _log_loss(p: Predictions, weights: Array, least_probability: float = float(np.finfo(float).eps)) -> Array:
     if p.probabilities is None:
         return np.full(len(weights), np.nan)
     of_truth = np.where(p.truth, p.probabilities, 1 - p.probabilities)
-    losses = -np.log(of_truth.clip(np.finfo(float).eps, 1))
+    losses = -np.log(of_truth.clip(least_probability, 1))
     by_row = losses.mean(axis=1) if p.positive is None else losses[p.truth]
     return weights @ by_row / weights.sum(axis=1)
 
@@ -221,6 +235,39 @@ def _spearman(p: Predictions, weights: Array) -> Array:
     )
     return covariance / np.sqrt(variance * np.where(its_variance > 0, its_variance, 1))
 
+
+def _one_minus_auc(p: Predictions, weights: Array) -> Array:
+    return 1 - _auc(p, weights)
+
+
+def _undefined(_: Predictions, weights: Array) -> Array:
+    return np.full(len(weights), np.nan)
+
+
+def _tabarena_loss(task: TaskName, function: Callable[[Predictions, Array], Array]) -> Metric:
+    """Return TabArena's loss for one task. Its size differs among data sets, so it counts as having units."""
+    facts: dict[str, Any] = {"bounds": (0, np.inf), "has_units": True, "compares_rows": task == "binary"}
+    return Metric(TABARENA_LOSS, "TabArena loss", (task,), True, 0.01, 4, function, **facts)
+
+
+def _cost(name: str, words: str, unit: str, decimals: int, tolerance: float, least_tolerance: float) -> Metric:
+    facts: dict[str, Any] = {"bounds": (0, np.inf), "has_units": True, "unit": unit, "least_tolerance": least_tolerance}
+    return Metric(name, words, EVERY_TASK, True, tolerance, decimals, _undefined, **facts)
+
+
+TABARENA_LOSS = "tabarena-loss"
+# The metric that TabArena's loss is made from, for each task that it has.
+BEHIND_TABARENA_LOSS: dict[TaskName, str] = {"binary": "auc", "multi-class": "log-loss", "regression": "rmse"}
+
+# What a trial took, by the column of `trials.csv`. These are shown and ranked like metrics, but nothing tunes for them.
+COSTS = {
+    cost.name: cost
+    for cost in (
+        _cost("seconds", "fit time", "s", 3, tolerance=0.5, least_tolerance=0.1),
+        _cost("predict_seconds", "prediction time", "s", 4, tolerance=0.5, least_tolerance=0.02),
+        _cost("peak_mb", "peak memory", "MB", 1, tolerance=0.25, least_tolerance=10),
+    )
+}
 
 # The first metric of a task is the one that its tables show by default.
 METRICS = (
@@ -263,6 +310,9 @@ METRICS = (
     Metric("mae", "mean absolute error", REGRESSION, True, 0.01, 3, _mae, bounds=(0, np.inf), has_units=True),
     Metric("r2", "R²", REGRESSION, False, 0.005, 3, _r2, bounds=(-np.inf, 1)),
     Metric("spearman", "rank correlation", REGRESSION, False, 0.01, 3, _spearman, bounds=(-1, 1)),
+    _tabarena_loss("binary", _one_minus_auc),
+    _tabarena_loss("multi-class", partial(_log_loss, least_probability=1e-15)),
+    _tabarena_loss("regression", _rmse),
 )
 
 
@@ -280,13 +330,18 @@ def metrics_of(task: TaskName) -> tuple[Metric, ...]:
 
 
 def metric_named(name: str, task: TaskName) -> Metric:
+    """Return the metric of predictions that has this name. A cost is refused."""
+    if name in COSTS:
+        names = ", ".join(metric.name for metric in metrics_of(task))
+        cause = f"{name} is the {COSTS[name].name_in_text}, and this needs a metric of the predictions."
+        raise InputError("unsuitable-metric", cause, f"Choose from: {names}.")
     check_metric(name, [task])
     return next(metric for metric in metrics_of(task) if metric.name == name)
 
 
 def check_metric(name: str | None, tasks: Sequence[TaskName]) -> None:
-    """Refuse a name that is not a metric of at least one of these tasks."""
-    valid = dict.fromkeys(metric.name for task in tasks for metric in metrics_of(task))
+    """Refuse a name that is neither a cost nor a metric of at least one of these tasks."""
+    valid = dict.fromkeys([*(metric.name for task in tasks for metric in metrics_of(task)), *COSTS])
     if name in metric_names() and name not in valid:
         raise InputError(
             "unsuitable-metric", f"{name} is not a metric of {tasks[0]} data.", f"Choose from: {', '.join(valid)}."

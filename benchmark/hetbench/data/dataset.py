@@ -1,5 +1,6 @@
 """A data set in memory, wherever it came from."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -18,6 +19,7 @@ class Dataset(Observations):
 
     design: Design = field(default_factory=Design)
     feature_names: tuple[str, ...] = ()
+    category_names: Mapping[int, Sequence[str]] = field(default_factory=dict)  # by column of X, indexed by its codes
     ids: tuple[str, ...] | None = None  # the user's identifier for each row
     row_numbers: NDArray[np.int64] | None = None  # counted from 1 among the data rows of each row's own file
     batch_names: tuple[str, ...] = ()  # indexed by the codes in `batches`

@@ -147,6 +147,9 @@ def _fit(tables: list[DataTable], roles: Roles, options: DataOptions) -> _Fitted
         groups,
         design_of(groups is not None, n_fixed_test=len(y) - len(train)),
         feature_names=schema.feature_names,
+        category_names=dict(
+            zip(schema.categorical, (c.categories.names for c in schema.category_columns), strict=True)
+        ),
         ids=_ids(tables, roles),
         row_numbers=row_numbers,
     ).with_preparation(options.prepare)

@@ -21,6 +21,7 @@ _EXPLANATIONS = {
     "missing": "the baseline has these results, and the run does not. To judge only what both have, add --partial.",
     "not comparable": "the data, the splits or the tuning differ from the baseline's. Rerun the baseline on this data. "
     "If an earlier release made it from your own file, you can instead repeat the run with --paper-protocol.",
+    "other processor": "times can be compared only if one processor computed both runs. Rerun the baseline here.",
     "not recorded": "one of the runs has no value of this metric. Rerun it, or choose another --metric.",
     "too few pairs": f"a cell needs {gate.MIN_PAIRS} splits with a score in both runs, or one under --exact. "
     "See --reps and --first-rep.",
@@ -49,6 +50,8 @@ def against_baseline(
         rows = [_change_row(baseline, change) for change in own]
         tables.append(Table(_title(run, baseline, changes, metric.title), header, [rows], label_columns=2))
     notes = [*_changed_settings(run, baseline), *_left_out(changes, metrics), *_noise_notes(changes)]
+    if costs := dict.fromkeys(change.metric.name_in_text for change in changes if change.metric.is_cost):
+        notes.append(f"The figures for {listed(costs)} are medians over the splits.")
     if tolerance is not None and (extra := dict.fromkeys(c.metric.name for c in changes if c.is_extra)):
         notes.append(f"The given tolerance is for the first metric. The default ones apply to {listed(extra)}.")
     notes += _summary(baseline, changes)
@@ -137,7 +140,7 @@ def _left_out(changes: Sequence[Change], metrics: Sequence[str]) -> list[str]:
 
 def _noise_notes(changes: Sequence[Change]) -> list[str]:
     """Say which methods were allowed no noise, and which losses were put down to noise."""
-    judged = [change for change in changes if change.can_be_judged]
+    judged = [change for change in changes if change.can_be_judged and not change.metric.is_cost]
     excused = [change for change in judged if change.is_excused_by_noise]
     seeded = [change for change in excused if not change.is_deterministic]
     texts = {

@@ -6,6 +6,8 @@ scenario (a moderated t-test), and the level is divided among the cells (Bonferr
 
 A deterministic method has no seed noise. Its differences are all real, however they vary, so any loss beyond the
 tolerance fails. Only another processor's rounding can move it, and a little noise is allowed for that.
+
+A cost, such as the fit time, is judged only if it is asked for, and by a rule of its own: see `CostChange`.
 """
 
 import math
@@ -21,7 +23,7 @@ from scipy import stats
 from hetbench.analysis.scores.scoreboard import Scoreboard, direction, scoreboards
 from hetbench.core.errors import InputError
 from hetbench.core.messages import Option, Text
-from hetbench.core.metrics import Metric
+from hetbench.core.metrics import COSTS, TABARENA_LOSS, Metric
 from hetbench.experiment.store.run import Run, Scenario
 
 LEVEL = 0.005  # the probability of any false "worse" in one comparison of two runs
@@ -37,7 +39,7 @@ EXACT = 1e-9
 EXTRA_METRICS = ("auc", "log-loss")
 
 ALARMS = ("worse", "changed", "newly failed", "missing")
-UNJUDGED = ("not comparable", "not recorded", "too few pairs", "too noisy")
+UNJUDGED = ("not comparable", "other processor", "not recorded", "too few pairs", "too noisy")
 Outcome = Literal["Passed", "Failed", "Cannot judge"]
 
 
@@ -161,6 +163,47 @@ class ExactChange(Change):
         return "changed" if self.n_changed else "same"
 
 
+class CostChange(Change):
+    """A change in time or memory, which counts if the median over the splits moves by more than a wide tolerance.
+
+    A busy machine slows all the splits alike, so their spread says nothing of the noise and no t-test applies.
+    """
+
+    @property
+    def means(self) -> tuple[float, float]:
+        if not self.can_be_judged:
+            return math.nan, math.nan
+        return median(new for new, _ in self.pairs), median(old for _, old in self.pairs)
+
+    @property
+    def loss(self) -> float:
+        return self.means[0] - self.means[1]
+
+    @property
+    def tolerance(self) -> float:
+        return self.given_tolerance or max(self.metric.tolerance * self.means[1], self.metric.least_tolerance)
+
+    @property
+    def has_noise(self) -> bool:
+        return False
+
+    def _verdict_on_values(self) -> str:
+        return "same" if abs(self.loss) <= self.threshold else "worse" if self.loss > 0 else "better"
+
+    @property
+    def _suits_processor(self) -> bool:
+        return self.has_same_processor or not self.metric.is_time
+
+    @property
+    def can_be_judged(self) -> bool:
+        return super().can_be_judged and self._suits_processor
+
+    @property
+    def verdict(self) -> str:
+        verdict = super().verdict
+        return "other processor" if verdict == "too few pairs" and not self._suits_processor else verdict
+
+
 def changes(
     run: Run, baseline: Run, metrics: Sequence[str] = (), tolerance: float | None = None, partial: bool = False
 ) -> list[Change]:
@@ -179,6 +222,11 @@ def changes(
 
 def exact_changes(run: Run, baseline: Run, metrics: Sequence[str] = (), partial: bool = False) -> list[ExactChange]:
     """Return the changes in every metric that both runs recorded, or else in those that are given."""
+    if costs := [name for name in metrics if name in COSTS]:
+        cause = Text(
+            f"{costs[0]} differs whenever a trial is repeated, so it cannot be compared with ", Option("exact")
+        )
+        raise InputError("unsuitable-metric", Text(cause, "."), "Compare it in a command of its own.")
     own = [metric.name for scenario in baseline.scenarios for metric in baseline.task(scenario).metrics]
     found = _paired(run, baseline, metrics or list(dict.fromkeys(own)), partial)
     # A metric that only the baseline has is one more change, and is shown as such.
@@ -188,8 +236,9 @@ def exact_changes(run: Run, baseline: Run, metrics: Sequence[str] = (), partial:
 
 def _paired(run: Run, baseline: Run, metrics: Sequence[str | None], partial: bool) -> list[Change]:
     """Pair the trials of the two runs, and return a change for each cell and metric, without its noise."""
-    boards = {(board.metric, board.scenarios[0]): board for name in metrics for board in scoreboards(baseline, name)}
-    found = [change for board in boards.values() for change in _changes_on(board, run)]
+    boards = [board for name in metrics for board in _boards(baseline, name)]
+    each = (change for board in boards for change in _changes_on(board, run))
+    found = list({(change.metric.name, change.method, change.scenario): change for change in each}.values())
     shared = [change for change in found if _has_cell(run, change)]
     if not shared:
         cause = "The two runs have no cell in common: no method, data set and training size that both ran."
@@ -201,18 +250,27 @@ def _paired(run: Run, baseline: Run, metrics: Sequence[str | None], partial: boo
     return shared if partial else shared + list(reversed(absent.values()))
 
 
+def _boards(run: Run, metric: str | None = None) -> list[Scoreboard]:
+    """Return the run's scoreboards by this metric. By default they are never by a cost, even if its suite shows one."""
+    if run.suite.metric in COSTS:
+        suite = run.suite.model_copy(update={"metric": None})
+        run = replace(run, description=run.description.model_copy(update={"suite": suite}))
+    return scoreboards(run, metric)
+
+
 def _has_cell(run: Run, change: Change) -> bool:
     return bool(run.cell(change.method, change.scenario, change.metric.name).rows)
 
 
 def _extra_changes(run: Run, baseline: Run, partial: bool) -> list[Change]:
     """Return the changes in the metrics that are judged without having been asked for."""
-    names = {*EXTRA_METRICS, *(board.metric.name for board in scoreboards(run))}
+    names = {*EXTRA_METRICS, *(board.metric.name for board in _boards(run))}
+    # TabArena's loss already judges the order of the rows or their probabilities, so it needs no extras.
     boards = [
         replace(board, metric=metric)
-        for board in scoreboards(baseline)
+        for board in _boards(baseline)
         for metric in baseline.task(board.scenarios[0]).metrics
-        if metric.name in names and metric != board.metric
+        if metric.name in names and board.metric.name not in (metric.name, TABARENA_LOSS)
     ]
     found = [replace(change, is_extra=True) for board in boards for change in _changes_on(board, run)]
     # An estimator that has stopped giving probabilities must not pass for want of a log loss.
@@ -230,7 +288,7 @@ def _with_tolerance(found: list[Change], tolerance: float) -> list[Change]:
     if not 0 < tolerance < math.inf:
         remedy = "Give a positive number, in the metric's units."
         raise InputError("bad-tolerance", f"A tolerance of {tolerance:g} cannot be used.", remedy)
-    if len({(change.metric.tolerance, change.metric.has_units) for change in found}) > 1:
+    if len({(change.metric.tolerance, change.metric.has_units, change.metric.unit) for change in found}) > 1:
         metrics = " and ".join(dict.fromkeys(change.metric.name for change in found))
         raise InputError(
             "bad-tolerance",
@@ -258,7 +316,7 @@ def _pair(run: Run, baseline: Run, method: str, scenario: Scenario, metric: Metr
     # If one run did not record whether the method is deterministic, the other run decides.
     findings = {source.description.deterministic.get(method) for source in (run, baseline)} - {None}
     processor = run.processor(method, [scenario])
-    return Change(
+    return (CostChange if metric.is_cost else Change)(
         method,
         scenario,
         metric,

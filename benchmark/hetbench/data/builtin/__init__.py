@@ -1,8 +1,10 @@
 """The built-in data sets, each of which is read as `datasets.yaml` declares."""
 
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
 import arff
@@ -10,10 +12,13 @@ import numpy as np
 from scipy.io import loadmat
 
 from hetbench.core.errors import InputError, naming, unknown_name
+from hetbench.core.metrics import BEHIND_TABARENA_LOSS, TABARENA_LOSS
 from hetbench.core.tasks import MultiLabel, task_of
 from hetbench.data.builtin.declarations import Declaration, Loader, RemoteFile, registry
+from hetbench.data.builtin.tabarena import n_training_rows, with_published_split
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs import BuiltInSplits, CappedGroups, Design, PublishedSplits
+from hetbench.data.designs.one_split import PUBLISHED
 from hetbench.data.options import DataOptions
 
 Get = Callable[[RemoteFile], Path]  # returns the local path of a file, downloading it if necessary
@@ -43,9 +48,31 @@ def remote_files(name: str) -> tuple[RemoteFile, ...]:
     return (*registry()[declared.rows_of].data, *declared.files) if declared.rows_of else declared.files
 
 
-def usual_train_sizes(name: str) -> tuple[int, ...]:
+def usual_train_sizes(name: str, first_rep: int = 1) -> tuple[int, ...]:
     """Return the default training sizes of a data set, or nothing if the default is a fraction of the rows."""
+    if _in_tabarena(name) and first_rep == PUBLISHED:
+        return (n_training_rows(registry()[name].rows),)
     return registry()[name].train_sizes if name in registry() else ()
+
+
+def _in_tabarena(name: str) -> bool:
+    return name in registry() and registry()[name].tabarena is not None
+
+
+def usual_metric(names: Iterable[str]) -> str | None:
+    """Return the metric by which all these data sets are shown, or None if that is left to their tasks."""
+    return TABARENA_LOSS if all(map(_in_tabarena, names)) else None
+
+
+def tuning_metric(name: str) -> str | None:
+    """Return the metric that methods are tuned for on a data set, or None if it follows the paper's protocol."""
+    return BEHIND_TABARENA_LOSS[registry()[name].task] if _in_tabarena(name) else None
+
+
+def tabarena_task(name: str, n_train: int, rep: int) -> str | None:
+    """Return TabArena's name for a data set, but only if this training size and split are the very ones it scored."""
+    task = registry()[name].tabarena if name in registry() else None
+    return task.task if task and rep == PUBLISHED and n_train in usual_train_sizes(name) else None
 
 
 def _fetched(file: RemoteFile) -> Path:
@@ -68,6 +95,8 @@ def load(name: str, get: Get = _fetched) -> Dataset:
             "wrong-declaration",
             f"{name} has (task, rows, features, labels) = {found}, but datasets.yaml says {expected}.",
         )
+    if declared.tabarena:
+        return with_published_split(dataset, declared.tabarena)
     groups = np.repeat(np.arange(len(declared.group_sizes)), declared.group_sizes) if declared.group_sizes else None
     return replace(dataset, groups=groups, design=_design(declared, get))
 
@@ -111,10 +140,12 @@ def _from_table(declared: Declaration, paths: list[Path]) -> Dataset:
 
     target = (declared.target,) if declared.target else ()
     task = "regression" if declared.task == "regression" else None
-    options = DataOptions.model_validate(
-        {"target": target, "task": task, "sheet": declared.sheet, "drop": declared.drop}
-    )
-    return read_dataset(paths[0], options).dataset
+    given = declared.model_dump(include={"sheet", "drop", "categorical", "no_header"})
+    options = DataOptions.model_validate(given | {"target": target, "task": task})
+    with TemporaryDirectory() as folder:
+        path = shutil.copyfile(paths[0], Path(folder, f"table{declared.read_as}")) if declared.read_as else paths[0]
+        dataset = read_dataset(path, options).dataset
+    return dataset.take(np.arange(declared.skip_rows, len(dataset.y))) if declared.skip_rows else dataset
 
 
 def _from_mat(declared: Declaration, paths: list[Path]) -> Dataset:

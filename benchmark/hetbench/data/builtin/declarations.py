@@ -1,7 +1,7 @@
 """`datasets.yaml`: where each built-in data set comes from, how it is read, and what it must look like."""
 
 from functools import cache
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
@@ -29,10 +29,19 @@ class RemoteFile(Spec):
         return self.url.rsplit("/", 1)[-1]
 
 
+class TabArenaTask(Spec):
+    """What is needed to rebuild a task's split in TabArena-Lite, and to find its published results."""
+
+    task: str  # its name in TabArena
+    shuffles: int  # how often TabArena shuffled the file's rows before they were split
+    first_test_rows: Annotated[tuple[int, ...], Field(min_length=5)]  # a check, counted from 1 after `skip_rows`
+
+
 class Declaration(Spec):
     """One entry of `datasets.yaml`."""
 
     credit: str
+    licence: str = ""  # the data's own, where it is known
 
     # What it must look like once read
     task: TaskName
@@ -49,6 +58,10 @@ class Declaration(Spec):
     target: str = ""  # mat: the variable that holds the classes or the labels. table: the target column
     sheet: str | None = None  # table: the sheet of a workbook
     drop: tuple[str, ...] = ()  # table: the columns to leave out
+    categorical: tuple[str, ...] = ()  # table: the columns that are categories, although they look like numbers
+    no_header: bool = False  # table: the columns are then named 1, 2, …
+    read_as: str = ""  # table: the suffix of the file's true format, such as .csv, if its name has another
+    skip_rows: int = 0  # table: how many leading rows of data to leave out
     loader: str = ""  # scikit-learn: a function of sklearn.datasets
     fetched_by_default: bool = False  # whether `hetbench fetch` downloads it when given no name
 
@@ -62,6 +75,7 @@ class Declaration(Spec):
     train_sizes: tuple[int, ...] = ()  # the default training sizes; if there are none, the default fraction is used
     # A .mat file of published splits, whose `perms` orders the rows for each repetition.
     splits: RemoteFile | None = None
+    tabarena: TabArenaTask | None = None  # it then has TabArena's split and loss
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -73,6 +87,8 @@ class Declaration(Spec):
             raise ValueError(f"group_sizes add up to {sum(self.group_sizes)}, and not to its {self.rows} rows.")
         if self.group_sizes and self.splits:
             raise ValueError("Published splits would cut through the groups. Give either splits or group_sizes.")
+        if self.tabarena and (self.splits or self.group_sizes or self.train_sizes):
+            raise ValueError("tabarena decides the split. Leave out splits, group_sizes and train_sizes.")
         return self
 
     @property

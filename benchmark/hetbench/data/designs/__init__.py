@@ -4,6 +4,7 @@ A split depends on the data and the options, never on a run's seed. `views/desig
 """
 
 from hetbench.data.designs.fixed_test import VALIDATION, FixedTest, Validation, design_of
+from hetbench.data.designs.one_split import OneSplit, check_repetitions
 from hetbench.data.designs.partitions import HoldOut, KFolds, TimeSteps
 from hetbench.data.designs.repeated import (
     DEFAULT_TRAIN_FRACTION,
@@ -22,8 +23,10 @@ __all__ = [
     "FixedTest",
     "HoldOut",
     "KFolds",
+    "OneSplit",
     "PublishedSplits",
     "TimeSteps",
     "Validation",
+    "check_repetitions",
     "design_of",
 ]

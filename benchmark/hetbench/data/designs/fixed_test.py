@@ -16,7 +16,7 @@ VALIDATION = 0  # the number of the split that tests on the test file
 
 @dataclass(frozen=True, kw_only=True)
 class FixedTest(Design):
-    """A design in which every repetition is tested on the same rows. Stored runs may have it, and new ones do not."""
+    """A design in which every repetition is tested on the same rows. Only stored runs have it as it is."""
 
     n_test: int  # the number of rows, at the end of the data, that come from the test file
 

@@ -61,6 +61,10 @@ class Design:
         """Return the numbers of the splits that these repetitions consist of. A run calls such a number `rep`."""
         return range(first_rep, first_rep + reps)
 
+    def has_one_split(self, first_rep: int) -> bool:
+        """Return whether a run that starts at this repetition has one split, however many it asks for."""
+        return False
+
     def only_chooses(self, rep: int) -> bool:
         """Return whether this split serves only to choose a method, and so has no part in the run's scores."""
         return False
@@ -91,7 +95,7 @@ class Design:
 
     def train_size(self, data: Observations, fraction: float = DEFAULT_TRAIN_FRACTION) -> int:
         """Return the number of training rows, given the fraction to train on if the design has that choice."""
-        return _share_of(len(data.y), fraction)
+        return share_of(len(data.y), fraction)
 
     def train_fraction(self, n_train: int, n_rows: int) -> float:
         """Return the training fraction for further splits of the trainable rows that are to resemble these."""
@@ -172,7 +176,7 @@ class CappedGroups(BuiltInSplits):
     most_rows: int
 
     def train_size(self, data: Observations, fraction: float = DEFAULT_TRAIN_FRACTION) -> int:
-        return _share_of(len(self._drawn(data, rep=1)), fraction)
+        return share_of(len(self._drawn(data, rep=1)), fraction)
 
     def split(self, data: Observations, n_train: int, rep: int) -> Split:
         rows = self._drawn(data, rep)
@@ -220,7 +224,7 @@ def _untested_groups(groups: Rows, splits: Sequence[Split]) -> Iterator[Finding]
         yield Finding.of("few-groups", f"There are only {n_groups} groups.", *remedies)
 
 
-def _share_of(n_rows: int, fraction: float) -> int:
+def share_of(n_rows: int, fraction: float) -> int:
     return math.floor(round(fraction * n_rows, 6))
 
 

@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from hetbench.core.messages import Option, flag_words
-from hetbench.core.metrics import metric_names
+from hetbench.core.metrics import COSTS, metric_names
 from hetbench.core.seeds import digest
 from hetbench.core.text import count, shareable_path, without_folders
 from hetbench.data.dataset import Dataset
@@ -38,7 +38,7 @@ class _Omitted:
 def describe(request: Request, plan: Plan, trials: Sequence[Trial]) -> Description:
     """Return the description of a run as far as it is known before any trial has run."""
     methods = tuple(
-        method.model_copy(update={"params": _shareable(method.params), "grid": _shareable(method.grid)})
+        method.model_copy(update={key: _shareable(getattr(method, key)) for key in ("params", "grid", "command")})
         for method in plan.suite.methods
     )
     own_code = {name: code for method in plan.methods.values() for name, code in method.own_code.items()}
@@ -65,11 +65,14 @@ def finished_run(
     data, predictions = {}, {}
     for name, info in description.data.items():
         p = signal_p(plan.data[name].dataset) if name in plan.files and not info.is_validation else None
-        failed = [trial for trial, outcome in real.items() if trial.dataset == name and outcome.status == "failed"]
+        # A user's data has a verdict of its own, so there the dummy's scores only stand in for failed trials.
+        own = _trials_on((name, 0), outcomes)
+        to_guess = [trial for trial, outcome in own.items() if outcome.status == "failed" or name not in plan.files]
         found: dict[str, Any] = {"shuffled_aucs": best_scores.get(name, {}), "signal_p": p}
         if info.pools_rounds:
-            found["pooled_scores"] = pooled_scores(plan.data[name].dataset, _trials_on((name, 0), outcomes))
-        data[name] = info.model_copy(update=found | {"dummy_scores": _dummy_scores(plan.data[name].dataset, failed)})
+            found["pooled_scores"] = pooled_scores(plan.data[name].dataset, own)
+        found["dummy_scores"] = _dummy_scores(plan.data[name].dataset, to_guess)
+        data[name] = info.model_copy(update=found)
         outputs = {trial: outcome.output for trial, outcome in real.items() if trial.dataset == name and outcome.output}
         if outputs:
             predictions[name] = predictions_text(plan.data[name].dataset, outputs)
@@ -88,13 +91,13 @@ def _with_own_results(code: str, plan: Plan, rows: Sequence[Row]) -> str:
     Only the scores can show that such an estimator has changed, and its new run must then not replace the earlier one.
     """
     own = [row for row in rows if not plan.methods[row.method].spec.is_built_in]
-    return digest(code, [row.values | {"seconds": 0} for row in own])[:16] if own else code
+    return digest(code, [row.values | dict.fromkeys(COSTS, 0) for row in own])[:16] if own else code
 
 
-def _dummy_scores(dataset: Dataset, failed: Sequence[Trial]) -> dict[int, dict[int, dict[str, float]]]:
+def _dummy_scores(dataset: Dataset, trials: Sequence[Trial]) -> dict[int, dict[int, dict[str, float]]]:
     """Score a model that ignores the features on the splits of these trials, by training size and split."""
     scores: dict[int, dict[int, dict[str, float]]] = {}
-    for trial in {(trial.n_train, trial.rep): trial for trial in failed}.values():
+    for trial in {(trial.n_train, trial.rep): trial for trial in trials}.values():
         task, targets = dataset.task, dataset.targets
         guess = task.guessed(targets[trial.split.test], targets[trial.split.train].mean(axis=0))
         values = {metric.name: metric.of(guess) for metric in task.metrics}
@@ -170,8 +173,8 @@ def _batch(dataset: Dataset, code: int) -> Batch:
 def _shareable(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _shareable(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_shareable, value))
+    if isinstance(value, list | tuple):
+        return type(value)(map(_shareable, value))
     return without_folders(value) if isinstance(value, str) else value
 
 

@@ -2,8 +2,10 @@
 
 import platform
 import random
+import time
 import traceback
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -12,16 +14,20 @@ from typing import Any, Literal
 import numpy as np
 from joblib import parallel_config
 
+from hetbench.core import memory
 from hetbench.core.text import one_line, without_folders
 from hetbench.data.dataset import Dataset
 from hetbench.data.designs.splits import Split, checksum
-from hetbench.experiment.model.outputs import Output
-from hetbench.experiment.model.pipeline import fit_on_rows, model_output, new_model
+from hetbench.experiment.command.program import CommandError
+from hetbench.experiment.model.outputs import SCORE_KINDS, Output
+from hetbench.experiment.model.pipeline import fit_on_rows, new_model
 from hetbench.experiment.model.rare_class import balanced_threshold, needs_balanced_threshold
 from hetbench.experiment.plan.method import Method
 
 Status = Literal["ok", "failed", "n/a"]
 CellName = tuple[str, str, int]  # method, data set, training size
+
+_LEAST_MB = 0.1  # The system counts memory no more finely than this.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +60,7 @@ class Outcome:
     """The result of a trial."""
 
     status: Status
-    values: dict[str, float] = field(default_factory=dict)  # the metrics, η and seconds
+    values: dict[str, float] = field(default_factory=dict)  # the metrics, the costs and η
     chosen: dict[str, Any] = field(default_factory=dict)  # the settings that tuning chose
     cause: str = ""  # why the trial failed
     warning: str = ""
@@ -88,6 +94,8 @@ def run_trial(trial: Trial, dataset: Dataset) -> Outcome:
 
 def failure(error: BaseException) -> Outcome:
     """Return the outcome of a fit that raised this error, with the place where it was raised."""
+    if isinstance(error, CommandError):  # its cause lies in the program, so hetbench's own line would mislead
+        return Outcome("failed", cause=_brief(error))
     place = traceback.extract_tb(error.__traceback__)[-1]
     cause = f"{type(error).__name__}: {_brief(error)} ({Path(place.filename).name}, line {place.lineno})"
     return Outcome("failed", cause=cause)
@@ -104,15 +112,22 @@ def _run(trial: Trial, dataset: Dataset) -> Outcome:
     with warnings.catch_warnings(record=True) as caught, parallel_config(backend="sequential"):
         final = dataset.task if dataset.design.validates(trial.rep) else None
         model = new_model(trial.method, dataset, trial.seed, trial.optimise, final)
-        model = fit_on_rows(model, dataset, train, trial.seed)
-        output = model_output(model, dataset.X[test])
+        with memory.measured() as peak:
+            model = fit_on_rows(model, dataset, train, trial.seed)
+            encoded, encoding_seconds = _timed(model[:-1].transform, dataset.X[test])
+            output, output_seconds = _timed(model[-1].output, encoded)
         tuned, warning = model[-1], _brief(caught[0].message) if caught else ""
         chosen = tuned.chosen_
         if not trial.permutation and needs_balanced_threshold(dataset):
             chosen = chosen | balanced_threshold(model, dataset, train)
 
     values = dataset.task.measure(output.beside(dataset.targets[test], dataset.task.positive))
-    values["seconds"] = round(tuned.fit_seconds_, 3)
+    if trial.method.spec.command:  # One run of a program both fits and predicts, when its output is asked for.
+        values["seconds"] = round(tuned.fit_seconds_ + output_seconds, 4)
+    else:
+        values["seconds"] = round(tuned.fit_seconds_, 4)
+        values["predict_seconds"] = round(encoding_seconds + output_seconds / (1 if final else _n_calls(output)), 5)
+    values["peak_mb"] = round(max(peak.mb, _LEAST_MB), 1)
     if isinstance(eta := getattr(tuned.estimator_, "eta_", None), float):
         values["eta"] = eta
     if isinstance(size := getattr(tuned.estimator_, "size_", None), int):
@@ -120,6 +135,16 @@ def _run(trial: Trial, dataset: Dataset) -> Outcome:
     return Outcome(
         "ok", values, chosen, warning=warning, processor=processor(), checksum=_checksum(output), output=output
     )
+
+
+def _timed(function: Callable[[Any], Any], argument: Any) -> tuple[Any, float]:
+    started = time.perf_counter()
+    return function(argument), time.perf_counter() - started
+
+
+def _n_calls(output: Output) -> int:
+    """Return how many of the estimator's methods were called. Offering more of them must not make it look slower."""
+    return 1 + (output.score_kind == SCORE_KINDS["decision_function"]) + (output.probabilities is not None)
 
 
 def _checksum(output: Output) -> str:

@@ -97,7 +97,7 @@ class Tuned(BaseEstimator, Generic[OwnTask]):
 
     def features(self, X: Any) -> Any:
         """Return the rows in the form that the method's estimator takes."""
-        return X if self.method.takes_raw_columns else np.asarray(X)
+        return X if self.method.takes_frame else np.asarray(X)
 
     def _codes(self, values: Array) -> Array:
         """Convert the user's target values to the codes that the estimator is fitted on, and set `task_`."""

@@ -12,6 +12,7 @@ from typing import Any
 from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.files import is_scratch, write_atomically
 from hetbench.core.messages import Option, Text, Words
+from hetbench.core.metrics import TABARENA_LOSS
 from hetbench.core.paths import shipped
 from hetbench.core.specs import validated
 from hetbench.core.text import csv_text, file_name, unescaped
@@ -24,6 +25,7 @@ RUNS = Path("runs")
 _NAMES = ("method", "dataset", "n_train", "rep", "seed", "status")
 _FIRST_METRICS = ("error", "balanced-error", "auc", "micro-auc", "ndcg@3")
 _FACTS = ("eta", "seconds", "labels_without_auc")
+_NEWEST = (TABARENA_LOSS, "predict_seconds", "peak_mb")  # older runs lack these columns
 _DETAILS = ("split", "chosen", "cause")
 _IGNORED_BY_GIT = "# These files hold each row's target and identifier, so git is told to leave them out.\n*\n"
 
@@ -34,9 +36,9 @@ def _damaged(problem: Words) -> InputError:
 
 def trial_table(run: Run) -> tuple[list[str], list[dict[str, Any]]]:
     """Return the columns and the rows of `trials.csv`. Newer columns come last, so that no column ever moves."""
-    columns = dict.fromkeys([*_NAMES, *_FIRST_METRICS, *_FACTS, *_DETAILS, *run.description.metrics])
-    if any(row.held_out for row in run.rows):
-        columns["held_out"] = None
+    metrics = [name for name in run.description.metrics if name not in _NEWEST]
+    held_out = ["held_out"] if any(row.held_out for row in run.rows) else []
+    columns = dict.fromkeys([*_NAMES, *_FIRST_METRICS, *_FACTS, *_DETAILS, *metrics, *held_out, *_NEWEST])
     return list(columns), [vars(row) | row.values for row in run.rows]
 
 
@@ -126,7 +128,8 @@ def read_run(folder: Path) -> Run:
 
 def _parse_row(record: dict[str, str], metrics: Sequence[str]) -> Row:
     text = {key: unescaped(record[key]) for key in (*_NAMES, *_DETAILS)}
-    values = {key: float(record[key]) for key in (*metrics, *_FACTS) if record[key] != ""}
+    record = dict.fromkeys(_NEWEST, "") | record
+    values = {key: float(record[key]) for key in (*metrics, *_FACTS, *_NEWEST) if record[key] != ""}
     if "labels_without_auc" in values:
         values["labels_without_auc"] = int(values["labels_without_auc"])
     if text["status"] not in ("ok", "failed", "n/a") or not all(map(math.isfinite, values.values())):
