@@ -1,5 +1,6 @@
 """Making a run, from Python or for `hetbench run`."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.api.commands import Printout, table_of
 from hetbench.api.result import RunResult
-from hetbench.core.messages import Caller, called_by
+from hetbench.core.messages import Caller, Option, called_by, flag_words
 from hetbench.core.progress import OnProgress, warn_only, warnings_to
 from hetbench.core.specs import validated_options
 from hetbench.experiment.store.run import Run
@@ -22,7 +23,7 @@ def run(data: Any = None, *, progress: OnProgress | None = None, **options: Any)
     ----------
     data : DataFrame, path, list of paths, (X, y) or (X, y, groups), default=None
         Each row is an example. A DataFrame or a file needs `target`. A path may be a glob, or "openml:ID". Give
-        exactly one of `data`, `suite` and `table`.
+        exactly one of `data`, `suite` and `table`. If the suite is a run folder, this may say where its data is.
     progress : callable, default=None
         Called with a `Progress` as the work goes on; `print` will do. Without it, warnings go to `warnings.warn`.
     **options
@@ -34,9 +35,10 @@ def run(data: Any = None, *, progress: OnProgress | None = None, **options: Any)
         group : str, default=None
             A column such as the patient. Rows with the same value in it stay on the same side of every split.
         suite : str or path, default=None
-            A built-in suite such as "table3", or a suite file.
+            A built-in suite such as "table3", a suite file, or a run folder to add methods to.
         methods : list, default=the suite's, or those that suit the data
-            Ids of built-in methods, scikit-learn estimators, and (name, estimator) pairs.
+            Ids of built-in methods, scikit-learn estimators, (name, estimator) pairs, and dicts with the keys of a
+            suite file's entry, such as {"id": "glmnet", "command": ["Rscript", "glmnet.R", "{train}", ...]}.
         reps : int, default=10
             The number of splits.
         set : dict, default={}
@@ -122,7 +124,10 @@ class PreparedRun:
     def next_steps(self, folder: Path) -> Iterator[str]:
         from hetbench.views.next_steps import next_steps
 
-        return next_steps(self._run, folder)
+        if (earlier := self._study.earlier) and earlier.path.resolve() != folder.resolve():
+            words = ["hetbench", "merge", earlier.path.as_posix(), folder.as_posix()]
+            yield f"To join the two runs: {shlex.join([*words, *flag_words(Option('out', f'{words[-1]}-merged'))])}"
+        yield from next_steps(self._run, folder)
 
 
 def closing_verdicts(run: Run, format: str) -> Iterator[Printout]:

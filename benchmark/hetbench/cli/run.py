@@ -73,7 +73,11 @@ class _SectionedCommand(click.Command):
     help="Your own table: CSV, Excel, Parquet, R, SPSS and others, or openml:ID. Repeat it, or give 'folder/*.csv'.",
 )
 @click.option("--table", type=click.Choice(["3", "4"]), help="A table of the paper.")
-@click.option("--suite", metavar="NAME_OR_FILE", help="A built-in study, or a YAML file of one. A file can run code.")
+@click.option(
+    "--suite",
+    metavar="NAME_OR_FILE",
+    help="A built-in study; a YAML file of one, which can run code; or a run folder to add methods to.",
+)
 @click.option("--target", multiple=True, metavar="COLUMN", help="What to predict. Several, or 'label_*', are labels.")
 @click.option(
     "--task",

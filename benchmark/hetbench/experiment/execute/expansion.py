@@ -39,6 +39,7 @@ def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
     suite, tasks = plan.suite, {loaded.dataset.task.name for loaded in plan.data.values()}
     forms = {(id, task): method.for_task(task) for id, method in plan.methods.items() for task in tasks}
     codes = {key: fingerprint(form) for key, form in forms.items()}
+    names = {name: _names_checksum(loaded.dataset) for name, loaded in plan.data.items()}
     for permutation in range(suite.permutations + 1):
         splits = [
             (spec, n_train, rep, _split(plan, spec.name, datasets[spec.name, permutation], n_train, rep))
@@ -56,9 +57,16 @@ def trials_of(plan: Plan, datasets: Datasets) -> Iterator[Trial]:
                 seed = seed_of(suite.seed, unswept, "" if spec.file else spec.name, n_train, rep)
                 dataset = datasets[spec.name, permutation]
                 form, code = forms[id, dataset.task.name], codes[id, dataset.task.name]
-                fit = form.spec.settings, suite.optimise, dataset.is_adapted, seed, type(dataset.design).__name__
-                key = digest(code, fit, dataset.checksum, dataset.task.positive, split.checksum)
-                yield Trial(form, spec.name, n_train, rep, permutation, seed, split, suite.optimise, key)
+                optimise = suite.optimise or spec.tuning_metric
+                fit = form.spec.settings, optimise, dataset.is_adapted, seed, type(dataset.design).__name__
+                data = dataset.checksum, dataset.task.positive, names[spec.name] if form.takes_frame else ""
+                key = digest(code, fit, data, split.checksum)
+                yield Trial(form, spec.name, n_train, rep, permutation, seed, split, optimise, key)
+
+
+def _names_checksum(dataset: Dataset) -> str:
+    """Return a checksum of the names in the data, which only a method that gets a DataFrame can depend on."""
+    return digest(dataset.feature_names, dict(dataset.category_names), list(map(str, dataset.task.names)))
 
 
 def _split(plan: Plan, name: str, dataset: Dataset, n_train: int, rep: int) -> Split:

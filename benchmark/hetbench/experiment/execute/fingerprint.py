@@ -8,6 +8,7 @@ from importlib import metadata
 import hetbench
 from hetbench.core.paths import source_digest
 from hetbench.core.seeds import digest
+from hetbench.experiment.plan.command_method import CommandMethod
 from hetbench.experiment.plan.method import Method
 
 _LIBRARIES = {name: name for name in ("numba", "llvmlite", "numpy", "scipy")} | {"sklearn": "scikit-learn"}
@@ -40,4 +41,5 @@ def fingerprint(method: Method) -> str:
     covered, which is why the cache is not trusted with its trials by default.
     """
     pickled = method.packed and hashlib.sha256(method.packed.data).hexdigest()
-    return digest(versions(), versions_behind([method]), method.own_code, pickled)
+    program = method.program.executable if isinstance(method, CommandMethod) else None
+    return digest(versions(), versions_behind([method]), method.own_code, pickled or program)

@@ -26,10 +26,12 @@ from hetbench.experiment.execute.record import describe, finished_run
 from hetbench.experiment.execute.schedule import Schedule
 from hetbench.experiment.execute.tracking import Tracker
 from hetbench.experiment.model.trial import Outcome, Trial
+from hetbench.experiment.plan.addition import addition
 from hetbench.experiment.plan.costs import Size, trial_seconds
 from hetbench.experiment.plan.planning import make_plan
 from hetbench.experiment.plan.request import Request
 from hetbench.experiment.store import folder
+from hetbench.experiment.store.as_suite import RunAsSuite
 from hetbench.experiment.store.run import Run
 
 _WORKER_START_SECONDS = 3
@@ -42,13 +44,17 @@ class Study:
         self.request, self._progress, self._out = request, progress, out
         self._note = notes_to(progress)
         with in_suite_file(request.suite_only_options):
-            self.plan = make_plan(request, progress)
+            adds = addition(request.suite)
+            self.earlier = RunAsSuite(*adds, request, progress) if adds else None
+            self.plan = self.earlier.plan() if self.earlier else make_plan(request, progress)
             self._datasets = datasets_of(self.plan)
             self.trials = list(trials_of(self.plan, self._datasets))
+            if self.earlier:
+                self.earlier.check_splits(self.trials)
             for name, finding in findings_on_splits(self.plan, self.trials):
                 progress(finding.in_file(name).as_progress())
         self.description = describe(request, self.plan, self.trials)
-        self._saves_predictions = request.save_predictions
+        self._saves_predictions = request.save_predictions or bool(self.earlier and self.earlier.has_built_in_outputs)
         self._applicable = [trial for trial in self.trials if self.plan.applies(trial.method.spec.id, trial.dataset)]
         self._determinism = DeterminismCheck(self._applicable)
         self._cache = TrialCache(self.description.code, self.plan.reuse)
@@ -95,7 +101,7 @@ class Study:
         elif refitted := dict.fromkeys(trial.method.spec.id for trial in own if self._cache.has(trial)):
             self._note(
                 f"The trials of {listed(refitted)} are fitted again, because hetbench cannot see all that your own "
-                f"estimator depends on. If nothing has changed, {spelled('reuse', True)} takes them from the cache."
+                f"method depends on. If nothing has changed, {spelled('reuse', True)} takes them from the cache."
             )
 
     def _rough_time(self, trials: list[Trial]) -> str:

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from hetbench.core.processes import ONE_THREAD
+from hetbench.experiment.command.program import USERS_PYTHONPATH
 from hetbench.experiment.execute.forking import Fork
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Worker:
 
     def __init__(self, process: Fork | None = None) -> None:
         self._process: _Process | None = process
-        self._dataset_checksum = ""  # of the data set that the process already has
+        self._dataset: Dataset | None = None  # the one that the process already has
         self._closed, self._lock = False, threading.Lock()
 
     def run(self, work: Work[Result], trial: "Trial", dataset: "Dataset", timeout: float | None) -> "Result | Outcome":
@@ -53,8 +54,8 @@ class Worker:
 
         timer = threading.Timer(timeout or threading.TIMEOUT_MAX, expire)
         try:
-            _send(process.stdin, (work, trial, None if self._dataset_checksum == dataset.checksum else dataset))
-            self._dataset_checksum = dataset.checksum
+            _send(process.stdin, (work, trial, None if self._dataset is dataset else dataset))
+            self._dataset = dataset
             pickle.load(process.stdout)  # start-up is over, and does not count against the time limit
             timer.start()
             outcome = pickle.load(process.stdout)
@@ -75,13 +76,12 @@ class Worker:
             if self._closed:
                 raise InterruptedError
             if self._process is None or self._process.poll() is not None:
-                self._dataset_checksum = ""
+                self._dataset = None
                 self._process = subprocess.Popen(
                     [sys.executable, "-P", "-m", __name__],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    # With this process's path, it can import what an estimator object was made from.
-                    env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                    env=os.environ | ONE_THREAD | _python_paths(),
                     # Ctrl-C is the parent's to handle. POSIX heeds the first of these, and Windows the second.
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -94,6 +94,15 @@ class Worker:
             if self._process is not None:
                 self._process.kill()
                 _reap(self._process)
+
+
+def _python_paths() -> dict[str, str]:
+    """Return the variables that let a worker import what this process can, such as the class of an estimator object.
+
+    A command may use another Python, so it gets the user's own path back.
+    """
+    own = os.pathsep.join(map(os.path.abspath, sys.path))
+    return {"PYTHONPATH": own, USERS_PYTHONPATH: os.environ.get("PYTHONPATH", "")}
 
 
 def forked_workers(number: int) -> list[Worker]:

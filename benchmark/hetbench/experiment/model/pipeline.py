@@ -17,13 +17,14 @@ from hetbench.core.tasks import TASKS, Classification, Task, task_of_values
 from hetbench.core.tasks.base import OutputColumns
 from hetbench.data.dataset import Dataset
 from hetbench.experiment.model.calibration import Calibration, calibrated
-from hetbench.experiment.model.framing import Framer
+from hetbench.experiment.model.framing import EncodingFramer, Framer
 from hetbench.experiment.model.outputs import SCORE_KINDS, Output, output_of, scores_of
 from hetbench.experiment.model.panel import BatchColumn, batch_arguments, with_roles
 from hetbench.experiment.model.regressors import FinalRegressor, TunedRegressor
 from hetbench.experiment.model.tuned import Tuned, default_sklearn_config
 from hetbench.experiment.model.tuning import GridPoint, InnerFolds, best_rule, fit_estimator
 from hetbench.experiment.model.units import MedianScaler, needs_scaled_features
+from hetbench.experiment.plan.command_method import CommandMethod
 from hetbench.experiment.plan.method import Method
 from hetbench.fitting.encoding import Encoder
 
@@ -124,6 +125,8 @@ def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None,
     which predicts that task's own values.
     """
     task, method = dataset.task, with_roles(method.for_task(dataset.task.name), dataset)
+    if isinstance(method, CommandMethod):
+        method = replace(method, task=task)
     for_trials, for_users = _REGRESSORS if task.needs_regressor else _CLASSIFIERS
     numbered = replace(task, names=tuple(range(len(task.names))))
     last = (for_users if final else for_trials)(
@@ -134,6 +137,9 @@ def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None,
     only = dataset.covariates if method.spec.covariates_only else None
     if method.is_panel:
         first = BatchColumn()
+    elif method.spec.command:
+        framer = Framer if method.takes_raw_columns else EncodingFramer
+        first = framer(dataset.categorical, dataset.feature_names, only, dataset.category_names)
     elif method.takes_raw_columns:
         first = Framer(dataset.categorical, dataset.feature_names, only)
     else:

@@ -44,6 +44,8 @@ def balanced_threshold(model: Pipeline, dataset: Dataset, train: Array) -> dict[
         # These probabilities or log odds are calibrated on inner folds, so the best threshold is the class's share.
         share = (y == task.positive).mean()
         return {BALANCED_THRESHOLD: float(share if source == "predict_proba" else logit(share))}
+    if spec.command:  # each fold would start the program again
+        return {}
     if spec.is_built_in and is_eta_search(tuned.estimator_):
         point |= {"etas": [tuned.estimator_.eta_], "cv_rounds": 1}  # with one η, its own folds decide nothing
     with default_sklearn_config():

@@ -46,13 +46,13 @@ def completed(method: MethodSpec) -> MethodSpec:
         raise InputError("conflicting-options", f"{method.id} has both `base` and `estimator`.", "Give one of them.")
     base = built_in(method.base or method.id)
     if base is None:
-        if method.base or not method.estimator:
+        if method.base or not method.runs:
             raise _unknown_method(method.base or method.id)
         return method.model_copy(update={"label": method.label or method.id})
     given = {key: getattr(method, key) for key in method.model_fields_set}
     if method.id != base.id:
         given = {"label": method.id, "group": base.group if method.label else ""} | given
-    if method.estimator not in ("", base.estimator):  # the old estimator's settings would not fit the new one
+    if method.runs not in ("", base.estimator):  # the old estimator's settings would not fit the new one
         return method.model_copy(update={"group": base.group, "label": base.label} | given)
     changed = base.with_settings(method.params, method.grid)
     kept = {key: value for key, value in given.items() if key not in ("params", "grid")}

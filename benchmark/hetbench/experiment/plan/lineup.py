@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
 from itertools import product
@@ -33,10 +33,16 @@ _GRADIENT_BOOSTING = "hist-gradient-boosting"
 _LONGEST_FIT, _LONGEST_FIRST_FIT = 60, 720
 
 
-def asked_for(offered: Sequence[MethodSpec], request: Request, folder: Path) -> list[Method]:
-    """Return the suite's methods that the request selects, and any that it adds. Refuse one that cannot be imported."""
+def asked_for(
+    offered: Sequence[MethodSpec], request: Request, folder: Path, ready: Mapping[str, Method] | None = None
+) -> list[Method]:
+    """Return the suite's methods that the request selects, and any that it adds. Refuse one that cannot be imported.
+
+    `ready` has any of the offered methods that are imported already, by id.
+    """
     ids, objects = _ids_and_objects(request.methods)
     entries = [(spec.id, spec) for spec in offered if spec.id not in objects]
+    objects = {**(ready or {}), **objects}
     known = [*catalogue.methods(), *objects, *filter(catalogue.is_like_a_panel, ids)]  # `completed` checks the size
     specs = chosen("method", entries, ids, known, lambda id: MethodSpec(id=id))
     with redirect_stdout(sys.stderr):  # what a module prints on import is not a result
@@ -116,12 +122,18 @@ def _with_parameter(method: Method, name: str, value: Any) -> Method:
 
 
 def _ids_and_objects(given: Sequence[Any]) -> tuple[list[str], dict[str, Method]]:
-    """Return every method's id in the order given, and the methods that were given as Python objects, by id."""
+    """Return every method's id in the order given, and the methods that were described in Python, by id."""
     ids: list[str] = []
     objects = {}
     for item in given:
+        if isinstance(item, tuple) and len(item) == 2 and isinstance(item[1], list):
+            item = {"id": item[0], "command": item[1]}
         if isinstance(item, str):
             name = item
+        elif isinstance(item, Mapping):
+            spec = validated(MethodSpec, dict(item), Text(Option("methods")))
+            name = spec.id
+            objects[name] = Method.imported(catalogue.completed(spec), Path())
         elif isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str):
             name = item[0]
             objects[name] = _from_object(*item)

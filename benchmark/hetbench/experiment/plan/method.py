@@ -38,6 +38,10 @@ class Method:
     @classmethod
     def imported(cls, spec: MethodSpec, folder: Path) -> "Method":
         """Return the method of this description, and refuse it if its estimator cannot be imported."""
+        if spec.command:
+            from hetbench.experiment.plan.command_method import CommandMethod  # it imports this module
+
+            return CommandMethod.found(spec, folder)
         if not spec.module:
             problem = f"{spec.id}: '{spec.estimator}' names no module."
             raise InputError("cannot-import", problem, "Write the estimator as module.Class, such as sklearn.svm.SVC.")
@@ -67,7 +71,8 @@ class Method:
     def peer_library(self) -> str | None:
         """The optional package that does the work of one of hetbench's own estimators."""
         factory = self.factory()
-        return factory._library if getattr(factory, "__module__", "") == "hetbench.baselines.peers" else None
+        is_baseline = getattr(factory, "__module__", "").startswith("hetbench.baselines.")
+        return getattr(factory, "_library", None) if is_baseline else None
 
     @property
     def is_panel(self) -> bool:
@@ -86,6 +91,11 @@ class Method:
         """Whether the estimator gets a DataFrame that is not encoded. The suite or the estimator may ask for that."""
         estimator = self.packed.unpacked() if self.packed else self.factory()
         return self.spec.raw_columns or getattr(estimator, "raw_columns", False) is True
+
+    @property
+    def takes_frame(self) -> bool:
+        """Whether the estimator gets a DataFrame, and not an array."""
+        return self.takes_raw_columns
 
     @property
     def own_code(self) -> dict[str, str]:

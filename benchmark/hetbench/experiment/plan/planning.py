@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hetbench.core.errors import InputError, naming
 from hetbench.core.messages import Text
-from hetbench.core.metrics import check_metric
+from hetbench.core.metrics import check_metric, metric_named
 from hetbench.core.progress import OnProgress, Progress
 from hetbench.core.text import shareable_path
 from hetbench.data import builtin
 from hetbench.data.decisions import after
-from hetbench.data.designs import DEFAULT_TRAIN_FRACTION
+from hetbench.data.designs import DEFAULT_TRAIN_FRACTION, check_repetitions
 from hetbench.experiment.plan.costs import Size
 from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_decisions, with_design
 from hetbench.experiment.plan.lineup import (
@@ -65,15 +65,23 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
     reps = suite.reps if "reps" in suite.model_fields_set else None
     data = {spec.name: with_design(data[spec.name], spec, reps) for spec in suite.datasets}
     designs = {name: loaded.dataset.design for name, loaded in data.items()}
+    check_repetitions(designs.values(), suite.first_rep, reps)
     splits = {name: design.splits(suite.first_rep, reps or design.default_reps) for name, design in designs.items()}
     suite = suite.model_copy(update={"reps": reps or max(design.default_reps for design in designs.values())})
+    return with_methods(Plan(suite, folder, files, data, {}, splits, suite.reuse), asked, request, progress)
+
+
+def with_methods(plan: Plan, asked: Sequence[Method] | None, request: Request, progress: OnProgress) -> Plan:
+    """Complete a plan that has its data and its splits with the methods that were asked for, or else the defaults."""
+    suite, folder, data = plan.suite, plan.folder, plan.data
     tasks = [loaded.dataset.task for loaded in data.values()]
     task_names = list(dict.fromkeys(task.name for task in tasks))
     check_metric(request.metric, task_names)
     check_metric(suite.metric, task_names)
-    for name in task_names:
-        check_metric(suite.optimise, [name])
-    specs = tuple(_resolved(spec, data[spec.name]) for spec in suite.datasets)
+    if suite.optimise:
+        for name in task_names:
+            metric_named(suite.optimise, name)
+    specs = tuple(_resolved(spec, data[spec.name], suite.first_rep) for spec in suite.datasets)
     methods = with_panels(asked or asked_for(default_methods(tasks), request, folder), suite.panel, task_names)
     methods = lineup(methods, suite.sweep, request, task_names)
     if asked is None:
@@ -95,17 +103,17 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
     applied = {"panel": (), "sweep": {}, "reuse": False}
     resolved = {"datasets": specs, "methods": tuple(method.spec for method in methods), **applied}
     by_id = {method.spec.id: method for method in methods}
-    return Plan(suite.model_copy(update=resolved), folder, files, data, by_id, splits, suite.reuse)
+    return replace(plan, suite=suite.model_copy(update=resolved), methods=by_id)
 
 
-def _resolved(spec: DataSpec, loaded: LoadedData) -> DataSpec:
+def _resolved(spec: DataSpec, loaded: LoadedData, first_rep: int) -> DataSpec:
     """Return the entry with its training sizes filled in, and with paths that are safe to share."""
     dataset = loaded.dataset
     if spec.has_own_sizes or spec.train_fraction:
         with naming(spec.name), after(loaded.decisions):
             sizes: tuple[int, ...] = (dataset.train_size(spec.train_fraction or DEFAULT_TRAIN_FRACTION),)
     else:
-        default = () if spec.file else builtin.usual_train_sizes(spec.name)
+        default = () if spec.file else builtin.usual_train_sizes(spec.name, first_rep)
         sizes = spec.train_sizes or default or (dataset.train_size(),)
     paths = {key: shareable_path(path) for key in ("file", "test", "samples") if (path := getattr(spec, key))}
     protocol = {} if spec.file else {"paper_protocol": False}  # built-in data has no other, so its runs all agree

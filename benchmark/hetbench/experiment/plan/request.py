@@ -13,6 +13,7 @@ from hetbench.core.specs import InvalidValueError, Spec, as_list, parse_yaml, va
 from hetbench.data import builtin
 from hetbench.data.options import DataOptions
 from hetbench.experiment.plan import catalogue, data_entries
+from hetbench.experiment.plan.addition import addition
 from hetbench.experiment.plan.options import Count, PerDatasetOptions, SuiteOptions, Trait
 from hetbench.experiment.plan.suite import FILE_OPTIONS, IN_MEMORY, DataSpec, Suite, file_options
 
@@ -22,6 +23,8 @@ _NO_SIZES: dict[str, Any] = {"train_sizes": (), "train_fraction": None}
 
 
 def _split_at_commas(value: Any) -> Any:
+    if isinstance(value, Mapping) and "id" in value:  # one entry, and not estimators by name
+        return [value]
     parts: list[Any] = []
     for item in value.items() if isinstance(value, Mapping) else as_list(value):
         parts += map(str.strip, item.split(",")) if isinstance(item, str) else [item]
@@ -96,7 +99,7 @@ class Request(SuiteOptions, PerDatasetOptions, DataOptions, Inputs):
     The fields declared here are those that a suite file does not share.
     """
 
-    methods: Annotated[tuple[Any, ...], BeforeValidator(_split_at_commas)] = ()  # ids, estimators, (name, estimator)
+    methods: Annotated[tuple[Any, ...], BeforeValidator(_split_at_commas)] = ()  # see `hetbench.run`
     datasets: Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)] = ()
     rounds: Annotated[Count, Field(le=10**6)] | None = None
     set: dict[str, JsonValue] = Field(default_factory=dict)  # by METHOD.PARAMETER
@@ -130,10 +133,11 @@ class Request(SuiteOptions, PerDatasetOptions, DataOptions, Inputs):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if sum(source is not None for source in (self.table, self.suite, self.data)) != 1:
+        adds_to_a_run = addition(self.suite) is not None  # `data` then only says where that run's data is
+        if sum(source is not None for source in (self.table, self.suite, None if adds_to_a_run else self.data)) != 1:
             problem = Text("Give one of ", Option("table"), ", ", Option("suite"), " and ", Option("data"), ".")
             raise InputError("no-data", problem, Text("To start, try ", Option("suite", "demo"), "."))
-        if self.data is None and (keys := file_options(self)):
+        if self.data is None and not adds_to_a_run and (keys := file_options(self)):
             problem = Text("Options such as ", Option(keys[0]), " go with ", Option("data"), ".")
             raise InputError("unsuitable-option", problem, "In a suite file, give them as keys of the data set.")
         if isinstance(self.data, list) and self.test is not None:
@@ -164,7 +168,7 @@ class Request(SuiteOptions, PerDatasetOptions, DataOptions, Inputs):
     @property
     def suite_only_options(self) -> Sequence[str]:
         """The options that the user would have to give in a suite file, since that is what names the data."""
-        return FILE_OPTIONS if self.suite is not None and Path(self.suite).is_file() else ()
+        return FILE_OPTIONS if self.suite and Path(self.suite).is_file() and not addition(self.suite) else ()
 
     def in_memory(self) -> dict[str, Any]:
         """Return the tables that were given as Python objects, by their keys in a suite."""

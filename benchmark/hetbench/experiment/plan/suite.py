@@ -1,6 +1,8 @@
 """The contents of a suite file. A run stores its suite in the same form, with every default filled in."""
 
+import shlex
 from collections.abc import Collection, Sequence
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -10,6 +12,7 @@ from hetbench.core.messages import Option, Text
 from hetbench.core.metrics import TaskName
 from hetbench.core.specs import InvalidValueError, Spec, as_list
 from hetbench.core.tasks import regressor_tasks
+from hetbench.data import builtin
 from hetbench.data.designs import Design, HoldOut, KFolds, TimeSteps
 from hetbench.data.options import DataOptions, PreparationName
 from hetbench.experiment.plan.options import FoldCount, Fraction, PerDatasetOptions, SuiteOptions
@@ -26,6 +29,19 @@ _DESIGN_OPTIONS = ("folds", "hold_out", "time")  # each chooses a design that de
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Grid = dict[str, Annotated[list[JsonValue], Field(min_length=1)]]  # the values to try, by parameter
+
+
+def _command_words(given: Any) -> Any:
+    """Convert each word of a command to text. YAML reads {train} without quotes as a mapping."""
+    if isinstance(given, str):
+        remedy = 'Write a list, such as [Rscript, fit.R, "{train}", "{test}", "{out}"].'
+        raise InvalidValueError("invalid-command", "It is one text, and no shell is there to split it.", remedy)
+    words = []
+    for word in as_list(given):
+        if isinstance(word, dict) and list(word.values()) == [None]:
+            word = f"{{{next(iter(word))}}}"
+        words.append(fspath(word) if isinstance(word, PathLike) else word)
+    return words
 
 
 class Swept(Spec):
@@ -55,6 +71,7 @@ class MethodSpec(Spec):
     group: str = ""
     label: str = ""
     estimator: str = ""
+    command: Annotated[tuple[str, ...], BeforeValidator(_command_words)] = ()  # a program, in place of an estimator
     params: dict[str, JsonValue] = Field(default_factory=dict)
     grid: Grid = Field(default_factory=dict)
     for_numbers: RegressionForm | None = None
@@ -70,6 +87,13 @@ class MethodSpec(Spec):
     @classmethod
     def _from_name(cls, value: Any) -> Any:
         return {"id": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.command and (others := [key for key in ("estimator", "base", "for_numbers") if getattr(self, key)]):
+            problem = f"{self.id} has both `command` and `{others[0]}`."
+            raise InvalidValueError("conflicting-options", problem, "Give one of them.")
+        return self
 
     def for_task(self, task: TaskName) -> Self:
         return self.for_tasks([task])
@@ -112,6 +136,11 @@ class MethodSpec(Spec):
         return self.estimator.partition(":")[0] if ":" in self.estimator else self.estimator.rpartition(".")[0]
 
     @property
+    def runs(self) -> str:
+        """The code that the method runs: the import path of its estimator, or its command as one line."""
+        return shlex.join(self.command) or self.estimator
+
+    @property
     def full_label(self) -> str:
         return f"{self.group} {self.label}".strip()
 
@@ -136,9 +165,8 @@ class MethodSpec(Spec):
         settings = self.model_dump(mode="json", include={"estimator", "params", "grid", "subsample"})
         if self.for_numbers:
             settings["for_numbers"] = self.for_numbers.model_dump(mode="json", exclude={"about"})
-        return settings | {
-            key: own for key in ("covariates_only", "raw_columns", "prepare") if (own := getattr(self, key))
-        }
+        optional = "covariates_only", "raw_columns", "prepare", "command"
+        return settings | {key: own for key in optional if (own := getattr(self, key))}
 
 
 def file_options(options: DataOptions) -> list[str]:
@@ -212,7 +240,12 @@ class DataSpec(PerDatasetOptions, DataOptions):
     @property
     def is_adapted(self) -> bool:
         """Whether tuning, scaling and the positive class suit a user's data, and do not follow the paper's protocol."""
-        return bool(self.file) and not self.paper_protocol
+        return not self.paper_protocol if self.file else self.tuning_metric is not None
+
+    @property
+    def tuning_metric(self) -> str | None:
+        """The metric that a built-in data set is tuned for in place of the paper's, if it has one."""
+        return None if self.file else builtin.tuning_metric(self.name)
 
     @property
     def openml_id(self) -> str | None:

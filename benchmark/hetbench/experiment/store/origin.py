@@ -5,7 +5,7 @@ A run folder is made to be shared, so it has no absolute paths. Those are noted 
 
 import contextlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,13 +14,15 @@ from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.files import write_atomically
 from hetbench.core.messages import Option, Text
 from hetbench.core.paths import noted_paths
+from hetbench.core.progress import OnProgress
 from hetbench.core.tasks import TASKS
-from hetbench.core.text import file_name
+from hetbench.core.text import file_name, one_line
 from hetbench.experiment.plan import catalogue
+from hetbench.experiment.plan.command_method import CommandMethod
 from hetbench.experiment.plan.inputs import LoadedData, files_of, load_built_in, load_own, with_design
 from hetbench.experiment.plan.method import CHOOSE_ANOTHER_METHOD, Method
 from hetbench.experiment.plan.planning import Plan
-from hetbench.experiment.plan.suite import DataSpec
+from hetbench.experiment.plan.suite import DataSpec, MethodSpec
 from hetbench.experiment.store.folder import destination, write_run
 from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.experiment.store.run import Run, Scenario
@@ -40,20 +42,26 @@ class Origin:
     files: dict[str, dict[str, Path]] = field(default_factory=dict)
     loaded: dict[str, LoadedData] = field(default_factory=dict)
     methods: dict[str, Method] = field(default_factory=dict)
+    commands: dict[str, MethodSpec] = field(default_factory=dict)  # those that ran here, with their whole paths
 
     @classmethod
     def of_plan(cls, run: Run, plan: Plan) -> "Origin":
         files = {name: {key: path.absolute() for key, path in paths.items()} for name, paths in plan.files.items()}
-        return cls(run, dict.fromkeys(plan.methods, plan.folder.absolute()), files, plan.data, plan.methods)
+        folders = dict.fromkeys(plan.methods, plan.folder.absolute())
+        commands = {id: method for id, method in plan.methods.items() if isinstance(method, CommandMethod)}
+        folders |= {id: method.program.folder for id, method in commands.items()}
+        return cls(run, folders, files, plan.data, plan.methods, {id: method.spec for id, method in commands.items()})
 
     @classmethod
     def recalled(cls, run: Run) -> "Origin":
         """Return the origin of a loaded run, from the paths that were noted when it was saved."""
         origin = cls(run)
         for part in run.parts:
-            folder, files = _noted(part.code)
+            folder, files, commands = _noted(part.code)
             origin.files.update(files)
             origin.folders.update(dict.fromkeys(part.methods, folder) if folder else {})
+            for id in commands.keys() & part.methods:
+                origin.folders[id], origin.commands[id] = Path(commands[id][0]), MethodSpec(**commands[id][1])
         return origin
 
     @classmethod
@@ -67,6 +75,7 @@ class Origin:
             joined.files.update(origin.files)
             joined.loaded.update(origin.loaded)
             joined.methods.update(origin.methods)
+            joined.commands.update(origin.commands)
         return joined
 
     def save(self, path: Path) -> Path:
@@ -75,10 +84,14 @@ class Origin:
         write_run(folder, self.run)
         has_own_files = any(spec.file for spec in self.run.suite.datasets)
         for part in self.run.parts:
-            if has_own_files and part.methods[0] in self.folders:
-                # A selection shares its note with the whole run, whose other files must stay in it.
-                files = _noted(part.code).files | {n: paths for n, paths in self.files.items() if n in part.train_sizes}
-                note = json.dumps({"folder": self.folders[part.methods[0]], "files": files}, default=str)
+            if (has_own_files or self.commands) and part.methods[0] in self.folders:
+                # A selection shares its note with the whole run, whose other files and commands must stay in it.
+                _, files, commands = _noted(part.code)
+                files |= {name: paths for name, paths in self.files.items() if name in part.train_sizes}
+                for id in self.commands.keys() & part.methods:
+                    commands[id] = self.folders[id], self.commands[id].model_dump(mode="json")
+                main = next((id for id in part.methods if id not in commands), part.methods[0])
+                note = json.dumps({"folder": self.folders[main], "files": files, "commands": commands}, default=str)
                 with contextlib.suppress(InputError):  # without the note, the user can still say where the file is
                     write_atomically({_note_path(part.code): note})
         return folder
@@ -96,15 +109,20 @@ class Origin:
         """Return the data that the run used, and refuse it if it has changed. `given` is its new path, or a table."""
         if given is None and spec.name in self.loaded:
             return self.loaded[spec.name]
-        if spec.file:
-            loaded = _read_again(self._with_stored_task(spec), self._tables(spec, given))
-        elif given is None:
-            loaded = load_built_in(spec, None, lambda _: None)
-        else:
+        if given is not None and not spec.file:
             remedy = Text("Leave out ", Option("data"), ".")
             raise InputError("unsuitable-option", f"{spec.name} is a built-in data set.", remedy)
+        return self.read(spec, self.tables(spec, {"file": given}), None, lambda _: None)
+
+    def read(self, spec: DataSpec, tables: dict[str, Any], mirror: str | None, on_download: OnProgress) -> LoadedData:
+        """Read the data set from these tables just as the run did, and refuse it if it has changed."""
+        if spec.file:
+            loaded = _read_again(self._with_stored_task(spec), tables)
+        else:
+            loaded = load_built_in(spec, mirror, on_download)
         if loaded.dataset.checksum != self.run.description.data[spec.name].checksum:
-            problem = f"The data of {spec.name} is not what this run had, so the run's results do not apply to it."
+            where = f" in {tables['file']}" if isinstance(tables.get("file"), Path) else ""
+            problem = f"The data of {spec.name}{where} is not what this run had, so its results do not apply to it."
             raise InputError("changed-data", problem, *_IF_DATA_CHANGED)
         scenario = Scenario(spec.name, 0)
         if loaded.dataset.design.is_validation:  # The run may be older than that design.
@@ -117,13 +135,20 @@ class Origin:
         task = "regression" if TASKS[info.task].needs_regressor else "classification"
         return spec.model_copy(update={"task": task, "positive": info.positive or spec.positive})
 
-    def _tables(self, spec: DataSpec, given: Any) -> dict[str, Any]:
-        """Find the run's files: beside a file that the user gave, where they were noted, or at their stored paths."""
-        tables: dict[str, Any] = {} if given is None else {"file": Path(given) if isinstance(given, str) else given}
+    def tables(self, spec: DataSpec, given: Mapping[str, Any], folders: Sequence[Path] = ()) -> dict[str, Any]:
+        """Return the run's tables by their keys in a suite. `given` has a path, a table or None for some of them.
+
+        The others are sought beside a given file, where they were noted, at their stored paths, and in `folders`.
+        """
+        tables = {key: Path(at).expanduser() if isinstance(at, str) else at for key, at in given.items()}
+        tables = {key: table for key, table in tables.items() if table is not None}
+        if absent := [path for path in tables.values() if isinstance(path, Path) and not path.exists()]:
+            raise InputError("missing-file", f"There is no file {absent[0]}.", "Check the path.")
         moved = tables.get("file")
         for key, as_typed in files_of(spec, Path()).items():
             beside = [moved.with_name(as_typed.name)] if isinstance(moved, Path) else []
-            places = [*beside, self.files.get(spec.name, {}).get(key, as_typed), as_typed]
+            nearby = [folder / name for folder in folders for name in (as_typed, as_typed.name)]
+            places = [*beside, self.files.get(spec.name, {}).get(key, as_typed), as_typed, *nearby]
             if key not in tables and (found := next(filter(Path.exists, places), None)):
                 tables[key] = found
         for key in "file", "test", "samples":
@@ -141,27 +166,38 @@ class Origin:
             raise unknown_name("method of this run", id, specs)
         if (task := self.run.description.data[data.name].task) not in specs[id].tasks:
             raise InputError("unsuitable-method", f"{id} does not apply to {task} data.", CHOOSE_ANOTHER_METHOD)
-        specs[id] = specs[id].for_task(task)
         if id in self.methods:
             return self.methods[id]
-        if specs[id].is_object:
+        return self.rebuilt(specs[id].for_task(task), is_asked_for, warn).checked([task])
+
+    def rebuilt(self, spec: MethodSpec, is_asked_for: bool, warn: Callable[[str], None]) -> Method:
+        """Return the method of one of the run's descriptions, and warn if its code has changed."""
+        id = spec.id
+        if spec.is_object:
             raise InputError(
                 "unsaved-method", f"{id} was a Python object, which a run folder does not keep.", CHOOSE_ANOTHER_METHOD
             )
-        is_built_in = any(specs[id].estimator == spec.for_task(task).estimator for spec in catalogue.methods().values())
-        if not (is_built_in or is_asked_for or id in self.folders):
-            problem = f"The run was made elsewhere, and fitting {id} would run the code {specs[id].estimator}."
+        # A run can be edited after it has left this machine, so only the noted form of a command is trusted.
+        ran_here = id in (self.commands if spec.command else self.folders)
+        if not (is_known_code(spec) or is_asked_for or ran_here):
+            problem = f"The run was made elsewhere, and fitting {id} would run the code {one_line(spec.runs)}."
             raise InputError(
                 "untrusted-code", problem, Text("If you trust that, ask for it with ", Option("method", id), ".")
             )
-        method = Method.imported(specs[id], self.folders.get(id, Path())).checked([task])
+        method = Method.imported(self.commands.get(id, spec), self.folders.get(id, Path()))
         recorded = [part.versions for part in self.run.parts if id in part.methods]
         if any(versions.get(name, code) != code for name, code in method.own_code.items() for versions in recorded):
-            problem = f"The code of {id}, {specs[id].estimator}, has changed since the run."
+            problem = f"The code of {id}, {one_line(spec.runs)}, has changed since the run."
             warn(
                 f"{problem} The new code is fitted, and the run's scores may not hold for it. Run the comparison again."
             )
         return method
+
+
+def is_known_code(method: MethodSpec) -> bool:
+    """Return whether the method runs only the estimators of built-in methods, which any run may ask for."""
+    known = {spec.for_task(task).estimator for spec in catalogue.methods().values() for task in TASKS}
+    return not method.is_object and all(method.for_task(task).estimator in known for task in TASKS)
 
 
 def _read_again(spec: DataSpec, tables: dict[str, Any]) -> LoadedData:
@@ -176,15 +212,16 @@ def _read_again(spec: DataSpec, tables: dict[str, Any]) -> LoadedData:
 class _Note(NamedTuple):
     folder: Path | None
     files: dict[str, dict[str, Path]]
+    commands: dict[str, Any]  # by id: the folder that it runs in, and its description
 
 
 def _noted(code: str) -> _Note:
     try:
         noted = json.loads(_note_path(code).read_bytes())
         files = {name: {key: Path(at) for key, at in paths.items()} for name, paths in noted["files"].items()}
-        return _Note(Path(noted["folder"]), files)
+        return _Note(Path(noted["folder"]), files, noted.get("commands", {}))
     except (OSError, ValueError, KeyError):
-        return _Note(None, {})
+        return _Note(None, {}, {})
 
 
 def _note_path(code: str) -> Path:
