@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hetbench.analysis.scores.scoreboard import Scoreboard, scoreboards
+from hetbench.analysis.scores.lineup import shown_boards
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.api.result import RunResult, load_run
 from hetbench.core.progress import OnProgress, notes_to, warnings_to
 from hetbench.core.text import csv_rows, one_line
@@ -12,6 +13,7 @@ from hetbench.experiment.store.folder import open_run
 from hetbench.experiment.store.run import Run
 from hetbench.experiment.store.selection import selected_in_each
 from hetbench.views.caveats import ranking_caveats
+from hetbench.views.formats import FOR_PROGRAMS, render
 from hetbench.views.notes import data_notes, without_reading_warnings
 from hetbench.views.show import render_focus, render_run
 from hetbench.views.words import marked_ids
@@ -20,8 +22,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from hetbench.analysis.gating.gate import Outcome
-
-FOR_PROGRAMS = ("csv", "json")  # the formats that have no room for notes
 
 
 class Printout(NamedTuple):
@@ -46,7 +46,7 @@ def _with_data_notes(text: str, run: Run, format: str, with_warnings: bool = Tru
 
 def table_of(run: Run, format: str, metric: str | None, with_warnings: bool = True) -> Printout:
     text, asides = _with_data_notes(render_run(run, format, metric, with_warnings), run, format, with_warnings)
-    return Printout(text, [*_caveats(scoreboards(run, metric), format), *asides])
+    return Printout(text, [*_caveats(shown_boards(run, metric), format), *asides])
 
 
 def _caveats(boards: Sequence[Scoreboard], format: str) -> list[str]:
@@ -121,7 +121,6 @@ def compare(
     """Compare a run with a baseline run or, if there is none, with the paper."""
     from hetbench.analysis.gating.staleness import open_latest
     from hetbench.views import compare as comparing
-    from hetbench.views.formats import render
 
     run = open_latest(name, baseline, allow_stale, notes_to(progress))
     if baseline is None:

@@ -92,7 +92,8 @@ class RunResult(ShownRun):
         Parameters
         ----------
         methods : list of str, default=all
-            Ids, in the order wanted. A method that was swept stands for all its rows.
+            Ids, in the order wanted. A method that was swept stands for all its rows, "published" for TabArena's
+            published methods, and "all" for every method.
         datasets : list of str, default=all
             Names, in the order wanted. A collection that was merged in, such as "wide", stands for its data sets.
 

@@ -8,12 +8,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from hetbench.analysis.scores.scoreboard import scoreboards
+from hetbench.analysis.scores.lineup import shown_boards
 from hetbench.core.errors import unknown_name
 from hetbench.core.messages import Caller, called_by
 from hetbench.core.progress import OnProgress
 from hetbench.experiment.store.run import Run
-from hetbench.views import show, tables
+from hetbench.views import show
 from hetbench.views.formats import FORMATS
 
 if TYPE_CHECKING:  # slow to import
@@ -57,8 +57,39 @@ class ShownRun(ABC):
         -------
         DataFrame
         """
-        boards = scoreboards(self._run, metric or self._metric)
-        return data_frame([record for board in boards for record in tables.records(board)])
+        boards = shown_boards(self._run, metric or self._metric)
+        return data_frame([record for board in boards for record in show.records(board)])
+
+    @with_python_messages
+    def ranking(self, metric: str | None = None, *, focus: str | None = None) -> "pd.DataFrame":
+        """Rank the methods across the data sets, with any published ones.
+
+        Parameters
+        ----------
+        metric : str, default=None
+            As in `summary`.
+        focus : str, default=None
+            A method's id. Keeps only the data sets that it was run on.
+
+        Returns
+        -------
+        DataFrame
+            A row for each ranked `method`, the best first: the number of `datasets`, its `wins`, `mean_rank` and
+            `elo`, with a 95% interval from `elo_low` to `elo_high`. `source` says whether its scores were published,
+            and `imputed` on how many data sets they stand in for a run that could not be made.
+
+        Examples
+        --------
+        >>> import hetbench
+        >>> round(hetbench.load_run("wide").ranking()["elo"].mean())
+        1000
+        """
+        from hetbench.analysis.scores.pairwise import focused_scoreboards
+        from hetbench.views.leaderboard import ranking_records
+
+        run, metric = self._run, metric or self._metric
+        boards = [board for board, _ in focused_scoreboards(run, focus, metric)] if focus else shown_boards(run, metric)
+        return data_frame([record for board in boards for record in ranking_records(board)])
 
     def focus(self, method: str, metric: str | None = None) -> "pd.DataFrame":
         """Compare one method with each of the others across the data sets, as `hetbench show --focus` does.
@@ -75,7 +106,8 @@ class ShownRun(ABC):
         DataFrame
             A row for each method that it is set `against`: its `wins`, `ties` and `losses`, the `mean_difference`,
             and the p-value of Wilcoxon's signed-rank test before Holm's correction (`p`) and after it (`p_holm`).
-            `failed` and `against_failed` count the data sets on which each of the two had a failure.
+            `failed` and `against_failed` count the data sets on which each of the two had a failure. The last
+            columns are those of `ranking`, for each of the two.
         """
         from hetbench.analysis.scores.pairwise import focused_scoreboards
         from hetbench.views.pairwise import focus_records
@@ -135,7 +167,7 @@ class ShownRun(ABC):
         Returns
         -------
         dict of str to matplotlib.figure.Figure
-            By name, such as "scores" or "ranks".
+            By name, such as "scores" or "leaderboard".
         """
         from hetbench.views.page.chapters import chapters
         from hetbench.views.page.output import figures_of
@@ -193,7 +225,8 @@ class ShownRun(ABC):
     def _repr_html_(self) -> str:
         from hetbench.views.page.templates import notebook_html
 
-        return notebook_html([show.overview(board) for board in scoreboards(self._run, self._metric)])
+        boards = shown_boards(self._run, self._metric)
+        return notebook_html([table for board in boards for table in show.overview(board)])
 
 
 def data_frame(records: list[Any], columns: list[str] | None = None) -> "pd.DataFrame":

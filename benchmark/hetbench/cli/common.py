@@ -24,7 +24,9 @@ format_option = click.option(
 metric_option = click.option(
     "--metric", metavar="M", help="The metric to show, such as error, auc or mcc: see `list metrics`."
 )
-methods_option = click.option("--methods", multiple=True, metavar="A,B", help="Only these methods, in this order.")
+methods_option = click.option(
+    "--methods", multiple=True, metavar="A,B", help="Only these methods, in this order; `all` shows every row."
+)
 datasets_option = click.option("--datasets", multiple=True, metavar="A,B", help="Only these data sets, in this order.")
 focus_option = click.option(
     "--focus", metavar="METHOD", help="Keep the data sets that it ran on, and test it against each other method."

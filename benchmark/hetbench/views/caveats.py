@@ -2,9 +2,15 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from hetbench.analysis.scores.coverage import coverage, developed_on
+from hetbench.analysis.scores.coverage import AUTO_DEVELOPMENT_TASKS, coverage, developed_on
 from hetbench.analysis.scores.scoreboard import Scoreboard
+from hetbench.analysis.scores.variants import is_papers_booster
+from hetbench.core.messages import spelled
+from hetbench.core.metrics import TABARENA_LOSS
 from hetbench.core.text import count, listed
+from hetbench.data import builtin
+from hetbench.experiment.store import tabarena
+from hetbench.views.formats import Aside
 
 Names = Mapping[str, str]  # what each method is called, by id
 
@@ -14,12 +20,45 @@ NO_RANKS = "There are no ranks, because fewer than two methods have a score or a
 
 def ranking_caveats(board: Scoreboard, names: Names) -> list[str]:
     """Say which methods failed or were not run, what was left out, and what was developed on this data."""
-    return [*_failures(board, names), *_not_run(board, names), *selection_caveats(board, names)]
+    return [*_failures(board, names), *_not_run(board, names), *_guessed(board), *selection_caveats(board, names)]
 
 
 def selection_caveats(board: Scoreboard, names: Names) -> list[str]:
     """Give only the caveats that a table of cells cannot show by itself."""
-    return [*_left_out(board, names), *_development(board, names)]
+    return [*_published(board), *_left_out(board, names), *_set_aside(board, names), *_development(board, names)]
+
+
+def _published(board: Scoreboard) -> Iterator[str]:
+    if board.published:
+        yield (
+            f"Published rows are from {tabarena.SOURCE}, and were not fitted here. This is {len(board.scenarios)} of "
+            f"its {tabarena.n_tasks()} tasks on one split, and not its official leaderboard."
+        )
+        if any(method.imputed for method in board.published):
+            yield f"Imputed: the method could not run on that many tasks, and has the loss of {tabarena.ANCHOR} there."
+    elif any(_lacks_published_rows(board, scenario) for scenario in board.scenarios):
+        yield Aside(f"TabArena's published rows appear only by {TABARENA_LOSS}, on its own split at full size.")
+
+
+def _lacks_published_rows(board: Scoreboard, scenario: Scenario) -> bool:
+    """Return whether this is one of TabArena's tasks, but with a metric or a split that it did not publish."""
+    is_task = not board.run.spec(scenario).file and builtin.usual_metric([scenario.dataset]) == TABARENA_LOSS
+    return is_task and not (board.metric.name == TABARENA_LOSS and tabarena.task_of(board.run, scenario))
+
+
+def _guessed(board: Scoreboard) -> Iterator[str]:
+    if datasets := dict.fromkeys(scenario.dataset for scenario in board.guessed):
+        yield f"No method beats the dummy on {listed(datasets)}. Ranks there still count, and are mostly chance."
+
+
+def _set_aside(board: Scoreboard, names: Names) -> Iterator[str]:
+    if board.variants:
+        kept = [names[method.id] for method in board.methods if is_papers_booster(method)]
+        shown = f" It is shown as {listed(kept)}." if kept else ""
+        yield f"Left out of the ranking: {count(len(board.variants), 'variant')} of the paper's booster.{shown}"
+        yield Aside(f"{spelled('methods', 'all')} adds {listed(method.id for method in board.variants)}.")
+    if board.untimed:
+        yield f"Left out, having been timed on another processor: {listed(names[m.id] for m in board.untimed)}."
 
 
 def _share(board: Scoreboard, datasets: Collection[str]) -> str:
@@ -65,12 +104,14 @@ def _counted(items: Collection[str], noun: str) -> str:
 def _development(board: Scoreboard, names: Names) -> Iterator[str]:
     for method in board.competitors if len(board.competitors) > 1 else ():
         if datasets := developed_on(board, method):
-            yield f"{names[method.id]} was developed on {_share(board, datasets)}, which flatters it."
+            text = f"{names[method.id]} was developed on {_share(board, datasets)}, which flatters it."
+            n_unseen = len(datasets & AUTO_DEVELOPMENT_TASKS)
+            yield f"{text} On {n_unseen} of them, the test rows were not used for that." if n_unseen else text
 
 
 def time_caveats(board: Scoreboard, names: Names) -> list[str]:
     """Name the methods whose fit times are withheld, because they are from another processor than the rest."""
-    others = [names[method.id] for method in board.methods if method not in board.timed]
+    others = [names[method.id] for method in board.fitted if method not in board.timed]
     if not others:
         return []
     if not board.timed:

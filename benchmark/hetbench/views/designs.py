@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from hetbench.core.text import count, listed, quoted
-from hetbench.data.designs import BuiltInSplits, Design, FixedTest, HoldOut, KFolds, TimeSteps, Validation
+from hetbench.data.designs import BuiltInSplits, Design, FixedTest, HoldOut, KFolds, OneSplit, TimeSteps, Validation
 from hetbench.data.designs.partitions import ByColumn
 from hetbench.experiment.plan.suite import DataSpec
 from hetbench.experiment.store.run import Run, Scenario
@@ -26,6 +26,7 @@ class DesignWords(Generic[_Design]):
     n_splits: int
     n_groups: int
     n_reps: int
+    first_rep: int
 
     split_noun = "stratified random split"
 
@@ -128,6 +129,34 @@ class _ValidationWords(_FixedTestWords):
         )
 
 
+class _OneSplitWords(DesignWords[OneSplit]):
+    split_noun = "random split"
+
+    @property
+    def is_published(self) -> bool:
+        return self.design.has_one_split(self.first_rep)
+
+    def single_score(self) -> str:
+        return "TabArena-Lite's split" if self.is_published else super().single_score()
+
+    def caution(self) -> str:
+        return "" if self.is_published else "These splits divide TabArena's training rows. Its test rows are not used."
+
+    def test_rows(self) -> str:
+        return f"TabArena-Lite's {self.design.n_test:,}" if self.is_published else "the rest of its training rows"
+
+    def why_not_resamples(self) -> str:
+        return "the splits divide only TabArena's training rows"
+
+    def protocol(self, training: str) -> str:
+        if not self.is_published:
+            return f"{super().protocol(training)} Only the training samples of TabArena-Lite's split were used."
+        return (
+            f"All methods were evaluated on TabArena-Lite's split, the first of three folds, with {training} and "
+            f"{self.design.n_test:,} for testing."
+        )
+
+
 class _KFoldWords(DesignWords[KFolds]):
     def splits(self) -> str:
         return f"{self.n_splits} folds"
@@ -217,6 +246,7 @@ _WORDS: dict[type[Design], type[DesignWords[Any]]] = {
     BuiltInSplits: _BuiltInWords,
     FixedTest: _FixedTestWords,
     Validation: _ValidationWords,
+    OneSplit: _OneSplitWords,
     KFolds: _KFoldWords,
     HoldOut: _HoldOutWords,
     TimeSteps: _TimeStepWords,
@@ -226,4 +256,5 @@ _WORDS: dict[type[Design], type[DesignWords[Any]]] = {
 def design_words(run: Run, scenario: Scenario) -> DesignWords[Any]:
     """Return the phrases that describe how this scenario of the run was split."""
     design, n_splits = run.design(scenario), len(run.splits(scenario))
-    return _WORDS[type(design)](design, run.spec(scenario), n_splits, run.info(scenario).groups, run.suite.reps)
+    n_groups, suite = run.info(scenario).groups, run.suite
+    return _WORDS[type(design)](design, run.spec(scenario), n_splits, n_groups, suite.reps, suite.first_rep)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hetbench.core.metrics import CLASSIFICATION, METRICS, TaskName
+from hetbench.core.metrics import CLASSIFICATION, COSTS, METRICS, TaskName
 from hetbench.data import builtin
 from hetbench.data.builtin.declarations import registry
 from hetbench.data.builtin.download import is_cached
@@ -36,7 +36,10 @@ def methods() -> Table:
 
 
 def metrics() -> Table:
-    rows = [[m.name, _tasks(m.tasks), "lower" if m.lower_is_better else "higher", m.title] for m in METRICS]
+    tasks: dict[tuple[str, str, str], list[TaskName]] = {}  # A metric may have an entry for each task.
+    for m in *METRICS, *COSTS.values():
+        tasks.setdefault((m.name, "lower" if m.lower_is_better else "higher", m.title), []).extend(m.tasks)
+    rows = [[name, _tasks(own), better, title] for (name, better, title), own in tasks.items()]
     return _plain(["Metric", "Tasks", "Better", "What it is"], rows)
 
 

@@ -78,14 +78,16 @@ def cell_notes(board: Scoreboard, cells: Sequence[Cell], counts_splits: bool = T
     `counts_splits` says whether the table shows "(k of n)" in a cell whose mean leaves out some splits.
     """
     notes = []
-    if left_out := [method.id for method in board.run.suite.methods if method not in board.methods]:
+    tasks = {board.run.info(scenario).task for scenario in board.scenarios}
+    if left_out := [m.id for m in board.run.suite.methods if m not in board.methods and tasks.isdisjoint(m.tasks)]:
         notes.append(f"n/a for this kind of data: {', '.join(left_out)}.")
     if failures := sum(row.status == "failed" and row.scenario in board.scenarios for row in board.run.rows):
         notes += [f"{count(failures, 'trial')} failed.", Aside("The causes are in trials.csv.")]
     if any(cell.status == "n/a" for cell in cells):
         notes.append("n/a: the method or the metric does not apply to that data.")
     if any(cell.status == "not recorded" for cell in cells):
-        notes.append("not recorded: this run is older than that metric. Run it again to get it.")
+        remedy = ", or that method or system cannot give it" if board.metric.is_cost else ". Run it again to get it"
+        notes.append(f"not recorded: this run is older than that metric{remedy}.")
     if any(cell.status == "ok" and len(cell.by_rep) < cell.n_parts for cell in cells):
         where = "(k of n): the metric is undefined on the other" if counts_splits else "Means leave out some"
         notes.append(f"{where} splits, whose test rows have one class, or one value.")

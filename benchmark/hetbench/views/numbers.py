@@ -69,6 +69,15 @@ def p_clause(p: float) -> str:
     return f"p {'' if p < 0.001 else '= '}{p_text(p)}"
 
 
+def brief_decimals(metric: Metric) -> int:
+    """Return a number of decimals that lets a dozen columns fit on a page."""
+    return 1 if metric.unit == "%" else metric.decimals
+
+
+def number_text(value: float, decimals: int) -> str:
+    return "–" if math.isnan(value) else f"{value:.{decimals}f}"
+
+
 def mean_and_sd(mean: float, sd: float, decimals: int) -> str:
     return f"{mean:z.{decimals}f}" + ("" if math.isnan(sd) else f" ± {sd:.{decimals}f}")
 

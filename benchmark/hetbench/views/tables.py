@@ -7,6 +7,7 @@ from itertools import groupby, product
 
 from hetbench.analysis.scores.scoreboard import Scoreboard, direction
 from hetbench.core.metrics import Metric
+from hetbench.core.text import listed
 from hetbench.experiment.store.run import Cell, Scenario
 from hetbench.views.caveats import selection_caveats, time_caveats
 from hetbench.views.formats import Emphasis, Record, Styled, Table
@@ -45,11 +46,24 @@ def emphases(cells: Sequence[Cell], metric: Metric) -> list[Emphasis]:
     return list(map(emphasis, cells, shown))
 
 
+def _is_guessed(board: Scoreboard, scenario: Scenario) -> bool:
+    """Return whether to say that no method beats the dummy. For a user's own data, the verdict says that."""
+    return not (board.run.spec(scenario).file or board.is_as_in_the_paper) and scenario in board.guessed
+
+
+def _guess_notes(board: Scoreboard) -> list[str]:
+    guessed = listed(heading(board.run, scenario) for scenario in board.scenarios if _is_guessed(board, scenario))
+    text = (
+        f"On {guessed}, no method beats the dummy's {board.metric.name_in_text} by two standard errors, so none wins."
+    )
+    return [text] if guessed else []
+
+
 def _scores(board: Scoreboard, scenario: Scenario) -> list[Styled]:
     """Return each method's cell on this scenario. Only competitors can get an emphasis."""
     competitors, metric = board.competitors, board.metric_on(scenario)
     marks = emphases([board.cell(method, scenario) for method in competitors], metric)
-    by_id = {method.id: mark for method, mark in zip(competitors, marks, strict=True)}
+    by_id = {m.id: mark for m, mark in zip(competitors, marks, strict=True) if not _is_guessed(board, scenario)}
     return [Styled(cell_text(board.cell(m, scenario), metric), by_id.get(m.id)) for m in board.methods]
 
 
@@ -81,6 +95,7 @@ def _laid_out(
         *suite_note(board.run),
         *variant_notes(board.methods, for_a_paper),
         *notes,
+        *_guess_notes(board),
         *caveats,
         *data_notes(board.run, board.scenarios),
     ]
@@ -135,7 +150,7 @@ def main_metrics_table(board: Scoreboard) -> Table:
 def records(board: Scoreboard) -> list[Record]:
     """Return each method's mean and sd on each scenario, as records for CSV or JSON."""
     result: list[Record] = []
-    for method, scenario in product(board.run.suite.methods, board.scenarios):
+    for method, scenario in product([*board.run.suite.methods, *board.published], board.scenarios):
         cell = board.cell(method, scenario)
         scores = {"mean": cell.mean, "std": cell.std, "reps": len(cell.by_rep), "status": cell.status}
         result.append({"method": method.id, **scenario._asdict(), "metric": board.metric.name, **scores})

@@ -9,7 +9,10 @@ from hetbench.analysis.scores.variants import is_changed
 from hetbench.core.metrics import Metric
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
+from hetbench.experiment.store.tabarena import SOURCE, PublishedMethod
 from hetbench.views.designs import design_words
+
+GUESSED = "‡"  # marks a data set on which no method beats the dummy
 
 
 def joined(items: Sequence[str]) -> str:
@@ -26,10 +29,19 @@ def run_title(run: Run) -> str:
 
 
 def marked(name: str, method: MethodSpec) -> str:
-    """Add "changed" to the name of a built-in method whose settings were changed, so that it cannot pass for it."""
+    """Mark the name of a published method, or of a built-in one with changed settings, so that it cannot mislead."""
+    if isinstance(method, PublishedMethod):
+        return f"{name} [published{f', {len(method.imputed)} imputed' if method.imputed else ''}]"
     if not is_changed(method):
         return name
     return f"{name.removesuffix(')')}, changed)" if name.endswith(")") else f"{name} (changed)"
+
+
+def provenance(method: MethodSpec) -> dict[str, str | int]:
+    """Return the fields of a record that say where a method's scores come from, and how many were imputed."""
+    if isinstance(method, PublishedMethod):
+        return {"source": f"published by {SOURCE}", "imputed": len(method.imputed)}
+    return {"source": "this run", "imputed": 0}
 
 
 def _label(method: MethodSpec, with_group: bool) -> str:
@@ -54,12 +66,12 @@ def method_names(board: Scoreboard) -> dict[str, str]:
     """Return each method's name, by id. Methods that would share a name are called by their ids."""
     names = {method.id: marked(method_name(board.run, method), method) for method in board.methods}
     uses = Counter(names.values())
-    return {id: name if uses[name] == 1 else id for id, name in names.items()}
+    return marked_ids(board) | {id: name for id, name in names.items() if uses[name] == 1}
 
 
 def marked_ids(board: Scoreboard) -> dict[str, str]:
-    """Return each method's id, marked if its settings were changed, by id."""
-    return {method.id: marked(method.id, method) for method in board.methods}
+    """Return each method's id, marked if it is published or its settings were changed, by id."""
+    return {method.id: marked(method.id, method) for method in (*board.methods, *board.variants, *board.untimed)}
 
 
 def paper_labels(methods: Sequence[MethodSpec], with_group: bool = True) -> dict[str, str]:
@@ -70,9 +82,9 @@ def paper_labels(methods: Sequence[MethodSpec], with_group: bool = True) -> dict
 
 
 def printed_names(board: Scoreboard, with_group: bool = True) -> dict[str, str]:
-    """Return each method's label for a paper, by id, marked if the method's settings were changed."""
+    """Return each method's label for a paper, by id, marked as in `marked_ids`."""
     labels = paper_labels(board.methods, with_group)
-    return {method.id: marked(labels[method.id], method) for method in board.methods}
+    return marked_ids(board) | {method.id: marked(labels[method.id], method) for method in board.methods}
 
 
 def _printed_label(method: MethodSpec, with_group: bool) -> str:

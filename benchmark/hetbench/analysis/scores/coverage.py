@@ -14,6 +14,15 @@ AUTO_DEVELOPMENT_DATA = frozenset(
     | {"sonar", "ionosphere", "credit-approval", "diabetes", "glass", "heart", "arrhythmia", "soybean"}
     | {"contraceptive", "biodegradation", "hill-valley"}
     | {"riboflavin", "gasoline", "eye", "permeability", "chemical-yield", "concrete", "sacramento", "auto-mpg", "servo"}
+    # These have the rows of diabetes, biodegradation and concrete.
+    | {"tabarena-diabetes", "tabarena-qsar-biodeg", "tabarena-concrete"}
+)
+# It was developed on these too, but only on splits of their training rows.
+AUTO_DEVELOPMENT_TASKS = frozenset(
+    f"tabarena-{name}"
+    for name in {"airfoil", "anneal", "bank-marketing", "bankruptcy", "churn", "credit-card", "credit-g", "diamonds"}
+    | {"fish-toxicity", "fitness-club", "heloc", "hr-analytics", "insurance", "jm1", "phishing", "protein"}
+    | {"seismic-bumps", "shipping", "shoppers", "splice", "students"}
 )
 
 
@@ -51,4 +60,5 @@ def developed_on(board: Scoreboard, method: MethodSpec) -> set[str]:
     if not (method.module.partition(".")[0] == "hetbench" and method.estimator.endswith(_AUTO_ESTIMATORS)):
         return set()
     built_in = [scenario for scenario in board.scenarios if not board.run.spec(scenario).file]
-    return {scenario.dataset for scenario in built_in if board.can_rank(method, scenario)} & AUTO_DEVELOPMENT_DATA
+    tried = {scenario.dataset for scenario in built_in if board.can_rank(method, scenario)}
+    return tried & (AUTO_DEVELOPMENT_DATA | AUTO_DEVELOPMENT_TASKS)

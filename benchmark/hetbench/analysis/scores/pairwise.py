@@ -1,21 +1,23 @@
 """Comparisons of two methods: each against the best on one data set, and one against each across data sets."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from statistics import fmean
 
 import numpy as np
 
+from hetbench.analysis.scores.lineup import shown_boards
 from hetbench.analysis.scores.ranking import distinct_datasets
-from hetbench.analysis.scores.scoreboard import Scoreboard, direction, scoreboards
+from hetbench.analysis.scores.scoreboard import Scoreboard, direction
 from hetbench.analysis.statistics import Tally, corrected_p, half_interval, holm, ranks, signed_rank_p, tally
 from hetbench.analysis.verdict import Verdict
 from hetbench.core.errors import InputError, unknown_name
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.experiment.store.selection import selected
+from hetbench.experiment.store.tabarena import published_methods
 
 
 @dataclass(frozen=True)
@@ -105,31 +107,45 @@ class HeadToHead:
     adjusted_p: float = 1.0
 
 
+def method_ids(run: Run) -> list[str]:
+    """Return the ids of the run's methods, and of the published ones that it is shown with."""
+    methods = *run.suite.methods, *published_methods(run, run.scenarios)
+    return [method.id for method in methods if method.id not in run.left_out.methods]
+
+
 def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Scoreboard, MethodSpec]]:
     """Return the scoreboards, cut down to the data sets that this method was tried on, each with the method."""
-    methods = {method.id: method for method in run.suite.methods}
-    if id not in methods:
-        raise unknown_name("method of this run", id, methods)
-    focus, found = methods[id], []
-    tried = [s.dataset for board in scoreboards(run, metric) for s in board.scenarios if board.can_rank(focus, s)]
-    for board in scoreboards(_narrowed(run, id, set(tried)), metric) if tried else ():
-        cut = replace(board, scenarios=[scenario for scenario in board.scenarios if board.can_rank(focus, scenario)])
-        if against_rivals(cut, focus):
-            found.append((cut, focus))
+    if id not in method_ids(run):
+        raise unknown_name("method of this run", id, method_ids(run))
+
+    def cut(part: Run) -> Iterator[tuple[Scoreboard, MethodSpec]]:
+        for board in shown_boards(replace(part, left_out=part.left_out._replace(focus=id)), metric):
+            if any(method.id == id for method in board.untimed):
+                problem = f"{id} was timed on another processor than most of the methods."
+                raise InputError("several-processors", problem, "Run the methods to compare on one machine.")
+            for focus in (method for method in board.methods if method.id == id):
+                yield replace(board, scenarios=[s for s in board.scenarios if board.can_rank(focus, s)]), focus
+
+    tried = {scenario.dataset for board, _ in cut(run) for scenario in board.scenarios}
+    found = [(board, focus) for board, focus in (cut(_narrowed(run, id, tried)) if tried else ()) if _has_rival(board)]
     if not found:
         cause = f"There is no data set on which both {id} and another method have a score."
         raise InputError("nothing-to-compare", cause, "Choose another method.")
     return found
 
 
+def _has_rival(board: Scoreboard) -> bool:
+    return any(board.can_rank(m, s) for m in board.competitors if m.id != board.focus for s in board.scenarios)
+
+
 def _narrowed(run: Run, id: str, datasets: Collection[str]) -> Run:
     """Return the part of the run on these data sets, with a record of why the others were left out."""
     names = [spec.name for spec in run.suite.datasets]
     part = selected(run, datasets=[name for name in names if name in datasets])
-    has_trials = {row.dataset for row in run.rows if row.method == id}
+    has_trials = {row.dataset for row in run.rows if row.method == id} or set(datasets)  # A published row has none.
     not_run = tuple(name for name in names if name not in has_trials)
     others = tuple(name for name in part.left_out.datasets if name not in not_run)
-    return replace(part, left_out=part.left_out._replace(datasets=others, focus=id, without_focus=not_run))
+    return replace(part, left_out=part.left_out._replace(datasets=others, without_focus=not_run))
 
 
 def head_to_head(board: Scoreboard, focus: MethodSpec, rival: MethodSpec) -> HeadToHead | None:
@@ -155,7 +171,8 @@ def head_to_head(board: Scoreboard, focus: MethodSpec, rival: MethodSpec) -> Hea
 
 
 def against_rivals(board: Scoreboard, focus: MethodSpec) -> list[HeadToHead]:
-    """Compare the method with each other competitor, and return the strongest rival first."""
+    """Compare the method with each other competitor, any set aside included, and return the strongest rival first."""
+    board = replace(board, methods=[*board.methods, *board.variants])
     attempts = [head_to_head(board, focus, rival) for rival in board.competitors if rival.id != focus.id]
     pairs = [pair for pair in attempts if pair]
     adjusted = holm([pair.p for pair in pairs])

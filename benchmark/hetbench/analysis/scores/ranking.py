@@ -1,18 +1,21 @@
-"""Ranking methods by their average rank over data sets."""
+"""Ranking methods by their average rank over data sets, and by their Elo."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
+from hetbench.analysis.scores.elo import Elo, elo
 from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.statistics import Friedman, friedman, ranks
 from hetbench.core.arrays import Array
 from hetbench.data import builtin
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
+from hetbench.experiment.store.tabarena import ANCHOR, PublishedMethod
 
-FEWEST_DATASETS = 5  # Friedman's test is made only with at least this many.
+FEWEST_DATASETS = 5  # Friedman's test and the bootstrap are made only with at least this many.
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,20 @@ class Ranking:
     @property
     def average(self) -> Array:
         return self.ranks.mean(axis=0)
+
+    @property
+    def anchor(self) -> MethodSpec | None:
+        """The method whose Elo is fixed, if it is among those ranked."""
+        return next((m for m in self.methods if isinstance(m, PublishedMethod) and m.label == ANCHOR), None)
+
+    @cached_property
+    def elo(self) -> Elo:
+        """The Elo of each method. It is NaN for a single data set, and so are its intervals for too few."""
+        unknown = np.full(len(self.methods), np.nan)
+        if len(self.datasets) == 1:
+            return Elo(unknown, unknown, unknown)
+        rated = elo(self.ranks, self.methods.index(self.anchor) if self.anchor else None)
+        return rated if len(self.datasets) >= FEWEST_DATASETS else Elo(rated.value, unknown, unknown)
 
 
 def _identities(run: Run, scenario: Scenario) -> set[object]:

@@ -5,17 +5,21 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean, geometric_mean, median
+from statistics import fmean, geometric_mean, median, stdev
 
-from hetbench.core.metrics import Metric, check_metric
+from hetbench.core.metrics import COSTS, TABARENA_LOSS, Metric, check_metric
+from hetbench.data import builtin
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Cell, Run, Scenario
+from hetbench.experiment.store.tabarena import PublishedMethod
 
 # Scores that differ by less are equal: a mean's last digits depend on the order of its sum.
 TIE = 1e-9
 
 AS_IN_THE_PAPER = ("table3", "table4", "table4-published")  # suites whose tables keep the printed names and layout
 _MANY = 6  # From this many data sets, a table has a row and not a column for each.
+_UNMEASURED = 0.0005  # Older runs rounded a time below this to 0, which has no ratio to another.
+_ACROSS_FAMILIES = (TABARENA_LOSS, *COSTS)  # These metrics put classification and regression in one table.
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Scoreboard:
     scenarios: list[Scenario]
     methods: list[MethodSpec]
     is_asked_for: bool = False  # the user or the suite named this metric
+    variants: Sequence[MethodSpec] = ()  # of the paper's booster, which are set aside from `methods`
+    untimed: Sequence[MethodSpec] = ()  # set aside from a table of times, since they ran on another processor
 
     @property
     def is_as_in_the_paper(self) -> bool:
@@ -37,11 +43,39 @@ class Scoreboard:
         return len({scenario.dataset for scenario in self.scenarios}) >= _MANY
 
     @property
+    def is_league(self) -> bool:
+        """Whether it is shown as a ranking, because a column for each data set or a row for each method is too much."""
+        return self.has_many_datasets or bool(self.published)
+
+    @property
+    def family(self) -> str:
+        """What tells this scoreboard from the run's others, such as "regression"."""
+        if self.published:
+            return "TabArena"
+        return "other data" if self.metric.name in _ACROSS_FAMILIES else self.run.task(self.scenarios[0]).family
+
+    @property
+    def focus(self) -> str:
+        """The id of the method that the user asked about, or "" if there is none."""
+        return self.run.left_out.focus
+
+    @property
+    def published(self) -> list[PublishedMethod]:
+        return [method for method in self.methods if isinstance(method, PublishedMethod)]
+
+    @property
+    def fitted(self) -> list[MethodSpec]:
+        """The methods that have trials in the run, which are all but the published ones."""
+        return [method for method in self.methods if not isinstance(method, PublishedMethod)]
+
+    @property
     def competitors(self) -> list[MethodSpec]:
         """The methods that can win, which are all but the dummy and the model of the covariates alone."""
         return [method for method in self.methods if method.competes]
 
     def cell(self, method: MethodSpec, scenario: Scenario) -> Cell:
+        if isinstance(method, PublishedMethod):
+            return method.cell(scenario)
         return self.run.cell(method.id, scenario, self.metric.name)
 
     def cells(self) -> list[Cell]:
@@ -49,17 +83,19 @@ class Scoreboard:
 
     def metric_on(self, scenario: Scenario) -> Metric:
         """Return the metric, with the number of decimals that suits this scenario's scores."""
-        return self.metric.at_size(median(self._means(scenario) or [0])) if self.metric.has_units else self.metric
+        return self.metric.at_size(median(self._means[scenario] or [0])) if self.metric.has_units else self.metric
 
     def unit(self, scenario: Scenario) -> float:
         """Return the divisor that frees the scenario's scores of the target's units: the best score, or else 1."""
-        if not (self.metric.has_units and any(means := self._means(scenario))):
+        if not (self.metric.has_units and any(means := self._means[scenario])):
             return 1
         return max(min(means), TIE * max(means))  # A perfect fit scores 0, which cannot be divided by.
 
-    def _means(self, scenario: Scenario) -> list[float]:
-        scores = (self.score(method, scenario) for method in self.methods if not self.ranks_last(method, scenario))
-        return [score for score in scores if not math.isnan(score)]
+    @cached_property
+    def _means(self) -> dict[Scenario, list[float]]:
+        methods = self.competitors if self.metric.is_cost else self.methods  # The dummy costs next to nothing.
+        scores = {s: [self.score(m, s) for m in methods if not self.ranks_last(m, s)] for s in self.scenarios}
+        return {scenario: [score for score in own if not math.isnan(score)] for scenario, own in scores.items()}
 
     def score(self, method: MethodSpec, scenario: Scenario) -> float:
         """Return the method's mean score, in which a failed split counts with the score of ignoring the features.
@@ -68,7 +104,7 @@ class Scoreboard:
         """
         cell = self.cell(method, scenario)
         if not cell.failures:
-            return cell.mean
+            return _UNMEASURED if self.metric.is_time and cell.mean == 0 else cell.mean
         dummy_scores = self._dummy_scores(cell, scenario)
         lacks_metric = not cell.by_rep and cell.failures < len(cell.rows)
         if None in dummy_scores or lacks_metric:
@@ -112,10 +148,29 @@ class Scoreboard:
     def scored_competitors(self, scenario: Scenario) -> list[MethodSpec]:
         return [method for method in self.scored(scenario) if method.competes]
 
+    @cached_property
+    def guessed(self) -> list[Scenario]:
+        """The scenarios on which no competitor beats the dummy, as far as the run can tell."""
+        found = {s: {self._beats_dummy(m, s) for m in self.scored_competitors(s)} for s in self.scenarios}
+        return [scenario for scenario, beats in found.items() if beats == {False}]
+
+    def _beats_dummy(self, method: MethodSpec, scenario: Scenario) -> bool | None:
+        """Return whether the method leads the dummy by over two standard errors, or None if the run cannot tell.
+
+        Without that margin, the luckiest of a dozen methods that only guess would beat it.
+        """
+        gains = []
+        for rep, score in self.cell(method, scenario).by_rep.items():
+            guess = self.run.dummy_score(scenario, rep, self.metric.name)
+            if guess is None or math.isnan(guess):
+                return None
+            gains.append(direction(self.metric) * (score - guess) / self.unit(scenario))
+        return fmean(gains) > TIE + (2 * stdev(gains) / math.sqrt(len(gains)) if len(gains) > 1 else 0)
+
     def winners(self, scenario: Scenario) -> list[str]:
-        """Return the ids of the competitors with the best mean. A method with no rival wins nothing."""
+        """Return the ids of the competitors with the best mean. None wins without a rival, or where all only guess."""
         losses = {m.id: self.loss(m, scenario) for m in self.competitors if self.can_rank(m, scenario)}
-        if len(losses) < 2:
+        if len(losses) < 2 or scenario in self.guessed:
             return []
         return [id for id, loss in losses.items() if loss <= min(losses.values()) + TIE and loss < math.inf]
 
@@ -146,9 +201,9 @@ class Scoreboard:
     @cached_property
     def timed(self) -> list[MethodSpec]:
         """The methods whose fit times can be compared: those of the one processor that computed the most methods."""
-        processors = {method.id: self.run.processor(method.id, self.scenarios) for method in self.methods}
+        processors = {method.id: self.run.processor(method.id, self.scenarios) for method in self.fitted}
         commonest = [name for name, _ in Counter(filter(None, processors.values())).most_common(1)]
-        return [method for method in self.methods if processors[method.id] in commonest]
+        return [method for method in self.fitted if processors[method.id] in commonest]
 
     def seconds(self, method: MethodSpec, scenario: Scenario) -> float:
         """Return the mean fit time. It is NaN if a trial failed, or if the time is not from the common processor."""
@@ -189,18 +244,24 @@ def direction(metric: Metric) -> int:
 
 def scoreboards(run: Run, metric: str | None = None) -> list[Scoreboard]:
     """Return a scoreboard for each family of tasks in the run, by `metric` wherever that applies."""
-    tasks = {scenario: run.task(scenario) for scenario in run.scenarios}
-    all_tasks = [task.name for task in tasks.values()]
+    all_tasks = [run.info(scenario).task for scenario in run.scenarios]
     check_metric(metric, all_tasks)
+    metrics = {scenario: _metric_for(run, scenario, metric) for scenario in run.scenarios}
+    groups: dict[str, list[Scenario]] = {}
+    for scenario, own in metrics.items():
+        groups.setdefault(own.name if own.name in _ACROSS_FAMILIES else run.task(scenario).family, []).append(scenario)
     boards = []
-    for family in dict.fromkeys(task.family for task in tasks.values()):
-        scenarios = [scenario for scenario, task in tasks.items() if task.family == family]
-        own_tasks = {tasks[scenario].name for scenario in scenarios}
+    for scenarios in groups.values():
+        own_tasks, own = {run.info(scenario).task for scenario in scenarios}, metrics[scenarios[0]]
         # A method that only applies to another table is left to it.
         methods = [m for m in run.suite.methods if own_tasks & set(m.tasks) or set(m.tasks).isdisjoint(all_tasks)]
-        metrics = {offered.name: offered for offered in tasks[scenarios[0]].metrics}
-        preferences = [metric, run.suite.metric, run.suite.optimise, *metrics]
-        name = next(name for name in preferences if name is not None and name in metrics)
         if methods:
-            boards.append(Scoreboard(run, metrics[name], scenarios, methods, name in (metric, run.suite.metric)))
+            boards.append(Scoreboard(run, own, scenarios, methods, own.name in (metric, run.suite.metric)))
     return boards
+
+
+def _metric_for(run: Run, scenario: Scenario, asked_for: str | None) -> Metric:
+    offered = {metric.name: metric for metric in run.task(scenario).metrics} | COSTS
+    usual = None if run.spec(scenario).file else builtin.usual_metric([scenario.dataset])
+    preferences = [asked_for, run.suite.metric, usual, run.suite.optimise, *offered]
+    return next(offered[name] for name in preferences if name is not None and name in offered)

@@ -3,6 +3,7 @@
 import inspect
 import json
 import pkgutil
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -30,6 +31,24 @@ def original(method: MethodSpec) -> MethodSpec | None:
     return built_in.for_task("regression" if method.estimator == built_in.for_numbers.estimator else "binary")
 
 
+def is_papers_booster(method: MethodSpec) -> bool:
+    """Return whether the method is the booster of Reeve, Kabán and Bootkrajang."""
+    return method.estimator.startswith("hetbench.HetBoost")
+
+
+def booster_variants(methods: Sequence[MethodSpec]) -> list[MethodSpec]:
+    """Return the forms of the paper's booster that came with a stored collection, all but the first.
+
+    With only some of those forms, a run is taken to be about them, and none is returned.
+    """
+    present, variants = {method.id for method in methods if not is_changed(method)}, set()
+    for collection in "wide", "small", "numeric":
+        ids = [id for id, method in suite_methods(collection).items() if is_papers_booster(method)]
+        if present.issuperset(ids):
+            variants.update(ids[1:])
+    return [method for method in methods if method.id in variants]
+
+
 def flat_settings(method: MethodSpec) -> dict[str, Any]:
     """Return the method's estimator, parameters and grids as one flat dictionary."""
     grids = {f"grid of {name}": values for name, values in method.grid.items()}
@@ -42,7 +61,7 @@ def changes(method: MethodSpec) -> dict[str, Any]:
     if built_in is None or built_in.settings == method.settings:
         return {}
     if built_in.estimator != method.estimator or method.is_object:
-        return {"estimator": method.about if method.is_object else method.estimator}
+        return {"estimator": method.about if method.is_object else method.runs}
     own, before = _in_full(method, built_in), _in_full(built_in, method)
     return {name: value for name, value in own.items() if before.get(name, ...) != value}
 

@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 from hetbench.core.errors import InputError
 from hetbench.core.messages import Option, Text, flag_words
+from hetbench.core.metrics import COSTS
 from hetbench.core.seeds import digest
 from hetbench.core.specs import Spec
 from hetbench.core.tasks import regressor_tasks
 from hetbench.core.text import count, listed, shareable_path, unescaped
 from hetbench.data.designs import VALIDATION
+from hetbench.data.designs.one_split import PUBLISHED
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.options import Trait
 from hetbench.experiment.plan.suite import DataSpec, MethodSpec, RegressionForm
@@ -35,9 +37,18 @@ def merged(runs: Sequence[NamedRun], warn: Warn) -> Run:
     specs, data = _datasets(runs)
     methods = _methods(runs)
     owners = _owners(runs, {method.id for method in methods if method.is_built_in}, warn)
-    repeated = {spec.name for spec in specs if not spec.has_own_sizes}  # the others have the same splits throughout
+    has_one_split = [
+        (scenario.dataset, run.design(scenario).has_one_split(run.suite.first_rep))
+        for _, run in runs
+        for scenario in run.scenarios
+    ]
+    # The other data sets have the same splits throughout.
+    repeated = {spec.name for spec in specs if not spec.has_own_sizes and (spec.name, False) in has_one_split}
     trials = [trial for trial in owners if trial[1] in repeated and trial[3] != VALIDATION]
     reps = _shared_repetitions(trials, warn) if trials else runs[0].run.suite.repetitions
+    if any(has_one for _, has_one in has_one_split) and reps[0] != PUBLISHED:
+        problem = f"Some of these runs have a published split, and others begin at split {reps[0]}."
+        raise InputError("different-splits", problem, _run_again_with("first_rep"))
     kept = {VALIDATION, *reps}
     owners = {trial: owner for trial, owner in owners.items() if trial[3] in kept or trial[1] not in repeated}
     if any(run.suite.permutations for _, run in runs):
@@ -227,7 +238,7 @@ def _owners(runs: Sequence[NamedRun], built_in: Collection[str], warn: Warn) -> 
 
 
 def _have_same_result(one: Row, other: Row) -> bool:
-    scores = (one.values.keys() & other.values.keys()) - {"seconds"}
+    scores = (one.values.keys() & other.values.keys()) - COSTS.keys()
     return one.status == other.status and all(abs(one.values[key] - other.values[key]) <= 1e-9 for key in scores)
 
 

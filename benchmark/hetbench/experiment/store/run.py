@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from hetbench.core.metrics import TaskName, metric_names
+from hetbench.core.metrics import COSTS, TaskName, metric_names
 from hetbench.core.specs import Spec
 from hetbench.core.tasks import TASKS, Profile, Task
 from hetbench.data.decisions import Decision
-from hetbench.data.designs import BuiltInSplits, Design, FixedTest, design_of
+from hetbench.data.designs import BuiltInSplits, Design, FixedTest, OneSplit, design_of
 from hetbench.experiment.plan.suite import DataSpec, Suite
 
 PooledScores = dict[str, dict[int, dict[int, dict[str, float]]]]  # by method, training size, round and metric
@@ -60,7 +60,7 @@ class DataInfo(Spec):
     first_split: int = 0  # this and `n_splits` matter only if the design, and not the suite, numbers the splits
     n_splits: int = 0
     supports_verdict: bool = True  # whether the run recorded the class sizes and predictions that a verdict needs
-    # What ignoring the features scores on each split where a trial failed: by training size, split and metric.
+    # What ignoring the features scores, by training size, split and metric. Any split with a failed trial is here.
     dummy_scores: dict[int, dict[int, dict[str, float]]] = Field(default_factory=dict)
     pools_rounds: bool = False  # if so, tables show `pooled_scores` in place of the trials' own scores
     pooled_scores: PooledScores = Field(default_factory=dict)
@@ -222,6 +222,7 @@ class Run:
     predictions: Mapping[str, str] = field(default_factory=dict)  # a CSV text for each data set that has them
     left_out: LeftOut = field(default_factory=LeftOut)
     is_for_choosing: bool = False
+    named_methods: tuple[str, ...] = ()  # those that a selection asked for, in order, published ones included
 
     @cached_property
     def for_choosing(self) -> "Run":
@@ -255,6 +256,8 @@ class Run:
         info, spec = self.info(scenario), self.spec(scenario)
         has_groups = info.groups > 0
         default = design_of(has_groups, info.fixed_test_rows) if spec.file else BuiltInSplits(has_groups=has_groups)
+        if info.fixed_test_rows and not spec.file:
+            default = OneSplit(n_test=info.fixed_test_rows)
         if default.is_validation and not info.is_validation:
             default = FixedTest(has_groups=has_groups, n_test=info.fixed_test_rows)
         design = spec.design(default, [batch.name for batch in info.batches], info.n_splits)
@@ -277,6 +280,8 @@ class Run:
 
     def cell(self, method: str, scenario: Scenario, metric: str) -> Cell:
         rows = self._by_cell.get((method, scenario), [])
+        if metric in COSTS:
+            return Cell(rows, metric, all(metric in row.values for row in rows if row.status == "ok"))
         # Several parts may have run a cell, so the trials themselves have the last word.
         is_recorded = all(metric in part.metrics for part in self.parts if part.has(method, scenario)) or all(
             metric in row.values for row in rows
@@ -310,11 +315,11 @@ class Run:
         return names.pop() if len(names) == 1 else None
 
     def dummy_score(self, scenario: Scenario, rep: int, metric: str) -> float | None:
-        """Return what ignoring the features scores on a split where a trial failed.
+        """Return what ignoring the features scores on a split.
 
         The result is NaN if the metric is undefined on that split, and None if the run cannot tell.
         """
-        if self.info(scenario).pools_rounds:
+        if self.info(scenario).pools_rounds or metric in COSTS:  # A method must not save time by failing.
             return None
         if (recorded := self.info(scenario).dummy_scores.get(scenario.n_train, {}).get(rep)) is not None:
             return recorded.get(metric, math.nan)

@@ -5,9 +5,11 @@ import io
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from hetbench.core.errors import InputError, unknown_name
+from hetbench.core.metrics import metric_names
 from hetbench.core.text import listed, unescaped
 from hetbench.experiment.plan import catalogue
-from hetbench.experiment.store.run import Part, Run, Scenario
+from hetbench.experiment.store.run import DataInfo, Part, Run, Scenario
+from hetbench.experiment.store.tabarena import published_methods
 
 Meanings = dict[str, list[str]]  # the methods or data sets that each name stands for
 
@@ -19,14 +21,15 @@ def selected(run: Run, methods: Sequence[str] = (), datasets: Sequence[str] = ()
     """
     if not methods and not datasets:
         return run
-    ids = _meant("method", methods, _method_meanings(run)) or [method.id for method in run.suite.methods]
+    named = _meant("method", methods, _method_meanings(run)) or list(run.named_methods)
+    ids = named or [method.id for method in run.suite.methods]
     names = _meant("data set", datasets, _dataset_meanings(run)) or [spec.name for spec in run.suite.datasets]
     rows = [row for row in run.rows if row.method in ids and row.dataset in names]
     tried = [row for row in rows if row.status != "n/a"]
+    published = _published_ids(run)
     if not tried:
-        raise InputError(
-            "empty-selection", f"This run has no trial of {listed(ids)} on {listed(names)}.", "Choose others."
-        )
+        remedy = "Add a method that was fitted in it." if set(ids) <= set(published) else "Choose others."
+        raise InputError("empty-selection", f"This run has no trial of {listed(ids)} on {listed(names)}.", remedy)
     scenarios, tried_ids = {row.scenario for row in tried}, {row.method for row in tried}
     ids, sizes = [id for id in ids if id in tried_ids], _train_sizes(names, scenarios)
 
@@ -38,12 +41,13 @@ def selected(run: Run, methods: Sequence[str] = (), datasets: Sequence[str] = ()
     parts = (_cut(part, ids, scenarios) for part in run.description.parts)
     changes = {
         "suite": run.suite.model_copy(update=contents),
-        "data": {name: run.description.data[name] for name in sizes},
+        "data": {name: _with_dummy_scores(run, name, ids) for name in sizes},
         "parts": tuple(part for part in parts if part.methods and part.train_sizes),
         "deterministic": {id: found for id, found in run.description.deterministic.items() if id in ids},
     }
+    unnamed = tuple(id for id in published if named and id not in named)
     left_out = run.left_out._replace(
-        methods=run.left_out.methods + tuple(id for id in method_specs if id not in ids),
+        methods=run.left_out.methods + tuple(id for id in method_specs if id not in ids) + unnamed,
         datasets=run.left_out.datasets + tuple(name for name in data_specs if name not in sizes),
     )
     return Run(
@@ -51,7 +55,20 @@ def selected(run: Run, methods: Sequence[str] = (), datasets: Sequence[str] = ()
         [row for row in rows if row.method in ids and row.scenario in scenarios],
         {name: _predictions_of(text, ids) for name, text in run.predictions.items() if name in sizes},
         left_out,
+        named_methods=tuple(named),
     )
+
+
+def _with_dummy_scores(run: Run, name: str, ids: Collection[str]) -> DataInfo:
+    """Return the details of a data set, with the scores of any dummy that a selection of these methods leaves out."""
+    info = run.description.data[name]
+    dummies = {method.id for method in run.suite.methods if method.is_dummy and not method.params} - set(ids)
+    scores = {n_train: dict(by_rep) for n_train, by_rep in info.dummy_scores.items()}
+    for row in run.rows:
+        if row.method in dummies and row.dataset == name and row.status == "ok":
+            values = {metric: row.values[metric] for metric in metric_names() if metric in row.values}
+            scores.setdefault(row.n_train, {}).setdefault(row.rep, values)
+    return info.model_copy(update={"dummy_scores": scores})
 
 
 def selected_in_each(runs: Mapping[str, Run], methods: Sequence[str], datasets: Sequence[str]) -> dict[str, Run]:
@@ -78,7 +95,14 @@ def _method_meanings(run: Run) -> Meanings:
     for method in run.suite.methods:
         if method.swept:
             sweeps.setdefault(method.swept.method, []).append(method.id)
-    return sweeps | {method.id: [method.id] for method in run.suite.methods}
+    published = _published_ids(run)
+    ids = [*(method.id for method in run.suite.methods), *published]
+    groups = {name: members for name, members in (("all", ids), ("published", published)) if members}
+    return sweeps | {id: [id] for id in ids} | {name: own for name, own in groups.items() if name not in ids}
+
+
+def _published_ids(run: Run) -> list[str]:
+    return [method.id for method in published_methods(run, run.scenarios) if method.id not in run.left_out.methods]
 
 
 def _dataset_meanings(run: Run) -> Meanings:

@@ -9,18 +9,57 @@ from matplotlib.figure import Figure
 
 from hetbench.analysis.scores.ranking import Ranking
 from hetbench.analysis.scores.scoreboard import TIE, Scoreboard
-from hetbench.views.figures.panels import NARROW_WIDTH, ROW_HEIGHT, figure_caveats, id_labels, shortened, titled_figure
-from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
-from hetbench.views.figures.scores import SHORTEST_TIME
-from hetbench.views.league import brief_decimals, row_name
+from hetbench.views.figures.panels import (
+    NARROW_WIDTH,
+    ROW_HEIGHT,
+    figure_caveats,
+    figure_labels,
+    shortened,
+    titled_figure,
+    width_with_labels,
+)
+from hetbench.views.figures.plotting import FOCUS, GREY, PALETTE, plain_log_ticks
+from hetbench.views.figures.scores import SHORTEST_TIME, Style, legend_key
+from hetbench.views.leaderboard import elo_note, shown_methods, shown_places
+from hetbench.views.league import row_name
+from hetbench.views.numbers import brief_decimals
 
 _LABEL_HEIGHT, _CHARACTER_WIDTH = 0.15, 0.068  # inches
 _DARKEST_AT = 0.9  # The darkest shade starts at this quantile, so that one outlier does not fade the rest.
+_FITTED: Style = {"marker": "o", "markersize": 6, "color": PALETTE[0], "linestyle": ""}
+_PUBLISHED: Style = _FITTED | {"color": GREY, "mfc": "white"}
+
+
+def leaderboard_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figure:
+    """Plot each method's Elo with its interval. A published method has a hollow grey mark."""
+    labels, places = figure_labels(board), shown_places(board, ranking)
+    methods, published = [ranking.methods[place] for place in places], {method.id for method in board.published}
+    title = f"Elo by {board.metric.title} on {len(ranking.datasets)} data sets"
+    width, height = width_with_labels(board, narrow), ROW_HEIGHT * len(places) + (1 if published else 0.7)
+    figure = titled_figure(title, width, height, [elo_note(ranking), *figure_caveats(board)])
+    axes = figure.add_subplot()
+    for row, (place, method) in enumerate(zip(places, methods, strict=True)):
+        elo, low, high = (values[place] for values in ranking.elo)
+        style = _PUBLISHED if method.id in published else _FITTED
+        style = style | {"color": FOCUS} if method.id == board.focus else style
+        axes.plot([low, high], [row, row], color=style["color"], linewidth=1.4)
+        axes.plot(elo, row, **style)
+    axes.set_yticks(range(len(places)), [labels[method.id] for method in methods])
+    axes.set(ylim=(len(places) - 0.4, -0.6), xlabel="Elo (right is better)")
+    values = axes.secondary_yaxis("right")
+    values.set_yticks(range(len(places)), [f"{ranking.elo.value[place]:.0f}" for place in places])
+    for side in axes, values:
+        side.tick_params(labelsize=9)
+        side.tick_params(axis="y", length=0)
+    if published:
+        keys = [legend_key("fitted in this run", _FITTED), legend_key("published by TabArena", _PUBLISHED)]
+        figure.legend(handles=keys, loc="outside lower center", ncols=2)
+    return figure
 
 
 def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figure:
     """Plot each method's mean rank against its median fit time."""
-    labels, width, height = id_labels(board), NARROW_WIDTH if narrow else 8.5, 4.6
+    labels, width, height = figure_labels(board), NARROW_WIDTH if narrow else 8.5, 4.6
     title = f"Mean rank by {board.metric.title} on {len(ranking.datasets)} data sets, against fit time"
     figure = titled_figure(title, width, height, figure_caveats(board, shows_times=True))
     axes = figure.add_subplot()
@@ -32,7 +71,7 @@ def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figur
     untimed = [
         (method, rank)
         for method, rank, has_time in zip(ranking.methods, ranking.average, is_timed, strict=True)
-        if not has_time
+        if not has_time and method in board.fitted
     ]
     for _, rank in untimed:
         axes.axhline(rank, color=GREY, linestyle=":", linewidth=1)
@@ -42,7 +81,8 @@ def rank_time_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figur
     room = (
         1 + (1.6 if narrow else 0.5) * max(math.log10(times.max() / times.min()), 1) / 2
     )  # This leaves room for the labels.
-    low, high = ranking.average.min(), ranking.average.max()
+    shown = [*ranks, *(rank for _, rank in untimed)]
+    low, high = min(shown), max(shown)
     margin = 0.4 + 0.05 * (high - low)
     axes.set(
         xscale="log", xlim=(times.min() / 1.5, times.max() * 10 ** (room - 1) * 1.5), ylim=(high + margin, low - margin)
@@ -81,14 +121,18 @@ def _distance_text(distance: float, decimals: int) -> str:
 
 def distances_figure(board: Scoreboard, narrow: bool) -> Figure:
     """Draw a cell for each data set and method, which is darker the further the method is behind the best."""
-    methods, labels = board.competitors, id_labels(board)
-    to_best = np.array([board.distances_from_best(scenario) for scenario in board.scenarios])
+    shown, labels = shown_methods(board), figure_labels(board)
+    is_shown = [method in shown for method in board.competitors]
+    methods = list(compress(board.competitors, is_shown))
+    to_best = np.array([board.distances_from_best(scenario) for scenario in board.scenarios])[:, is_shown]
     distances, has_failed = np.ma.masked_invalid(to_best), np.isinf(to_best)
     width = NARROW_WIDTH if narrow else min(3.4 + 0.55 * len(methods), 10.5)
     title, decimals = f"How far behind the best, in {board.metric.title}", brief_decimals(board.metric)
     if board.metric.has_units:
         title, distances, decimals = f"{title}, as a percentage of the best", 100 * distances, 0
-    figure = titled_figure(title, width, ROW_HEIGHT * len(distances) + 2, figure_caveats(board))
+    figure = titled_figure(
+        title, width, ROW_HEIGHT * len(distances) + (4.4 if board.published else 2.3), figure_caveats(board)
+    )
     axes = figure.add_subplot()
     darkest = max(float(np.quantile(distances.compressed(), _DARKEST_AT)), board.metric.tolerance)
     edges = np.arange(len(methods) + 1) - 0.5, np.arange(len(distances) + 1) - 0.5
@@ -102,17 +146,18 @@ def distances_figure(board: Scoreboard, narrow: bool) -> Figure:
         if math.isnan(distance):
             text = ("failed" if has_room else "×") if has_failed[row, place] else "–"
         elif distance < TIE:
-            text = "★"
+            text = "0" if board.scenarios[row] in board.guessed else "★"
         colour = "white" if distance > 0.6 * darkest else "black"
         axes.text(place, row, text, ha="center", va="center", fontsize=8, color=colour)
+    is_upright = narrow or board.published
     axes.set_xticks(
         range(len(methods)),
         [labels[m.id] for m in methods],
-        rotation=90 if narrow else 40,
-        ha="center" if narrow else "left",
-        rotation_mode="default" if narrow else "anchor",
+        rotation=90 if is_upright else 40,
+        ha="center" if is_upright else "left",
+        rotation_mode="default" if is_upright else "anchor",
     )
-    axes.set_yticks(range(len(distances)), [shortened(row_name(board, scenario)) for scenario in board.scenarios])
+    axes.set_yticks(range(len(distances)), [shortened(row_name(board, scenario), 28) for scenario in board.scenarios])
     axes.set_ylim(len(distances) - 0.5, -0.5)
     axes.tick_params(labelsize=9, length=0, labeltop=True, labelbottom=False)
     axes.grid(False)

@@ -2,18 +2,21 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.core.metrics import Metric
 from hetbench.core.text import file_name, one_line
 from hetbench.views.caveats import ranking_caveats, time_caveats
-from hetbench.views.figures.plotting import GREY, new_figure
-from hetbench.views.words import marked_ids, method_names, which_is_better
+from hetbench.views.figures.plotting import FOCUS, GREY, new_figure
+from hetbench.views.formats import Aside
+from hetbench.views.leaderboard import abridgement
+from hetbench.views.words import printed_names, which_is_better
 
 # These sizes are in inches.
 NARROW_WIDTH, ROW_HEIGHT = 4.2, 0.23
@@ -21,7 +24,7 @@ _WIDTHS = {1: 6.5, 2: 8.5, 3: 10.5, 4: 10.5}  # by the number of panels across
 _LINE_HEIGHT, _CHARACTER_WIDTH, _MARGIN = 0.2, 0.095, 0.06
 _SMALL_LINE_HEIGHT, _SMALL_CHARACTER_WIDTH = 0.14, 0.066
 
-_LONGEST_LABEL = 24  # characters
+_LONGEST_LABEL, _LONGEST_METHOD = 24, 30  # characters
 
 
 def titled_figure(title: str, width: float, height: float, caveats: Sequence[str] = ()) -> Figure:
@@ -38,10 +41,17 @@ def titled_figure(title: str, width: float, height: float, caveats: Sequence[str
     return figure
 
 
+def width_with_labels(board: Scoreboard, narrow: bool) -> float:
+    """Return the width of a figure with a row for each method. The labels of published ones need more room."""
+    return (NARROW_WIDTH if narrow else 7.5) + (1.5 if board.published else 0)
+
+
 def figure_caveats(board: Scoreboard, shows_times: bool = False) -> list[str]:
     """Return the caveats that a figure must carry itself, since it may be copied out of the page."""
-    labels = figure_labels(board)
-    return ranking_caveats(board, labels) + (time_caveats(board, labels) if shows_times else [])
+    labels = printed_names(board) | figure_labels(board)
+    caveats = ranking_caveats(board, labels) + (time_caveats(board, labels) if shows_times else [])
+    caveats += abridgement(board, labels) if board.is_league and not shows_times else []
+    return [caveat for caveat in caveats if not isinstance(caveat, Aside)]
 
 
 def panels(
@@ -105,18 +115,20 @@ def shortened(name: str, length: int = _LONGEST_LABEL) -> str:
 
 
 def figure_labels(board: Scoreboard) -> dict[str, str]:
-    """Return a distinct label for each method, by id, that is short enough to leave room for the data."""
-    if board.has_many_datasets:
-        return id_labels(board)
-    ids = marked_ids(board)
-    names = {id: name if len(name) <= _LONGEST_LABEL else ids[id] for id, name in method_names(board).items()}
-    return dict(zip(names, _distinct([shortened(name) for name in names.values()], "{} ({})"), strict=True))
+    """Return each method's label as in LaTeX, by id, shortened where it would leave no room for the data."""
+    names, published = printed_names(board), {method.id for method in board.published}
+    labels = [name if id in published else shortened(name, _LONGEST_METHOD) for id, name in names.items()]
+    by_id = dict(zip(names, _distinct(labels, "{} ({})"), strict=True))
+    return {method.id: by_id[method.id] for method in board.methods}
 
 
-def id_labels(board: Scoreboard) -> dict[str, str]:
-    """Return each method's shortened id as its label, to match the table of a run on many data sets."""
-    ids = marked_ids(board)
-    return dict(zip(ids, _distinct([shortened(name) for name in ids.values()], "{} ({})"), strict=True))
+def with_bold(label: str, draw: Callable[[bool], Figure], narrow: bool) -> Figure:
+    """Draw a figure, and make this label stand out wherever it appears."""
+    figure = draw(narrow)
+    for text in figure.findobj(Text):
+        if text.get_text().strip() == label:
+            text.set(fontweight="bold", color=FOCUS)
+    return figure
 
 
 def stems(names: Sequence[str]) -> list[str]:

@@ -19,7 +19,7 @@ from hetbench.core.files import check_replaceable
 
 # Okabe and Ito's colours, which stay distinct under colour blindness. Yellow is last, as it is faint on white.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
-GREY = "#666666"
+GREY, FOCUS = "#666666", PALETTE[1]
 
 SUFFIXES = (".png", ".pdf", ".svg")
 

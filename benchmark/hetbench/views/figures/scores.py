@@ -19,16 +19,17 @@ from hetbench.core.metrics import Metric
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Scenario
 from hetbench.views.figures.panels import (
-    NARROW_WIDTH,
     ROW_HEIGHT,
     figure_caveats,
     figure_labels,
     panels,
     remark,
     titled_figure,
+    width_with_labels,
     with_direction,
 )
 from hetbench.views.figures.plotting import GREY, PALETTE, plain_log_ticks
+from hetbench.views.leaderboard import shown_places
 from hetbench.views.numbers import cell_text, p_clause, signed
 from hetbench.views.words import averaged_over, headings, single_score
 
@@ -213,16 +214,22 @@ def eta_figure(board: Scoreboard, narrow: bool) -> Figure:
 
 def rank_figure(board: Scoreboard, ranking: Ranking, test: Friedman, narrow: bool) -> Figure:
     """Draw the critical-difference diagram. It has a row for each method, so that it also fits a phone."""
-    labels, average, n_methods = figure_labels(board), ranking.average, len(ranking.methods)
+    places = shown_places(board, ranking) if board.is_league else list(range(len(ranking.methods)))
+    labels, average, n_methods, n_rows = (
+        figure_labels(board),
+        ranking.average[places],
+        len(ranking.methods),
+        len(places),
+    )
     stretches = indistinct(average, test)
     top = -1.6 - 0.6 * len(stretches)  # The bars lie above the methods' rows, and the ruler above the bars.
     title = f"Average rank by {board.metric.title} on {len(ranking.datasets)} data sets (Friedman {p_clause(test.p)})"
     figure = titled_figure(
-        title, NARROW_WIDTH if narrow else 7.5, ROW_HEIGHT * (n_methods - top) + 1.3, figure_caveats(board)
+        title, width_with_labels(board, narrow), ROW_HEIGHT * (n_rows - top) + 1.3, figure_caveats(board)
     )
     axes = figure.add_subplot()
 
-    axes.plot(average, range(n_methods), "o", color=PALETTE[0], zorder=3)
+    axes.plot(average, range(n_rows), "o", color=PALETTE[0], zorder=3)
     for row, rank in enumerate(average):
         axes.annotate(f"{rank:.2f}", (rank, row), (-6, -3), textcoords="offset points", ha="right", fontsize=8)
     for level, stretch in enumerate(stretches):
@@ -234,9 +241,9 @@ def rank_figure(board: Scoreboard, ranking: Ranking, test: Friedman, narrow: boo
     ruler = f"Nemenyi's critical difference, {test.critical_difference:.2f}"
     axes.plot([1, 1 + test.critical_difference], [top, top], color=PALETTE[1], marker="|", markersize=8, label=ruler)
 
-    axes.set_yticks(range(n_methods), [labels[method.id] for method in ranking.methods])
+    axes.set_yticks(range(n_rows), [labels[ranking.methods[place].id] for place in places])
     right = max(n_methods, 1 + test.critical_difference)
-    axes.set(xlim=(1 - 0.15 * right, 1.03 * right), ylim=(n_methods - 0.4, top - 0.7))
+    axes.set(xlim=(1 - 0.15 * right, 1.03 * right), ylim=(n_rows - 0.4, top - 0.7))
     axes.set_xticks([tick for tick in MaxNLocator(integer=True).tick_values(1, n_methods) if 1 <= tick <= n_methods])
     axes.set_xlabel("average rank (1 is best)")
     axes.tick_params(labelsize=9)

@@ -15,7 +15,8 @@ __all__ = ["Aside", "Emphasis", "Record", "Styled", "Table", "render"]
 Record = Mapping[str, Any]
 
 _FOR_PEOPLE = {"text": as_text, "markdown": as_markdown}
-FORMATS = (*_FOR_PEOPLE, "latex", "csv", "json")
+FOR_PROGRAMS = ("csv", "json")  # these formats have no room for notes
+FORMATS = (*_FOR_PEOPLE, "latex", *FOR_PROGRAMS)
 
 
 def render(format: str, tables: Sequence[Table], records: Sequence[Record]) -> str:

@@ -5,20 +5,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hetbench.analysis.scores.pairwise import against_best, against_rivals, focused_scoreboards, with_intervals_of
+from hetbench.analysis.scores.lineup import shown_boards
+from hetbench.analysis.scores.pairwise import (
+    against_best,
+    against_rivals,
+    focused_scoreboards,
+    method_ids,
+    with_intervals_of,
+)
 from hetbench.analysis.scores.ranking import FEWEST_DATASETS, distinct_datasets, ranking
-from hetbench.analysis.scores.scoreboard import Scoreboard, scoreboards
+from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.statistics import ALPHA
 from hetbench.analysis.verdict import Verdict, deciding_metric
 from hetbench.core.errors import unknown_name
 from hetbench.core.messages import spelled
-from hetbench.core.metrics import check_metric
+from hetbench.core.metrics import COSTS, check_metric
 from hetbench.core.text import count
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.views.caveats import NO_RANKS, UNRANKED, ranking_caveats, time_caveats
 from hetbench.views.figures import collection, scores
-from hetbench.views.figures.panels import stems
+from hetbench.views.figures.panels import figure_labels, stems, with_bold
+from hetbench.views.leaderboard import leaderboard_table
 from hetbench.views.numbers import p_clause
 from hetbench.views.page.curves import learning_curve_sections, sweep_sections
 from hetbench.views.page.results import facts, provenance_tables, result_tables
@@ -42,7 +50,7 @@ def chapters(
 ) -> list[Chapter]:
     """Return a chapter for each run. `metric` applies to the data that has it, and `focus` to the runs that do."""
     check_metric(metric, [info.task for run in runs for info in run.description.data.values()])
-    ids = dict.fromkeys(method.id for run in runs for method in run.suite.methods)
+    ids = dict.fromkeys(id for run in runs for id in method_ids(run))
     if focus is not None and focus not in ids:
         raise unknown_name("method of this run", focus, ids)
     titles = [run_title(run) for run in runs]
@@ -56,56 +64,73 @@ def chapters(
 
 def _families(run: Run, metric: str | None, details: RowDetails, focus: str | None) -> list[FamilySections]:
     """Return the run's sections, grouped by family of tasks."""
-    if not any(m.name == metric for scenario in run.scenarios for m in run.task(scenario).metrics):
+    if metric not in COSTS and not any(m.name == metric for s in run.scenarios for m in run.task(s).metrics):
         metric = None
-    in_focus = next((method for method in run.suite.methods if method.id == focus), None)
-    if in_focus:
-        boards = [board for board, _ in focused_scoreboards(run, in_focus.id, metric)]
+    if focus is not None and focus in method_ids(run):
+        boards = [board for board, _ in focused_scoreboards(run, focus, metric)]
     else:
-        boards = scoreboards(run, metric)
+        boards = shown_boards(run, metric)
     families = []
     for board in boards if metric else map(_by_the_verdicts_metric, boards):
-        family = run.task(board.scenarios[0]).family.capitalize() if len(boards) > 1 else ""
-        opening = [_focus(board, in_focus)] if in_focus and against_rivals(board, in_focus) else []
-        families.append(FamilySections(family, opening + _sections(board, details, has_focus=bool(in_focus))))
+        family = board.family[0].upper() + board.family[1:] if len(boards) > 1 else ""
+        opening = [_focus(board, m) for m in board.methods if m.id == board.focus and against_rivals(board, m)]
+        sections = [_with_focus_marked(board, section) for section in opening + _sections(board, details)]
+        families.append(FamilySections(family, sections))
     return families
+
+
+def _with_focus_marked(board: Scoreboard, section: Section) -> Section:
+    if not (board.focus and section.chart):
+        return section
+    draw = partial(with_bold, figure_labels(board)[board.focus], section.chart.draw)
+    return replace(section, chart=replace(section.chart, draw=draw))
 
 
 def _by_the_verdicts_metric(board: Scoreboard) -> Scoreboard:
     """Switch to the verdict's metric if the page opens with a verdict, so that one method is best throughout."""
     run = board.run
-    if board.has_many_datasets or not any(scenario.dataset in run.predictions for scenario in board.scenarios):
+    if board.is_league or not any(scenario.dataset in run.predictions for scenario in board.scenarios):
         return board
     return replace(board, metric=deciding_metric(run, board.scenarios[0]))
 
 
-def _sections(board: Scoreboard, details: RowDetails, has_focus: bool) -> list[Section]:
+def _sections(board: Scoreboard, details: RowDetails) -> list[Section]:
     """Return the scoreboard's sections in their order on the page, leaving out those that do not apply."""
     results = [Section("Results", tables=result_tables(board)), *sweep_sections(board), *learning_curve_sections(board)]
-    if board.has_many_datasets:
-        leader = None if has_focus else _leader(board)
-        return list(filter(None, [_rank_and_time(board), *results, _distances(board), _ranks(board), leader]))
+    if board.is_league:
+        leader = None if board.focus else _leader(board)
+        return list(
+            filter(
+                None, [_leaderboard(board), _rank_and_time(board), *results, _distances(board), _ranks(board), leader]
+            )
+        )
     found = verdict_sections(board, details)
     sections = [*found.verdicts, *results, *found.details]
     if any(board.scored(scenario) for scenario in board.scenarios):
         has_several_datasets = len(distinct_datasets(board.run, board.scenarios)) > 1
         ranks, etas = _ranks(board) if has_several_datasets else None, None if found.by_scenario else _etas(board)
-        sections += filter(None, [_scores(board), _differences(board, found.by_scenario), ranks, _times(board), etas])
+        times = None if board.metric.is_cost else _times(board)
+        sections += filter(None, [_scores(board), _differences(board, found.by_scenario), ranks, times, etas])
     return sections + found.for_a_paper
+
+
+def _leaderboard(board: Scoreboard) -> Section:
+    table, ranked = leaderboard_table(board, method_names(board)), ranking(board)
+    if ranked is None or len(ranked.datasets) == 1:
+        return Section("Leaderboard", table.summary, tables=[table])
+    alt = "Each method's Elo with its interval, as in the table below."
+    chart = Chart("leaderboard", alt, partial(collection.leaderboard_figure, board, ranked))
+    return Section("Leaderboard", table.summary, chart, [table])
 
 
 def _rank_and_time(board: Scoreboard) -> Section | None:
     if (ranked := ranking(board)) is None:
         return None
     timed = [method for method in ranked.methods if not math.isnan(board.median_seconds(method))]
-    text = (
-        f"Over {len(ranked.datasets)} data sets, {ranked.methods[0].id} has the best mean rank, "
-        f"{ranked.average[0]:.1f} among {len(ranked.methods)} methods."
-    )
     if len(timed) < 2:
-        return Section("Mean rank", [text, *_caveats(board)])
+        return None
     quickest = min(timed, key=board.median_seconds)
-    text += f" Of those in the figure, {quickest.id} is the quickest, at {board.median_seconds(quickest):.2g} s a fit."
+    text = f"Of those in the figure, {quickest.id} is the quickest, at {board.median_seconds(quickest):.2g} s a fit."
     chart = Chart("rank-time", text, partial(collection.rank_time_figure, board, ranked))
     paragraphs = [text, *_caveats(board), *time_caveats(board, marked_ids(board)), _FIT_TIME]
     return Section("Rank against fit time", paragraphs, chart)
@@ -120,7 +145,8 @@ def _caveats(board: Scoreboard) -> list[str]:
 
 
 def _focus(board: Scoreboard, focus: MethodSpec) -> Section:
-    return Section(f"{focus.id} against each method", tables=[focus_table(board, focus)])
+    table = focus_table(board, focus)
+    return Section(f"{marked_ids(board)[focus.id]} against each method", table.summary, tables=[table])
 
 
 def _distances(board: Scoreboard) -> Section | None:
@@ -137,13 +163,14 @@ def _distances(board: Scoreboard) -> Section | None:
 
 def _leader(board: Scoreboard) -> Section | None:
     """Return the section that compares the method of the best mean rank with each other method."""
-    if (ranked := ranking(board)) is None:
+    if board.published or (ranked := ranking(board)) is None:
         return None
     text = (
         "The method with the best mean rank was chosen on these same results, which flatters it. "
         f"{spelled('focus', 'METHOD')} gives this table for any method."
     )
-    return Section("The leader against each method", [text], tables=[focus_table(board, ranked.methods[0])])
+    table = focus_table(board, ranked.methods[0])
+    return Section("The leader against each method", [*table.summary, text], tables=[table])
 
 
 def _scores(board: Scoreboard) -> Section:
@@ -197,7 +224,7 @@ def _ranks(board: Scoreboard) -> Section:
     title, ranked = "Average ranks", ranking(board)
     if ranked is None:
         return Section(title, [NO_RANKS, *_caveats(board)])
-    tables = [] if board.has_many_datasets else [ranking_table(board, ranked)]  # It would be too wide.
+    tables = [] if board.is_league else [ranking_table(board, ranked)]  # It would be too wide.
     test, n_datasets = ranked.test, len(ranked.datasets)
     if test is None:
         text = f"No Friedman test: it needs {FEWEST_DATASETS} distinct data sets, and this table has {n_datasets}."

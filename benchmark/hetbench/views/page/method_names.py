@@ -26,11 +26,6 @@ _STANDARD_NAMES = {
 _BOOSTER_NAMES = {"subspace": "random-subspace", "gaussian": "Gaussian-projection", "none": "linear"}  # by projection
 
 
-def is_papers_booster(method: MethodSpec) -> bool:
-    """Return whether the method is the booster of Reeve, Kabán and Bootkrajang."""
-    return method.estimator.startswith("hetbench.HetBoost")
-
-
 def booster_kind(method: MethodSpec) -> str:
     """Name one of the paper's boosters by its projection, such as "random-subspace boosting"."""
     return f"{_BOOSTER_NAMES.get(str(method.params.get('projection', 'subspace')), 'heterogeneous')} boosting"
@@ -42,7 +37,7 @@ def standard_name(method: MethodSpec) -> str:
         return "a baseline that ignores the features"
     original = variants.original(method)
     changes = variants.changes(method) if original else method.params
-    if is_papers_booster(method):
+    if variants.is_papers_booster(method):
         name = booster_kind(method)
         settings = {key: value for key, value in method.params.items() if key != "projection"}
     elif original and "estimator" not in changes:

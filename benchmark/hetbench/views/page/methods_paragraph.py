@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from hetbench.analysis.scores.variants import is_papers_booster
 from hetbench.analysis.verdict import Verdict, deciding_metric
 from hetbench.analysis.verdict.contest import pools_splits
 from hetbench.analysis.verdict.validation import MOST_TEST_ROWS
@@ -12,7 +13,7 @@ from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run
 from hetbench.views.designs import design_words
 from hetbench.views.numbers import change_with_interval, estimate_text, p_clause, with_interval
-from hetbench.views.page.method_names import booster_kind, is_papers_booster, standard_name
+from hetbench.views.page.method_names import booster_kind, standard_name
 from hetbench.views.preparations import own_preparation, preparation_notes
 from hetbench.views.tasks import task_words
 from hetbench.views.verdict.diagnostic import percentage, rate_text
@@ -121,7 +122,8 @@ def _tuning(run: Run, verdict: Verdict) -> str:
     scenario, names = verdict.scenario, _names(run, verdict)
     optimised = deciding_metric(run, scenario)
     task = run.task(scenario)
-    name = run.suite.optimise or (run.spec(scenario).is_adapted and task.adapted_tuning_metric)
+    spec = run.spec(scenario)
+    name = run.suite.optimise or spec.tuning_metric or (spec.is_adapted and task.adapted_tuning_metric)
     goal = task.metric(name).name_in_text if name else task_words(task).tuning_goal
     tuned = [f"{_grid(method)} for {names[method.id]}" for method in _applied(run, verdict) if method.grid]
     if optimised.has_threshold:

@@ -10,6 +10,7 @@ from hetbench.experiment.plan.suite import DataSpec, MethodSpec
 from hetbench.experiment.store.run import Part, Run, Scenario
 from hetbench.views.designs import design_words
 from hetbench.views.formats import Styled, Table
+from hetbench.views.league import league_table
 from hetbench.views.notes import without_reading_warnings
 from hetbench.views.paper import paper_notes, published_text
 from hetbench.views.show import overview
@@ -26,10 +27,10 @@ class Annotated(Styled):
 
 def result_tables(board: Scoreboard) -> list[Table]:
     """Return the scoreboard's table, and a second one if the paper prints its cells in another metric."""
-    if board.has_many_datasets:
-        return [overview(board)]
+    if board.is_league:
+        return [league_table(board)]
     printed = paper.comparisons_on(board)
-    own = table(board) if printed else overview(board)
+    own = table(board) if printed else overview(board)[0]
     own = replace(own, notes=without_reading_warnings(own.notes))  # The verdicts above the table quote them.
     if len(board.methods) > 1:
         own = replace(own, notes=[EMPHASIS, *own.notes])
@@ -121,7 +122,7 @@ def _settings(method: MethodSpec) -> str:
     def listed(values: dict[str, Any], relation: str) -> str:
         return ", ".join(f"{key}{relation}{json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
 
-    text = f"{method.estimator}({listed(method.params, '=')})"
+    text = method.runs + (f"({listed(method.params, '=')})" if method.params or not method.command else "")
     text += f"; tunes {listed(method.grid, ' over ')}" if method.grid else ""
     text += f"; prepares the features as {method.prepare}" if method.prepare else ""
     text += "; takes the raw columns" if method.raw_columns else ""

@@ -53,7 +53,7 @@ def verdict_sections(board: Scoreboard, details: RowDetails) -> VerdictSections:
     scenarios = [one for one in board.scenarios if run.spec(one).file or one.dataset in run.predictions]
     datasets = list(dict.fromkeys(scenario.dataset for scenario in scenarios))
     for scenario in scenarios:
-        verdict, held_out = verdict_on(run, scenario, board.metric)
+        verdict, held_out = verdict_on(run, scenario, None if board.metric.is_cost else board.metric)
         suffix = f": {heading(run, scenario)}" if len(board.scenarios) > 1 else ""
         is_first = scenario == next(one for one in scenarios if one.dataset == scenario.dataset)
         found.verdicts.append(_verdict(board, verdict, f"Verdict{suffix}", quote_warnings=is_first))
@@ -75,7 +75,7 @@ def _verdict(board: Scoreboard, verdict: Verdict | NoVerdict, title: str, quote_
     if isinstance(verdict, NoVerdict):
         return Section(title, [*table.summary, *table.notes], is_prominent=True)
     notes = list(table.notes)
-    if (default := deciding_metric(board.run, verdict.scenario)) != board.metric:
+    if (default := deciding_metric(board.run, verdict.scenario)) != verdict.metric:
         notes.append(f"This page goes by the metric asked for. The other commands go by {default.name_in_text}.")
     methods = replace(table, title=f"The methods by {verdict.metric.name_in_text}", notes=notes)
     tables = [methods, accuracy_table(board.run, verdict)] if verdict.accuracies else [methods]
