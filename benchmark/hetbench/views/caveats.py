@@ -10,6 +10,7 @@ from hetbench.core.metrics import TABARENA_LOSS
 from hetbench.core.text import count, listed
 from hetbench.data import builtin
 from hetbench.experiment.store import tabarena
+from hetbench.experiment.store.run import Scenario
 from hetbench.views.formats import Aside
 
 Names = Mapping[str, str]  # what each method is called, by id
