@@ -4,7 +4,7 @@ HETBENCH := $(BIN)/hetbench
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 REVISION ?= be67a72
 PAPER_SUITES := table3 table4 table4-published
-SUITES ?= $(PAPER_SUITES) extended-binary extended-multilabel held-out shrinkage wide panels small numeric numeric-catboost heterogeneity
+SUITES ?= $(PAPER_SUITES) extended-binary extended-multilabel held-out shrinkage wide panels small numeric numeric-catboost heterogeneity tabarena
 
 ifneq ($(wildcard ../shared/datasets),)
 export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)

@@ -27,7 +27,7 @@ QUICK = {"methods": [("bayes", GaussianNB())], "reps": 2}
 
 
 def numbers(result):
-    return result.trials.drop(columns=["seconds", "dataset"])
+    return result.trials.drop(columns=["seconds", "predict_seconds", "peak_mb", "dataset"])
 
 
 def test_a_frame_a_path_and_the_command_line_give_the_same_numbers(in_tmp):

@@ -74,7 +74,7 @@ jobs:
           uv venv
           uv pip install --resolution lowest-direct --editable '.[cluster,formats,peers]'
           uv pip install --editable '.[dev]'
-      - run: .venv/bin/hetbench fetch && .venv/bin/hetbench fetch wide small numeric
+      - run: .venv/bin/hetbench fetch && .venv/bin/hetbench fetch wide small numeric tabarena
       - run: .venv/bin/pytest --quiet --numprocesses auto --dist worksteal
 
   # Without make, which Windows lacks.
@@ -107,7 +107,7 @@ jobs:
         if: runner.os == 'macOS'
         run: brew install libomp
       - run: python -m pip install --editable '.[dev]'
-      - run: hetbench fetch && hetbench fetch wide small numeric
+      - run: hetbench fetch && hetbench fetch wide small numeric tabarena
       - if: runner.os == 'Linux'
         run: mypy
       - run: pytest --quiet --numprocesses auto --dist worksteal

@@ -6,7 +6,7 @@ from scipy.stats import spearmanr
 from sklearn import metrics
 
 from hetbench.core.metrics import METRICS, Predictions, mean_auc
-from hetbench.core.tasks import Binary, MultiLabel
+from hetbench.core.tasks import Binary, MultiClass, MultiLabel
 
 rng = np.random.default_rng(0)
 TRUTH, SCORES = rng.random((60, 5)) < 0.3, rng.normal(size=(60, 5))
@@ -39,6 +39,7 @@ def made_up_numbers(rng):
     said = (y + rng.normal(1, 3, 60)).round()
     return Predictions(y[:, None], said[:, None], said[:, None]), {
         "rmse": partial(metrics.root_mean_squared_error, y, said),
+        "tabarena-loss": partial(metrics.root_mean_squared_error, y, said),
         "mae": partial(metrics.mean_absolute_error, y, said),
         "r2": partial(metrics.r2_score, y, said),
         "spearman": lambda sample_weight=1: spearmanr(y.repeat(sample_weight), said.repeat(sample_weight)).statistic,
@@ -86,6 +87,9 @@ def made_up(task):
         "average-precision": partial(metrics.average_precision_score, *ranked),
         "log-loss": by_label(metrics.log_loss, y, chances) if y.ndim == 2 else partial(metrics.log_loss, y, chances),
         "hamming": partial(metrics.hamming_loss, y, said),
+        "tabarena-loss": (lambda **w: 1 - metrics.roc_auc_score(*ranked, **w))
+        if task == "binary"
+        else partial(metrics.log_loss, y, chances),
     }
 
 
@@ -108,3 +112,9 @@ def test_always_saying_one_class_correlates_with_nothing_and_scores_give_no_log_
     values = Binary(("a", "b")).measure(Predictions(truth, SCORES[:4, :2], truth[[0] * 4], positive=1))
     assert [values[name] for name in ("mcc", "sensitivity", "specificity", "balanced-error")] == [0, 0, 1, 50]
     assert np.isnan(values["log-loss"])
+
+
+def test_a_probability_of_zero_costs_what_it_does_in_tabarena():
+    truth, said = np.eye(3, dtype=bool)[[0]], np.eye(3)[[1]]
+    values = MultiClass(("a", "b", "c")).measure(Predictions(truth, said, said > 0, said, positive=0))
+    assert values["tabarena-loss"] == pytest.approx(-np.log(1e-15))

@@ -25,6 +25,7 @@ class Dataset(Observations):
     batch_names: tuple[str, ...] = ()  # indexed by the codes in `batches`
     covariates: tuple[int, ...] = ()  # the columns of X that the other features are to be judged against
     preparation: str | None = None  # the name of a step that every model applies to the measured columns first
+    is_built_in: bool = False
     is_adapted: bool = False  # methods are fitted as suits a user's data, and not by the paper's protocol
 
     @property

@@ -27,7 +27,7 @@ def check_preparation(dataset: Dataset) -> None:
 
 def suggested_preparation(dataset: Dataset) -> str | None:
     """Return "spectra" or "log" if a user's own, unprepared features look like spectra or like raw intensities."""
-    if dataset.preparation or dataset.row_numbers is None:
+    if dataset.preparation or dataset.is_built_in:
         return None
     values = dataset.X[: dataset.n_pool : dataset.n_pool // _MOST_ROWS + 1, dataset.measured_columns]
     values = values[:, (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) >= min(10, len(values) // 2)]

@@ -10,14 +10,21 @@ methods:
   - id: subspace-booster
     about: The paper's booster on random subspaces with ε = 0.1, as pal-s-0.1 or sq-s
     label: Subspace booster
-    estimator: hetbench.HetBoostClassifierCV
-    params: {loss: pick_all_labels, projection: subspace, learning_rate: 0.1, cv_rounds: 100}
+    base: pal-s-0.1
+    group: ""
     tasks: [binary, multi-class, regression]
     for_numbers:
       estimator: hetbench.HetBoostRegressorCV
       params: {projection: subspace, learning_rate: 0.1}
-  - logistic-regression
-  - ridge
+  - id: linear
+    about: logistic-regression or ridge
+    label: Linear model
+    base: logistic-regression
+    group: ""
+    tasks: [binary, multi-class, regression]
+    for_numbers:
+      estimator: hetbench.baselines.linear.Ridge
+      grid: {alpha: [100000, 10000, 3000, 1000, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 0.01, 0.001, 0.0001, 0.00001]}
   - extra-trees
   - lightgbm
   - dummy

@@ -86,7 +86,7 @@ def load(name: str, get: Get = _fetched) -> Dataset:
     """Read a built-in data set, and check that its task and size are as declared."""
     check_name(name)
     declared = registry()[name]
-    dataset = _read(declared, get)
+    dataset = replace(_read(declared, get), is_built_in=True)
     n_labels = dataset.y[0].size if declared.labels else 0
     found = dataset.task.name, *dataset.X.shape, n_labels
     expected = declared.task, declared.rows, declared.features, declared.labels

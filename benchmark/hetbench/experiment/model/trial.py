@@ -118,7 +118,7 @@ def _run(trial: Trial, dataset: Dataset) -> Outcome:
             output, output_seconds = _timed(model[-1].output, encoded)
         tuned, warning = model[-1], _brief(caught[0].message) if caught else ""
         chosen = tuned.chosen_
-        if not trial.permutation and needs_balanced_threshold(dataset):
+        if not (trial.permutation or dataset.is_built_in) and needs_balanced_threshold(dataset):
             chosen = chosen | balanced_threshold(model, dataset, train)
 
     values = dataset.task.measure(output.beside(dataset.targets[test], dataset.task.positive))
