@@ -42,8 +42,17 @@ class _Linear(BaseEstimator):
 
     @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        (self._coefficients,) = self._path(*self._training_data(X, y), [self._tuned_value()])
+        (self._coefficients,) = self.fit_path(X, y, [self._tuned_value()])
         return self
+
+    def fit_path(self, X: ArrayLike, y: ArrayLike, values: Sequence[Any]) -> list[Coefficients]:
+        """Fit the standardisation, and return the model for each value of the tuned parameter."""
+        return self._path(*self._training_data(X, y), values)
+
+    def path_predictions(self, path: list[Coefficients], X: Array) -> list[tuple[Array, Array]]:
+        """Return the predictions and the scores of each model that `fit_path` returned."""
+        standardised = self._scaler.transform(X)
+        return [self._decode(standardised @ weights + intercepts) for weights, intercepts in path]
 
     def grid_predictions(
         self, points: list[dict[str, Any]], X_train: Array, y_train: Array, X_held_out: Array
@@ -54,14 +63,12 @@ class _Linear(BaseEstimator):
         """
         models = [clone(self).set_params(**point) for point in points]
         families = [model.get_params() | {self._tuned: None} for model in models]
-        results = {}
+        results: dict[int, tuple[Array, Array]] = {}
         for first in {families.index(family) for family in families}:
             members, shared = [at for at, family in enumerate(families) if family == families[first]], models[first]
             values = [models[at]._tuned_value() for at in members]
-            path = shared._path(*shared._training_data(X_train, y_train), values)
-            held_out = shared._scaler.transform(X_held_out)
-            for at, (weights, intercepts) in zip(members, path, strict=True):
-                results[at] = shared._decode(held_out @ weights + intercepts)
+            path = shared.fit_path(X_train, y_train, values)
+            results.update(zip(members, shared.path_predictions(path, X_held_out), strict=True))
         return [results[at] for at in range(len(points))]
 
     def predict(self, X: ArrayLike) -> Array:

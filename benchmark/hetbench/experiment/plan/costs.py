@@ -18,8 +18,8 @@ from hetbench.fitting.folds import N_FOLDS
 FORMULAS = Path(__file__).with_name("costs.yaml")
 
 _BOOSTERS = ("HetBoostClassifier", "HetBoostClassifierCV", "HetBoostRegressor", "HetBoostRegressorCV")
-# Their rounds depend on the data, so the formula is of a whole fit.
-_STOP_EARLY = ("LightGBM", "XGBoost", "LightGBMRegressor", "XGBoostRegressor")
+# Their time is not proportional to `n_estimators`, so the formula is of a whole fit.
+_WHOLE_FITS = ("LightGBM", "XGBoost", "LightGBMRegressor", "XGBoostRegressor", "StackClassifier", "StackRegressor")
 _INNER_FIT_COST = 0.45  # relative to a whole fit: an inner fold has fewer rows, and shares its random draws
 _SECONDS_PER_TRIAL, _SECONDS_PER_CELL = 0.02, 1e-7  # for encoding and scoring
 
@@ -64,7 +64,7 @@ def formula_and_repeats(method: Method, optimise: str | None = None) -> tuple[st
         rounds = settings["n_estimators"]
         inner = N_FOLDS * len(settings.get("etas", ())) * min(settings.get("cv_rounds") or rounds, rounds)
         return f"booster-{settings['projection']}", fits * (rounds + _INNER_FIT_COST * inner)
-    if name in _STOP_EARLY:
+    if name in _WHOLE_FITS:
         return name, fits
     is_boosted_trees = name.startswith("HistGradientBoosting")
     return name, fits * settings.get("max_iter" if is_boosted_trees else "n_estimators", settings.get("n_blocks", 1))

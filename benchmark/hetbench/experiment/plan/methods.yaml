@@ -316,6 +316,14 @@
   for_numbers:
     estimator: hetbench.baselines.peers.CatBoostRegressor
 
+- id: stack
+  about: Stacked kernel methods, linear models, forests and LightGBM (extra `peers`)
+  label: Stack
+  estimator: hetbench.baselines.stack.StackClassifier
+  tasks: [binary, multi-class, regression]
+  for_numbers:
+    estimator: hetbench.baselines.stack.StackRegressor
+
 - id: dummy
   about: Ignores the features, and so shows what chance scores
   label: Ignores features
