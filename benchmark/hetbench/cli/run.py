@@ -140,7 +140,7 @@ class _SectionedCommand(click.Command):
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where to save; runs/<name> by default.")
 @click.option("--save-predictions", is_flag=True, help="Keep each test row's scores for built-in data too.")
 @click.option("--no-cache", is_flag=True, help="Fit everything again, and keep nothing for next time.")
-@click.option("--reuse", is_flag=True, default=None, help="Also take the trials of your own estimators from the cache.")
+@click.option("--reuse", is_flag=True, default=None, help="Also take the trials of your own methods from the cache.")
 @click.option("--dry-run", is_flag=True, help="Only say what was read, what would run, and for how long.")
 @format_option
 @metric_option

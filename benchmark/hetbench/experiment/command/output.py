@@ -57,20 +57,28 @@ def read_classes(path: Path, n_rows: int, classes: Sequence[str], trained: Colle
     return np.where(np.abs(sums - 1) > _NOISE, matrix / sums, matrix)  # dividing by nearly 1 would break ties
 
 
-def _table(path: Path, n_rows: int) -> tuple[list[str], list[list[str]]]:
-    """Return the header and the rows, without the column of row names that R and pandas write by default."""
+def _cells(path: Path) -> list[list[str]]:
+    """Return the cells of each line that is not blank. Between semicolons, a comma is a decimal mark."""
     try:
-        records = csv.reader((line + "\n" for line in read_lines(File(path))), skipinitialspace=True, strict=True)
-        lines = [[cell.strip() for cell in cells] for cells in records if cells]
+        lines = [f"{line}\n" for line in read_lines(File(path)) if line.strip()]
+        separator = next((mark for mark in ";\t" if all(mark in line for line in lines)), ",")
+        records = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        cells = [[cell.strip() for cell in record] for record in records]
     except (InputError, csv.Error):
         raise CommandError("the output is not CSV text") from None
-    if not lines:
+    if not cells:
         raise CommandError("the output is empty")
-    header, *rows = lines
-    if len(header) == 1 and re.search(r"[;\t]", header[0]):
-        raise CommandError(f"the output's header is {quoted(header[0])}, and its columns must be separated by commas")
+    if separator == ";":
+        cells[1:] = [[cell.replace(",", ".") for cell in row] for row in cells[1:]]
+    ends_with_separator = all(len(row) > 1 and not row[-1] for row in cells)
+    return [row[:-1] for row in cells] if ends_with_separator else cells
+
+
+def _table(path: Path, n_rows: int) -> tuple[list[str], list[list[str]]]:
+    """Return the header and the rows, without the column of row names that R and pandas write by default."""
+    header, *rows = _cells(path)
     if len(rows) != n_rows:
-        hint = ". Its first line must be a header" if len(lines) == n_rows else ""
+        hint = ". Is its header missing?" if len(rows) + 1 == n_rows else ""
         raise CommandError(f"the output has {count(len(rows), 'row')} for {count(n_rows, 'test row')}{hint}")
     if all(len(row) == len(header) + 1 and row[0] == str(number) for number, row in enumerate(rows, 1)):
         header = ["", *header]  # R's write.table gives the row names no heading

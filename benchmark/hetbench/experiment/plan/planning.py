@@ -71,7 +71,9 @@ def make_plan(request: Request, progress: OnProgress) -> Plan:
     return with_methods(Plan(suite, folder, files, data, {}, splits, suite.reuse), asked, request, progress)
 
 
-def with_methods(plan: Plan, asked: Sequence[Method] | None, request: Request, progress: OnProgress) -> Plan:
+def with_methods(
+    plan: Plan, asked: Sequence[Method] | None, request: Request, progress: OnProgress, adds_covariates: bool = True
+) -> Plan:
     """Complete a plan that has its data and its splits with the methods that were asked for, or else the defaults."""
     suite, folder, data = plan.suite, plan.folder, plan.data
     tasks = [loaded.dataset.task for loaded in data.values()]
@@ -98,7 +100,7 @@ def with_methods(plan: Plan, asked: Sequence[Method] | None, request: Request, p
             f"None of these methods applies to {kinds} data.",
             "`hetbench list methods` shows which do.",
         )
-    if any(loaded.dataset.covariates for loaded in data.values()):
+    if adds_covariates and any(loaded.dataset.covariates for loaded in data.values()):
         methods = with_covariates_alone(methods, task_names)
     applied = {"panel": (), "sweep": {}, "reuse": False}
     resolved = {"datasets": specs, "methods": tuple(method.spec for method in methods), **applied}

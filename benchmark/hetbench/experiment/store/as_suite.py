@@ -38,7 +38,7 @@ class RunAsSuite:
     def plan(self) -> Plan:
         specs = self._data_specs()
         self._check_options(specs)
-        suite, methods = self._suite(specs), self._methods(specs)
+        suite, methods = self._suite(specs), self._methods()
         files, data = {}, {}
         for spec in specs:
             tables = self._tables(spec, specs) if spec.file else {}
@@ -48,7 +48,8 @@ class RunAsSuite:
         run = replace(self.run, description=self.run.description.model_copy(update={"suite": suite}))
         splits = {spec.name: run.all_splits(Scenario(spec.name, 0)) for spec in specs}
         plan = Plan(suite, self._folder, files, data, {}, splits, suite.reuse)
-        return with_methods(plan, methods, self._request, self._progress)
+        # The run has its own model of any covariates, which a merge brings along.
+        return with_methods(plan, methods, self._request, self._progress, adds_covariates=False)
 
     @property
     def has_built_in_outputs(self) -> bool:
@@ -94,7 +95,7 @@ class RunAsSuite:
         changes |= request.given(SuiteOptions) | {"datasets": tuple(specs), "sweep": addition.sweep | request.sweep}
         return self.run.suite.model_copy(update=changes)
 
-    def _methods(self, specs: Sequence[DataSpec]) -> list[Method]:
+    def _methods(self) -> list[Method]:
         """Return the methods that were named, or else the run's built-in ones. No other code of the run is used."""
         request, stored = self._request, {spec.id: spec for spec in self.run.suite.methods}
         # The id of a built-in method asks for that method, whatever code the run has put under it.
@@ -104,11 +105,6 @@ class RunAsSuite:
         if not request.methods:
             named = [spec.id for spec in self._addition.methods] or self._built_in_ids()
         offered = {id: spec for id, spec in offered.items() if id not in [spec.id for spec in new]}
-        # Every run with covariates has a model of them alone, which must be this run's for the two to be merged.
-        if any(self.run.description.data[spec.name].covariates for spec in specs):
-            alone = [id for id, spec in offered.items() if spec.covariates_only and is_known_code(spec)]
-            request = request.model_copy(update={"methods": (*request.methods, *alone)}) if request.methods else request
-            named += alone
         warn = warnings_to(self._progress)
         again = {id: self._origin.rebuilt(offered[id], True, warn) for id in named if id in offered}
         entries = [*new, *(spec for id, spec in offered.items() if request.methods or id in again)]
