@@ -22,7 +22,8 @@ from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.experiment.model.regressors import Margin
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.store.merging import NamedRun, merged
-from hetbench.views.league import league_table
+from hetbench.views.leaderboard import leaderboard_table
+from hetbench.views.words import marked_ids
 from support import made_up_run, patients, refused, trials
 
 pytestmark = [pytest.mark.usefixtures("in_tmp"), pytest.mark.filterwarnings("ignore:Far outside the range")]
@@ -154,7 +155,9 @@ def test_across_data_sets_large_units_do_not_outweigh_the_rest():
     pair = head_to_head(board, *board.methods)
     assert pair.tally == (2, 0, 1)
     assert pair.mean_difference == pytest.approx(100 * ((1.1 / 4) ** (1 / 3) - 1))
-    assert league_table(board).sections[1][0] == ["Mean ratio", f"{1.1 ** (1 / 3):.3f}", f"{4 ** (1 / 3):.3f}"]
+    table = leaderboard_table(board, marked_ids(board))
+    ratios = {row[table.header.index("Mean ratio")] for row in table.sections[0]}
+    assert ratios == {f"{1.1 ** (1 / 3):.2f}", f"{4 ** (1 / 3):.2f}"}
 
 
 def test_an_interval_widens_where_errors_do():

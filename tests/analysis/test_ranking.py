@@ -42,4 +42,4 @@ def test_the_row_of_frequencies_is_no_competitor(make_run):
     assert ranking(scoreboards(run)[0]).test.p == pytest.approx(stats.friedmanchisquare(*scores.T).pvalue)
     table = ranking_table(board := scoreboards(run)[0], ranking(board))
     assert len(table.sections[0]) == 3
-    assert table.notes == ["Left out, as a dummy that ignores the features is no competitor: Ignores features (dummy)."]
+    assert table.notes[-1].endswith("is no competitor: Ignores features (dummy).")

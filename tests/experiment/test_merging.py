@@ -14,8 +14,9 @@ from hetbench.experiment.store.folder import read_run, stored_runs
 from hetbench.experiment.store.merging import NamedRun, merged
 from hetbench.experiment.store.origin import Origin
 from hetbench.experiment.store.selection import selected
-from hetbench.views.league import league_table
+from hetbench.views.leaderboard import leaderboard_table
 from hetbench.views.tables import main_metrics_table
+from hetbench.views.words import marked_ids
 from studies.findings import stored
 from support import hetbench, made_up_run, patients, refused, trials
 
@@ -146,8 +147,8 @@ def test_times_from_different_processors_are_not_compared():
         (selected(mixed, ["random-forest"]), ["random-forest"]),
     ):
         assert list(scoreboards(run)[0].mean_seconds()[run.scenarios[0]]) == ids
-    for shown in main_metrics_table, league_table:
-        table = shown(scoreboards(mixed)[0])
+    (board,) = scoreboards(mixed)
+    for table in main_metrics_table(board), leaderboard_table(board, marked_ids(board)):
         assert str(table.written(str)).count("7.0") == 1
         assert "none is shown for random-forest" in " ".join(table.notes)
 

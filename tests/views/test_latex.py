@@ -50,15 +50,21 @@ def test_a_collections_table_has_labels_and_each_sd():
     text = hetbench("show wide --focus svm --methods random-forest --format latex").stdout
     assert r"Data set & Random Forest & SVM \\" in text
     assert re.search(r"\ncolon & \S+ \$\\pm\$ \S+ & \\textbf\{\S+ \$\\pm\$ \S+\} ", text)
-    assert re.findall(r"\\label\{(.*)\}", text) == ["tab:wide-error", "tab:svm-against-others-error"]
-    assert hetbench("show wide --format latex").stdout.count(r"{\scriptsize$\pm$") == 14 * len(
-        stored("wide").suite.methods
-    )
+    labels = ["tab:wide-error", "tab:ranking-wide-error", "tab:svm-against-others-error"]
+    assert re.findall(r"\\label\{(.*)\}", text) == labels
+
+
+def test_a_table_too_wide_for_a_page_is_divided_and_loses_no_cell():
+    assert r"$\pm$" not in hetbench("show wide --format latex").stdout
+    text = hetbench("show wide --methods all --format latex").stdout
+    rows = re.findall(r"\ncolon & .*", text)
+    assert len(rows) > 1
+    assert sum(row.count(r"$\pm$") for row in rows) == len(stored("wide").suite.methods)
 
 
 @pytest.mark.parametrize("options", ["wide", "table4", "extended-binary --metric sensitivity"])
 def test_a_caption_names_no_command_and_no_processor(options):
-    (caption,) = re.findall(r"\\caption.*", hetbench(f"show {options} --format latex").stdout)
+    caption = " ".join(re.findall(r"\\caption.*", hetbench(f"show {options} --format latex").stdout))
     assert not re.search("hetbench|--|`|EPYC|Xeon", caption)
     assert "Bold" in caption
 

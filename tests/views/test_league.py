@@ -1,17 +1,19 @@
 """Many data sets: their table, and one method against the others."""
 
 import json
+from dataclasses import replace
+from itertools import chain
 
 import pytest
 from scipy.stats import wilcoxon
 
 from hetbench import RunResult, load_run
+from hetbench.analysis.scores.lineup import shown_boards
 from hetbench.analysis.scores.pairwise import against_rivals, focused_scoreboards
 from hetbench.analysis.scores.ranking import ranking
 from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.views.formats import Styled
-from hetbench.views.league import league_table
-from hetbench.views.show import render_focus, render_run
+from hetbench.views.show import one_metric_tables, render_focus, render_run
 from support import hetbench, refused
 
 ERRORS = {
@@ -35,16 +37,49 @@ def plain(row):
     return [cell.text if isinstance(cell, Styled) else cell for cell in row]
 
 
-def test_data_sets_go_down_and_methods_across_above_their_standing(run_of):
-    table = league_table(scoreboards(run_of(ERRORS))[0])
-    scores, standing = table.sections
-    assert table.header == ["Data set", "mine", "close", "far", "dummy"]
-    assert [cell.emphasis for cell in scores[0][1:]] == ["bold", "bold", None, None]
-    assert list(map(plain, standing[:3])) == [
-        ["Mean", "6.0", "7.2", "19.5", "50.0"],
-        ["Mean rank", "1.3", "1.7", "3.0", "–"],
-        ["Wins", "6", "3", "0", "–"],
-    ]
+def test_data_sets_go_down_and_methods_across_above_the_ranking(run_of):
+    scores, standing = one_metric_tables(scoreboards(run_of(ERRORS))[0])
+    assert scores.header == ["Data set", "mine", "close", "far", "dummy"]
+    assert [cell.emphasis for cell in scores.sections[0][0][1:]] == ["bold", "bold", None, None]
+    columns = dict(zip(standing.header, zip(*map(plain, chain(*standing.sections)), strict=True), strict=True))
+    assert columns["Method"] == ("mine", "close", "far", "dummy")
+    assert columns["Mean"] == ("6.0", "7.2", "19.5", "50.0")
+    assert columns["Mean rank"] == ("1.3", "1.7", "3.0", "–")
+    assert columns["Wins"] == ("6", "3", "0", "–")
+    assert sum(map(int, columns["Elo"][:3])) == pytest.approx(3000, abs=2)
+
+
+def test_none_wins_where_none_beats_the_dummy_even_in_a_selection_without_it(make_run):
+    usual = {"lucky": [10, 11, 12], "other": [20, 20, 20], "dummy": [30, 30, 30]}
+    guesswork = usual | {"lucky": [25, 33, 29], "other": [31, 31, 31]}
+    run = RunResult(make_run({(f"d{at}", 100): usual if at else guesswork for at in range(6)}))
+    for part in run, run.select(["lucky", "other"]):
+        assert part.ranking()["wins"].tolist() == [5, 0]
+        assert set(part.summary().query("none_beats_dummy")["dataset"]) == {"d0"}
+        (row,) = (line for line in part.table().splitlines() if line.startswith("d0"))
+        assert "‡" in row and "*" not in row
+
+
+def test_a_collection_ranks_the_papers_booster_once_unless_asked():
+    wide = load_run("wide")
+    variants = {"pal-g-0.1", "pal-hd-0.1", "pal-s-no-penalty", "guided-s"}
+    assert set(wide.select("all").ranking()["method"]) - set(wide.ranking()["method"]) == variants
+    assert variants & set(wide.ranking(focus="guided-s")["method"]) == {"guided-s"}
+    assert variants < set(wide.summary()["method"]) and variants < set(wide.focus("svm")["against"])
+    assert not any(board.variants for board in shown_boards(load_run("heterogeneity")._run))
+
+
+def test_a_time_is_ranked_only_among_those_of_one_processor(make_run):
+    def on(processor, times):
+        run = make_run({(f"d{at}", 100): times for at in range(6)}, metric="seconds")
+        return RunResult(replace(run, description=run.description.model_copy(update={"processor": processor})))
+
+    here = on("Alpha", {"slow": [4, 4], "instant": [0, 0], "flaky": [0, "failed"], "dummy": [0, 0]})
+    both = here.merge(on("Beta", {"elsewhere": [1, 1]}))
+    assert both.ranking("seconds")["method"].tolist() == ["instant", "slow", "flaky"]
+    assert "another processor: elsewhere" in both.table(metric="seconds")
+    with refused("several-processors"):
+        both.focus("elsewhere", "seconds")
 
 
 def test_the_focus_gets_wilcoxons_test_with_holms_correction(run_of):

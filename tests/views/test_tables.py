@@ -70,9 +70,10 @@ def line_of(text, start):
     return next(line for line in text.splitlines() if line.startswith(start))
 
 
-def test_the_floor_is_never_marked_though_it_errs_least():
+def test_nothing_is_marked_where_the_dummy_errs_least():
     text = render_run(made_up_run({"dummy": [12, 12], "svm": [13, 14], "log-s": [14, 14]}), "text")
-    assert "*13.50 ± 0.71*" in text and "_14.00 ± 0.00_" in text
+    assert " 13.50 ± 0.71\n" in text and " 14.00 ± 0.00\n" in text
+    assert "no method beats the dummy" in text
     assert line_of(text, "     Ignores features (dummy)").endswith(" 12.00 ± 0.00")
 
 
@@ -113,7 +114,7 @@ def test_ids_stand_beside_labels_but_not_in_the_papers_tables():
 
 
 def test_a_variant_is_explained_under_its_table():
-    assert "pal-s-no-penalty: pal-s-0.1 with η = 0." in hetbench("show wide").stdout
+    assert "pal-s-no-penalty: pal-s-0.1 with η = 0." in hetbench("show wide --methods all").stdout
     assert "exp-hd-unshrunk: exp-hd with learning_rate = 1." in hetbench("show shrinkage").stdout
     assert "changed" not in hetbench("show table4-published").stdout
 

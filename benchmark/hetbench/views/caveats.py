@@ -36,7 +36,7 @@ def _published(board: Scoreboard) -> Iterator[str]:
             f"its {tabarena.n_tasks()} tasks on one split, and not its official leaderboard."
         )
         if any(method.imputed for method in board.published):
-            yield f"Imputed: the method could not run on that many tasks, and has the loss of {tabarena.ANCHOR} there."
+            yield f"Where a published method could not run, its loss is imputed as that of {tabarena.ANCHOR}."
     elif any(_lacks_published_rows(board, scenario) for scenario in board.scenarios):
         yield Aside(f"TabArena's published rows appear only by {TABARENA_LOSS}, on its own split at full size.")
 

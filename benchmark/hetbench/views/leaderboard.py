@@ -1,10 +1,13 @@
 """The ranking of a run on many data sets: a row for each method, with its Elo, mean rank, wins and fit time."""
 
 import math
+from itertools import compress
 
-from hetbench.analysis.scores.ranking import FEWEST_DATASETS, Ranking, ranking
+from hetbench.analysis.scores.elo import FEWEST_FOR_INTERVAL
+from hetbench.analysis.scores.ranking import Ranking, ranking
 from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.core.messages import spelled
+from hetbench.core.metrics import TABARENA_LOSS
 from hetbench.core.text import count
 from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.tabarena import ANCHOR, PublishedMethod
@@ -40,9 +43,9 @@ def shown_places(board: Scoreboard, ranked: Ranking) -> list[int]:
     if len(places) <= _MOST_SHOWN or board.run.named_methods:
         return list(places)
     middle = ranked.methods.index(centre(board, ranked))
-    fitted = [place for place in places if not isinstance(ranked.methods[place], PublishedMethod)][:_FITTED]
-    landmarks = [place for place in places if ranked.methods[place].label in _LANDMARKS]
-    neighbours = [place for place in places if abs(place - middle) <= _NEIGHBOURS]
+    fitted = [at for at in places if not isinstance(ranked.methods[at], PublishedMethod)][:_FITTED]
+    landmarks = [at for at in places if ranked.methods[at].label in _LANDMARKS]
+    neighbours = [at for at in places if abs(at - middle) <= _NEIGHBOURS]
     return sorted({*places[:_LEADERS], *fitted, *landmarks, *neighbours})
 
 
@@ -51,7 +54,7 @@ def shown_methods(board: Scoreboard) -> list[MethodSpec]:
     if (ranked := ranking(board)) is None:
         return board.methods
     places = shown_places(board, ranked)
-    hidden = {method.id for place, method in enumerate(ranked.methods) if place not in places}
+    hidden = {method.id for at, method in enumerate(ranked.methods) if at not in places}
     return [method for method in board.methods if method.id not in hidden]
 
 
@@ -73,21 +76,21 @@ def elo_note(ranked: Ranking) -> str:
         return "There is no Elo for a single data set."
     anchor = f"{ANCHOR} is" if ranked.anchor else "the mean of the ranked methods is"
     text = f"Elo: a lead of 400 is odds of 10 to 1 of winning on a data set, and {anchor} set to 1000. "
-    if len(ranked.datasets) < FEWEST_DATASETS:
-        return text + f"An interval needs {FEWEST_DATASETS} data sets."
+    if len(ranked.datasets) < FEWEST_FOR_INTERVAL:
+        return text + f"An interval needs {FEWEST_FOR_INTERVAL} data sets."
     return text + "An interval shows how far a method may move against the field, from a bootstrap over data sets."
 
 
 def standing(board: Scoreboard, ranked: Ranking, names: Names) -> str:
     """Say in a sentence where the method at the centre of the ranking stands."""
-    place = ranked.methods.index(method := centre(board, ranked))
-    elo, low, high = (values[place] for values in ranked.elo)
-    text = f"{names[method.id]} is number {_place(ranked, place)} of {len(ranked.methods)}"
+    at = ranked.methods.index(method := centre(board, ranked))
+    elo, low, high = (values[at] for values in ranked.elo)
+    text = f"{names[method.id]} is number {place(ranked, at)} of {len(ranked.methods)}"
     text += "" if math.isnan(elo) else f", with an Elo of {elo:.0f}"
     return text + ("." if math.isnan(low) else f" (95% interval {low:.0f} to {high:.0f}).")
 
 
-def _place(ranked: Ranking, position: int) -> int:
+def place(ranked: Ranking, position: int) -> int:
     """Return a method's place, from 1. Methods with the same mean rank share the better place."""
     return 1 + int((ranked.average < ranked.average[position]).sum())
 
@@ -100,33 +103,40 @@ def elo_cells(ranked: Ranking, position: int) -> list[str]:
 
 def leaderboard_table(board: Scoreboard, names: Names) -> Table:
     """Return the table of the ranked methods, the best first, followed by those that have no rank."""
-    ranked, wins, is_ratio = ranking(board), board.wins(), board.mixes_units(board.scenarios)
-    decimals = 2 if is_ratio else brief_decimals(board.metric_on(board.scenarios[0]))
+    ranked, wins = ranking(board), board.wins()
 
-    def row(method: MethodSpec, place: str, rating: list[str]) -> list[str | Styled]:
-        has_mean = method.competes or not board.metric.is_cost
-        mean = number_text(board.mean(method, board.scenarios) if has_mean else math.nan, decimals)
+    def row(method: MethodSpec, number: str, rating: list[str]) -> list[str | Styled]:
         n_wins = str(wins[method.id]) if method.competes and len(board.competitors) > 1 else "–"
         name = Styled(names[method.id], "bold" if method.id == board.focus else None)
-        return [place, name, *rating, n_wins, mean, _seconds(board.median_seconds(method))]
+        return [number, name, *rating, n_wins, _mean(board, method), _seconds(board.median_seconds(method))]
 
     rows = []
     if ranked:
         for at in shown_places(board, ranked):
             rating = [*elo_cells(ranked, at), f"{ranked.average[at]:.1f}"]
-            rows.append(row(ranked.methods[at], str(_place(ranked, at)), rating))
+            rows.append(row(ranked.methods[at], str(place(ranked, at)), rating))
     others = [row(m, "", ["–"] * 3) for m in board.methods if not (ranked and m in ranked.methods)]
-    header = ["", "Method", "Elo", "95% interval", "Mean rank", "Wins", "Mean ratio" if is_ratio else "Mean", "Fit, s"]
+    mean = "Mean ratio" if board.mixes_units(board.scenarios) else "Mean"
+    header = ["", "Method", "Elo", "95% interval", "Mean rank", "Wins", mean, "Fit, s"]
+    is_filled = [any(cell != "–" for cell in column) for column in zip(*rows, *others, strict=True)]
     n_datasets = len({scenario.dataset for scenario in board.scenarios})
     return Table(
         f"{run_title(board.run)}: methods by {board.metric.title} on {count(n_datasets, 'data set')}",
-        header,
-        [section for section in (rows, others) if section],
+        list(compress(header, is_filled)),
+        [[list(compress(cells, is_filled)) for cells in section] for section in (rows, others) if section],
         _notes(board, ranked, names),
         label_columns=2,
         key=f"ranking {board.run.suite.name} {board.metric.name}",
         summary=[standing(board, ranked, names)] if ranked else [],
     )
+
+
+def _mean(board: Scoreboard, method: MethodSpec) -> str:
+    """Write the method's mean score or ratio. TabArena's loss has neither, since it is of three kinds."""
+    if board.metric.name == TABARENA_LOSS or (board.metric.is_cost and not method.competes):
+        return "–"
+    decimals = 2 if board.mixes_units(board.scenarios) else brief_decimals(board.metric_on(board.scenarios[0]))
+    return number_text(board.mean(method, board.scenarios), decimals)
 
 
 def _seconds(seconds: float) -> str:
@@ -138,7 +148,7 @@ def _notes(board: Scoreboard, ranked: Ranking | None, names: Names) -> list[str]
     has_rivals = len(board.competitors) > 1
     of_ranks = "Rank 1 is the best. A win is the best score on a data set, shared or not. " if has_rivals else ""
     notes.append(f"{of_ranks}The fit time is the median over the data sets.")
-    if board.mixes_units(board.scenarios):
+    if board.mixes_units(board.scenarios) and board.metric.name != TABARENA_LOSS:
         notes.append("The mean ratio is the geometric mean of a method's score over the best one on each data set.")
     notes += [*time_caveats(board, names), *ranking_caveats(board, names)]
     if has_rivals and len(ranked.methods if ranked else ()) < len(board.competitors):

@@ -24,7 +24,7 @@ from hetbench.views.words import (
 )
 
 _PARTLY_FAILED, _IMPUTED = "†", "§"
-_MOST_WITH_SD = 4  # With more methods than this, LaTeX rotates their labels and has no room for an sd.
+_FEW = 5  # With more methods than this, LaTeX rotates their labels, and has an sd only if the user named them.
 _ACROSS_A_PAGE = 88  # LaTeX divides a table of more characters than this, which it would shrink to under 8 points.
 
 
@@ -48,16 +48,17 @@ def league_table(board: Scoreboard, for_a_paper: bool = False) -> Table:
     run, metric = board.run, board.metric
     pooled = [] if run.named_methods else [method for method in board.published if method.id != board.focus]
     methods = [method for method in shown_methods(board) if method not in pooled]
-    is_roomy = for_a_paper and len(methods) + bool(pooled) <= _MOST_WITH_SD
+    is_roomy = for_a_paper and len(methods) + bool(pooled) <= _FEW
+    with_sd = is_roomy or (for_a_paper and bool(run.named_methods))
     rows: list[list[str | Styled]] = []
     for scenario in board.scenarios:
         winners = board.winners(scenario)
         best = [min(pooled, key=lambda method: method.losses[scenario.dataset])] if pooled else []
-        scores = [_score(board, m, scenario, m.id in winners, with_sd=is_roomy) for m in (*methods, *best)]
+        scores = [_score(board, m, scenario, m.id in winners, with_sd) for m in (*methods, *best)]
         rows.append([row_name(board, scenario), *scores])
 
     spread = averaged_over(board)
-    splits = f"{'mean ± sd' if is_roomy else 'mean'} of {spread}" if spread else single_score(board)
+    splits = f"{'mean ± sd' if with_sd else 'mean'} of {spread}" if spread else single_score(board)
     names = printed_names(board) if for_a_paper else marked_ids(board)
     return Table(
         f"{run_title(run)}: {metric.title} ({splits}; {which_is_better(metric)})",

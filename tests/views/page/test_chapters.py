@@ -76,9 +76,9 @@ def test_names_stay_distinct_when_cut(make_run):
     assert stems(["a/b", "A-b", "../", "数" * 200]) == ["a-b", "A-b-2", "run", "数" * 33]
 
 
-def test_many_data_sets_lead_with_rank_against_time_and_get_no_panel_each(make_run):
+def test_many_data_sets_lead_with_the_leaderboard_and_get_no_panel_each(make_run):
     scenarios = {(f"d{at}", 100): SCORES for at in range(30)}
     shown = sections(make_run(scenarios, extra={"seconds": 2}))
-    assert list(shown)[:2] == ["Rank against fit time", "Results"]
-    assert "Over 30 data sets, b has the best mean rank" in shown["Rank against fit time"].paragraphs[0]
+    assert list(shown)[:3] == ["Leaderboard", "Rank against fit time", "Results"]
+    assert "b is number 1 of" in shown["Leaderboard"].paragraphs[0]
     assert "Each split" not in shown

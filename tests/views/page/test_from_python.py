@@ -48,10 +48,11 @@ def test_a_focus_is_ranked_on_the_data_sets_that_it_has(make_run):
         return " ".join(paragraph for section in sections for paragraph in section.paragraphs)
 
     assert "No error on 2 of 8 data sets: mine" in text(None)
-    assert "Over 6 data sets, mine has the best mean rank" in text("mine")
+    assert "mine is number 1 of 3" in text("mine")
     assert "2 data sets (d6, d7)" in text("mine")
     ranks = RunResult(run).figures(focus="mine")["ranks"]
     assert [label.get_text() for label in ranks.axes[0].get_yticklabels()] == ["mine", "a", "b"]
+    assert [label.get_fontweight() for label in ranks.axes[0].get_yticklabels()] == ["bold", "normal", "normal"]
 
 
 def test_figures_keep_names_as_text_wherever_they_are_saved(make_run, in_tmp):

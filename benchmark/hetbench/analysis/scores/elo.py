@@ -12,11 +12,12 @@ from hetbench.core.arrays import Doubles
 BASE = 1000
 _POINTS = 400 / np.log(10)  # for each unit of log odds, so that 400 points are odds of ten to one
 _RESAMPLES, _SEED = 1000, 0
+FEWEST_FOR_INTERVAL = 5  # data sets
 _PRECISION = 1e-3  # Newton's method squares its error, so a last step of this size leaves about its square.
 
 
 class Elo(NamedTuple):
-    """Each method's rating, with the ends of its 95% interval."""
+    """Each method's rating, with the ends of its 95% interval, which are NaN if there are too few data sets."""
 
     value: Doubles
     low: Doubles
@@ -39,6 +40,8 @@ def _centred(ranks: tuple[tuple[float, ...], ...]) -> Elo:
     n_datasets, n_methods = len(ranks), len(ranks[0])
     wins = n_methods - np.array(ranks)  # Tied methods share their mean rank, so a tie is half a win.
     fitted = _log_odds(wins, np.zeros(n_methods))
+    if n_datasets < FEWEST_FOR_INTERVAL:
+        return Elo(_POINTS * fitted, *np.full((2, n_methods), np.nan))
     draws = np.random.default_rng(_SEED).integers(n_datasets, size=(_RESAMPLES, n_datasets))
     low, high = np.quantile([_log_odds(wins[draw], fitted) for draw in draws], [ALPHA / 2, 1 - ALPHA / 2], axis=0)
     return Elo(_POINTS * fitted, _POINTS * low, _POINTS * high)

@@ -24,14 +24,18 @@ def shown_boards(run: Run, metric: str | None = None) -> list[Scoreboard]:
 def _divided(board: Scoreboard) -> list[Scoreboard]:
     run = board.run
     same = [s for s in board.scenarios if board.metric.name == TABARENA_LOSS and tabarena.task_of(run, s)]
-    published = [m for m in tabarena.published_methods(run, same) if m.id not in run.left_out.methods]
-    if not published:
+    # Tasks on which only published methods compete are left out, so that a run of classifiers alone is ranked too.
+    tried = [s for s in same if any(board.can_rank(method, s) for method in board.competitors)] or same
+    if not (published := tabarena.published_methods(run, tried)):
         return [board]
     methods = [*board.methods, *published]
     if run.named_methods:
         methods.sort(key=lambda method: run.named_methods.index(method.id))
-    others = replace(board, scenarios=[scenario for scenario in board.scenarios if scenario not in same])
-    return [part for part in (replace(board, scenarios=same, methods=methods), others) if part.scenarios]
+    untried = tuple(scenario.dataset for scenario in same if scenario not in tried)
+    part = replace(run, left_out=run.left_out._replace(datasets=run.left_out.datasets + untried))
+    others = [scenario for scenario in board.scenarios if scenario not in same]
+    boards = replace(board, run=part, scenarios=tried, methods=methods), replace(board, scenarios=others)
+    return [board for board in boards if board.scenarios]
 
 
 def _without_absent_methods(board: Scoreboard) -> Scoreboard:

@@ -109,8 +109,7 @@ class HeadToHead:
 
 def method_ids(run: Run) -> list[str]:
     """Return the ids of the run's methods, and of the published ones that it is shown with."""
-    methods = *run.suite.methods, *published_methods(run, run.scenarios)
-    return [method.id for method in methods if method.id not in run.left_out.methods]
+    return [method.id for method in (*run.suite.methods, *published_methods(run, run.scenarios))]
 
 
 def focused_scoreboards(run: Run, id: str, metric: str | None) -> list[tuple[Scoreboard, MethodSpec]]:

@@ -15,7 +15,7 @@ from hetbench.experiment.plan.suite import MethodSpec
 from hetbench.experiment.store.run import Run, Scenario
 from hetbench.experiment.store.tabarena import ANCHOR, PublishedMethod
 
-FEWEST_DATASETS = 5  # Friedman's test and the bootstrap are made only with at least this many.
+FEWEST_DATASETS = 5  # Friedman's test is made only with at least this many.
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,10 @@ class Ranking:
 
     @cached_property
     def elo(self) -> Elo:
-        """The Elo of each method. It is NaN for a single data set, and so are its intervals for too few."""
-        unknown = np.full(len(self.methods), np.nan)
+        """The Elo of each method. It is NaN for a single data set, whose ranks give no odds."""
         if len(self.datasets) == 1:
-            return Elo(unknown, unknown, unknown)
-        rated = elo(self.ranks, self.methods.index(self.anchor) if self.anchor else None)
-        return rated if len(self.datasets) >= FEWEST_DATASETS else Elo(rated.value, unknown, unknown)
+            return Elo(*np.full((3, len(self.methods)), np.nan))
+        return elo(self.ranks, self.methods.index(self.anchor) if self.anchor else None)
 
 
 def _identities(run: Run, scenario: Scenario) -> set[object]:

@@ -102,7 +102,7 @@ def _method_meanings(run: Run) -> Meanings:
 
 
 def _published_ids(run: Run) -> list[str]:
-    return [method.id for method in published_methods(run, run.scenarios) if method.id not in run.left_out.methods]
+    return [method.id for method in published_methods(run, run.scenarios)]
 
 
 def _dataset_meanings(run: Run) -> Meanings:

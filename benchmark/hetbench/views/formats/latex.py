@@ -50,6 +50,7 @@ _NEEDS_UNICODE = Template(r"""% Compile with LuaLaTeX or XeLaTeX, since pdfLaTeX
 _MOST_ROWS = 32  # A table with more rows than this runs over pages.
 _LONGEST_HEADING = 14  # characters on a line
 _ROOM_FOR_VALUES = 66  # characters across a table that runs over pages, which cannot be shrunk
+_ROOM_ACROSS, _LONGEST_CELL = 80, 30  # characters; in a wider float, a longer cell is wrapped so that it shrinks less
 
 _FLOAT = Template(r"""% Needs \usepackage{booktabs,adjustbox}
 \begin{table}
@@ -127,7 +128,8 @@ def _one_table(table: Table, label: str) -> str:
         template, label_column = _FLOAT, "l"
     value_heading = _rotated if table.has_narrow_columns else _wrapped
     header = [*map(_escaped, table.header[:n_labels]), *map(value_heading, table.header[n_labels:])]
-    cell = _with_small_sd if table.has_narrow_columns else _escaped
+    is_crowded = template is _FLOAT and sum(_widths(table)) > _ROOM_ACROSS
+    cell = _with_lines if is_crowded else _escaped
     sections = ["\n".join(map(_line, rows)) for rows in table.written(cell, r"\textbf{{{}}}", r"\textit{{{}}}")]
     caption, footnote = _caption_and_footnote(table)
     text = template.substitute(
@@ -145,13 +147,16 @@ def _one_table(table: Table, label: str) -> str:
 
 def _can_run_over_pages(table: Table) -> bool:
     """Return whether the table is too long for a float, and narrow enough to be set without shrinking."""
+    n_rows = sum(map(len, table.sections))
+    return n_rows > _MOST_ROWS and sum(_widths(table)[table.label_columns :]) <= _ROOM_FOR_VALUES
+
+
+def _widths(table: Table) -> list[int]:
+    """Return the width of each column, in characters."""
     rows = [row for section in table.written(one_line) for row in section]
-    if len(rows) <= _MOST_ROWS:
-        return False
     if not table.has_narrow_columns:
         rows.append([max(_heading_lines(heading), key=len) for heading in table.header])
-    widths = [max(map(len, column)) + 1 for column in zip(*rows, strict=True)]
-    return sum(widths[table.label_columns :]) <= _ROOM_FOR_VALUES
+    return [max(map(len, column)) + 1 for column in zip(*rows, strict=True)]
 
 
 def _escaped(text: str) -> str:
@@ -174,10 +179,11 @@ def _greek(word: re.Match[str]) -> str:
     return "".join(map(_greek_command, word[0])) if set(word[0]) <= set(_GREEK) else word[0]
 
 
-def _with_small_sd(text: str) -> str:
-    """Escape a cell. If it holds a mean ± sd, set the sd in smaller type."""
-    found = re.fullmatch(r"(-?[\d.]+) ± ([\d.]+)", text)
-    return rf"{found[1]}{{\scriptsize$\pm${found[2]}}}" if found else _escaped(text)
+def _with_lines(text: str) -> str:
+    """Escape a cell, and let it wrap if it is long."""
+    if len(text) <= _LONGEST_CELL:
+        return _escaped(text)
+    return rf"\parbox[t]{{15em}}{{\raggedright\hangindent=1em {_escaped(text)}\strut}}"
 
 
 def _line(cells: Sequence[str]) -> str:

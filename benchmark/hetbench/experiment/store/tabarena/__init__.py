@@ -52,10 +52,10 @@ def task_of(run: Run, scenario: Scenario) -> str | None:
 
 
 def published_methods(run: Run, scenarios: Sequence[Scenario]) -> list[PublishedMethod]:
-    """Return every published method with its losses on those of the scenarios that have the published split."""
+    """Return the published methods that no selection left out, with their losses on those scenarios that have any."""
     tasks = {scenario.dataset: task for scenario in scenarios if (task := task_of(run, scenario))}
     taken = {method.id for method in run.suite.methods}
-    return [
+    methods = [
         PublishedMethod(
             id=f"{name} of TabArena" if name in taken else name,
             label=name,
@@ -64,3 +64,4 @@ def published_methods(run: Run, scenarios: Sequence[Scenario]) -> list[Published
         )
         for name, lines in (_results().items() if tasks else ())
     ]
+    return [method for method in methods if method.id not in run.left_out.methods]
