@@ -10,7 +10,7 @@ ifneq ($(wildcard ../shared/datasets),)
 export HETBENCH_MIRROR ?= $(abspath ../shared/datasets)
 endif
 
-.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed speed-revision measure-gate measure-verdict measure-safeguards measure-costs measure-features measure-panels measure-new-rows measure-calibration measure-intervals measure-ablation measure-theory
+.PHONY: help install demo reproduce test test-slow test-generic test-wheel lint check update-results docs speed speed-revision measure-gate measure-verdict measure-safeguards measure-costs measure-features measure-panels measure-new-rows measure-calibration measure-intervals measure-ablation measure-theory measure-tabarena
 .NOTPARALLEL:
 
 help:  ## List these targets
@@ -124,3 +124,6 @@ measure-ablation: install  ## Measure what each part of hetboost-auto is worth
 
 measure-theory: install  ## Compute the paper's bounds and margins on its data
 	$(BIN)/python -m studies.theory
+
+measure-tabarena: install  ## Check the tabarena collection's splits against TabArena's published linear model
+	$(BIN)/python -m studies.tabarena_splits

@@ -51,6 +51,8 @@ SLICES = {
         "small", "--datasets diabetes", 6, "pal-s-0.1,hetboost-auto,elastic-net,pls,lightgbm,xgboost,catboost"
     ),
     "numeric": Slice("numeric", "--datasets auto-mpg", 4, "sq-s,sq-g,sq-hd,hetboost-auto,ridge,elastic-net,pls"),
+    # On one split only a deterministic method can be judged. This one checks the data, the split and the loss.
+    "tabarena": Slice("tabarena", "--datasets tabarena-credit-g,tabarena-insurance,tabarena-phishing", 1, "dummy"),
 }
 _STUCK_BY_CHANCE = 1e-4  # A constant choice of η is a fault if its probability is below this.
 

@@ -342,3 +342,9 @@ def test_exact_goes_with_neither_a_tolerance_nor_the_paper():
     run = made_up_run({"log-s": [4.0]})
     assert "leave out --tolerance" in compare(run, run, 2, "--exact", "--tolerance", "1").stderr
     assert "leave out --exact" in compare(run, None, 2, "--exact").stderr
+
+
+@pytest.mark.parametrize(("error", "verdict"), [(6.5, "same"), (7.5, "worse")])
+def test_one_split_of_a_deterministic_method_is_judged_on_another_processor(error, verdict):
+    (change,) = gate.changes(deterministic([error], processor="other"), deterministic([5]))
+    assert change.verdict == verdict

@@ -12,6 +12,7 @@ from hetbench.data.builtin.tabarena import with_published_split
 from hetbench.data.designs.weka import JavaRandom
 from hetbench.experiment.plan.data_entries import members_of
 from hetbench.experiment.store.folder import read_run
+from studies.tabarena_splits import loss_as_in_tabarena, published_losses
 from support import hetbench as command
 from support import refused, trials
 
@@ -99,3 +100,10 @@ def test_a_suite_of_ones_own_gets_categories_the_loss_and_the_costs(fetched, in_
     assert run.rows[0].values["tabarena-loss"] == 0.5
     assert run.rows[0].values["predict_seconds"] > 0
     assert list(pd.read_csv("run/trials.csv"))[-2:] == ["predict_seconds", "peak_mb"]
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_our_linear_models_score_as_the_published_one_when_prepared_like_it(paper_data, name):
+    dataset = paper_data(name)
+    loss = loss_as_in_tabarena(dataset, dataset.split(dataset.n_pool, rep=1), ours=True)
+    assert loss == pytest.approx(published_losses()[name], rel=0.02)

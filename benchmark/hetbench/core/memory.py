@@ -40,13 +40,14 @@ _measuring: list[Peak] = []
 @contextlib.contextmanager
 def measured() -> Iterator[Peak]:
     """Measure the peak memory of the block. The result is complete once the block ends, and NaN if it is unknown."""
-    peak, start = Peak(), _fresh_start()
+    peak, start, code = Peak(), _fresh_start(), _status("self", "RssFile")
     _measuring.append(peak)
     try:
         yield peak
     finally:
         _measuring.pop()
-    peak.own = _status("self", "VmHWM") - start
+    # The libraries' code is read in by whichever work uses it first, and would make that work look larger.
+    peak.own = _status("self", "VmHWM") - start - (_status("self", "RssFile") - code)
 
 
 @contextlib.contextmanager

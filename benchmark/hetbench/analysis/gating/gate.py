@@ -59,7 +59,7 @@ class Change:
     is_extra: bool = False  # the metric is judged beside the run's own, without having been asked for
     is_deterministic: bool = False
     has_same_processor: bool = False
-    noise: float = math.nan  # the largest change that noise could explain
+    noise: float = math.inf  # the largest change that noise could explain, if there are enough pairs to tell
     given_tolerance: float | None = None
 
     @property
@@ -97,7 +97,13 @@ class Change:
 
     @property
     def can_be_judged(self) -> bool:
-        return self.is_comparable and len(self.pairs) >= (MIN_PAIRS if self.has_noise else 1)
+        has_seed_noise = self.has_noise and not self.is_deterministic
+        return self.is_comparable and len(self.pairs) >= (MIN_PAIRS if has_seed_noise else 1)
+
+    @property
+    def shows_noise(self) -> bool:
+        """Whether there is noise, and enough pairs to estimate it from."""
+        return self.has_noise and self.is_comparable and len(self.pairs) >= MIN_PAIRS
 
     @property
     def threshold(self) -> float:
@@ -216,8 +222,8 @@ def changes(
         found = _with_tolerance(found, tolerance)
     if not metrics:
         found += _extra_changes(run, baseline, partial)
-    noisy = [change for change in found if change.can_be_judged and change.has_noise]
-    return [replace(c, noise=_noise(c, noisy)) if c.can_be_judged and c.has_noise else c for c in found]
+    noisy = [change for change in found if change.shows_noise]
+    return [replace(change, noise=_noise(change, noisy)) if change.shows_noise else change for change in found]
 
 
 def exact_changes(run: Run, baseline: Run, metrics: Sequence[str] = (), partial: bool = False) -> list[ExactChange]:

@@ -25,7 +25,7 @@ RUNS = Path("runs")
 _NAMES = ("method", "dataset", "n_train", "rep", "seed", "status")
 _FIRST_METRICS = ("error", "balanced-error", "auc", "micro-auc", "ndcg@3")
 _FACTS = ("eta", "seconds", "labels_without_auc")
-_NEWEST = (TABARENA_LOSS, "predict_seconds", "peak_mb")  # older runs lack these columns
+_LATER_COSTS = ("predict_seconds", "peak_mb")  # older runs lack these columns
 _DETAILS = ("split", "chosen", "cause")
 _IGNORED_BY_GIT = "# These files hold each row's target and identifier, so git is told to leave them out.\n*\n"
 
@@ -36,9 +36,10 @@ def _damaged(problem: Words) -> InputError:
 
 def trial_table(run: Run) -> tuple[list[str], list[dict[str, Any]]]:
     """Return the columns and the rows of `trials.csv`. Newer columns come last, so that no column ever moves."""
-    metrics = [name for name in run.description.metrics if name not in _NEWEST]
+    metrics = [name for name in run.description.metrics if name != TABARENA_LOSS]
+    loss = [name for name in run.description.metrics if name == TABARENA_LOSS]
     held_out = ["held_out"] if any(row.held_out for row in run.rows) else []
-    columns = dict.fromkeys([*_NAMES, *_FIRST_METRICS, *_FACTS, *_DETAILS, *metrics, *held_out, *_NEWEST])
+    columns = dict.fromkeys([*_NAMES, *_FIRST_METRICS, *_FACTS, *_DETAILS, *metrics, *held_out, *loss, *_LATER_COSTS])
     return list(columns), [vars(row) | row.values for row in run.rows]
 
 
@@ -128,8 +129,8 @@ def read_run(folder: Path) -> Run:
 
 def _parse_row(record: dict[str, str], metrics: Sequence[str]) -> Row:
     text = {key: unescaped(record[key]) for key in (*_NAMES, *_DETAILS)}
-    record = dict.fromkeys(_NEWEST, "") | record
-    values = {key: float(record[key]) for key in (*metrics, *_FACTS, *_NEWEST) if record[key] != ""}
+    record = dict.fromkeys(_LATER_COSTS, "") | record
+    values = {key: float(record[key]) for key in (*metrics, *_FACTS, *_LATER_COSTS) if record[key] != ""}
     if "labels_without_auc" in values:
         values["labels_without_auc"] = int(values["labels_without_auc"])
     if text["status"] not in ("ok", "failed", "n/a") or not all(map(math.isfinite, values.values())):
