@@ -67,7 +67,7 @@ def main() -> None:
     for name in tuned.index:
         dataset = builtin.load(name)
         split, other = dataset.split(dataset.n_pool, 1), Design().split(dataset, dataset.n_pool, 1)
-        losses = [loss_as_in_tabarena(dataset, *case) for case in [(split,), (other,), (split, True)]]
+        losses = [loss_as_in_tabarena(dataset, *case) for case in [(split, False), (other, False), (split, True)]]
         differences = (f"{100 * (loss / published[name] - 1):+z.2f}" for loss in [*losses, tuned[name]])
         rows.append([name.removeprefix("tabarena-"), f"{published[name]:.4g}", *differences])
     header = ["Task", "Published", "scikit-learn, %", "On a random split, %", "Ours, %", "Ours as in the suite, %"]

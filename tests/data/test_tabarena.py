@@ -1,6 +1,5 @@
 """The tabarena collection has TabArena-Lite's own splits, and keeps their test rows out of all other splits."""
 
-import numpy as np
 import pandas as pd
 import pytest
 
