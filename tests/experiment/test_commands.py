@@ -136,6 +136,7 @@ def test_a_script_that_changes_during_the_run_fails_its_trials():
     assert "has changed since" in api.run(suite=suite(), progress=change).trials.cause[0]
 
 
+@pytest.mark.slow
 def test_its_run_predicts_here_and_runs_nothing_elsewhere_unless_asked(monkeypatch, tmp_path):
     hetbench("run --reps 2 --out theirs --suite", suite())
     assert str(Path(sys.executable).parent) not in Path("theirs/run.json").read_text()
@@ -159,6 +160,18 @@ def test_a_run_that_comes_back_edited_does_not_run_the_edited_command():
     file.write_text(file.read_text().replace('"{seed}"', '"{seed}", "edited"'))
     api.load_run("mine").predict(patients(9, seed=1), "mine")
     assert "edited" not in calls()[-1] and len(calls()) == 3
+
+
+@pytest.mark.slow
+def test_it_is_tuned_validated_and_used_to_rank_features():
+    patients(30, seed=1).drop(columns="name").to_csv("study/later.csv", index=False)
+    file = suite("{k}", grid={"k": [1, 2]}, data={"test": "later.csv"})
+    result = api.run(suite=file, optimise="mcc")
+    assert set(result.trials.status) == {"ok"} and all(
+        "decision_threshold" in chosen for chosen in result.trials.chosen
+    )
+    features = api.run(suite=suite()).features("mine")
+    assert features.feature[0] == "marker" and features.in_model[0] > 0.3
 
 
 @pytest.mark.slow

@@ -173,3 +173,12 @@ def test_the_progress_names_a_trial_that_takes_long(faulty_suite, monkeypatch):
 
     api.run(suite="study/s.yaml", progress=release)
     assert any("wait on wine" in message and "`timeout`" in message for message in news)
+
+
+@pytest.mark.workers
+@pytest.mark.slow
+def test_a_worker_tells_apart_data_sets_that_have_the_same_values(in_tmp):
+    patients().drop(columns="name").to_csv("d.csv", index=False)
+    entries = ", ".join(f"{{name: {name}, file: d.csv, target: status, positive: {name}}}" for name in ("ill", "well"))
+    Path("s.yaml").write_text(f"reps: 1\nmethods: [dummy]\ndatasets: [{entries}]")
+    assert api.run(suite="s.yaml", jobs=1).trials.sensitivity.tolist() == [0, 1]

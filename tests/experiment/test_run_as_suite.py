@@ -39,7 +39,7 @@ def test_it_repeats_the_built_in_methods_and_the_others_only_by_name(received):
 def test_a_method_added_from_a_file_or_from_python_merges(received):
     Path("add.yaml").write_text("from_run: theirs\nmethods: [{id: a, estimator: sklearn.naive_bayes.BernoulliNB}]")
     assert "hetbench merge theirs runs/add" in hetbench("run --suite add.yaml --data mine.csv").stderr
-    added = api.run("mine.csv", suite="theirs", methods=[("b", GaussianNB())])
+    added = api.run("mine.csv", suite="theirs", methods=[("b", GaussianNB())], progress=lambda _: None)
     merged = added.merge("theirs", "runs/add")
     assert merged.trials.method.tolist() == ["b", "b", "dummy", "dummy", "bayes", "bayes", "a", "a"]
     assert merged.verdict().method[0] in ("b", "bayes", "a")
@@ -73,7 +73,7 @@ def test_the_id_of_a_built_in_method_never_asks_for_the_authors_code(received):
     assert prepared._study.plan.methods["svm"].spec.is_built_in
 
 
-@pytest.mark.parametrize("format", [1, 2, 3, 4])
+@pytest.mark.parametrize("format", [1, 2, pytest.param(3, marks=pytest.mark.slow), 4])
 def test_a_method_can_be_added_to_a_run_of_every_released_format(in_tmp, format):
     shutil.copytree(ROOT / f"tests/format-{format}", "old")
     added = api.run(suite="old", methods=[("new", GaussianNB())], progress=lambda _: None)
