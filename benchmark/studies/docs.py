@@ -12,7 +12,7 @@ from pathlib import Path
 from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.views import tables
 from hetbench.views.formats import Table, render
-from studies import agreement, comparisons, conclusions, csv_tables, ranks, summaries, tabarena
+from studies import agreement, claims, comparisons, conclusions, csv_tables, ranks, sizes, summaries, tabarena
 from studies.findings import SET_ASIDE, stored
 
 ROOT = Path(__file__).parents[2]
@@ -63,6 +63,9 @@ _KINDS: dict[str, Callable[..., Table | str]] = {
     "svm": conclusions.svm,
     "held-out-groups": conclusions.held_out_groups,
     "comparisons": comparisons.summary,
+    "claims": claims.summary,
+    "clear-sizes": sizes.clear_results,
+    "chosen-sizes": sizes.chosen_sizes,
     "tabarena": tabarena.leaderboard,
     "tabarena-brief": tabarena.brief,
     "sources": summaries.sources,

@@ -75,6 +75,12 @@ def test_the_figure_has_the_focus_its_neighbours_and_the_labels_of_latex():
     assert texts[at + 1].startswith(f"{order[order.index('mine') + 1]} [published")
 
 
+def test_the_page_and_a_notebook_mark_them(tmp_path):
+    run = RunResult(run_on(FEW[:1]))
+    for html in run.report(tmp_path / "r.html", focus="mine").read_text(encoding="utf-8"), run._repr_html_():
+        assert f"{CATBOOST} [published]" in html and "1 of its 51 tasks" in html
+
+
 @pytest.mark.parametrize("changes", [{"first_rep": 2}, {"fewer_rows": 50}, {"file": "own.csv"}])
 def test_they_are_absent_from_other_splits_and_data(changes):
     assert set(RunResult(run_on(FEW, **changes)).summary(TABARENA_LOSS)["method"]) == {"mine"}

@@ -25,7 +25,7 @@ from hetbench.views.words import (
 
 _PARTLY_FAILED, _IMPUTED = "†", "§"
 _FEW = 5  # With more methods than this, LaTeX rotates their labels, and has an sd only if the user named them.
-_ACROSS_A_PAGE = 88  # LaTeX divides a table of more characters than this, which it would shrink to under 8 points.
+_ACROSS_A_PAGE = 88  # LaTeX divides a table of more characters than this, which it would shrink below about 8 points.
 
 
 def row_name(board: Scoreboard, scenario: Scenario) -> str:

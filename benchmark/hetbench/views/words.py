@@ -124,7 +124,7 @@ def heading(run: Run, scenario: Scenario) -> str:
     spec = run.spec(scenario)
     if spec.file:
         return f"{spec.name}, {training_rows(run, scenario)}"
-    name = spec.name.replace("-", " ").capitalize()
+    name = spec.name if spec.name.startswith("tabarena-") else spec.name.replace("-", " ").capitalize()
     if not has_n_in_heading(run, scenario):
         return name
     return f"{name} n {'=' if run.design(scenario).has_exact_size else '≈'} {scenario.n_train}"
