@@ -1,5 +1,6 @@
 """`sizes`, `size_exponent`, and what all four keywords have in common."""
 
+import json
 import pickle
 from pathlib import Path
 
@@ -129,3 +130,14 @@ methods:
     assert file["status"] == flags["status"] == "ok"
     assert file["log-loss"] != flags["log-loss"]
     assert "Ridge" in hetbench(f"run --suite mine.yaml {options} --set mine.base_learner=Rigde", code=2).stderr
+
+
+def test_a_trial_records_the_size_that_was_chosen(in_tmp):
+    Path("sizes.yaml").write_text("""
+datasets: [wine]
+methods: [pal-s-1, {id: one-size, estimator: hetbench.boosting.one_size.OneSizeClassifierCV, params: {n_estimators: 3}}]
+""")
+    hetbench("run --suite sizes.yaml --reps 1 --rounds 3 --out sizes")
+    mixed, one_size = (json.loads(row["chosen"] or "{}") for row in trials("sizes"))
+    assert "k" not in mixed
+    assert one_size["k"] in (1, 2, 3, 6)  # from 1 to half the rank of 13
