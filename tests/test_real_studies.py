@@ -51,7 +51,7 @@ def words(result):
 
 def test_each_site_gets_its_row_and_all_count_alike():
     result = run(study().iloc[:-20], hold_out="site", positive="ill")
-    assert result.trials["held_out"].tolist() == list(SITES) and result.trials.columns[-1] == "held_out"
+    assert result.trials["held_out"].tolist() == list(SITES) and result.trials.columns[-4] == "held_out"
     verdict = result.verdict().iloc[0]
     assert verdict["beats_chance"] and verdict["estimate"] == pytest.approx(result.trials["auc"].mean())
     text = words(result)

@@ -1,4 +1,5 @@
 title: The tabarena collection
+reps: 1
 datasets:
   [tabarena-airfoil, tabarena-anneal, tabarena-bank-marketing, tabarena-bankruptcy, tabarena-churn, tabarena-concrete,
    tabarena-credit-card, tabarena-credit-g, tabarena-diabetes, tabarena-diamonds, tabarena-fish-toxicity,

@@ -23,8 +23,8 @@ _EXPLANATIONS = {
     "If an earlier release made it from your own file, you can instead repeat the run with --paper-protocol.",
     "other processor": "times can be compared only if one processor computed both runs. Rerun the baseline here.",
     "not recorded": "one of the runs has no value of this metric. Rerun it, or choose another --metric.",
-    "too few pairs": f"a cell needs {gate.MIN_PAIRS} splits with a score in both runs, or one under --exact. "
-    "See --reps and --first-rep.",
+    "too few pairs": f"a cell needs {gate.MIN_PAIRS} splits with a score in both runs. One is enough under "
+    "--exact, or for a deterministic method. See --reps and --first-rep.",
     "too noisy": f"the changes vary so much between splits that the threshold is over {gate.WIDEST} tolerances, or "
     f"that a loss of over {gate.GROSS} lies within it. Compare more splits, or raise --tolerance.",
 }

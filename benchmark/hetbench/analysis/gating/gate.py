@@ -270,7 +270,7 @@ def _has_cell(run: Run, change: Change) -> bool:
 
 def _extra_changes(run: Run, baseline: Run, partial: bool) -> list[Change]:
     """Return the changes in the metrics that are judged without having been asked for."""
-    names = {*EXTRA_METRICS, *(board.metric.name for board in _boards(run))}
+    names = {*EXTRA_METRICS, *(board.metric.name for board in _boards(run))} - {TABARENA_LOSS}
     # TabArena's loss already judges the order of the rows or their probabilities, so it needs no extras.
     boards = [
         replace(board, metric=metric)
