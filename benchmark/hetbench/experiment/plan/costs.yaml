@@ -39,5 +39,5 @@ CatBoostRegressor: {'1': 0.0, n: 0.0, d: 6.8e-05, d n^0.5: 4.9e-06}
 DummyRegressor: {'1': 0.0016}
 PanelClassifier: {'1': 0.0063, n q: 6.1e-07, n d: 2.2e-08}
 PanelRegressor: {'1': 0.0018, n: 5.2e-07, n d: 5.7e-09}
-StackClassifier: {'1': 1.0, q: 0.01, n: 0.001, n m^0.5 q^0.5: 0.0001, n d: 1.0e-06}
-StackRegressor: {'1': 1.0, n: 0.001, n m^0.5: 0.0001, n d: 1.0e-06}
+StackClassifier: {'1': 1.5, q: 0.0, n: 0.0074, n m^0.5 q^0.5: 8.2e-05, n d: 6.3e-07}
+StackRegressor: {'1': 0.8, n: 0.0069, n m^0.5: 0.00026, n d: 6.3e-07}
