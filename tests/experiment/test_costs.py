@@ -30,7 +30,8 @@ def test_estimates_are_within_a_factor_of_three_of_the_stored_times(name):
     run = read_run(stored_runs()[name])
     # The estimates are for the kind of processor that ran the first part.
     alike = {id for part in run.parts if part.processor == run.parts[0].processor for id in part.methods}
-    for spec in (spec for spec in run.suite.methods if spec.id in alike):
+    # The dummy's estimate is all for the encoding of the rows, which a stored time leaves out.
+    for spec in (spec for spec in run.suite.methods if spec.id in alike and not spec.is_dummy):
         took = estimated = 0
         for column in run.scenarios:
             info = run.info(column)
