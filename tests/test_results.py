@@ -14,7 +14,7 @@ from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.data_entries import members_of
 from hetbench.experiment.store.folder import read_run, stored_runs
 from hetbench.views.formats import Table
-from studies import agreement, check, comparisons, conclusions, csv_tables, docs, evidence, findings
+from studies import agreement, check, claims, comparisons, conclusions, csv_tables, docs, evidence, findings
 from support import hetbench
 
 
@@ -79,6 +79,30 @@ def test_a_comparison_shows_a_lead_that_rests_on_one_data_set():
     assert replace(found, metric="auc").tally == (1, 1, 2)
     ratios = comparisons.Comparison("ours", "theirs", "rmse", {"a": np.log(0.25), "b": 0.0})
     assert ratios.estimate[0] == pytest.approx(-50)
+
+
+@pytest.mark.parametrize(
+    ("mean", "spread", "reading"),
+    [
+        (-3, 1, "better"),
+        (3, 1, "worse"),
+        (-0.5, 0.1, "slightly better"),
+        (0, 0.2, "no difference"),
+        (0, 1, "not enough data"),
+        (0.7, 0.4, "not enough data"),
+    ],
+)
+def test_a_reading_tells_no_difference_from_too_little_data(mean, spread, reading):
+    found = comparisons.Comparison("ours", "theirs", "error", {str(at): mean + at * spread for at in range(-2, 3)})
+    assert found.reading == reading
+    assert replace(found, by_dataset={"a": mean, "b": mean + 0.001}).reading == "not enough data"
+
+
+def test_two_training_sizes_are_one_data_set():
+    cells = conclusions.advantages("table3", [("log-s", "log-hd")])
+    on_mice = [advantage for (*_, scenario), (advantage, _, _) in cells.items() if scenario.dataset == "mice"]
+    found = claims.by_dataset("", "table3", cells).by_dataset
+    assert (len(cells), len(found), found["mice"]) == (4, 2, pytest.approx(-np.mean(on_mice)))
 
 
 def test_a_booster_is_more_robust_if_it_loses_less_than_hd_without_shrinkage():

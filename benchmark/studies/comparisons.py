@@ -17,6 +17,14 @@ from studies.findings import AUTO, HIGHER_IS_BETTER, SET_ASIDE, Estimate, estima
 
 CLASSIFICATION, REGRESSION = ("wide", "small"), ("numeric", "numeric-catboost")
 BOOSTER = "pal-s-0.1"
+SIZE_PAIRS = [
+    (f"pal-s-{rate}", f"{change}-{rate}")
+    for rate in ("0.1", "1")
+    for change in ("mean-k", "largest-k", "chosen-k", "flat-penalty")
+]
+# A mean difference within this margin counts as none. It is twice the gate's tolerance.
+MARGINS = {"error": 1, "auc": 0.01, "ndcg@3": 0.01, "rmse": 2}
+_FEWEST_DATASETS = 5  # With fewer, an interval may be narrow only because they happen to agree.
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,18 @@ class Comparison:
     def estimate(self) -> Estimate:
         mean, low, high = map(self._shown, estimate(self.differences))
         return mean, low, high
+
+    @property
+    def reading(self) -> str:
+        """What the interval says of the first method. It tells no difference from too little data by the margin."""
+        if len(self.by_dataset) < _FEWEST_DATASETS:
+            return "not enough data"
+        _, low, high = self.estimate
+        is_small = max(-low, high) < MARGINS[self.metric]
+        if low > 0 or high < 0:
+            word = "better" if (low > 0) == (self.metric in HIGHER_IS_BETTER) else "worse"
+            return f"slightly {word}" if is_small else word
+        return "no difference" if is_small else "not enough data"
 
     def without_the_most_influential(self) -> tuple[str, float]:
         """Return the data set that adds most to the mean difference, and the mean difference without it."""
@@ -87,17 +107,12 @@ def guided_sampling(metric: str) -> list[Comparison]:
 
 def mixed_sizes(metric: str, only: Collection[str] = ()) -> list[Comparison]:
     only = only or _datasets(["heterogeneity"]) - _datasets(["table4"])
-    return [
-        compare(["heterogeneity"], f"pal-s-{rate}", f"{change}-{rate}", metric, only)
-        for rate in ("0.1", "1")
-        for change in ("mean-k", "largest-k", "chosen-k", "flat-penalty")
-    ]
+    return [compare(["heterogeneity"], *pair, metric, only) for pair in SIZE_PAIRS]
 
 
 def regression(metric: str) -> list[Comparison]:
-    rivals = "sq-hd", "sq-s-no-penalty", "ridge", "elastic-net", "pls", "svm", "extra-trees", "lightgbm"
-    pairs = [("sq-g", "sq-hd"), *(("sq-s", rival) for rival in rivals)]
-    return [compare(["numeric"], *pair, metric) for pair in pairs]
+    rivals = "ridge", "elastic-net", "pls", "svm", "extra-trees", "lightgbm"
+    return [compare(["numeric"], "sq-s", rival, metric) for rival in rivals]
 
 
 def auto(metric: str) -> list[Comparison]:
@@ -142,10 +157,11 @@ def summary(question: str, *metrics: str) -> Table:
     for metric in metrics:
         for one, p in _with_p(families()[question, metric]):
             name, without = one.without_the_most_influential()
-            figures = "–".join(map(str, one.tally)), with_interval(one.estimate, 1), p_text(p)
-            rows.append([one.label, one.against, *figures, f"{signed(without, 1)} ({name})"])
+            decimals = 3 if metric in HIGHER_IS_BETTER else 1
+            figures = "–".join(map(str, one.tally)), with_interval(one.estimate, decimals), p_text(p)
+            rows.append([one.label, one.against, *figures, f"{signed(without, decimals)} ({name})", one.reading])
     first = "hetboost-auto on" if question == "auto" else "Method"
-    header = [first, "Against", "W–T–L", "Difference (95% interval)", "p", "Without one set"]
+    header = [first, "Against", "W–T–L", "Difference (95% interval)", "p", "Without one set", "Reading"]
     return Table("", header, [rows], label_columns=2)
 
 

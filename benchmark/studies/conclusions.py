@@ -1,11 +1,8 @@
 """Tests the paper's conclusions, and ours, on the paper's own data, by comparing methods split by split."""
 
-from statistics import fmean
-
 from hetbench.analysis.gating import paper
 from hetbench.experiment.store.run import Scenario
 from hetbench.views.formats import Table
-from hetbench.views.numbers import signed
 from hetbench.views.words import heading
 from studies.findings import HIGHER_IS_BETTER, Estimate, estimate, paired, stored, with_interval
 
@@ -65,7 +62,7 @@ def robustness(suite: str, kind: str) -> Advantages:
     return found
 
 
-def _papers_claims() -> list[tuple[str, str, Advantages]]:
+def papers_claims() -> list[tuple[str, str, Advantages]]:
     found = [(claim, suite, advantages(suite, pairs)) for claim, suite, pairs in PAPERS_CLAIMS]
     for kind, name in ("s", "Subspace"), ("g", "Gaussian"):
         for suite in "table4", "table4-published":
@@ -75,12 +72,12 @@ def _papers_claims() -> list[tuple[str, str, Advantages]]:
 
 def summary() -> Table:
     rows = []
-    for claim, suite, cells in _papers_claims():
+    for claim, suite, cells in papers_claims():
         means, lows, highs = zip(*cells.values(), strict=True)
         ahead = f"{sum(mean > 0 for mean in means)} of {len(means)}"
         clear = str(sum(low > 0 for low in lows)), str(sum(high < 0 for high in highs))
-        rows.append([claim, suite, ahead, *clear, signed(fmean(means), 2 if METRIC_OF[suite] == "error" else 3)])
-    header = ["Claim", "Suite", "Cells in favour", "Clearly for", "Clearly against", "Mean advantage"]
+        rows.append([claim, suite, ahead, *clear])
+    header = ["Claim", "Suite", "Cells in favour", "Clearly for", "Clearly against"]
     return Table("", header, [rows], label_columns=2)
 
 
@@ -89,7 +86,7 @@ def every_cell() -> Table:
     rows = [
         [claim, suite, METRIC_OF[suite], first, second, scenario.dataset, str(scenario.n_train)]
         + [f"{value:.4f}" for value in found]
-        for claim, suite, cells in _papers_claims() + others
+        for claim, suite, cells in papers_claims() + others
         for (first, second, scenario), found in cells.items()
     ]
     header = ["Claim", "Suite", "Metric", "Method", "Against", "Data set", "Training rows"]

@@ -53,6 +53,7 @@ FILES: dict[str, Callable[[], Table]] = {
     "agreement": agreement.by_column,
     "conclusions": conclusions.every_cell,
     "comparisons": comparisons.every_comparison,
+    "sizes": sizes.every_contrast,
     "scores": scores,
     "reproduction-time": reproduction_time,
 }

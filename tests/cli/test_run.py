@@ -95,7 +95,7 @@ def test_a_dry_run_writes_nothing(in_tmp):
 
 def test_every_built_in_classifier_runs_on_every_task_that_it_claims():
     shrink = [f"--set={id}.n_blocks=3" for id in ("rase-lda", "rase-knn", "rp-lda", "rp-knn")]
-    shrink += [f"--set={id}.n_estimators=9" for id in ("random-forest", "extra-trees")]
+    shrink += [f"--set={id}.n_estimators=9" for id in ("random-forest", "extra-trees", "stack")]
     data = "--datasets breast-cancer,wine,digit-traits --train-sizes 90"
     methods = [id for id in catalogue.methods() if id != "catboost" or sys.version_info < (3, 15)]  # as the extra does
     methods = [id for id in methods if catalogue.methods()[id].tasks != ("regression",)]

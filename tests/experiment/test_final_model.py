@@ -49,7 +49,9 @@ def chance(case):
     return measured(small("dummy"), case, 0).final["log-loss"]
 
 
-@pytest.mark.parametrize("id", sorted(CLASSIFIERS - {"dummy"}))
+@pytest.mark.parametrize(
+    "id", [*sorted(CLASSIFIERS - {"dummy", "stack"}), pytest.param("stack", marks=pytest.mark.slow)]
+)
 def test_every_method_is_near_the_prior_on_noise_and_sure_of_classes_that_separate(id, in_tmp):
     tasks = catalogue.methods()[id].tasks
     target = TARGETS[tasks[min(1, len(tasks) - 1)]]

@@ -1,7 +1,6 @@
 title: Learners of mixed sizes against learners of one size
 note: Each row changes one thing in the first of its group, the paper's subspace booster with the pick-all-labels loss.
 datasets: [mice, musk, birds, emotions, flags, scene, yeast, wide, small]
-reps: 3  # the evidence is in the number of data sets, and ten splits of each would take over an hour
 methods:
   - {id: pal-s-0.1, label: mixed k}
   - {id: mean-k-0.1, base: pal-s-0.1, label: mean k, params: {sizes: mean}}
