@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 
 from hetbench.baselines import COCOA, logistic, svm
 from hetbench.baselines.logistic import StandardisedLogistic
+from hetbench.baselines.standardising import standardise
 from hetbench.baselines.svm import RadialSVM
 from hetbench.fitting.classifiers import l2_logistic
 
@@ -50,11 +51,23 @@ def test_the_svms_grid(n_features, most_distances, task, monkeypatch):
 
 
 @pytest.mark.parametrize("task", ["binary", "multi-class"])
-def test_the_svm_predicts_as_scikit_learns_does(task):
-    X, y, held_out = problem(8, task)
+@pytest.mark.parametrize("n_features", [8, 400])
+def test_the_svm_predicts_as_scikit_learns_does(n_features, task):
+    X, y, held_out = problem(n_features, task)
     X, held_out = X[:, 2:], held_out[:, 2:]
-    plain = make_pipeline(StandardScaler(), SVC(gamma=1 / 6, break_ties=True)).fit(X, y)
-    assert_array_equal(RadialSVM().fit(X, y).predict(held_out), plain.predict(held_out))
+    plain = make_pipeline(StandardScaler(), SVC(gamma=1 / X.shape[1], break_ties=True)).fit(X, y)
+    ours = RadialSVM().fit(X, y)
+    assert_array_equal(ours.predict(held_out), plain.predict(held_out))
+    assert_allclose(ours.decision_function(held_out), plain.decision_function(held_out), atol=0.01)
+
+
+def test_standardisation_is_scikit_learns():
+    X, _, held_out = problem(8, "binary")
+    X[:, 2], X[:, 3], X[:, 4] = 0.1, 0, X[:, 4] * 1e-30  # The mean of the first is not exactly 0.1.
+    standardised, standardisation = standardise(X)
+    plain = StandardScaler().fit(X)
+    assert_allclose(standardised, plain.transform(X), atol=1e-9)
+    assert_allclose(standardisation.apply(held_out), plain.transform(held_out))
 
 
 @pytest.mark.parametrize("task", ["binary", "multi-class", "multi-label"])

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from hetbench.baselines.standardising import standardise
 from hetbench.core.arrays import Array
 from hetbench.fitting.classifiers import l2_logistic, unfitted_on_failure
 from hetbench.kernels.row_space import RowSpace, is_wide
@@ -75,14 +75,13 @@ class StandardisedLogistic(ClassifierMixin, BaseEstimator):
 
     def _training_inputs(self, X: ArrayLike) -> Array:
         features = validate_data(self, X)
-        self._scaler = StandardScaler().set_output(transform="default").fit(features)
-        standardised = self._scaler.transform(features)
+        standardised, self._standardisation = standardise(features)
         self._space = RowSpace.of(standardised.T) if is_wide(*features.shape) and standardised.any() else None
         return self._space.coordinates.T if self._space else standardised
 
     def _test_inputs(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        standardised = self._scaler.transform(validate_data(self, X, reset=False))
+        standardised = self._standardisation.apply(validate_data(self, X, reset=False))
         return self._space.coordinates_of(standardised.T).T if self._space else standardised
 
     def _regression(self, inputs: Array, y: ArrayLike) -> Any:

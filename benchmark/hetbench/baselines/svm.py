@@ -1,22 +1,22 @@
 """Support vector machines whose γ is divided by the number of features, so that one grid suits every data set."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
-from sklearn.metrics.pairwise import euclidean_distances
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn import config_context
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.svm import SVC, SVR
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from hetbench.baselines.standardising import standardise
 from hetbench.core.arrays import Array
 from hetbench.fitting.classifiers import unfitted_on_failure
 from hetbench.fitting.regressors import TargetScale
 from hetbench.kernels.layout import VaryingColumns
+from hetbench.kernels.row_space import is_wide
 
 _MOST_DISTANCES = 25_000_000  # This many distances and their kernel values take 400 MB.
 
@@ -75,10 +75,8 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
             The fitted estimator.
         """
         features, target = validate_data(self, X, y)
-        self._varying = VaryingColumns.of(features)
-        features = self._varying.apply(features)
-        svc = SVC(C=self.C, gamma=self.gamma / features.shape[1], class_weight=self.class_weight, break_ties=True)
-        self._model = make_pipeline(StandardScaler(), svc).fit(features, target)
+        svc = SVC(C=self.C, gamma=self.gamma, class_weight=self.class_weight, break_ties=True)
+        self._machine = _Machine(svc, features, target)
         self.classes_ = svc.classes_
         return self
 
@@ -96,7 +94,7 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
             A vector for two classes, positive for the second; otherwise one column for each class.
         """
         check_is_fitted(self)
-        return self._model.decision_function(self._varying.apply(validate_data(self, X, reset=False)))
+        return self._machine.scores(validate_data(self, X, reset=False))
 
     def predict(self, X: ArrayLike) -> Array:
         """Predict classes.
@@ -134,19 +132,9 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
         predictions : list of (ndarray, ndarray)
             For each point, what a clone with those parameters would give from `predict` and `decision_function`.
         """
-        machines = [clone(self).set_params(**point) for point in points]
-        n = len(X_train)
-        if n * (n + len(X_held_out)) > _MOST_DISTANCES:
-            fitted = (clone(machine).fit(X_train, y_train) for machine in machines)
-            return [_with_classes(machine.decision_function(X_held_out), machine.classes_) for machine in fitted]
-
-        predictions = {}
-        for gamma, kernel in _kernels(X_train, X_held_out, {machine.gamma for machine in machines}):
-            for machine in (machine for machine in machines if machine.gamma == gamma):
-                # The precomputed kernel ignores gamma, but SVC still refuses a bad one.
-                svc = SVC(kernel="precomputed", **machine.get_params()).fit(kernel[:n], y_train)
-                predictions[machine] = _with_classes(svc.decision_function(kernel[n:]), svc.classes_)
-        return [predictions[machine] for machine in machines]
+        scores = _grid_scores(SVC, [self.get_params() | point for point in points], X_train, y_train, X_held_out)
+        classes = np.unique(y_train)
+        return [_with_classes(own, classes) for own in scores]
 
 
 class RadialSVR(RegressorMixin, BaseEstimator):
@@ -160,15 +148,13 @@ class RadialSVR(RegressorMixin, BaseEstimator):
     @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, target = validate_data(self, X, y, y_numeric=True)
-        self._varying, self._scale = VaryingColumns.of(features), TargetScale.of(target)
-        features = self._varying.apply(features)
-        svr = SVR(C=self.C, gamma=self.gamma / features.shape[1], epsilon=self.epsilon)
-        self._model = make_pipeline(StandardScaler(), svr).fit(features, self._scale.standardised(target))
+        self._scale = TargetScale.of(target)
+        self._machine = _Machine(SVR(**self.get_params()), features, self._scale.standardised(target))
         return self
 
     def predict(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        return self._scale.restored(self._model.predict(self._varying.apply(validate_data(self, X, reset=False))))
+        return self._scale.restored(self._machine.scores(validate_data(self, X, reset=False)))
 
     def grid_predictions(
         self, points: list[dict[str, Any]], X_train: Array, y_train: Array, X_held_out: Array
@@ -177,30 +163,64 @@ class RadialSVR(RegressorMixin, BaseEstimator):
 
         Each prediction is returned twice, because in regression it is also the score.
         """
-        machines, n = [clone(self).set_params(**point) for point in points], len(X_train)
-        if n * (n + len(X_held_out)) > _MOST_DISTANCES:
-            return [(machine.fit(X_train, y_train).predict(X_held_out),) * 2 for machine in machines]
-        scale, predictions = TargetScale.of(y_train), {}
-        for gamma, kernel in _kernels(X_train, X_held_out, {machine.gamma for machine in machines}):
-            for machine in (machine for machine in machines if machine.gamma == gamma):
-                svr = SVR(kernel="precomputed", **machine.get_params()).fit(kernel[:n], scale.standardised(y_train))
-                predictions[machine] = scale.restored(svr.predict(kernel[n:]))
-        return [(predictions[machine], predictions[machine]) for machine in machines]
+        scale, settings = TargetScale.of(y_train), [self.get_params() | point for point in points]
+        scores = _grid_scores(SVR, settings, X_train, scale.standardised(y_train), X_held_out)
+        return [(predicted, predicted) for predicted in map(scale.restored, scores)]
 
 
-def _kernels(X_train: Array, X_held_out: Array, gammas: Iterable[float]) -> Iterator[tuple[float, Array]]:
-    """Yield each γ with its kernel matrix, which overwrites the previous one.
+class _Machine:
+    """An SVC or SVR that is fitted on the standardised non-constant features, with γ divided by their number."""
 
-    The matrix has a column for each training row. Its rows are the training rows, followed by the held-out rows.
-    """
-    rows, n = check_array(np.vstack([X_train, X_held_out])), len(X_train)
-    rows = VaryingColumns.of(rows[:n]).apply(rows)
-    rows = StandardScaler().fit(rows[:n]).transform(rows).astype(float, copy=False)
-    distances = euclidean_distances(rows, rows[:n], squared=True)
+    def __init__(self, machine: SVC | SVR, X: Array, y: Array) -> None:
+        self._varying = VaryingColumns.of(X)
+        rows, self._standardisation = standardise(self._varying.apply(X))
+        # libsvm takes one pair of rows at a time. With many features, a matrix product is many times faster.
+        self._rows = rows if is_wide(*rows.shape) else None
+        kernel = "rbf" if self._rows is None else "precomputed"
+        self._machine = machine.set_params(kernel=kernel, gamma=machine.gamma / rows.shape[1])
+        machine.fit(self._inputs(rows), y)
+
+    def _inputs(self, rows: Array) -> Array:
+        return rows if self._rows is None else np.exp(-self._machine.gamma * _squared_distances(rows, self._rows))
+
+    def scores(self, X: Array) -> Array:
+        return _scores(self._machine, self._inputs(self._standardisation.apply(self._varying.apply(X))))
+
+
+def _scores(machine: SVC | SVR, inputs: Array) -> Array:
+    return machine.decision_function(inputs) if isinstance(machine, SVC) else machine.predict(inputs)
+
+
+def _squared_distances(rows: Array, training_rows: Array) -> Array:
+    distances = rows @ training_rows.T
+    norms, training_norms = (np.einsum("ij,ij->i", each, each) for each in (rows, training_rows))
+    distances *= -2
+    distances += norms[:, None]
+    distances += training_norms
+    return distances.clip(0, out=distances)
+
+
+def _grid_scores(
+    kind: Callable[..., SVC | SVR], settings: list[dict[str, Any]], X_train: Array, y_train: Array, X_held_out: Array
+) -> list[Array]:
+    """Return the held-out scores of a machine with each of these settings."""
+    X_train, X_held_out, n = check_array(X_train), check_array(X_held_out), len(X_train)
+    if n * (n + len(X_held_out)) > _MOST_DISTANCES:
+        return [_Machine(kind(**own), X_train, y_train).scores(X_held_out) for own in settings]
+
+    varying = VaryingColumns.of(X_train)
+    rows, standardisation = standardise(varying.apply(X_train))
+    held_out = standardisation.apply(varying.apply(X_held_out))
+    distances = np.vstack([_squared_distances(rows, rows), _squared_distances(held_out, rows)])
     distances /= rows.shape[1]
-    kernel = np.empty_like(distances)
-    for gamma in gammas:
-        yield gamma, np.exp(np.multiply(distances, -gamma, out=kernel), out=kernel)
+    kernel, scores = np.empty_like(distances), {}
+    with config_context(assume_finite=True):  # Otherwise every fit would check the whole kernel matrix again.
+        for gamma in {own["gamma"] for own in settings}:
+            np.exp(np.multiply(distances, -gamma, out=kernel), out=kernel)
+            for at in (at for at, own in enumerate(settings) if own["gamma"] == gamma):
+                # The precomputed kernel ignores gamma, but the machine still refuses a bad one.
+                scores[at] = _scores(kind(kernel="precomputed", **settings[at]).fit(kernel[:n], y_train), kernel[n:])
+    return [scores[at] for at in range(len(settings))]
 
 
 def _with_classes(scores: Array, classes: Array) -> tuple[Array, Array]:
