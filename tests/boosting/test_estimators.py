@@ -133,6 +133,15 @@ def test_groups_stay_whole_in_cross_validation():
     assert model.fit(rows, groups % 2, groups).cv_results_["mean_test_score"].min() == 1
 
 
+def test_a_scorer_may_score_other_rows_and_overwrite_its_scores():
+    def is_consistent(model, rows, y):
+        model.decision_function(rows)[:] = 0
+        return np.array_equal(model.decision_function(rows), model.decision_function(rows[::-1])[::-1])
+
+    model = HetBoostClassifierCV(scoring=is_consistent, **QUICK).fit(np.c_[np.ones(len(X)), X], y)
+    assert model.cv_results_["mean_test_score"].min() == 1
+
+
 def test_folds_are_stratified():
     rare = np.arange(100) < 10
     assert [rare[validation].sum() for _, validation in shuffled_folds(5, rare, None, 0)] == [2] * 5

@@ -58,6 +58,7 @@ class PaperBooster(ABC):
     _scaling: Scaling
     _space: RowSpace | None
     _ensemble: TanhSum | RowSpaceSum | RegressorSum
+    _already_scored: tuple[Array, Doubles] | None = None  # a fold's rows and scores, in the copy that a scorer gets
 
     # These come from `ClassifierBase` or `RegressorBase`.
     _training_data: Callable[..., tuple[Array, Array]]
@@ -157,6 +158,8 @@ class PaperBooster(ABC):
         return self
 
     def _scores(self, X: ArrayLike) -> Doubles:
+        if self._already_scored and X is self._already_scored[0]:
+            return self._already_scored[1].copy()
         features = self._test_data(X)
         return self._ensemble.scores(self._scaling.apply(features), len(features))
 

@@ -91,14 +91,14 @@ class EtaSearch(PaperBooster):
         folds = self._folds(values, groups, rng)
         seeds = rng.integers(2**63, size=len(folds))
         n_rounds, cancelled = min(int(self.cv_rounds or recipe.n_rounds), recipe.n_rounds), Event()
+        given_rows = None if self.scoring is None else check_array(X)
 
         def score_fold(shortened: Recipe, fold: tuple[Indices, Indices], seed: int) -> list[float]:
             train, validation = fold
             data = _columns(inputs, train), truth[train]
             ensembles = self._ensembles(*data, shortened, etas, np.random.default_rng(seed), cancelled)
-            if self.scoring is not None:
-                rows = check_array(X)[validation]
-                return [self._score_with_scorer(ensemble, rows, values[validation]) for ensemble in ensembles]
+            if given_rows is not None:
+                return self._scores_by_scorer(ensembles, given_rows[validation], values[validation])
             held_out = _columns(inputs, validation)
             return [
                 self._default_score(truth[validation], each.scores(held_out, len(validation))) for each in ensembles
@@ -132,15 +132,20 @@ class EtaSearch(PaperBooster):
         every_row = np.arange(len(values))
         return [(every_row[train], every_row[validation]) for train, validation in folds]
 
-    def _score_with_scorer(self, ensemble: TanhSum | RegressorSum, X: Array, y: Array) -> float:
-        """Score a fold's ensemble with the user's scorer, by wrapping it in a copy of this estimator."""
-        model = copy(self)
-        model._ensemble = ensemble
-        if self._space and isinstance(ensemble, TanhSum):
-            # Validation rows lie in the row space, so the weights outside it do not affect their scores.
-            model._ensemble = RowSpaceSum.within(ensemble, self._space)
-        model.__dict__.pop("feature_names_in_", None)  # The rows are a plain array by now.
-        return float(check_scoring(model, self.scoring)(model, X, y))
+    def _scores_by_scorer(self, ensembles: Sequence[TanhSum | RegressorSum], X: Array, y: Array) -> list[float]:
+        """Score a fold's ensembles with the user's scorer, by wrapping each in a copy of this estimator."""
+        standardised, results = self._scaling.apply(self._varying.apply(X)), []
+        for ensemble in ensembles:
+            model = copy(self)
+            model._ensemble = ensemble
+            if self._space and isinstance(ensemble, TanhSum):
+                # Validation rows lie in the row space, so the weights outside it do not affect their scores.
+                model._ensemble = RowSpaceSum.within(ensemble, self._space)
+            model.__dict__.pop("feature_names_in_", None)  # The rows are a plain array by now.
+            # On wide data, standardising the rows for each of a scorer's calls would take longer than the boosting.
+            model._already_scored = X, model._ensemble.scores(standardised, len(X))
+            results.append(float(check_scoring(model, self.scoring)(model, X, y)))
+        return results
 
     def _choose(self, etas: Doubles, scores: Doubles) -> None:
         """Set `eta_` and `cv_results_` from the scores, which are folds × etas.
