@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -22,13 +21,11 @@ from hetbench.experiment.model.outputs import SCORE_KINDS, Output, output_of, sc
 from hetbench.experiment.model.panel import BatchColumn, batch_arguments, with_roles
 from hetbench.experiment.model.regressors import FinalRegressor, TunedRegressor
 from hetbench.experiment.model.tuned import Tuned, default_sklearn_config
-from hetbench.experiment.model.tuning import GridPoint, InnerFolds, best_rule, fit_estimator
+from hetbench.experiment.model.tuning import FORESTS, GridPoint, InnerFolds, best_rule, fit_estimator
 from hetbench.experiment.model.units import MedianScaler, needs_scaled_features
 from hetbench.experiment.plan.command_method import CommandMethod
 from hetbench.experiment.plan.method import Method
 from hetbench.fitting.encoding import Encoder
-
-_FORESTS = RandomForestClassifier, ExtraTreesClassifier, RandomForestRegressor, ExtraTreesRegressor
 
 # This estimator weights and calibrates its learners on the same held-out rows, so with fewer units it is overconfident.
 CALIBRATES_ITSELF, _ENOUGH_FOR_ITS_OWN = "hetbench.AutoHetBoostClassifier", 500
@@ -133,7 +130,7 @@ def new_model(method: Method, dataset: Dataset, seed: int, optimise: str | None,
         method, final or numbered, seed, optimise, dataset.design.is_in_time_order, dataset.is_adapted
     )
     # A forest counts constant columns among those that a node has tried, so the encoder must drop them.
-    is_forest = method.factory() in _FORESTS
+    is_forest = method.factory() in FORESTS
     only = dataset.covariates if method.spec.covariates_only else None
     if method.is_panel:
         first = BatchColumn()

@@ -8,7 +8,14 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
@@ -22,9 +29,13 @@ from hetbench.fitting.folds import N_FOLDS, FoldRows, shuffled_folds
 GridPoint = dict[str, Any]
 Merit = tuple[float, float]  # a score for which higher is better, and a second one that breaks ties
 
+FORESTS = RandomForestClassifier, ExtraTreesClassifier, RandomForestRegressor, ExtraTreesRegressor
+
 
 def fit_estimator(estimator: Any, X: Array, y: Array, groups: Array | None) -> Any:
     """Fit the estimator, and pass it the groups if it takes them."""
+    if type(estimator) in FORESTS and isinstance(X, np.ndarray):
+        X = np.asfortranarray(X, np.float32)  # A forest makes such a copy anyway, and it reads one column at a time.
     name = None if groups is None else _groups_parameter(estimator)
     estimator.fit(X, y, **({name: groups} if name else {}))
     return estimator
