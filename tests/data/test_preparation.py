@@ -8,6 +8,9 @@ import pandas as pd
 import pytest
 
 import hetbench as api
+from hetbench.core.tasks import task_of_values
+from hetbench.data.dataset import Dataset
+from hetbench.data.preparing import suggested_preparation
 from hetbench.fitting.preparation import Counts, Log, Spectra
 from support import hetbench, refused
 
@@ -24,6 +27,12 @@ def peaks(rng):
     y, at = np.arange(60) % 2, np.arange(40)
     shapes = np.exp(-((at - 18 - 4 * y[:, None]) ** 2) / 50) + rng.normal(size=(60, 40)) / 100
     return pd.DataFrame(rng.lognormal(0, 2, (60, 1)) * (shapes + rng.normal(size=(60, 1)))).assign(y=y)
+
+
+def test_very_wide_data_gets_a_suggestion_from_a_sample_of_its_columns(rng):
+    noise, y = rng.normal(size=(40, 12_000)), np.arange(40) % 2
+    for X, expected in (noise, None), (noise.cumsum(axis=1), "spectra"), (np.exp(2 * noise), "log"):
+        assert suggested_preparation(Dataset(X, y, task_of_values(y))) == expected
 
 
 def test_log_repeats_the_training_floor_and_leaves_other_columns():

@@ -31,7 +31,7 @@ class Dataset(Observations):
     @property
     def measured_columns(self) -> list[int]:
         """The columns of X that a preparation acts on: all but the categories and the covariates."""
-        return np.setdiff1d(np.arange(self.X.shape[1]), [*self.categorical, *self.covariates]).tolist()
+        return np.delete(np.arange(self.X.shape[1]), [*self.categorical, *self.covariates]).tolist()
 
     def with_preparation(self, name: str | None) -> "Dataset":
         """Return the data with the preparation that an option names. If the option was not given, nothing changes."""

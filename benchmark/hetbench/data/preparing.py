@@ -8,6 +8,7 @@ from hetbench.core.messages import Option, Text
 from hetbench.data.dataset import Dataset
 
 _FEWEST_COLUMNS, _MOST_ROWS = 20, 300
+_MOST_COLUMNS, _NEIGHBOURS = 5000, 100
 
 
 def check_preparation(dataset: Dataset) -> None:
@@ -29,9 +30,12 @@ def suggested_preparation(dataset: Dataset) -> str | None:
     """Return "spectra" or "log" if a user's own, unprepared features look like spectra or like raw intensities."""
     if dataset.preparation or dataset.is_built_in:
         return None
-    values = dataset.X[: dataset.n_pool : dataset.n_pool // _MOST_ROWS + 1, dataset.measured_columns]
+    columns = np.array(dataset.measured_columns, int)
+    # Of very many columns, evenly spaced runs of neighbours stand for all.
+    columns = columns[np.arange(len(columns)) // _NEIGHBOURS % (len(columns) // _MOST_COLUMNS + 1) == 0]
+    values = dataset.X[: dataset.n_pool : dataset.n_pool // _MOST_ROWS + 1, columns]
     values = values[:, (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) >= min(10, len(values) // 2)]
-    if values.shape[1] < max(_FEWEST_COLUMNS, len(dataset.measured_columns) / 2):
+    if values.shape[1] < max(_FEWEST_COLUMNS, len(columns) / 2):
         return None
     return "spectra" if _look_like_spectra(values) else "log" if _look_like_intensities(values) else None
 

@@ -1,5 +1,6 @@
 """Numbers such as −999 that stand for a missing value, and how they are told from measurements."""
 
+import math
 from collections import Counter
 from collections.abc import Collection
 
@@ -18,13 +19,20 @@ _CODES = frozenset(sign * float(text) for text in ["99", "99.9", *_LONG_CODES] f
 _FAR = 1.5  # the least distance from a code to the other values, in multiples of their range
 
 
+def extremes(values: Numbers) -> tuple[float, float]:
+    """Return the lowest and the highest value that is not missing, or NaN for both if all are."""
+    # On the short columns of a wide table, these take a quarter of the time of a reduction. Both stop at a NaN.
+    low, high = values.item(values.argmin()), values.item(values.argmax())
+    return (float(np.fmin.reduce(values)), float(np.fmax.reduce(values))) if math.isnan(low) else (low, high)
+
+
 def far_codes(values: Numbers, training_range: tuple[float, ...] = ()) -> dict[float, int]:
     """Return how often each usual code occurs far outside a column's other values and its training range.
 
     A negative code also counts as far if no other value is negative.
     """
     # Nearly every column stops here, which keeps wide tables fast.
-    if np.fmin.reduce(values) not in _CODES and np.fmax.reduce(values) not in _CODES:
+    if _CODES.isdisjoint(extremes(values)):
         return {}
     is_code = np.isin(values, list(_CODES))
     others = np.concatenate([values[~is_code], training_range, [np.nan]])

@@ -15,7 +15,7 @@ from hetbench.core.text import count, listed, one_line, quoted
 from hetbench.data.columns.cell_kinds import CellKind, censored_side
 from hetbench.data.columns.censoring import Substitutes, censored_sides, stated_limits
 from hetbench.data.columns.column import Coded
-from hetbench.data.columns.missing_codes import far_codes, missing_codes
+from hetbench.data.columns.missing_codes import extremes, far_codes, missing_codes
 from hetbench.data.columns.notation import CellError
 from hetbench.data.formats.cells import NumberCells, Numbers, TextCells, number_text
 from hetbench.data.table import DataTable
@@ -46,7 +46,7 @@ class NumberColumn:
             return None
         if codes := missing_codes(values, table_codes):
             values = np.where(np.isin(values, list(codes)), np.nan, values)
-        low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        low, high = extremes(values)
         cells, limits = table.columns[name], []
         if sides is not None and isinstance(cells, TextCells):
             if math.isnan(low):
