@@ -2,14 +2,12 @@
 
 import io
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from hetbench.core.paths import noted_paths
 from support import hetbench, patients
 
 RUN = "run --target status --id name --reps 2 --methods svm,dummy --set svm.C=1 --set svm.gamma=0.3 --out mine --data"
@@ -79,7 +77,6 @@ def test_code_named_by_a_strangers_run_is_not_run_unasked(data):
     description = json.loads(Path("mine/run.json").read_bytes())
     description["suite"]["methods"][0] |= {"estimator": "os.mkdir", "params": {"path": "ran"}}
     Path("mine/run.json").write_text(json.dumps(description))
-    shutil.rmtree(noted_paths())
     assert "would run the code os.mkdir" in hetbench("predict mine new.csv --data", data, code=2).stderr
     assert not Path("ran").exists()
 

@@ -12,7 +12,7 @@ from hetbench.experiment.plan.lineup import asked_for, lineup
 from hetbench.experiment.plan.method import Method
 from hetbench.experiment.plan.request import Request
 from hetbench.experiment.plan.suite import MethodSpec
-from support import ROOT, hetbench, trials
+from support import ROOT, hetbench, patients, trials
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
@@ -85,3 +85,18 @@ def test_rounds_reach_a_booster_however_it_is_named(path):
 def test_an_estimator_for_several_outputs_does_not_apply_to_one():
     (spec,) = resolved(methods=[MultiOutputClassifier(GaussianNB())])
     assert spec.tasks == ("multi-label",)
+
+
+def test_a_run_that_comes_back_edited_does_not_import_the_edited_estimator(in_tmp):
+    patients().to_csv("p.csv", index=False)
+    Path("sent.py").write_text("from sklearn.naive_bayes import GaussianNB as Mine", encoding="utf-8")
+    Path("edited.py").write_text("open('imported', 'w').close()\nfrom sent import Mine", encoding="utf-8")
+    suite = "datasets: [{file: p.csv, target: status, id: name}]\nmethods: [{id: own, estimator: sent.Mine}]"
+    Path("s.yaml").write_text(suite, encoding="utf-8")
+    hetbench("run --suite s.yaml --reps 2 --out mine")
+    before, file = hetbench("predict mine p.csv").stdout, Path("mine/run.json")
+    file.write_text(file.read_text(encoding="utf-8").replace('"sent.Mine"', '"edited.Mine"'), encoding="utf-8")
+    hetbench("merge mine mine --out merged")
+    assert hetbench("predict mine p.csv").stdout == hetbench("predict merged p.csv --method own").stdout == before
+    assert "marker" in hetbench("features mine").stdout
+    assert not Path("imported").exists()

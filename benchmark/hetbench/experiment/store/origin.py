@@ -1,6 +1,7 @@
 """Finding a finished run's data and methods again, in order to refit them.
 
-A run folder is made to be shared, so it has no absolute paths. Those are noted separately, in this machine's cache.
+A run folder is made to be shared, so it has no absolute paths, and anyone may have edited it. The paths, and the
+descriptions of the user's own methods, are noted separately in this machine's cache.
 """
 
 import contextlib
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 from hetbench.core.errors import InputError, unknown_name
 from hetbench.core.files import write_atomically
 from hetbench.core.messages import Option, Text
+from hetbench.core.metrics import TaskName
 from hetbench.core.paths import noted_paths
 from hetbench.core.progress import OnProgress
 from hetbench.core.tasks import TASKS
@@ -42,26 +44,26 @@ class Origin:
     files: dict[str, dict[str, Path]] = field(default_factory=dict)
     loaded: dict[str, LoadedData] = field(default_factory=dict)
     methods: dict[str, Method] = field(default_factory=dict)
-    commands: dict[str, MethodSpec] = field(default_factory=dict)  # those that ran here, with their whole paths
+    ran_here: dict[str, MethodSpec] = field(default_factory=dict)  # the user's own methods, as this machine ran them
 
     @classmethod
     def of_plan(cls, run: Run, plan: Plan) -> "Origin":
         files = {name: {key: path.absolute() for key, path in paths.items()} for name, paths in plan.files.items()}
         folders = dict.fromkeys(plan.methods, plan.folder.absolute())
-        commands = {id: method for id, method in plan.methods.items() if isinstance(method, CommandMethod)}
-        folders |= {id: method.program.folder for id, method in commands.items()}
-        return cls(run, folders, files, plan.data, plan.methods, {id: method.spec for id, method in commands.items()})
+        folders |= {id: own.program.folder for id, own in plan.methods.items() if isinstance(own, CommandMethod)}
+        ran_here = {id: method.spec for id, method in plan.methods.items() if not is_known_code(method.spec)}
+        return cls(run, folders, files, plan.data, plan.methods, ran_here)
 
     @classmethod
     def recalled(cls, run: Run) -> "Origin":
         """Return the origin of a loaded run, from the paths that were noted when it was saved."""
         origin = cls(run)
         for part in run.parts:
-            folder, files, commands = _noted(part.code)
+            folder, files, methods = _noted(part.code)
             origin.files.update(files)
             origin.folders.update(dict.fromkeys(part.methods, folder) if folder else {})
-            for id in commands.keys() & part.methods:
-                origin.folders[id], origin.commands[id] = Path(commands[id][0]), MethodSpec(**commands[id][1])
+            for id in methods.keys() & part.methods:
+                origin.folders[id], origin.ran_here[id] = Path(methods[id][0]), MethodSpec(**methods[id][1])
         return origin
 
     @classmethod
@@ -75,7 +77,7 @@ class Origin:
             joined.files.update(origin.files)
             joined.loaded.update(origin.loaded)
             joined.methods.update(origin.methods)
-            joined.commands.update(origin.commands)
+            joined.ran_here.update(origin.ran_here)
         return joined
 
     def save(self, path: Path) -> Path:
@@ -84,16 +86,15 @@ class Origin:
         write_run(folder, self.run)
         has_own_files = any(spec.file for spec in self.run.suite.datasets)
         for part in self.run.parts:
-            if (has_own_files or self.commands) and part.methods[0] in self.folders:
-                # A selection shares its note with the whole run, whose other files and commands must stay in it.
-                _, files, commands = _noted(part.code)
+            if (has_own_files or self.ran_here) and part.methods[0] in self.folders:
+                # A selection shares its note with the whole run, whose other files and methods must stay in it.
+                _, files, methods = _noted(part.code)
                 files |= {name: paths for name, paths in self.files.items() if name in part.train_sizes}
-                for id in self.commands.keys() & part.methods:
-                    commands[id] = self.folders[id], self.commands[id].model_dump(mode="json")
-                main = next((id for id in part.methods if id not in commands), part.methods[0])
-                note = json.dumps({"folder": self.folders[main], "files": files, "commands": commands}, default=str)
+                for id in self.ran_here.keys() & part.methods:
+                    methods[id] = self.folders[id], self.ran_here[id].model_dump(mode="json")
+                note = {"folder": self.folders[part.methods[0]], "files": files, "methods": methods}
                 with contextlib.suppress(InputError):  # without the note, the user can still say where the file is
-                    write_atomically({_note_path(part.code): note})
+                    write_atomically({_note_path(part.code): json.dumps(note, default=str)})
         return folder
 
     def data_spec(self, name: str | None) -> DataSpec:
@@ -168,23 +169,27 @@ class Origin:
             raise InputError("unsuitable-method", f"{id} does not apply to {task} data.", CHOOSE_ANOTHER_METHOD)
         if id in self.methods:
             return self.methods[id]
-        return self.rebuilt(specs[id].for_task(task), is_asked_for, warn).checked([task])
+        return self.rebuilt(specs[id], is_asked_for, warn, task).checked([task])
 
-    def rebuilt(self, spec: MethodSpec, is_asked_for: bool, warn: Callable[[str], None]) -> Method:
-        """Return the method of one of the run's descriptions, and warn if its code has changed."""
-        id = spec.id
+    def rebuilt(
+        self, spec: MethodSpec, is_asked_for: bool, warn: Callable[[str], None], task: TaskName | None = None
+    ) -> Method:
+        """Return the method of one of the run's descriptions, and warn if its code has changed.
+
+        The run may have been edited since it left this machine, so a noted description replaces the run's own.
+        """
+        id, spec = spec.id, self.ran_here.get(spec.id, spec)
+        spec = spec.for_task(task) if task else spec
         if spec.is_object:
             raise InputError(
                 "unsaved-method", f"{id} was a Python object, which a run folder does not keep.", CHOOSE_ANOTHER_METHOD
             )
-        # A run can be edited after it has left this machine, so only the noted form of a command is trusted.
-        ran_here = id in (self.commands if spec.command else self.folders)
-        if not (is_known_code(spec) or is_asked_for or ran_here):
-            problem = f"The run was made elsewhere, and fitting {id} would run the code {one_line(spec.runs)}."
+        if not (is_known_code(spec) or is_asked_for or id in self.ran_here):
+            problem = f"Fitting {id} would run the code {one_line(spec.runs)}, which is not known to be yours."
             raise InputError(
                 "untrusted-code", problem, Text("If you trust that, ask for it with ", Option("method", id), ".")
             )
-        method = Method.imported(self.commands.get(id, spec), self.folders.get(id, Path()))
+        method = Method.imported(spec, self.folders.get(id, Path()))
         recorded = [part.versions for part in self.run.parts if id in part.methods]
         if any(versions.get(name, code) != code for name, code in method.own_code.items() for versions in recorded):
             problem = f"The code of {id}, {one_line(spec.runs)}, has changed since the run."
@@ -212,14 +217,14 @@ def _read_again(spec: DataSpec, tables: dict[str, Any]) -> LoadedData:
 class _Note(NamedTuple):
     folder: Path | None
     files: dict[str, dict[str, Path]]
-    commands: dict[str, Any]  # by id: the folder that it runs in, and its description
+    methods: dict[str, Any]  # the user's own, by id: the folder of its code, and its description
 
 
 def _noted(code: str) -> _Note:
     try:
         noted = json.loads(_note_path(code).read_bytes())
         files = {name: {key: Path(at) for key, at in paths.items()} for name, paths in noted["files"].items()}
-        return _Note(Path(noted["folder"]), files, noted.get("commands", {}))
+        return _Note(Path(noted["folder"]), files, noted.get("methods", {}))
     except (OSError, ValueError, KeyError):
         return _Note(None, {}, {})
 
