@@ -12,6 +12,7 @@ from hetbench.analysis.scores.lineup import shown_boards
 from hetbench.analysis.scores.pairwise import against_rivals, focused_scoreboards
 from hetbench.analysis.scores.ranking import ranking
 from hetbench.analysis.scores.scoreboard import scoreboards
+from hetbench.analysis.scores.variants import is_papers_booster, suite_methods
 from hetbench.views.formats import Styled
 from hetbench.views.show import one_metric_tables, render_focus, render_run
 from support import hetbench, refused
@@ -67,6 +68,22 @@ def test_a_collection_ranks_the_papers_booster_once_unless_asked():
     assert variants & set(wide.ranking(focus="guided-s")["method"]) == {"guided-s"}
     assert variants < set(wide.summary()["method"]) and variants < set(wide.focus("svm")["against"])
     assert not any(board.variants for board in shown_boards(load_run("heterogeneity")._run))
+
+
+def test_no_method_that_the_user_ran_is_hidden(make_run):
+    boosters = [method for method in suite_methods("wide").values() if is_papers_booster(method)]
+    ids = [*(method.id for method in boosters), *(f"own-{at}" for at in range(20))]
+    run = make_run({(f"d{at}", 100): {id: [10 + place] for place, id in enumerate(ids)} for at in range(6)})
+    suite = run.suite.model_copy(update={"methods": (*boosters, *run.suite.methods[len(boosters) :])})
+    (board,) = shown_boards(replace(run, description=run.description.model_copy(update={"suite": suite})))
+    scores, standing = one_metric_tables(board)
+    assert scores.header[1:] == [plain(row)[1] for row in standing.sections[0]] == ids
+
+
+def test_the_headline_says_when_failures_lowered_the_place(make_run):
+    run = make_run({(f"d{at}", 100): {"mine": ["failed" if at < 2 else 1], "svm": [2]} for at in range(6)})
+    (headline,) = one_metric_tables(shown_boards(run)[0])[1].summary
+    assert headline.startswith("mine is number 1 of 2") and headline.endswith("It had failures on 2 data sets.")
 
 
 def test_a_time_is_ranked_only_among_those_of_one_processor(make_run):
@@ -145,6 +162,7 @@ def test_a_ranking_on_development_data_says_so(in_tmp, format):
         return " ".join(hetbench(f"show small --format {format} --datasets {datasets}").output.split())
 
     assert "was developed on 11 of 16 data sets" in shown("small")
+    assert "checked on other splits of this data set" in shown("climate")
     assert "was developed on 1 of 2 data sets" in shown("sonar,climate")
     assert "developed" not in shown("climate")
     assert "15 data sets (sonar" in shown("climate")

@@ -68,11 +68,13 @@ def test_csv_has_them_all_after_the_columns_that_it_had(in_tmp):
 def test_the_figure_has_the_focus_its_neighbours_and_the_labels_of_latex():
     run = RunResult(run_on(FEW))
     order = run.ranking()["method"].tolist()
-    labels = run.figures(focus="mine")["leaderboard"].axes[0].get_yticklabels()
+    axes = run.figures(focus="mine")["leaderboard"].axes[0]
+    labels = axes.get_yticklabels()
     texts = [label.get_text() for label in labels]
     at = texts.index("My method")
     assert len(texts) < 20 and [label.get_fontweight() == "bold" for label in labels].index(True) == at
     assert texts[at + 1].startswith(f"{order[order.index('mine') + 1]} [published")
+    assert axes.child_axes[0].get_yticklabels()[at].get_text().endswith(f"(no. {order.index('mine') + 1})")
 
 
 def test_the_page_and_a_notebook_mark_them(tmp_path):
@@ -124,3 +126,8 @@ def test_a_merge_with_another_collection_keeps_its_splits_and_its_own_ranking():
     assert merged.ranking().groupby("metric").size().to_dict() == {TABARENA_LOSS: 73, "error": 2}
     with refused("different-splits"):
         RunResult(run_on(FEW[:1])).merge(RunResult(run_on(FEW[1:], first_rep=2)))
+
+
+def test_the_notes_say_how_hetboost_auto_was_developed_on_the_tasks():
+    text = " ".join(load_run("tabarena").select(["hetboost-auto", "linear"], FEW).table().split())
+    assert "resplits of the training rows of 3 of 3 data sets" in text and "copies of 2 of 3 data sets" in text

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from hetbench.analysis.scores.coverage import AUTO_DEVELOPMENT_TASKS, coverage, developed_on
+from hetbench.analysis.scores.coverage import coverage, development
 from hetbench.analysis.scores.scoreboard import Scoreboard
 from hetbench.analysis.scores.variants import is_papers_booster
 from hetbench.core.messages import spelled
@@ -104,10 +104,16 @@ def _counted(items: Collection[str], noun: str) -> str:
 
 def _development(board: Scoreboard, names: Names) -> Iterator[str]:
     for method in board.competitors if len(board.competitors) > 1 else ():
-        if datasets := developed_on(board, method):
-            text = f"{names[method.id]} was developed on {_share(board, datasets)}, which flatters it."
-            n_unseen = len(datasets & AUTO_DEVELOPMENT_TASKS)
-            yield f"{text} On {n_unseen} of them, the test rows were not used for that." if n_unseen else text
+        name, (earlier, latest, checked) = names[method.id], development(board, method)
+        if latest:
+            share = _share(board, latest)
+            yield f"{name} was developed on resplits of the training rows of {share}, which flatters it."
+        if earlier and latest:
+            yield f"Earlier versions were developed on copies of {_share(board, earlier)}, test rows included."
+        elif earlier:
+            yield f"{name} was developed on {_share(board, earlier)}, which flatters it."
+        if checked:
+            yield f"The latest version of {name} was checked on other splits of {_share(board, checked)}."
 
 
 def time_caveats(board: Scoreboard, names: Names) -> list[str]:

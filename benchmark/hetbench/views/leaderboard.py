@@ -3,6 +3,7 @@
 import math
 from itertools import compress
 
+from hetbench.analysis.scores.coverage import coverage
 from hetbench.analysis.scores.elo import FEWEST_FOR_INTERVAL
 from hetbench.analysis.scores.ranking import Ranking, ranking
 from hetbench.analysis.scores.scoreboard import Scoreboard
@@ -16,8 +17,7 @@ from hetbench.views.formats import Aside, Record, Styled, Table
 from hetbench.views.numbers import brief_decimals, number_text
 from hetbench.views.words import provenance, run_title
 
-_MOST_SHOWN = 20  # A ranking of more methods than this is abridged.
-_LEADERS, _NEIGHBOURS, _FITTED = 3, 2, 10  # It keeps this many from the top, on each side of the focus, and of the run.
+_LEADERS, _NEIGHBOURS = 3, 2  # An abridged ranking keeps this many from the top, and on each side of the focus.
 _FIELDS = "mean_rank", "elo", "elo_low", "elo_high"
 _LANDMARKS = (
     "AutoGluon 1.4 (best, 4h)",
@@ -38,12 +38,12 @@ def centre(board: Scoreboard, ranked: Ranking) -> MethodSpec:
 
 
 def shown_places(board: Scoreboard, ranked: Ranking) -> list[int]:
-    """Return the positions in the ranking of the methods that tables and figures show."""
+    """Return the positions in the ranking of the methods that are shown. Only published ones are ever hidden."""
     places = range(len(ranked.methods))
-    if len(places) <= _MOST_SHOWN or board.run.named_methods:
+    if board.run.named_methods:
         return list(places)
     middle = ranked.methods.index(centre(board, ranked))
-    fitted = [at for at in places if not isinstance(ranked.methods[at], PublishedMethod)][:_FITTED]
+    fitted = [at for at in places if not isinstance(ranked.methods[at], PublishedMethod)]
     landmarks = [at for at in places if ranked.methods[at].label in _LANDMARKS]
     neighbours = [at for at in places if abs(at - middle) <= _NEIGHBOURS]
     return sorted({*places[:_LEADERS], *fitted, *landmarks, *neighbours})
@@ -64,8 +64,8 @@ def abridgement(board: Scoreboard, names: Names) -> list[str]:
     if ranked is None or len(places := shown_places(board, ranked)) == len(ranked.methods):
         return []
     return [
-        f"Of the {len(ranked.methods)} ranked methods, {len(places)} are shown: the leaders, "
-        f"{names[centre(board, ranked).id]} and its neighbours, the best of this run, and some landmarks.",
+        f"Of the {len(ranked.methods)} ranked methods, {len(places)} are shown: those of this run, the leaders, "
+        f"the neighbours of {names[centre(board, ranked).id]}, and some landmarks.",
         Aside(f"CSV and JSON have them all, and so does {spelled('methods', 'all')}."),
     ]
 
@@ -87,7 +87,9 @@ def standing(board: Scoreboard, ranked: Ranking, names: Names) -> str:
     elo, low, high = (values[at] for values in ranked.elo)
     text = f"{names[method.id]} is number {place(ranked, at)} of {len(ranked.methods)}"
     text += "" if math.isnan(elo) else f", with an Elo of {elo:.0f}"
-    return text + ("." if math.isnan(low) else f" (95% interval {low:.0f} to {high:.0f}).")
+    text += "." if math.isnan(low) else f" (95% interval {low:.0f} to {high:.0f})."
+    n_failed = coverage(board, method).n_failed
+    return f"{text} It had failures on {count(n_failed, 'data set')}." if n_failed else text
 
 
 def place(ranked: Ranking, position: int) -> int:
@@ -154,7 +156,7 @@ def _notes(board: Scoreboard, ranked: Ranking | None, names: Names) -> list[str]
     if has_rivals and len(ranked.methods if ranked else ()) < len(board.competitors):
         notes.append(UNRANKED if ranked else NO_RANKS)
         notes.append(Aside(f"{spelled('focus', 'METHOD')} ranks a method on the data sets that it was run on."))
-    if any(cell.failures for cell in board.cells()) and not board.metric.is_cost:
+    if any(cell.failures for cell in board.cells()) and not board.metric.is_cost and board.metric.name != TABARENA_LOSS:
         notes.append("In a mean, a failed split has the score of ignoring the features.")
     return notes
 

@@ -46,7 +46,8 @@ def _without_absent_methods(board: Scoreboard) -> Scoreboard:
 def _with_one_booster(board: Scoreboard) -> Scoreboard:
     if board.run.named_methods or not board.has_many_datasets:
         return board
-    variants = [method for method in booster_variants(board.methods) if method.id != board.focus]
+    ids = booster_variants(board.run) - {board.focus}
+    variants = [method for method in board.methods if method.id in ids]
     return replace(board, methods=[method for method in board.methods if method not in variants], variants=variants)
 
 

@@ -3,13 +3,14 @@
 import inspect
 import json
 import pkgutil
-from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from hetbench.experiment.plan import catalogue
 from hetbench.experiment.plan.suite import MethodSpec
+from hetbench.experiment.store.run import Run
 
+COLLECTIONS = "wide", "small", "numeric"  # those whose stored runs have several forms of the paper's booster
 _REDEFINING_SUITE = "table4-published"  # This suite gives the boosters' ids to another estimator.
 
 
@@ -36,17 +37,17 @@ def is_papers_booster(method: MethodSpec) -> bool:
     return method.estimator.startswith("hetbench.HetBoost")
 
 
-def booster_variants(methods: Sequence[MethodSpec]) -> list[MethodSpec]:
-    """Return the forms of the paper's booster that came with a stored collection, all but the first.
+def booster_variants(run: Run) -> set[str]:
+    """Return the ids of the forms of the paper's booster that came with a collection, all but the first.
 
-    With only some of those forms, a run is taken to be about them, and none is returned.
+    The user chose those that a suite of their own lists, and those of a run that has only some of the forms.
     """
-    present, variants = {method.id for method in methods if not is_changed(method)}, set()
-    for collection in "wide", "small", "numeric":
+    present, variants = {method.id for method in run.suite.methods if not is_changed(method)}, set()
+    for collection in COLLECTIONS:
         ids = [id for id, method in suite_methods(collection).items() if is_papers_booster(method)]
         if present.issuperset(ids):
             variants.update(ids[1:])
-    return [method for method in methods if method.id in variants]
+    return variants - {id for part in run.parts if part.name not in COLLECTIONS for id in part.methods}
 
 
 def flat_settings(method: MethodSpec) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from hetbench.views.figures.panels import (
 )
 from hetbench.views.figures.plotting import FOCUS, GREY, PALETTE, plain_log_ticks
 from hetbench.views.figures.scores import SHORTEST_TIME, Style, legend_key
-from hetbench.views.leaderboard import elo_note, shown_methods, shown_places
+from hetbench.views.leaderboard import elo_note, place, shown_methods, shown_places
 from hetbench.views.league import row_name
 from hetbench.views.numbers import brief_decimals
 
@@ -31,15 +31,15 @@ _PUBLISHED: Style = _FITTED | {"color": GREY, "mfc": "white"}
 
 
 def leaderboard_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Figure:
-    """Plot each method's Elo with its interval. A published method has a hollow grey mark."""
+    """Plot each method's Elo with its interval. Its place is written too, since some rows may be hidden."""
     labels, places = figure_labels(board), shown_places(board, ranking)
-    methods, published = [ranking.methods[place] for place in places], {method.id for method in board.published}
+    methods, published = [ranking.methods[at] for at in places], {method.id for method in board.published}
     title = f"Elo by {board.metric.title} on {len(ranking.datasets)} data sets"
     width, height = width_with_labels(board, narrow), ROW_HEIGHT * len(places) + (1 if published else 0.7)
     figure = titled_figure(title, width, height, [elo_note(ranking), *figure_caveats(board)])
     axes = figure.add_subplot()
-    for row, (place, method) in enumerate(zip(places, methods, strict=True)):
-        elo, low, high = (values[place] for values in ranking.elo)
+    for row, (at, method) in enumerate(zip(places, methods, strict=True)):
+        elo, low, high = (values[at] for values in ranking.elo)
         style = _PUBLISHED if method.id in published else _FITTED
         style = style | {"color": FOCUS} if method.id == board.focus else style
         axes.plot([low, high], [row, row], color=style["color"], linewidth=1.4)
@@ -47,7 +47,7 @@ def leaderboard_figure(board: Scoreboard, ranking: Ranking, narrow: bool) -> Fig
     axes.set_yticks(range(len(places)), [labels[method.id] for method in methods])
     axes.set(ylim=(len(places) - 0.4, -0.6), xlabel="Elo (right is better)")
     values = axes.secondary_yaxis("right")
-    values.set_yticks(range(len(places)), [f"{ranking.elo.value[place]:.0f}" for place in places])
+    values.set_yticks(range(len(places)), [f"{ranking.elo.value[at]:.0f} (no. {place(ranking, at)})" for at in places])
     for side in axes, values:
         side.tick_params(labelsize=9)
         side.tick_params(axis="y", length=0)
@@ -141,14 +141,14 @@ def distances_figure(board: Scoreboard, narrow: bool) -> Figure:
         mesh, location="bottom", extend="max", shrink=0.6, aspect=25, pad=0.01, fraction=0.3 / len(distances) + 0.01
     )
     has_room = (width - 2) / len(methods) > 0.42
-    for (row, place), distance in np.ndenumerate(distances.filled(np.nan)):
+    for (row, column), distance in np.ndenumerate(distances.filled(np.nan)):
         text = _distance_text(distance, decimals) if has_room else ""
         if math.isnan(distance):
-            text = ("failed" if has_room else "×") if has_failed[row, place] else "–"
+            text = ("failed" if has_room else "×") if has_failed[row, column] else "–"
         elif distance < TIE:
             text = "0" if board.scenarios[row] in board.guessed else "★"
         colour = "white" if distance > 0.6 * darkest else "black"
-        axes.text(place, row, text, ha="center", va="center", fontsize=8, color=colour)
+        axes.text(column, row, text, ha="center", va="center", fontsize=8, color=colour)
     is_upright = narrow or board.published
     axes.set_xticks(
         range(len(methods)),
