@@ -9,8 +9,7 @@ from scipy import linalg, sparse
 from hetbench.analysis.statistics import centred_ranks
 from hetbench.core.arrays import Array
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs.permutations import codes
-from hetbench.experiment.model.signal import centred
+from hetbench.data.designs.permutations import centred, codes
 
 _N_PERMUTATIONS = 499
 _CELLS_AT_ONCE = 2**22

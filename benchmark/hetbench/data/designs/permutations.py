@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from hetbench.core.arrays import Array
 from hetbench.data.designs.splits import Rows
@@ -11,6 +12,14 @@ from hetbench.data.designs.splits import Rows
 def codes(*columns: Array) -> Rows:
     """Return a code from 0 for each row's combination of values in these columns, numbered in sorted order."""
     return np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1].ravel()
+
+
+def centred(values: Array, strata: Rows) -> Array:
+    """Subtract from each row the mean of its stratum."""
+    members = sparse.csr_array((np.ones(len(strata), values.dtype), (strata, np.arange(len(strata)))))
+    sizes = np.bincount(strata).clip(1).astype(values.dtype)
+    means = members @ values.reshape(len(values), -1) / sizes[:, None]
+    return values - means[strata].reshape(values.shape)
 
 
 class PermutationScheme(NamedTuple):

@@ -1,26 +1,17 @@
 """The statistics that safeguards use to ask whether values go with a column."""
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
 from hetbench.core.arrays import Array, Indices
+from hetbench.data.designs.permutations import centred
 
 _GRADUAL = 0.7  # von Neumann's ratio
 
 
-def _means(values: Array, codes: Indices) -> Array:
-    members = sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
-    return members @ values / np.bincount(codes).clip(1)[:, None]
-
-
-def centred_within(values: Array, codes: Indices) -> Array:
-    """Return the columns less their mean for each code."""
-    return values - _means(values, codes)[codes]
-
-
 def squares_within(values: Array, codes: Indices) -> Array:
     """Return each column's sum of squares about the mean of each code."""
-    return (centred_within(values, codes) ** 2).sum(axis=0)
+    return (centred(values.astype(float), codes) ** 2).sum(axis=0)
 
 
 def differs_p(values: Array, codes: Indices, within: Indices | None = None) -> Array:
@@ -54,8 +45,8 @@ def change_gradually(values: Array, codes: Indices) -> bool:
 
     This uses von Neumann's ratio, which is near 1 if the order of the codes means nothing, as with numbered subjects.
     """
-    codes = np.unique(codes, return_inverse=True)[1]
-    means = _means(values, codes)
+    _, first_rows, codes = np.unique(codes, return_index=True, return_inverse=True)
+    means = (values - centred(values, codes))[first_rows]
     if len(means) < 3:
         return False
     return bool((np.diff(means, axis=0) ** 2).mean(axis=0).sum() < _GRADUAL * 2 * means.var(axis=0, ddof=1).sum())

@@ -11,7 +11,8 @@ from hetbench.core.messages import Option, Text
 from hetbench.core.text import listed, quoted
 from hetbench.data.decisions import Decision
 from hetbench.data.designs.partitions import TimeSteps, periods
-from hetbench.data.safeguards.associations import centred_within, differs_p, in_words, least_p
+from hetbench.data.designs.permutations import centred
+from hetbench.data.safeguards.associations import differs_p, in_words, least_p
 from hetbench.data.safeguards.inspection import Inspection, Times
 from hetbench.data.safeguards.similarity import standardised
 
@@ -69,10 +70,10 @@ def _drift_p(values: Array, times: Array, batches: Indices) -> float:
 
     Drift may be a steady trend, a difference between periods, or a resemblance to the previous value.
     """
-    centred, order = centred_within(values, batches), centred_within(np.arange(len(values))[:, None], batches)
-    squares = (centred**2).sum(axis=0).clip(1e-12)
-    with_order = (centred * order).sum(axis=0) / np.sqrt(squares * max((order**2).sum(), 1e-12))
-    with_previous = (centred[1:] * centred[:-1]).sum(axis=0) / squares
+    own, order = centred(values.astype(float), batches), centred(np.arange(len(values))[:, None], batches)
+    squares = (own**2).sum(axis=0).clip(1e-12)
+    with_order = (own * order).sum(axis=0) / np.sqrt(squares * max((order**2).sum(), 1e-12))
+    with_previous = (own[1:] * own[:-1]).sum(axis=0) / squares
     tests = (
         2 * special.ndtr(-np.abs(with_order) * np.sqrt(len(values) - len(np.unique(batches)))),
         differs_p(values, periods(times, _PERIODS), batches),

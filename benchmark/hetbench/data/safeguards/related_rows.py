@@ -18,15 +18,16 @@ def related_rows(inspection: Inspection) -> Decision | None:
     """Keep copies and replicates together."""
     if inspection.given.together:
         return None
-    dataset, relations = inspection.dataset, []
-    groups = dataset.units
+    dataset = inspection.dataset
+    relations, groups = [], dataset.units
     for find in FINDERS:
-        relation = find(inspection)
-        if relation is None or (find is replicates and _restates_groups(groups, relation)):
-            continue
-        if _matters(inspection, groups, row_sets.joined(groups, relation.labels)):
+        if (relation := find(inspection)) and _matters(inspection, groups, relation):
             relations.append(relation)
             groups = row_sets.joined(groups, relation.labels)
+    # These come last, as they are the least exact.
+    relation = replicates(inspection, groups)
+    if relation and _matters(inspection, groups, relation) and not _restates_groups(groups, relation):
+        relations.append(relation)
     if not relations:
         return None
     labels = row_sets.joined(*(relation.labels for relation in relations))
@@ -46,8 +47,9 @@ def training_rows_in_test_set(inspection: Inspection) -> Decision | None:
     dataset, n_training = inspection.dataset, inspection.n_rows
     if n_training == len(dataset.y) or inspection.given.drop_test_rows == NO_ROWS:
         return None
-    found = [relation.labels for find in (copies, replicates) if (relation := find(inspection))]
-    labels = row_sets.joined(dataset.units, *found)
+    # To choose the test rows by their targets would bias the score.
+    found = copies(inspection), replicates(inspection, np.arange(len(dataset.y)), may_link_by_target=False)
+    labels = row_sets.joined(dataset.units, *(relation.labels for relation in found if relation))
     is_seen = np.isin(labels[n_training:], labels[:n_training])
     if not is_seen.any():
         return None
@@ -65,9 +67,10 @@ def training_rows_in_test_set(inspection: Inspection) -> Decision | None:
     )
 
 
-def _matters(inspection: Inspection, before: Indices, after: Indices) -> bool:
+def _matters(inspection: Inspection, groups: Indices, relation: Relation) -> bool:
     """Return whether so many rows were joined that it could move a result. With many features, a single pair can."""
-    n_joined, (n_rows, n_features) = before.max() - after.max(), inspection.dataset.X.shape
+    n_joined = groups.max() - row_sets.joined(groups, relation.labels).max()
+    n_rows, n_features = inspection.dataset.X.shape
     return bool(n_joined and n_joined >= n_rows * min(_SHARE_OF_COPIES, 0.2 / np.sqrt(n_features)))
 
 

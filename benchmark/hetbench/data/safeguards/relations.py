@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from hetbench.core.arrays import Array, Indices
 from hetbench.core.text import count, quoted
@@ -13,6 +12,7 @@ from hetbench.data import row_sets
 from hetbench.data.duplicates import equal_rows, repeat_by_nature
 from hetbench.data.safeguards.associations import likeness, squares_within
 from hetbench.data.safeguards.inspection import Inspection
+from hetbench.data.safeguards.noisy_replicates import links_by_target
 from hetbench.data.safeguards.similarity import LARGEST_CLUSTER, closed_clusters, nearest, standardised
 from hetbench.data.safeguards.subjects import has_one_target_each
 
@@ -39,8 +39,8 @@ def copies(inspection: Inspection) -> Relation | None:
     return Relation(labels, f"{n_copies:,} of the {len(labels):,} rows are copies of other rows.")
 
 
-def replicates(inspection: Inspection) -> Relation | None:
-    """Find small clusters of rows that are far closer to each other than to the rest."""
+def replicates(inspection: Inspection, known: Indices, may_link_by_target: bool = True) -> Relation | None:
+    """Find small sets of rows that are far closer to each other than to the rest, or that alone share a target."""
     dataset = inspection.dataset
     _, distinct, of_row = np.unique(equal_rows(dataset.X), return_index=True, return_inverse=True)
     Z, is_wide = standardised(inspection.all_prepared[distinct]), dataset.X.shape[1] > len(dataset.X)
@@ -54,9 +54,19 @@ def replicates(inspection: Inspection) -> Relation | None:
     is_small = np.bincount(clusters.labels, ~is_small)[clusters.labels] == 0
     is_isolated, targets = is_small & clusters.is_isolated, dataset.task.ranked(dataset.y)[distinct].astype(float)
     has_replicates = len(np.unique(clusters.labels[is_isolated])) >= _FEWEST_CLUSTERS and is_isolated.mean() >= _SOME
-    if (has_replicates and is_isolated.mean() >= _MOST) or (
-        is_small.mean() >= _MOST and _only_they_share_the_target(targets, neighbours.rows, clusters.sizes, is_small)
-    ):
+    are_clear = has_replicates and is_isolated.mean() >= _MOST
+    class_size = len(Z) // 3 if inspection.is_ordered else int(np.median(np.bincount(outcomes)[outcomes]))
+    is_test = distinct >= inspection.n_rows
+    links = None if are_clear else links_by_target(neighbours, targets, known[distinct], is_test, class_size)
+    if links is not None and may_link_by_target:
+        labels = row_sets.joined(links, np.where(is_isolated, clusters.labels, np.arange(len(Z))))
+        evidence = (
+            "Rows share their target with their nearest rows far more than with the next nearest, as replicates do. "
+            f"Linking near rows with the same target gives {count(labels.max() + 1, 'set')}. "
+            "Some links may be false, so the scores may be too low."
+        )
+        return Relation(labels[of_row], evidence)
+    if are_clear or (links is not None and is_small.mean() >= _MOST):
         # The whole study has replicates. One that strayed from its cluster goes with its nearest row, if that is near.
         is_related, rows = is_small, np.arange(len(Z))
         has_strayed = ~is_small & (neighbours.distances[:, 0] <= np.quantile(neighbours.distances[is_small, 0], 0.95))
@@ -86,20 +96,6 @@ def replicates(inspection: Inspection) -> Relation | None:
 def _have_one_target(targets: Array, labels: Indices) -> bool:
     spread = ((targets - targets.mean(axis=0)) ** 2).sum() if len(targets) else 0
     return not spread or squares_within(targets, labels).sum() <= 0.05 * spread
-
-
-def _only_they_share_the_target(targets: Array, neighbours: Indices, sizes: Indices, is_clustered: Array) -> bool:
-    """Return whether a row's nearest row tells its target, while the nearest outside its cluster tells little.
-
-    A real signal would make both tell about as much.
-    """
-    rows = np.flatnonzero(is_clustered)
-    inside = ((targets[rows] - targets[neighbours[rows, 0]]) ** 2).sum(axis=1)
-    outside = ((targets[rows] - targets[neighbours[rows, sizes[rows] - 1]]) ** 2).sum(axis=1)
-    by_chance = 2 * targets.var(axis=0).sum()
-    n_better, n_worse = np.count_nonzero(inside < outside), np.count_nonzero(inside > outside)
-    is_significant = special.bdtr(n_worse, n_better + n_worse, 0.5) < 1e-5
-    return bool(is_significant and 3 * inside.mean() < outside.mean() and outside.mean() > by_chance / 2)
 
 
 def _consecutive_replicates(inspection: Inspection) -> Relation | None:
@@ -199,5 +195,4 @@ FINDERS: tuple[Callable[[Inspection], Relation | None], ...] = (
     _names_with_one_stem,
     _consecutive_replicates,
     _shared_numbers,
-    replicates,  # last, as it is the least exact
 )

@@ -7,11 +7,10 @@ permutations of y therefore cost one matrix product. The statistic is the best r
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
 
 from hetbench.core.arrays import Array
 from hetbench.data.dataset import Dataset
-from hetbench.data.designs.permutations import codes
+from hetbench.data.designs.permutations import centred, codes
 from hetbench.data.designs.splits import Rows
 from hetbench.fitting.encoding import Encoder
 from hetbench.kernels.layout import blocks
@@ -95,14 +94,6 @@ def _share_in_mixed_groups(dataset: Dataset) -> float:
     units = dataset.units
     pairs = np.unique(np.column_stack([units, dataset.task.outcomes(dataset.y)]), axis=0)
     return float(np.mean(np.bincount(pairs[:, 0])[units] > 1))
-
-
-def centred(values: Array, strata: Rows) -> Array:
-    """Subtract from each row the mean of its stratum."""
-    members = sparse.csr_array((np.ones(len(strata), values.dtype), (strata, np.arange(len(strata)))))
-    sizes = np.bincount(strata).clip(1).astype(values.dtype)
-    means = members @ values.reshape(len(values), -1) / sizes[:, None]
-    return values - means[strata].reshape(values.shape)
 
 
 def _statistics(X: Array, targets: Array, strata: Rows, left_out: Rows, is_tested: Array) -> Iterator[Array]:
