@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 
 from hetbench.core.metrics import has_threshold
 from hetbench.core.seeds import digest, seed_of
@@ -36,6 +37,20 @@ class DeterminismCheck:
             has_failed = original in outcomes and outcomes[original].status != "ok"
             if refit not in outcomes and not has_failed and self.found(outcomes).get(refit.method.spec.id, True):
                 yield refit
+
+    def among(self, trials: Iterator[Trial], n_trials: int, outcomes: Mapping[Trial, Outcome]) -> Iterator[Trial]:
+        """Yield the trials, with one refit of each method halfway through them, and then the refits that are still due.
+
+        A random method needs only that one. At the end, it would keep the other cores waiting or start needless refits.
+        """
+        yield from islice(trials, n_trials // 2)
+        early: dict[str, Trial] = {}
+        for refit in self.refits_due(outcomes):
+            if self.original_of[refit] in outcomes:
+                early.setdefault(refit.method.spec.id, refit)
+        yield from early.values()
+        yield from trials
+        yield from (refit for refit in self.refits_due(outcomes) if refit not in early.values())
 
     def found(self, outcomes: Mapping[Trial, Outcome]) -> dict[str, bool]:
         """Return whether each method is deterministic, by id. A method with no successful trial is absent."""

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -147,13 +146,13 @@ class Study:
         return executor
 
     def _execute(self, executor: Executor, outcomes: dict[Trial, Outcome]) -> None:
-        """Run the pending trials and then the refits of the determinism check, and add them to `outcomes`."""
+        """Run the pending trials and the refits of the determinism check, and add them to `outcomes`."""
         uses_cache, schedule = not self.request.no_cache, Schedule(self.pending)
         if uses_cache:
             self._cache.start()
         tracker = Tracker(len(self.pending), self._progress, hint=f"{spelled('timeout')} stops a trial that hangs.")
         reported: set[tuple[str, str]] = set()
-        in_order = chain(schedule, self._determinism.refits_due(outcomes))
+        in_order = self._determinism.among(schedule, len(self.pending), outcomes)
         try:
             with closing(executor.run(in_order, self._datasets, tracker.running)) as finished:
                 for trial, outcome in finished:
@@ -167,11 +166,18 @@ class Study:
                         problem = f"failed: {outcome.cause}" if outcome.cause else f"warns: {outcome.warning}"
                         self._progress(Progress("warning", one_line(f"{trial} {problem}")))
                     schedule.finished(trial, outcome.values.get("seconds", 0))
-                    tracker.finished(schedule.seconds_left / executor.width)
+                    tracker.finished(schedule.seconds_left / executor.width, self._check_to_come(outcomes))
         except KeyboardInterrupt:
             if uses_cache:
                 self._note("Finished trials are kept: the same command resumes the run.")
             raise
+
+    def _check_to_come(self, outcomes: dict[Trial, Outcome]) -> str:
+        """Say which methods will be refitted by the determinism check, once the trials themselves have finished."""
+        if not all(trial in outcomes for trial in reversed(self.pending)):
+            return ""
+        ids = dict.fromkeys(refit.method.spec.id for refit in self._determinism.refits_due(outcomes))
+        return f"checking whether another seed changes the results of {listed(ids)}" if ids else ""
 
     def _warm_up(self, trials: list[Trial]) -> None:
         """Compile the kernels that the trials need before the workers start, and refuse bad settings."""

@@ -15,13 +15,17 @@ class Tracker:
         self, total: int, progress: OnProgress, noun: str = "trials", prefix: str = "", hint: str = ""
     ) -> None:
         self._total, self._progress, self._noun, self._prefix, self._hint = total, progress, noun, prefix, hint
-        self._done, self._time_left = 0, ""
+        self._done, self._outlook = 0, ""
         self._long: tuple[Trial, float] | None = None
         self._tell()
 
-    def finished(self, seconds_left: float | None = None) -> None:
+    def finished(self, seconds_left: float | None = None, next_step: str = "") -> None:
+        """Count a trial. After the last one, `next_step` is shown in place of the time left."""
         self._done += 1
-        self._time_left = "" if seconds_left is None else f", about {duration(seconds_left)} left"
+        if self._done == self._total:
+            self._outlook = next_step and f"; {next_step}"
+        else:
+            self._outlook = "" if seconds_left is None else f", about {duration(seconds_left)} left"
         self._tell()
 
     def running(self, trial: Trial, seconds: float) -> None:
@@ -33,7 +37,7 @@ class Tracker:
             self._tell()
 
     def _tell(self) -> None:
-        message = f"{self._prefix}{self._done:,} of {self._total:,} {self._noun}{self._time_left}"
+        message = f"{self._prefix}{self._done:,} of {self._total:,} {self._noun}{self._outlook}"
         if self._long:
             trial, seconds = self._long
             message += f"; {trial} has run for {duration(seconds)}. {self._hint}".rstrip()

@@ -5,6 +5,7 @@ process to itself, so either costs that trial alone. Messages are pickled betwee
 """
 
 import contextlib
+import importlib
 import os
 import pickle
 import select
@@ -155,11 +156,7 @@ def _serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a method prints must not mix with replies or results
 
-    import numpy as np
-
-    from hetbench.fitting.encoding import Encoder
-
-    Encoder().fit(np.ones((1, 1)))  # its first use imports pandas, which must not count against a time limit
+    importlib.import_module("pandas")  # Some trials need it, and its import must not count against a time limit.
     warmed_up = set()
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
