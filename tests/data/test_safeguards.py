@@ -105,6 +105,29 @@ def test_loose_clusters_do_not_join_known_subjects(rng):
     assert len(set(loaded(table).dataset.units)) == 40
 
 
+def noisy_replicates(rng, times, is_numeric=False):
+    """Return the subject of each row, and a table with no signal whose replicates form few clear clusters."""
+    subjects = rng.permutation(np.repeat(np.arange(240 // times), times))
+    X = rng.normal(size=(240 // times, 30))[subjects] + rng.normal(size=(240, 30))
+    return subjects, pd.DataFrame(X).assign(y=rng.normal(size=240)[subjects] if is_numeric else subjects % 2)
+
+
+@pytest.mark.parametrize(("times", "is_numeric"), [(2, False), (3, False), (6, False), (3, True)])
+def test_noisy_replicates_in_any_order_are_linked_only_within_a_target(rng, times, is_numeric):
+    subjects, table = noisy_replicates(rng, times, is_numeric)
+    dataset = loaded(table).dataset
+    assert table.groupby(dataset.units)["y"].nunique().gt(1).mean() < 0.05
+    are_replicates = (subjects[:, None] == subjects) & ~np.eye(240, dtype=bool)
+    assert (dataset.units[:, None] == dataset.units)[are_replicates].mean() > 0.4
+    assert signal_p(loaded(table, together="none").dataset) < signal_p(dataset)
+    assert codes(table, together="none") == []
+
+
+def test_a_smooth_signal_is_not_taken_for_replicates(rng):
+    X = rng.random((300, 10))
+    assert codes(pd.DataFrame(X).assign(y=np.sin(3 * X[:, 0] * X[:, 1]) + 2 * (X[:, 2] - 0.5) ** 2 + X[:, 3])) == []
+
+
 def test_an_option_for_the_same_question_wins_and_a_conflicting_one_stops(study):
     options = study(leaky.subject_column)
     assert codes(**options, group="patient_id") == []
