@@ -2,17 +2,18 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 from sklearn.datasets import make_classification
+from sklearn.metrics import log_loss, root_mean_squared_error
 
 from hetbench.auto.base import AutoBase
 from hetbench.auto.classifier import AutoHetBoostClassifier
-from hetbench.auto.learners import BLIND, Candidate
+from hetbench.auto.learners import BLIND, NETWORKS, Candidate
 from hetbench.auto.regressor import AutoHetBoostRegressor
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.metrics import mean_auc
@@ -27,15 +28,15 @@ Problem = tuple[Array, Array, Array, Array]  # These are X and y for training, a
 
 FIRST_REP = 51  # The design was chosen on splits 11 to 50, and the stored runs use 1 to 10.
 MOST_REPS, ENOUGH_TEST_ROWS = 10, 600
-WHOLE = "The whole method"
+WHOLE, ARENA = "The whole method", "tabarena"
 # Not every data set gets every kind of candidate.
-KINDS = *BLIND, "random trees", "greedy trees", "weighted", "narrowed", "correlated"
+KINDS = *BLIND, "random trees", "greedy trees", "weighted", "narrowed", "correlated", "learnt metric", *NETWORKS
 
 
-def real(name: str, size: int | None, rep: int) -> Problem:
+def real(name: str, size: int | None, rep: int, most_test_rows: int = ENOUGH_TEST_ROWS) -> Problem:
     data = builtin.load(name)
     train, test, _ = data.split(size or data.train_size(), rep)
-    X, test = Framer(data.categorical, ()).fit(data.X[train]).transform(data.X), test[:ENOUGH_TEST_ROWS]
+    X, test = Framer(data.categorical, ()).fit(data.X[train]).transform(data.X), test[:most_test_rows]
     return X.iloc[train], data.y[train], X.iloc[test], data.y[test]
 
 
@@ -66,18 +67,27 @@ def problems() -> dict[str, dict[str, Callable[[int], Problem]]]:
     columns["Synthetic"] = {name: partial(synthetic, name) for name in ("few genes", "heavy tails", "thresholds")}
     columns["Multi-label"] = {spec.name: partial(real, spec.name, None) for spec in collection("table4")}
     columns["numeric"] = developed_on("numeric")
+    # These splits are of the tasks' training rows alone.
+    columns[ARENA] = {spec.name: partial(real, spec.name, None, most_test_rows=5000) for spec in collection(ARENA)}
     return columns
 
 
 class Ablated(AutoBase):
-    """This estimator keeps its candidates between fits, so that weighting them in another way costs little."""
+    """This estimator keeps its candidates and their scores between fits, so that weighting them again costs little."""
 
     found: tuple[list[Candidate], Doubles] | None = None
+    scored: dict[tuple[str, int], Doubles] = {}  # noqa: RUF012  (It is replaced, and never changed in place.)
     variant = WHOLE
 
     def _candidates(self, *arguments: Any) -> tuple[list[Candidate], Doubles]:
         self.found = self.found or super()._candidates(*arguments)
         return [candidate for candidate in self.found[0] if self.variant != f"No {candidate.kind}"], self.found[1]
+
+    def _scores_of_candidates(self, coded: Doubles) -> list[Doubles]:
+        keys = [(candidate.kind, hash(coded.tobytes())) for candidate in self._blend.candidates]
+        if not self.scored.keys() >= set(keys):
+            self.scored = self.scored | dict(zip(keys, super()._scores_of_candidates(coded), strict=True))
+        return [self.scored[key] for key in keys]
 
     def _weigh(self, held_out: Doubles, targets: Floats, row_weights: Doubles) -> Doubles:
         if self.variant == "Equal weights":
@@ -95,23 +105,28 @@ class AblatedRegressor(Ablated, AutoHetBoostRegressor):
     pass
 
 
-def losses(estimator: type[Ablated], problem: Problem, seed: int) -> Iterator[tuple[str, float]]:
-    """Yield each variant's loss, which is 100 minus its accuracy, label-averaged AUC or R² in percent."""
-    X, y, X_test, y_test = problem
-    model = estimator(seed)
-    for model.variant in (WHOLE, *(f"No {kind}" for kind in KINDS), "Equal weights", "The best learner alone"):
-        model.fit(X, y)
-        right = model.score(X_test, y_test) if y.ndim == 1 else mean_auc(y_test == 1, model.predict_proba(X_test))
-        yield model.variant, 100 * (1 - right)
+def percent_wrong(model: Any, X: Array, y: Array) -> float:
+    """Return 100 minus the accuracy, the label-averaged AUC or R², in percent."""
+    return 100 * (1 - (model.score(X, y) if y.ndim == 1 else mean_auc(y == 1, model.predict_proba(X))))
 
 
-def mean_losses(estimator: type[Ablated], problem: Callable[[int], Problem]) -> dict[str, float]:
+def tabarena_loss(model: Any, X: Array, y: Array) -> float:
+    if isinstance(model, AutoHetBoostRegressor):
+        return float(root_mean_squared_error(y, model.predict(X)))
+    if len(model.classes_) == 2:
+        return 1 - mean_auc(y[:, None] == model.classes_, model.predict_proba(X))
+    return float(log_loss(y, model.predict_proba(X), labels=model.classes_))
+
+
+def mean_losses(problem: Callable[[int], Problem], loss: Callable[[Any, Array, Array], float]) -> dict[str, float]:
+    """Return each variant's mean loss, over as many splits as give enough test rows."""
     by_variant, tested = defaultdict(list), 0
     for rep in range(FIRST_REP, FIRST_REP + MOST_REPS):
         if tested < ENOUGH_TEST_ROWS:
-            tested += len((drawn := problem(rep))[3])
-            for variant, loss in losses(estimator, drawn, rep):
-                by_variant[variant].append(loss)
+            X, y, X_test, y_test = problem(rep)
+            model, tested = (AblatedRegressor if y.dtype.kind == "f" else AblatedClassifier)(rep), tested + len(y_test)
+            for model.variant in (WHOLE, *(f"No {kind}" for kind in KINDS), "Equal weights", "The best learner alone"):
+                by_variant[model.variant].append(loss(model.fit(X, y), X_test, y_test))
     return {variant: fmean(values) for variant, values in by_variant.items()}
 
 
@@ -120,7 +135,11 @@ def main() -> None:
     for title, column in columns.items():
         for name, problem in column.items():
             print(name, file=sys.stderr)
-            found[name] = mean_losses(AblatedRegressor if title == "numeric" else AblatedClassifier, problem)
+            losses = mean_losses(problem, tabarena_loss if title == ARENA else percent_wrong)
+            # TabArena's losses have many units, so they are given in percent of the whole method's.
+            found[name] = (
+                {key: 100 * loss / losses[WHOLE] for key, loss in losses.items()} if title == ARENA else losses
+            )
     rows = []
     for variant in next(iter(found.values())):
         means = [f"{fmean(found[name][variant] for name in column):.2f}" for column in columns.values()]

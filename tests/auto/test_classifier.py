@@ -17,9 +17,10 @@ def test_estimator_checks(estimator, check):
     check(estimator)
 
 
-def test_a_seed_fixes_the_model_and_a_row_is_scored_alone():
-    X, y = make_classification(400, 40, n_informative=6, n_classes=3, random_state=0)
-    model, same, other = (AutoHetBoostClassifier(seed).fit(X[:100], y[:100]) for seed in (1, 1, 2))
+@pytest.mark.parametrize(("n", "d"), [(100, 40), (290, 12)], ids=["wide", "tall"])
+def test_a_seed_fixes_the_model_and_a_row_is_scored_alone(n, d):
+    X, y = make_classification(400, d, n_informative=6, n_classes=3, random_state=0)
+    model, same, other = (AutoHetBoostClassifier(seed).fit(X[:n], y[:n]) for seed in (1, 1, 2))
     scores = model.decision_function(X)
     assert_array_equal(pickle.loads(pickle.dumps(same)).decision_function(X), scores)
     assert not np.allclose(other.decision_function(X), scores)
@@ -33,6 +34,42 @@ def test_it_finds_a_disc_among_irrelevant_features(all_rounds, rng):
     assert model.score(X[400:], y[400:]) > 0.9
     assert set(np.argsort(model.feature_importances_)[-2:]) == {0, 1}
     assert model.feature_importances_.sum() == pytest.approx(1)
+
+
+def test_it_is_unsure_about_tall_noise(all_rounds, rng):
+    tables, y = rng.standard_normal((2, 500, 25)), np.arange(260) % 2
+    probabilities = np.array([AutoHetBoostClassifier(0).fit(X[:260], y).predict_proba(X[260:]) for X in tables])
+    assert np.abs(probabilities - 0.5).mean() < 0.07
+
+
+def test_a_large_block_of_equal_rows_does_not_spoil_the_other_rows(rng):
+    X = rng.standard_normal((2600, 4))
+    y = X[:, 0] + rng.logistic(0, 0.5, 2600) > 0
+    X[:200], y[:200] = -9, rng.random(200) < 0.5  # Such codes often stand for a record that was not found.
+    probabilities = AutoHetBoostClassifier(0).fit(X[:800], y[:800]).predict_proba(X)[:, 1]
+    assert probabilities[0] == pytest.approx(y[:200].mean(), abs=0.07)
+    assert np.abs(probabilities[800:] - 1 / (1 + np.exp(-2 * X[800:, 0]))).mean() < 0.07
+
+
+def test_a_tall_table_may_have_every_kind_of_column(rng):
+    n = 400
+    columns = {
+        "signal": rng.normal(size=n),
+        "huge": rng.normal(size=n) * 1e200,
+        "tiny": rng.normal(size=n) * 1e-200,
+        "constant": 1.0,
+        "empty": np.nan,
+        "ticked": np.where(rng.random(n) < 0.3, 1, np.nan),
+        "sparse": np.where(rng.random(n) < 0.02, rng.random(n), 0),
+        "partly missing": np.where(rng.random(n) < 0.3, np.nan, rng.random(n)),
+        "name": pd.Categorical(rng.integers(200, size=n)),
+    }
+    X = pd.DataFrame(columns)
+    y = np.column_stack([X.signal > 0, X.ticked == 1]).astype(int)
+    weights, groups = rng.choice([1e-9, 1, 5], 300), rng.integers(30, size=300)
+    model = AutoHetBoostClassifier(0).fit(X[:300], y[:300], groups, sample_weight=weights)
+    assert np.mean(model.predict(X[300:]) == y[300:]) > 0.9
+    assert np.isfinite(model.predict_proba(X.assign(signal=1e300, huge=-1e308, sparse=np.nan))).all()
 
 
 def test_it_is_unsure_about_wide_noise(all_rounds, rng):
@@ -91,12 +128,13 @@ def test_it_finds_the_edges_of_a_rule(all_rounds, rng):
     assert AutoHetBoostClassifier(0).fit(X[:500], y[:500]).score(X[500:], y[500:]) > 0.98
 
 
-def test_long_data_is_learnt_from_landmarks_and_one_fold(rng):
-    X = rng.standard_normal((13_000, 3))
+def test_long_data_is_learnt_from_landmarks_and_cells(rng):
+    X = rng.standard_normal((4000, 3))
     y = np.hypot(X[:, 0], X[:, 1]) < 1.2
-    model = AutoHetBoostClassifier(0).fit(X[:12_000], y[:12_000])
-    assert model.score(X[12_000:], y[12_000:]) > 0.97
-    assert max(len(getattr(learner, "centres", ())) for learner in model._ensemble.in_blend) < 1000
+    model = AutoHetBoostClassifier(0).fit(X[:3000], y[:3000])
+    assert model.score(X[3000:], y[3000:]) > 0.97
+    learners = [learner for candidate in model._blend.candidates for learner in candidate.learners]
+    assert max(len(getattr(learner, "centres", ())) for learner in learners) < 1000
 
 
 @pytest.fixture
@@ -160,7 +198,7 @@ def test_text_where_numbers_belong_is_named(table):
             AutoHetBoostClassifier(0).fit(X.assign(day=day), y)
 
 
-def test_a_weight_is_a_row_repeated(rng):
+def test_where_most_rows_are_repeated_a_weight_is_a_repeat(rng):
     X, weights = rng.standard_normal((60, 4)), rng.integers(4, size=60)
     y = X[:, 0] + rng.standard_normal(60) > 0
     weighted = AutoHetBoostClassifier(0).fit(X, y, sample_weight=weights / 7)

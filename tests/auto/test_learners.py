@@ -17,7 +17,7 @@ from hetbench.auto.feature_views import (
     interpolate,
     profiles,
 )
-from hetbench.auto.radial import n_centres, radial_problem, rbf_from_products
+from hetbench.auto.radial import n_centres, radial_problem, rbf_from_products, squared_distances
 from hetbench.auto.rows import TrainingRows
 from hetbench.auto.trees import LEAF, Growth, Nodes, fit_tree, grow_tree
 from hetbench.fitting.losses import Squared
@@ -38,7 +38,7 @@ def residuals(rng):
 
 @pytest.fixture
 def rows(views, residuals):
-    return TrainingRows(views, residuals.astype(float), residuals, np.ones(N), has_groups=False)
+    return TrainingRows(views, residuals.astype(float), residuals, np.ones(N), None, np.arange(D), ())
 
 
 def rbf(X, centres, gamma):
@@ -58,12 +58,18 @@ def test_the_rbf_kernel_matches_numpy(views):
     assert_allclose(result, rbf(X.T[:7], X.T, 0.2), atol=5e-4)
 
 
+def test_distances_on_a_wide_table_are_summed_over_its_blocks(rng):
+    left, right = rng.standard_normal((2, 5001, 4), np.float32)
+    assert_allclose(squared_distances(left, right), cdist(left.T, right.T, "sqeuclidean"))
+    assert_allclose(squared_distances(left, left), cdist(left.T, left.T, "sqeuclidean"), atol=1e-9)
+
+
 FOLDS = [np.arange(0, N, 3), np.arange(1, N, 3)]
 
 
 @pytest.mark.parametrize("has_groups", [False, True])
 def test_a_radial_learner_is_kernel_ridge_and_its_held_out_scores_are_refits(rows, has_groups, rng):
-    rows = rows._replace(weights=rng.uniform(0.5, 1.5, N), has_groups=has_groups)
+    rows = rows._replace(weights=rng.uniform(0.5, 1.5, N), groups=np.arange(N) if has_groups else None)
     learner, held_out, gamma = solved(rows, rng)
     X, centring = rows.views[STANDARD].T, np.eye(N) - 1 / N
     K = centring @ rbf(X, X, gamma) @ centring
@@ -191,10 +197,11 @@ def test_ranking_gives_standardised_mid_ranks_despite_a_wild_value(rng):
     assert_array_equal(ranked[2], 0)
 
 
-def test_damping_is_partial_whitening(rng):
-    X = zscore(rng.standard_normal((D, N)) + 2 * rng.standard_normal(N), axis=1)
-    variances, axes = np.linalg.eigh(X @ X.T / N)
-    expected = axes / np.sqrt(variances + 5) @ axes.T @ X
+@pytest.mark.parametrize(("d", "n"), [(D, N), (N, D)], ids=["tall", "wide"])
+def test_damping_is_partial_whitening(d, n, rng):
+    X = zscore(rng.standard_normal((d, n)) + 2 * rng.standard_normal(n), axis=1)
+    variances, axes = np.linalg.eigh(X @ X.T / n)
+    expected = axes / np.sqrt(variances + 5 * d / min(d, n)) @ axes.T @ X
     X = X.astype(np.float32)
     assert_allclose(Damping.of(X, rng).apply(X), expected / expected.std(), atol=1e-3)
 
@@ -210,8 +217,7 @@ def test_the_ranking_kernels_match_numpy(rng):
 
 
 @pytest.mark.parametrize(("n_features", "is_narrowed"), [(20, False), (21, True)])
-def test_only_many_features_are_narrowed(n_features, is_narrowed, rng):
+def test_only_many_features_are_narrowed(n_features, is_narrowed, rows_of, few_rounds, rng):
     X, y = rng.standard_normal((N, n_features)), rng.standard_normal((N, 1))
-    rows = TrainingRows.of(ViewMaker.of(X, np.ones(n_features), rng).apply(X), y, np.ones(N), has_groups=False)
-    found, _ = learners.candidates(rows, Squared(), [np.arange(30)], rng)
+    found, _ = learners.candidates(rows_of(X, y), Squared(), [np.arange(30)], rng)
     assert ("narrowed" in [candidate.kind for candidate in found]) == is_narrowed

@@ -8,7 +8,8 @@ from scipy.spatial.distance import cdist
 from hetbench.auto import radial
 from hetbench.auto.combining import candidate_weights
 from hetbench.auto.feature_views import PROFILE, STANDARD, ScaledFeatures, ViewMaker
-from hetbench.auto.learners import LINEAR, PENALTIES, SHARP, SMOOTH
+from hetbench.auto.learners import PENALTIES
+from hetbench.auto.radial import LINEAR, SHARP, SMOOTH
 from hetbench.auto.rows import TrainingRows
 
 N = 1000
@@ -37,9 +38,8 @@ def rows(request, rng):
     """Return training rows whose only view is the ill-conditioned one."""
     X, view = request.param(rng)
     targets = np.where(X[:, :1] > 0, 0.5, -0.5).astype(np.float32)
-    return TrainingRows(
-        (ViewMaker.of(X, np.ones(X.shape[1]), rng).apply(X)[view],), targets, targets, np.ones(N), has_groups=False
-    )
+    views = (ViewMaker.of(X, np.ones(X.shape[1]), rng).apply(X)[view],)
+    return TrainingRows(views, targets, targets, np.ones(N), None, np.arange(X.shape[1]), ())
 
 
 def test_on_landmarks_the_fit_matches_its_plain_twin(rows, rng, monkeypatch):
@@ -61,7 +61,7 @@ def test_on_landmarks_the_fit_matches_its_plain_twin(rows, rng, monkeypatch):
 @pytest.mark.parametrize("has_groups", [False, True])
 def test_on_every_row_a_held_out_score_is_a_refit_however_uneven_the_weights(rows, has_groups, rng):
     weights = rng.choice([1e-6, 0.1, 100], N, p=[0.2, 0.79, 0.01])
-    rows = rows._replace(weights=weights, has_groups=has_groups)
+    rows = rows._replace(weights=weights, groups=np.arange(N) if has_groups else None)
     solution = radial.radial_problem(ScaledFeatures(0), SHARP, rows, FOLDS, rng)(0.3)
     learner, held_out = solution.learner(), solution.held_out
 

@@ -9,7 +9,7 @@ from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetbench.auto.columns import CategoryCoder
-from hetbench.auto.combining import LearnerSum, Scores, candidate_weights
+from hetbench.auto.combining import Blend, Scores, candidate_weights
 from hetbench.auto.feature_views import ViewMaker
 from hetbench.auto.inputs import Inputs
 from hetbench.auto.learners import candidates
@@ -18,6 +18,7 @@ from hetbench.core.arrays import Array, Doubles, Indices
 from hetbench.core.seeds import generator
 from hetbench.fitting.classifiers import one_blas_thread
 from hetbench.fitting.losses import NewtonLoss
+from hetbench.kernels.layout import blocks
 
 _GAPS_ALLOWED = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
@@ -48,19 +49,24 @@ class AutoBase(BaseEstimator):
         return coded, target
 
     def _fit(self, coded: Doubles, truth: Array, groups: ArrayLike | None, sample_weight: ArrayLike | None) -> None:
-        """Validate the groups and the weights, merge duplicate rows, and train on the result."""
+        """Validate the groups and the weights, choose the rows to fit, and train on them."""
         units = None if groups is None else _group_codes(groups, coded)
         row_contents = coded if units is None else np.column_stack([coded, units])
         kept, row_weights = rows_to_fit(row_contents, truth, _checked_weights(sample_weight, coded))
         if len(kept) < 2:
             raise ValueError(self._ONE_ROW)
+        rng = generator(self.random_state)
+        order = rng.permutation(len(kept))  # The greedy trees take consecutive rows as a random sample.
+        kept, row_weights = kept[order], row_weights[order]
         # The matrix products are small, so waking the BLAS threads of NumPy and SciPy would cost more than it saves.
         with one_blas_thread():
-            self._train(coded[kept], truth[kept], row_weights, None if units is None else units[kept])
+            self._train(coded[kept], truth[kept], row_weights, None if units is None else units[kept], rng)
 
     _ONE_ROW = "Only one sample has any weight, not counting its copies. Give at least two different rows."
 
-    def _train(self, coded: Doubles, truth: Array, row_weights: Doubles, groups: Array | None) -> None:
+    def _train(
+        self, coded: Doubles, truth: Array, row_weights: Doubles, groups: Array | None, rng: np.random.Generator
+    ) -> None:
         """Choose the loss and the strata for this task, and call `_fit_learners`."""
         raise NotImplementedError
 
@@ -72,29 +78,25 @@ class AutoBase(BaseEstimator):
         strata: Array,
         row_weights: Doubles,
         groups: Array | None,
+        rng: np.random.Generator,
     ) -> HeldOutScores:
-        """Fit and weight the candidates, store their sum, and return its scores on the held-out rows."""
-        rng = generator(self.random_state)
+        """Fit and weight the candidates, store their blend, and return its scores on the held-out rows."""
         all_folds = inner_folds(strata, groups, int(rng.integers(2**31)))
         n_levels = {at: len(levels) for at, levels in self._categories.levels.items()}
         self._inputs = Inputs.of(coded, n_levels, truth, row_weights)
         inputs = self._inputs.of_training_rows(coded, truth, row_weights, all_folds)
-        view_maker = ViewMaker.of(inputs, self._inputs.spreads(inputs), rng)
-        rows = TrainingRows.of(view_maker.apply(inputs), truth, row_weights, groups is not None)
+        self._view_maker = ViewMaker.of(inputs, self._inputs.spreads(inputs), rng)
+        self._training = self._view_maker.apply(inputs)  # Kernel ridge regression looks up its centres here.
+        views = *self._training, coded.T
+        rows = TrainingRows.of(views, truth, row_weights, groups, self._inputs.sources, tuple(n_levels))
 
         folds = held_out_folds(all_folds, rows.has_groups)
         fitted, gains = self._candidates(rows, loss, folds, rng)
-        shares = gains / gains.sum() if gains.any() else gains
-        self.feature_importances_ = np.bincount(self._inputs.sources, shares, self.n_features_in_)
+        self.feature_importances_ = gains / gains.sum() if gains.any() else gains
 
-        blended, unblended = [c for c in fitted if not c.gives_log_odds], [c for c in fitted if c.gives_log_odds]
-        held_out, at = np.array([candidate.held_out for candidate in blended]), np.concatenate(folds)
-        weights = self._weigh(held_out, rows.targets[at], row_weights[at])
-        in_blend = [learner.scaled(w) for c, w in zip(blended, weights, strict=True) if w > 0 for learner in c.learners]
-        in_log_odds = [learner for candidate in unblended for learner in candidate.learners]
-        self._ensemble = LearnerSum(view_maker, rows.views, in_blend, in_log_odds, truth.shape[1])
-        log_odds = sum((candidate.held_out for candidate in unblended), np.zeros_like(held_out[0]))
-        return HeldOutScores(at, Scores(np.tensordot(weights, held_out, 1), log_odds))
+        at = np.concatenate(folds)
+        self._blend = Blend.of(fitted, rows, at, loss, self._weigh)
+        return HeldOutScores(at, self._blend.scores([candidate.held_out for candidate in self._blend.candidates]))
 
     # The ablation study overrides these two steps.
     _candidates = staticmethod(candidates)
@@ -109,7 +111,13 @@ class AutoBase(BaseEstimator):
             coded = check_array(self._categories.coded(X), input_name="X", estimator=self, **_GAPS_ALLOWED)
         else:
             coded = validate_data(self, self._categories.coded(X), reset=False, **_GAPS_ALLOWED)
-        return self._ensemble.scores(self._inputs.of_new_rows(coded))
+        width = max(len(self._inputs.sources) // 8, 512)
+        by_block = [self._scores_of_candidates(coded[rows]) for rows in blocks(len(coded), width)]
+        return self._blend.scores(list(np.concatenate(by_block, axis=1)))
+
+    def _scores_of_candidates(self, coded: Doubles) -> list[Doubles]:
+        views = *self._view_maker.apply(self._inputs.of_new_rows(coded)), coded.T
+        return [candidate.predict(views, self._training) for candidate in self._blend.candidates]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, softmax
 
@@ -13,7 +14,7 @@ from hetbench.fitting.losses import Logistic, Softmax
 
 
 class AutoHetBoostClassifier(ClassifierBase, AutoBase):
-    """A classifier that combines kernel ridge regressions and boosted trees, and needs no tuning.
+    """A classifier that combines kernel ridge regressions, boosted trees and neural networks, and needs no tuning.
 
     Each learner is penalised by its own complexity. Scores on held-out rows decide the learners' weights, and calibrate
     the probabilities. X may have missing values, text columns and pandas categories, and needs no scaling. y may be
@@ -67,7 +68,7 @@ class AutoHetBoostClassifier(ClassifierBase, AutoBase):
         groups : array-like of shape (n_samples,), default=None
             Rows that share a value are held out together. These are not sample weights.
         sample_weight : array-like of shape (n_samples,), default=None
-            How much each row counts: 2 is the row given twice, and 0 leaves it out.
+            How much each row counts. A weight of 0 leaves it out.
 
         Returns
         -------
@@ -78,11 +79,13 @@ class AutoHetBoostClassifier(ClassifierBase, AutoBase):
         self._fit(coded, self._indicators(target), groups, sample_weight)
         return self
 
-    def _train(self, coded: Doubles, indicators: Array, row_weights: Doubles, groups: Array | None) -> None:
+    def _train(
+        self, coded: Doubles, indicators: Array, row_weights: Doubles, groups: Array | None, rng: Generator
+    ) -> None:
         strata = indicators if self._is_multilabel else indicators.argmax(axis=1)
         truth = (indicators[:, 1:] if self._is_binary else indicators).astype(float)
         loss = Logistic() if self._is_binary or self._is_multilabel else Softmax()
-        at, scores = self._fit_learners(coded, truth, loss, strata, row_weights, groups)
+        at, scores = self._fit_learners(coded, truth, loss, strata, row_weights, groups, rng)
         self._calibration = LogOdds.of(scores, truth[at], row_weights[at], loss)
 
     @property

@@ -1,21 +1,23 @@
 """The combination of the candidates: held-out scores give each a weight, and calibrate their weighted sum."""
 
 import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize, nnls
 
-from hetbench.auto.feature_views import ViewMaker, Views
-from hetbench.auto.learners import Learner
-from hetbench.core.arrays import Array, Doubles, Floats
+from hetbench.auto.learners import Candidate
+from hetbench.auto.rows import TrainingRows
+from hetbench.core.arrays import Doubles, Floats, Indices
 from hetbench.fitting.losses import NewtonLoss, Softmax, frequencies
-from hetbench.kernels.layout import blocks
 
 # This ridge penalty keeps the weights from overfitting a few rows, and spreads them over candidates that are about
 # equally good.
-_RIDGE = 3.0
+_RIDGE = 4.0
 _LARGEST_ERROR = 2  # `robust_weights` caps each error at this multiple of the mean error.
+
+Weigher = Callable[[Doubles, Floats, Doubles], Doubles]  # `candidate_weights` or `robust_weights`
 
 
 def candidate_weights(held_out: Doubles, targets: Floats, row_weights: Doubles) -> Doubles:
@@ -47,43 +49,61 @@ def robust_weights(held_out: Doubles, targets: Floats, row_weights: Doubles) -> 
 
 
 class Scores(NamedTuple):
-    """The two raw outputs of the model, before calibration. Each is samples × outputs."""
+    """The raw outputs of the model, before calibration."""
 
-    blend: Doubles  # the weighted sum of the candidates that fit the centred targets
-    log_odds: Doubles  # the scores of the greedy trees in classification, and zero in regression
-
-
-class LearnerSum(NamedTuple):
-    """The fitted model: all its learners, already scaled by their weights."""
-
-    view_maker: ViewMaker
-    training: Views  # the training rows, among which radial learners look up their centres
-    in_blend: list[Learner]
-    in_log_odds: list[Learner]
-    n_outputs: int
-
-    def scores(self, X: Array) -> Scores:
-        scores = Scores(*np.zeros((2, len(X), self.n_outputs)))
-        for rows in blocks(len(X), max(X.shape[1] // 8, 512)):
-            views = self.view_maker.apply(X[rows])
-            for total, learners in zip(scores, (self.in_blend, self.in_log_odds), strict=True):
-                for learner in learners:
-                    total[rows] += learner.predict(views, self.training)
-        return scores
+    blend: Doubles  # samples × outputs: the weighted sum of the candidates' predictions of the centred targets
+    least_squares: Doubles  # the same for only the candidates that do not give log-odds
+    log_odds: Doubles  # candidates × samples × outputs: the scores of the candidates that give log-odds
 
 
-# These are the prior slopes of the three terms of `LogOdds`. Their combined effect is about 4, which is the slope of
-# the logit at a probability of one half.
-_PRIOR_SLOPES = np.array([[3], [0.2], [0.1]])
+class Blend(NamedTuple):
+    """The fitted model: the candidates that it needs, and their weights."""
+
+    candidates: Sequence[Candidate]
+    weights: Doubles  # The rows are for `blend` and for `least_squares` in `Scores`.
+    loss: NewtonLoss
+    constant: Doubles  # the scores of a model that ignores the features
+
+    @classmethod
+    def of(
+        cls, candidates: Sequence[Candidate], rows: TrainingRows, at: Indices, loss: NewtonLoss, weigh: Weigher
+    ) -> "Blend":
+        """Weight the candidates by their scores on the held-out rows `at`, and drop those that are not needed."""
+        whole = cls(candidates, np.zeros((2, len(candidates))), loss, loss.constant(rows.truth, rows.weights))
+        held_out, is_least_squares = (
+            whole._centred([c.held_out for c in candidates]),
+            [not c.gives_log_odds for c in candidates],
+        )
+        whole.weights[0] = weigh(held_out, rows.targets[at], rows.weights[at])
+        whole.weights[1, is_least_squares] = weigh(held_out[is_least_squares], rows.targets[at], rows.weights[at])
+        needed = [i for i, candidate in enumerate(candidates) if whole.weights[:, i].any() or candidate.gives_log_odds]
+        return whole._replace(candidates=[candidates[i] for i in needed], weights=whole.weights[:, needed])
+
+    def scores(self, of_candidates: Sequence[Doubles]) -> Scores:
+        """Return the model's raw outputs, given each candidate's scores."""
+        log_odds = [z for c, z in zip(self.candidates, of_candidates, strict=True) if c.gives_log_odds]
+        blend, least_squares = np.tensordot(self.weights, self._centred(of_candidates), 1)
+        return Scores(blend, least_squares, np.array(log_odds))
+
+    def _centred(self, of_candidates: Sequence[Doubles]) -> Doubles:
+        """Return each candidate's predictions of the centred targets, as candidates × samples × outputs."""
+        mean, pairs = self.loss.expected(self.constant), zip(self.candidates, of_candidates, strict=True)
+        return np.array([self.loss.expected(z + self.constant) - mean if c.gives_log_odds else z for c, z in pairs])
+
+
+# These are the prior slopes of the terms of `LogOdds`. The candidates that give log-odds share the last. The combined
+# effect is about 4, which is the slope of the logit at a probability of one half.
+_PRIOR_SLOPES = 2.5, 0.25, 0.25
 _LOG_SLOPE_RANGE = -5, 3
 _SMALLEST_PROBABILITY = 0.01  # The logarithm is flattened below about this probability, where the blend is unreliable.
 
 
 class LogOdds(NamedTuple):
-    """A calibration that turns the model's raw scores into log-odds, as a weighted sum of three terms.
+    """A calibration that turns the model's raw scores into log-odds, as a weighted sum of several terms.
 
-    The terms are the blend, the logarithm of the probability that the blend implies, and the greedy trees' scores. The
-    first works well with few rows, and the second distinguishes a rare class from an impossible one.
+    The first is the blend of the least-squares candidates. They can rank rows well and yet be far too unsure, which
+    loses them their weight in the whole blend, but which a slope can correct. The second is the logarithm of the
+    probability that the whole blend implies. The others are the scores of the candidates that give log-odds.
     """
 
     frequencies: Doubles  # each class's or label's frequency in the held-out rows
@@ -98,9 +118,9 @@ class LogOdds(NamedTuple):
         The log-slopes and the intercepts have standard normal priors, which keep them finite if the classes are
         separable.
         """
-        prior = cls(
-            frequencies(truth, weights), isinstance(loss, Softmax), _PRIOR_SLOPES, loss.constant(truth, weights)
-        )
+        count = len(scores.log_odds)
+        slopes = np.array([*_PRIOR_SLOPES[:2], *(_PRIOR_SLOPES[2] / count for _ in range(count))])[:, None]
+        prior = cls(frequencies(truth, weights), isinstance(loss, Softmax), slopes, loss.constant(truth, weights))
         terms, n_outputs = prior._terms(scores), truth.shape[1]
         shape = len(terms), 1 if prior.is_exclusive else n_outputs
 
@@ -130,7 +150,7 @@ class LogOdds(NamedTuple):
         logarithm = _log_ratio(scores.blend, self.frequencies)
         if not self.is_exclusive:
             logarithm -= _log_ratio(-scores.blend, 1 - self.frequencies)
-        return np.array([scores.blend, logarithm, scores.log_odds])
+        return np.array([scores.least_squares, logarithm, *scores.log_odds])
 
 
 def _log_ratio(change: Doubles, probability: Doubles) -> Doubles:

@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import qr
 
-from hetbench.core.arrays import Doubles, Floats, Indices
+from hetbench.core.arrays import Array, Doubles, Floats, Indices
 from hetbench.kernels.jit import kernel
 from hetbench.kernels.layout import Scaling, blocks
 
-STANDARD, RANKED, DAMPED, PROFILE = range(4)
+STANDARD, RANKED, DAMPED, PROFILE, TABLE = range(5)
 
-Views = tuple[Floats, ...]  # in that order; each is features × samples, and centred on the training rows
+# The four views are in that order. Each is features × samples in float32, and is centred on the training rows. After
+# them comes the table itself, as columns × samples, with its missing values and the codes of its categories.
+Views = tuple[Array, ...]
 
 _KNOTS = 64
 _AXES = 32
@@ -45,15 +48,12 @@ def interpolate(X: Doubles, knots: Doubles, levels: Doubles, result: Doubles) ->
     last = knots.shape[1] - 1
     for j in range(len(X)):
         for i in range(X.shape[1]):
-            x, left, span = X[j, i], 0, last + 1
-            while span > 1:  # This binary search finds the last knot that is not above x.
-                half = span // 2
-                left += half * (knots[j, left + half] <= x)
-                span -= half
-            result[j, i] = levels[j, left]
-            if left < last and knots[j, left] < x:
-                slope = (levels[j, left + 1] - levels[j, left]) / (knots[j, left + 1] - knots[j, left])
-                result[j, i] += slope * (x - knots[j, left])
+            x, count = X[j, i], 0
+            for knot in range(last + 1):  # Counting vectorises, and so is faster than a binary search.
+                count += knots[j, knot] <= x
+            left, right = np.uint32(max(count - 1, 0)), np.uint32(min(count, last))
+            fraction = (x - knots[j, left]) / (knots[j, right] - knots[j, left]) if left < right else 0.0
+            result[j, i] = levels[j, left] + fraction * (levels[j, right] - levels[j, left])
 
 
 class MidRanks(NamedTuple):
@@ -114,15 +114,27 @@ class Damping(NamedTuple):
         """Return the damped features. They are computed in float64, so that they do not depend on the batch."""
         axes, damped = self.axes.astype(float), np.empty_like(X)
         for rows in blocks(X.shape[1], len(X)):
-            damped[:, rows] = self.scale * (X[:, rows] - (axes.T * self.removed) @ (axes @ X[:, rows]))
+            block = X[:, rows].astype(float)
+            block -= axes.T @ (self.removed[:, None] * (axes @ block))
+            damped[:, rows] = self.scale * block
         return damped
 
 
-def _principal_axes(X: Floats, rng: np.random.Generator) -> tuple[Doubles, Floats]:
-    """Return the leading principal variances and axes, by subspace iteration, whose cost is linear in X's size."""
-    basis = rng.standard_normal((len(X), min(_AXES, *X.shape)), np.float32)
+def _leading_subspace(X: Floats, size: int, rng: np.random.Generator) -> Floats:
+    """Return an orthonormal basis of about the leading left singular vectors, by subspace iteration."""
+    basis = rng.standard_normal((len(X), size), np.float32)
     for _ in range(_POWER_STEPS):
-        basis = np.linalg.qr(X @ (X.T @ basis))[0]
+        basis = np.linalg.qr(X @ (X.T @ basis))[0].astype(np.float32)
+    return basis
+
+
+def _principal_axes(X: Floats, rng: np.random.Generator) -> tuple[Doubles, Floats]:
+    """Return the leading principal variances and axes, at a cost that is linear in X's size."""
+    size = min(_AXES, *X.shape)
+    if len(X) <= X.shape[1]:
+        basis = _leading_subspace(X, size, rng)
+    else:  # On wide data, it is cheaper to iterate among the samples, and to map the result to the features once.
+        basis = qr(X @ _leading_subspace(X.T, size, rng), mode="economic", check_finite=False)[0]
     projected = (basis.T @ X).astype(float)
     variances, rotation = np.linalg.eigh(projected @ projected.T / X.shape[1])
     return variances.clip(0), (rotation.T @ basis.T).astype(np.float32)

@@ -10,22 +10,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hetbench.auto.feature_views import RANKED, Views
-from hetbench.auto.rows import FOLDS, TrainingRows
+from hetbench.auto.feature_views import RANKED, TABLE, Views
+from hetbench.auto.pairs import Pairs
+from hetbench.auto.rows import TrainingRows
+from hetbench.auto.stopping import best_stage
 from hetbench.core.arrays import Doubles, Floats, Indices
 from hetbench.fitting.losses import NewtonLoss
 from hetbench.kernels.jit import allocating_kernel, inlined
 
-ROUNDS = 200  # the most rounds of each of five chains; long data has fewer and longer chains
+ROUNDS = 200  # the most rounds of a chain on short data
 BINS = 32
 DEPTHS = 4, 6  # Each round draws its depth from this range.
 PENALTY = np.float32(0.5)  # the L2 penalty on the value of a leaf
 
-_OFFERED = 8  # the number of features that each level chooses from
+_OFFERED, _OFFERED_WITH_PAIRS = 8, 12  # the number of features that each level chooses from
+_ALWAYS_SEARCHED = 2500  # rows
+_ROWS_PER_ROUND, _MOST_LENGTHENING = 5, 2.5  # Longer data gets more rounds, up to this multiple of `ROUNDS`.
 # The learning rate grows from the first value to the second. Noisy data stops early, while it is small, and clean data
 # gets large steps.
 _LEARNING_RATES = 0.08, 0.32
-_CHECK_EVERY, _PATIENCE = 5, 15  # numbers of rounds, for early stopping
+_CHECK_EVERY = 5  # the rounds in a stage of early stopping
 
 
 class Splits(NamedTuple):
@@ -64,24 +68,29 @@ def _split_score(G: Floats, H: Floats, split: int, n_nodes: int) -> np.float32:
 
 
 @allocating_kernel
-def best_splits(X: Floats, residuals: Floats, curvatures: Floats, splits: Splits) -> tuple[Indices, Floats, Indices]:
-    """Grow one tree, and return the feature and the threshold of each level, and the leaf of each row."""
-    n = X.shape[1]
+def best_splits(
+    X: Floats, first: int, residuals: Floats, curvatures: Floats, splits: Splits
+) -> tuple[Indices, Floats, Indices]:
+    """Grow one tree, and return the feature and the threshold of each level, and the leaf of each row.
+
+    The splits are chosen on some consecutive rows: one for each of the residuals, from row `first` on.
+    """
+    n, searched = X.shape[1], len(residuals)
     depth, n_offers = splits.features.shape
     features, thresholds = np.zeros(depth, np.int32), np.zeros(depth, np.float32)
-    leaves, cells = np.zeros(n, np.int32), np.empty(n, np.uint32)
+    leaves, cells = np.zeros(n, np.int32), np.empty(searched, np.uint32)
     G, H = np.empty((BINS + 1) << depth, np.float32), np.empty((BINS + 1) << depth, np.float32)
     for level in range(depth):
-        n_nodes, best = 1 << level, np.float32(-1)
+        n_nodes, best, nodes = 1 << level, np.float32(-1), leaves[first:]
         for offer in range(n_offers):
             x, origin, width = (
-                X[splits.features[level, offer]],
+                X[splits.features[level, offer], first:],
                 splits.origins[level, offer],
                 splits.widths[level, offer],
             )
             per_width = np.float32(1) / width
-            for i in range(n):
-                cells[i] = min(np.int32((x[i] - origin) * per_width), np.int32(BINS)) * np.int32(n_nodes) + leaves[i]
+            for i in range(searched):
+                cells[i] = min(np.int32((x[i] - origin) * per_width), np.int32(BINS)) * np.int32(n_nodes) + nodes[i]
             _running_sums(cells, residuals, curvatures, n_nodes, G, H)
             for split in range(BINS):
                 score = _split_score(G, H, split, n_nodes)
@@ -140,70 +149,93 @@ class GreedyTrees(NamedTuple):
     features: Indices  # one for each level, like `thresholds`
     thresholds: Floats
     values: Floats  # outputs × the leaves of all the trees
+    pairs: Pairs | None
 
     @classmethod
-    def of(cls, trees: Sequence[GrownTree]) -> "GreedyTrees":
-        features, thresholds, values = zip(*trees, strict=True)
-        return cls(np.cumsum([0, *map(len, features)]), np.hstack(features), np.hstack(thresholds), np.hstack(values))
-
-    def scaled(self, weight: float) -> "GreedyTrees":
-        return self._replace(values=np.float32(weight) * self.values)
+    def of(cls, trees: Sequence[GrownTree], weight: float, pairs: Pairs | None) -> "GreedyTrees":
+        features, thresholds, values = map(np.hstack, zip(*trees, strict=True))
+        starts = np.cumsum([0, *(len(levels) for levels, _, _ in trees)])
+        return cls(starts, features, thresholds, np.float32(weight) * values, pairs)
 
     def predict(self, views: Views, training: Views) -> Doubles:
-        return sum_of_leaves(views[RANKED], *self).T
+        return sum_of_leaves(split_features(views, self.pairs), *self[:4]).T
+
+
+def split_features(views: Views, pairs: Pairs | None) -> Floats:
+    """Return the features that the trees split on: the ranks, and then the ranks of any pair features."""
+    return views[RANKED] if pairs is None else np.vstack([views[RANKED], pairs.apply(views[TABLE])])
+
+
+class SplitPool(NamedTuple):
+    """The features that the chains choose their splits from."""
+
+    X: Floats  # the result of `split_features`
+    pairs: Pairs | None
+    lows: Floats  # each feature's minimum
+    widths: Floats  # the width of each feature's bins
+    odds: list[Doubles]  # for each fold, the relative chance that each feature is offered
+
+    @classmethod
+    def of(cls, rows: TrainingRows, gains: Sequence[Doubles], pairs: Pairs | None) -> "SplitPool":
+        """Offer features in proportion to the square root of their gains, and pairs as often as their columns."""
+        odds = [np.sqrt(own + 1e-9) for own in gains]
+        if pairs is not None:
+            is_paired = np.isin(rows.sources, pairs.terms[:, :2])
+            of_pairs = [pairs.shares(rows.by_column(own)) for own in gains]
+            odds = [np.append(own, own[is_paired].sum() * shares) for own, shares in zip(odds, of_pairs, strict=True)]
+        X = split_features(rows.views, pairs)
+        return cls(X, pairs, X.min(axis=1), np.ptp(X, axis=1).clip(1e-3) / np.float32(BINS), odds)
 
 
 def chain(
-    rows: TrainingRows, loss: NewtonLoss, gains: Doubles, rounds: int, rng: np.random.Generator
+    pool: SplitPool, odds: Doubles, rows: TrainingRows, loss: NewtonLoss, rounds: int, rng: np.random.Generator
 ) -> Iterator[tuple[GrownTree, Floats]]:
-    """Boost, and yield each tree with the scores so far. They are outputs × samples, and are updated in place.
+    """Boost, and yield each tree with the sum of the trees so far, which is outputs × samples and is updated in place.
 
-    Features are drawn in proportion to the square root of their `gains` in the random trees. With several outputs, a
-    tree's splits are chosen for a random combination of their gradients, which is as fast as for one output.
+    With several outputs, a tree's splits are chosen for a random combination of their gradients, which is as fast as
+    for one output.
     """
-    X, weights, truth = rows.views[RANKED], rows.weights.astype(np.float32), rows.truth.T.astype(np.float32, order="C")
-    scores = np.empty_like(truth)
-    scores[:] = loss.constant(rows.truth, rows.weights)[:, None]
+    weights, truth = rows.weights.astype(np.float32), rows.truth.T.astype(np.float32, order="C")
+    scores, constant = np.zeros_like(truth), loss.constant(rows.truth, rows.weights).astype(np.float32)
 
-    shares = np.sqrt(gains + 1e-9)
-    features = rng.choice(len(X), (rounds, DEPTHS[1], min(_OFFERED, len(X))), p=shares / shares.sum()).astype(np.int32)
-    widths = np.ptp(X, axis=1).clip(1e-3)[features] / np.float32(BINS)
+    n_offered = min(_OFFERED if pool.pairs is None else _OFFERED_WITH_PAIRS, len(odds))
+    features = rng.choice(len(odds), (rounds, DEPTHS[1], n_offered), p=odds / odds.sum()).astype(np.int32)
+    widths = pool.widths[features]
     # A random offset moves the bins in each round, so that any threshold can occur.
-    origins = X.min(axis=1)[features] - widths * rng.random(features.shape, np.float32)
+    origins = pool.lows[features] - widths * rng.random(features.shape, np.float32)
     depths, mixtures = rng.integers(*DEPTHS, rounds, endpoint=True), rng.standard_normal((rounds, len(truth)), "f")
+    steps = np.geomspace(*_LEARNING_RATES, rounds) * (ROUNDS / rounds) ** 0.8  # A longer chain takes smaller steps.
+    # On long data each tree's splits are chosen on a window of the rows, which are in random order.
+    searched = min(len(weights), _ALWAYS_SEARCHED + len(weights) // 3)
+    firsts = (rng.integers(len(weights), size=rounds) - searched // 2).clip(0, len(weights) - searched)
 
-    for t, (depth, step) in enumerate(
-        zip(depths.tolist(), np.geomspace(*_LEARNING_RATES, rounds).tolist(), strict=True)
-    ):
-        expected = loss.expected(scores.T).T
+    for t, (depth, step, first) in enumerate(zip(depths.tolist(), steps.tolist(), firsts.tolist(), strict=True)):
+        expected, window = loss.expected(scores.T + constant).T, slice(first, first + searched)
         residuals, curvatures = (truth - expected) * weights, loss.curvature(expected) * weights
+        mixed, summed = np.dot(mixtures[t], residuals[:, window]), curvatures[:, window].sum(axis=0)
         offered = Splits(features[t, :depth], origins[t, :depth], widths[t, :depth])
-        *splits, leaves = best_splits(X, np.dot(mixtures[t], residuals), curvatures.sum(axis=0), offered)
+        *splits, leaves = best_splits(pool.X, first, mixed, summed, offered)
         yield (*splits, newton_step(leaves, depth, residuals, curvatures, step, scores)), scores
 
 
 def greedy_trees(
-    rows: TrainingRows, loss: NewtonLoss, folds: Sequence[Indices], gains: Sequence[Doubles], rng: np.random.Generator
+    rows: TrainingRows, pool: SplitPool, loss: NewtonLoss, folds: Sequence[Indices], rng: np.random.Generator
 ) -> tuple[GreedyTrees, Doubles]:
     """Boost one chain without each fold, and return the mean of the chains and their held-out scores.
 
     All chains are cut at the round with the lowest held-out loss. Neither result includes the constant score that a
     chain starts from.
     """
-    rounds, at = ROUNDS * min(FOLDS, 3 * len(folds)) // len(folds), np.concatenate(folds)
-    training = [rows.without(fold) for fold in folds]
-    chains = [chain(own, loss, own_gains, rounds, rng) for own, own_gains in zip(training, gains, strict=True)]
+    rounds = int(np.clip(len(rows.weights) // _ROWS_PER_ROUND, ROUNDS, _MOST_LENGTHENING * ROUNDS))
+    by_fold = zip(pool.odds, folds, strict=True)
+    chains = [chain(pool, odds, rows.without(fold), loss, rounds, rng) for odds, fold in by_fold]
     trees: list[GrownTree] = []
-    lowest_error, best_round, held_out = np.inf, 0, np.empty(0)
-    for done, steps in enumerate(zip(*chains, strict=True), 1):
-        trees += [tree for tree, _ in steps]
-        if done % _CHECK_EVERY and done < rounds:
-            continue
-        now = np.vstack([scores.T[fold] for (_, scores), fold in zip(steps, folds, strict=True)])
-        row_losses, _ = loss.evaluate(now, rows.truth[at])
-        if (error := rows.weights[at] @ row_losses) < lowest_error:
-            lowest_error, best_round, held_out = error, done, now
-        elif done >= 1.2 * best_round + _PATIENCE:
-            break
-    constants = np.repeat([loss.constant(own.truth, own.weights) for own in training], list(map(len, folds)), axis=0)
-    return GreedyTrees.of(trees[: best_round * len(folds)]).scaled(1 / len(folds)), held_out - constants
+
+    def stages() -> Iterator[tuple[int, Floats]]:
+        for done, steps in enumerate(zip(*chains, strict=True), 1):
+            trees.extend(tree for tree, _ in steps)
+            if done % _CHECK_EVERY == 0 or done == rounds:
+                yield len(trees), np.vstack([scores.T[fold] for (_, scores), fold in zip(steps, folds, strict=True)])
+
+    n_trees, held_out = best_stage(stages(), rows, loss, folds)
+    return GreedyTrees.of(trees[:n_trees], 1 / len(folds), pool.pairs), held_out

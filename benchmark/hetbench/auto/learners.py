@@ -1,20 +1,23 @@
 """The candidates that a fit tries, and their scores on rows whose targets they have not seen."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hetbench.auto.feature_views import DAMPED, PROFILE, RANKED, STANDARD, ScaledFeatures
-from hetbench.auto.greedy import GreedyTrees, greedy_trees
-from hetbench.auto.radial import Problem, Radial, Solution, radial_problem
+from hetbench.auto.descent import networks
+from hetbench.auto.embedding import Column
+from hetbench.auto.feature_views import DAMPED, PROFILE, RANKED, STANDARD, TABLE, ScaledFeatures, Views
+from hetbench.auto.greedy import SplitPool, greedy_trees
+from hetbench.auto.laplace import laplace_regression
+from hetbench.auto.pairs import Pairs
+from hetbench.auto.radial import LINEAR, MEDIUM, SHARP, SMOOTH, Problem, Solution, radial_problem
 from hetbench.auto.rows import FOLDS, TrainingRows
-from hetbench.auto.trees import Tree, boosted_trees, feature_gains, forest
-from hetbench.core.arrays import Doubles, Indices
+from hetbench.auto.trees import boosted_trees, feature_gains, forest
+from hetbench.core.arrays import Array, Doubles, Indices
 from hetbench.fitting.losses import NewtonLoss, Squared
 
-LINEAR, SMOOTH, MEDIUM, SHARP = 0.001, 0.3, 1.0, 3.0  # values of `sharpness` in `radial_problem`
 # These radial candidates use all the features of one view, with no selection or weighting by the targets.
 BLIND = {
     "linear": (STANDARD, LINEAR),
@@ -25,63 +28,113 @@ BLIND = {
 }
 # Random trees get this many rounds for each of five folds. Long data has fewer folds, with more rounds.
 RANDOM_ROUNDS = 100
+# A table is tall if it has this many rows, and this many for each column. It can then afford more flexible learners.
+FEWEST_TALL_ROWS, _ROWS_PER_COLUMN = 250, 10
+# Each width of network is tried on a tall table with more rows than this.
+NETWORKS = {"network": (64, 0), "wide network": (128, 1000)}
 PENALTIES = 4.0 ** np.arange(-11, 3)
 
 _FIRST_PENALTY = PENALTIES.tolist().index(0.25)
 _LEAST_PROGRESS = 0.002  # The search for a penalty stops when the held-out error falls by less than this share.
 # Feature elimination has at most two steps. Each keeps a fifth of the features, and at least ten.
 _NARROWINGS, _KEPT_SHARE, _FEWEST_KEPT = 2, 0.2, 10
+_MOST_EMBEDDED = 100  # A network reads at most this many columns, which are those with the largest gains.
 _NEGLIGIBLE = 0.01  # The weakest features are dropped, up to this share of the sum of the squared scales.
 
-Learner = Radial | Tree | GreedyTrees
+
+class Learner(Protocol):
+    def predict(self, views: Views, training: Views) -> Array:
+        """Return the scores of the rows in `views`, as samples × outputs. `training` has the training rows."""
 
 
 class Candidate(NamedTuple):
     """A model that gets one weight in the final combination."""
 
     kind: str
-    learners: list[Learner]  # The candidate's score is the sum of theirs.
+    learners: Sequence[Learner]
+    n_averaged: int  # The candidate's score is the sum of its learners' scores, divided by this number.
     held_out: Doubles  # its out-of-sample scores, in the order of the concatenated folds
     gives_log_odds: bool = False  # If false, it predicts the centred targets.
 
-
-class FoldTrees(NamedTuple):
-    """The random trees that were boosted without one fold, and the feature importances that they found."""
-
-    trees: list[Tree]
-    held_out: Doubles  # their scores on that fold
-    gains: Doubles  # each feature's reduction of the trees' squared error
-    narrowed_gains: Doubles  # the result of `narrowed`
+    def predict(self, views: Views, training: Views) -> Doubles:
+        return sum((learner.predict(views, training) for learner in self.learners), np.zeros(1)) / self.n_averaged
 
 
 def candidates(
     rows: TrainingRows, loss: NewtonLoss, folds: Sequence[Indices], rng: np.random.Generator
 ) -> tuple[list[Candidate], Doubles]:
-    """Fit every candidate, and return them with each feature's total gain in the random trees."""
+    """Fit every candidate, and return them with each column's total gain in the random trees."""
     found = [
         _radial(kind, [radial_problem(ScaledFeatures(view), sharpness, rows, folds, rng)], rows, folds)
         for kind, (view, sharpness) in BLIND.items()
     ]
 
-    # The other candidates are fitted once without each fold. The mean of those fits is the model, so there is no refit.
-    by_fold = [_fold_trees(rows.without(fold), fold, len(folds), rng) for fold in folds]
-    gains = [own.gains for own in by_fold]
-    trees: list[Learner] = [tree.scaled(1 / len(folds)) for own in by_fold for tree in own.trees]
-    found.append(Candidate("random trees", trees, np.vstack([own.held_out for own in by_fold])))
-    greedy, held_out = greedy_trees(rows, loss, folds, gains, rng)
-    found.append(Candidate("greedy trees", [greedy], held_out, gives_log_odds=not isinstance(loss, Squared)))
+    # The trees are fitted once without each fold. The mean of those fits is the model, so there is no refit.
+    rounds = round(RANDOM_ROUNDS * math.sqrt(FOLDS / len(folds)))
+    trees, scores = zip(*(boosted_trees(rows.without(fold), rounds, rng) for fold in folds), strict=True)
+    held_out = np.vstack([own[fold] for own, fold in zip(scores, folds, strict=True)], dtype=float)
+    found.append(Candidate("random trees", [tree for own in trees for tree in own], len(folds), held_out))
 
-    def guided(kind: str, sharpness: float, scales: Sequence[Doubles]) -> Candidate:
-        """Fit a radial candidate whose features are multiplied by a separate set of scales for each fold."""
-        pairs = zip(map(_scaled_features, scales), folds, strict=True)
-        problems = [radial_problem(features, sharpness, rows, [fold], rng, len(folds)) for features, fold in pairs]
-        return _radial(kind, problems, rows, folds)
+    gains = [feature_gains(own, len(rows.sources)) for own in trees]
+    found += (_for_tall_table if is_tall(rows) else _for_wide_table)(rows, loss, folds, gains, rng)
+    found.append(_guided("weighted", MEDIUM, [np.sqrt(own) for own in gains], rows, folds, rng))
+    return found, rows.by_column(np.sum(gains, axis=0))
 
-    found.append(guided("weighted", MEDIUM, [np.sqrt(own) for own in gains]))
+
+def is_tall(rows: TrainingRows) -> bool:
+    return len(rows.weights) >= max(FEWEST_TALL_ROWS, _ROWS_PER_COLUMN * len(np.unique(rows.sources)))
+
+
+def _for_tall_table(
+    rows: TrainingRows, loss: NewtonLoss, folds: Sequence[Indices], gains: Sequence[Doubles], rng: np.random.Generator
+) -> Iterator[Candidate]:
+    """Fit the learners that find for themselves which features matter, which takes many rows for each."""
+    table, used, of_columns = rows.views[TABLE], np.unique(rows.sources), rows.by_column(np.sum(gains, axis=0))
+    pairs = Pairs.of(table, np.setdiff1d(used, rows.categorical), of_columns, rng)
+    yield _greedy(rows, SplitPool.of(rows, gains, pairs), loss, folds, rng)
+
+    embedded = np.sort(used[np.argsort(-of_columns[used], kind="stable")[:_MOST_EMBEDDED]])
+    columns = [Column.of(at, table[at], at in rows.categorical) for at in embedded.tolist()]
+    for kind, (width, too_few_rows) in NETWORKS.items():
+        if len(rows.weights) > too_few_rows:
+            fitted, held_out = networks(rows, columns, width, loss, folds, rng)
+            yield Candidate(kind, [fitted], 1, held_out, gives_log_odds=not isinstance(loss, Squared))
+
+    regression, held_out = laplace_regression(rows, folds, rng)
+    yield Candidate("learnt metric", [regression], 1, held_out)
+
+
+def _for_wide_table(
+    rows: TrainingRows, loss: NewtonLoss, folds: Sequence[Indices], gains: Sequence[Doubles], rng: np.random.Generator
+) -> Iterator[Candidate]:
+    """Fit learners that are told which features matter, by statistics of the rows outside each fold."""
+    yield _greedy(rows, SplitPool.of(rows, gains, None), loss, folds, rng)
+    training = [rows.without(fold) for fold in folds]
     if _narrowings(rows):
-        found.append(guided("narrowed", SHARP, [np.sqrt(own.narrowed_gains) for own in by_fold]))
-    found.append(guided("correlated", LINEAR, [explained_variance(rows.without(fold)) for fold in folds]))
-    return found, np.sum(gains, axis=0)
+        scales = [np.sqrt(narrowed(own, own_gains, rng)) for own, own_gains in zip(training, gains, strict=True)]
+        yield _guided("narrowed", SHARP, scales, rows, folds, rng)
+    yield _guided("correlated", LINEAR, [explained_variance(own) for own in training], rows, folds, rng)
+
+
+def _greedy(
+    rows: TrainingRows, pool: SplitPool, loss: NewtonLoss, folds: Sequence[Indices], rng: np.random.Generator
+) -> Candidate:
+    trees, held_out = greedy_trees(rows, pool, loss, folds, rng)
+    return Candidate("greedy trees", [trees], 1, held_out, gives_log_odds=not isinstance(loss, Squared))
+
+
+def _guided(
+    kind: str,
+    sharpness: float,
+    scales: Sequence[Doubles],
+    rows: TrainingRows,
+    folds: Sequence[Indices],
+    rng: np.random.Generator,
+) -> Candidate:
+    """Fit a radial candidate whose features are multiplied by a separate set of scales for each fold."""
+    by_fold = zip(map(_scaled_features, scales), folds, strict=True)
+    problems = [radial_problem(features, sharpness, rows, [fold], rng, len(folds)) for features, fold in by_fold]
+    return _radial(kind, problems, rows, folds)
 
 
 def _radial(kind: str, problems: Sequence[Problem], rows: TrainingRows, folds: Sequence[Indices]) -> Candidate:
@@ -104,14 +157,8 @@ def _radial(kind: str, problems: Sequence[Problem], rows: TrainingRows, folds: S
             least, best = error, solutions
         if least < first[0]:
             break
-    learners: list[Learner] = [solution.learner().scaled(1 / len(best)) for solution in best]
-    return Candidate(kind, learners, np.vstack([solution.held_out for solution in best]))
-
-
-def _fold_trees(training: TrainingRows, fold: Indices, n_folds: int, rng: np.random.Generator) -> FoldTrees:
-    trees, scores = boosted_trees(training, round(RANDOM_ROUNDS * math.sqrt(FOLDS / n_folds)), rng)
-    gains = feature_gains(trees, len(training.views[STANDARD]))
-    return FoldTrees(trees, scores[fold].astype(float), gains, narrowed(training, gains, rng))
+    held_out = np.vstack([solution.held_out for solution in best])
+    return Candidate(kind, [solution.learner() for solution in best], len(best), held_out)
 
 
 def explained_variance(rows: TrainingRows) -> Doubles:

@@ -21,12 +21,16 @@ from hetbench.kernels.elementary import ZERO, exp
 from hetbench.kernels.jit import kernel
 from hetbench.kernels.layout import blocks
 
+LINEAR, SMOOTH, MEDIUM, SHARP = 0.001, 0.3, 1.0, 3.0  # values of `sharpness` in `radial_problem`
+
 _MIN_EXPONENT = np.float32(-20)  # This keeps products of two kernel values clear of the slow subnormal numbers.
 _MIN_EXPONENT_IN_DOUBLES = -40.0  # This does so in float64, where e^-40 is negligible beside 1.
 _OFFSET_VARIANCE = 0.1  # This constant is added to the kernel, so that the intercept is hardly penalised.
 # On long data, the kernel is centred only on a random sample of the rows, which are called landmarks.
 _LANDMARK_RANGE, _LANDMARKS_PER_FEATURE = (400, 1000), 8
 _POOLED_LANDMARKS = 240  # for each of several learners that are averaged
+_LINEAR_LANDMARKS = 80
+_FEATURES_AT_ONCE = 2048  # Converting a wide table to float64 in blocks keeps it in the cache.
 _LEAST_SCALE = 1e-4
 
 
@@ -62,13 +66,10 @@ class Radial(NamedTuple):
     values: Doubles  # the coefficients, as centres × outputs
     offset: Doubles
 
-    def scaled(self, weight: float) -> "Radial":
-        return self._replace(values=weight * self.values, offset=weight * self.offset)
-
     def predict(self, views: Views, training: Views) -> Doubles:
         """Return the rows' scores. They are computed in float64, so that they do not depend on the batch."""
-        centres, X = self.features.of(training, self.centres).astype(float), self.features.of(views).astype(float)
-        return rbf(_squared_distances(X, centres), self.gamma) @ self.values + self.offset
+        centres, X = self.features.of(training, self.centres), self.features.of(views)
+        return rbf(squared_distances(X, centres), self.gamma) @ self.values + self.offset
 
 
 class Solution(NamedTuple):
@@ -82,9 +83,11 @@ class Solution(NamedTuple):
 Problem = Callable[[float], Solution]
 
 
-def n_centres(n_rows: int, n_features: int, n_pooled: int) -> int:
+def n_centres(n_rows: int, n_features: int, n_pooled: int, sharpness: float = 1) -> int:
     """Return how many rows the kernel is centred on: all if that is affordable, and otherwise a bounded number."""
     wanted = int(np.clip(_LANDMARKS_PER_FEATURE * n_features, *_LANDMARK_RANGE)) if n_pooled == 1 else _POOLED_LANDMARKS
+    if sharpness <= LINEAR:  # Such a kernel fits little more than a quadratic, which has about d²/2 terms.
+        wanted = min(wanted, _LINEAR_LANDMARKS + n_features**2 // 2)
     return n_rows if n_rows <= 2.5 * wanted else wanted  # Up to this size, using every row is just as fast.
 
 
@@ -104,47 +107,53 @@ def radial_problem(
     X = features.of(rows.views)
     # This is the mean squared distance, since views are centred.
     spread = 2 * float(_squared_norms(X).mean(dtype=float)) or 1.0
-    n, size = X.shape[1], n_centres(X.shape[1], len(X), n_pooled)
+    n, size = X.shape[1], n_centres(X.shape[1], len(X), n_pooled, sharpness)
     centres = np.concatenate([_outside(folds, n), *folds]) if size == n else np.sort(rng.choice(n, size, replace=False))
-    exact = X.take(centres, axis=1).astype(float)
+    of_centres = X.take(centres, axis=1)
     unfitted = Radial(features, centres, sharpness / spread, np.empty(0), np.empty(0))
     prepare = _on_every_row if size == n else _on_landmarks
-    return prepare(unfitted, rbf(_squared_distances(exact, exact), unfitted.gamma), rows, folds)
+    return prepare(unfitted, rbf(squared_distances(of_centres, of_centres), unfitted.gamma), rows, folds)
 
 
-def _on_every_row(unfitted: Radial, K: Doubles, rows: TrainingRows, folds: Sequence[Indices]) -> Problem:
-    """Prepare exact kernel ridge regression, whose held-out scores have a closed form.
+def held_out_residuals(factor: Doubles, alpha: Doubles, fold_sizes: Indices, has_groups: bool) -> Doubles:
+    """Return the residuals that the last rows of an exact kernel ridge regression would have if they were left out.
 
     Let A be the inverse of the penalised kernel matrix, and α = Ay. If the rows S are left out of the fit, their
     residuals are (A_SS)⁻¹·α_S. S is one row at a time or, if the rows come in groups, one fold.
 
-    The folds' rows come last among the centres, so their block of A needs only the last corner of the Cholesky factor.
+    The folds' rows come last, so their block of A needs only the last corner of the Cholesky factor, which is
+    overwritten.
     """
+    ends = np.cumsum(fold_sizes)
+    held = slice(len(factor) - ends[-1], None)
+    # On these rows, A = rootᵀ·root.
+    root, _ = get_lapack_funcs("trtri", [factor])(factor[held, held], lower=True, overwrite_c=True)
+    if not has_groups:
+        return alpha[held] / _squared_norms(root)[:, None]
+    by_fold = zip(np.hsplit(root, ends[:-1]), np.vsplit(alpha[held], ends[:-1]), strict=True)
+    return np.vstack([np.linalg.solve(part.T @ part, its_alpha) for part, its_alpha in by_fold])
+
+
+def _on_every_row(unfitted: Radial, K: Doubles, rows: TrainingRows, folds: Sequence[Indices]) -> Problem:
+    """Prepare exact kernel ridge regression, whose held-out scores have a closed form."""
     order = unfitted.centres
     targets, means = rows.targets[order], K.mean(axis=0)
     scale = _centred_diagonal(K)
     K -= means
     K -= (means - means.mean() - _OFFSET_VARIANCE * scale)[:, None]
     least_ridge = 1e-9 * len(K)  # This applies however large a row's weight is.
-    ends = np.cumsum([len(fold) for fold in folds])
-    held, invert_triangle = slice(len(K) - ends[-1], None), get_lapack_funcs("trtri", [K])
+    sizes = np.array([len(fold) for fold in folds])
 
     def solve(penalty: float) -> Solution:
         penalised = K.copy()
         penalised.flat[:: len(K) + 1] += scale * (penalty / rows.weights[order] + least_ridge)
-        factor = _factor(penalised)
+        factor = factor_of(penalised)
         alpha = cho_solve((factor, True), targets, check_finite=False)
-        # On these rows, A = rootᵀ·root.
-        root, _ = invert_triangle(factor[held, held], lower=True, overwrite_c=True)
-        if rows.has_groups:
-            by_fold = zip(np.hsplit(root, ends[:-1]), np.vsplit(alpha[held], ends[:-1]), strict=True)
-            residuals = np.vstack([np.linalg.solve(part.T @ part, its_alpha) for part, its_alpha in by_fold])
-        else:
-            residuals = alpha[held] / _squared_norms(root)[:, None]
+        residuals = held_out_residuals(factor, alpha, sizes, rows.has_groups)
         values = alpha - alpha.mean(axis=0)  # These coefficients apply to the uncentred kernel.
         offset = _OFFSET_VARIANCE * scale * alpha.sum(axis=0) - means @ values
         learner = unfitted._replace(centres=np.arange(len(K)), values=values[np.argsort(order)], offset=offset)
-        return Solution(targets[held] - residuals, lambda: learner)
+        return Solution(targets[-sizes.sum() :] - residuals, lambda: learner)
 
     return solve
 
@@ -188,7 +197,7 @@ def _on_landmarks(unfitted: Radial, among_centres: Doubles, rows: TrainingRows, 
         penalised = penalty * norm
         penalised += equations[:, : m + 1]
         penalised.flat[:: m + 2] += least_ridge
-        return cho_solve((_factor(penalised), True), equations[:, m + 1 :], check_finite=False)
+        return cho_solve((factor_of(penalised), True), equations[:, m + 1 :], check_finite=False)
 
     def solve(penalty: float) -> Solution:
         def learner() -> Radial:
@@ -206,7 +215,7 @@ def _centred_diagonal(K: Doubles) -> float:
     return max(float(K[0, 0] - K.mean()), _LEAST_SCALE)
 
 
-def _factor(symmetric: Doubles) -> Doubles:
+def factor_of(symmetric: Doubles) -> Doubles:
     """Return the lower Cholesky factor of a matrix, overwriting the matrix."""
     return cholesky(symmetric.T, lower=True, overwrite_a=True, check_finite=False)
 
@@ -216,11 +225,18 @@ def _squared_norms(X: Array) -> Array:
     return np.einsum("ij,ij->j", X, X)
 
 
-def _squared_distances(left: Doubles, right: Doubles) -> Doubles:
-    result = left.T @ right
+def squared_distances(left: Array, right: Array) -> Doubles:
+    """Return, in float64, the squared distance between each column of `left` and each column of `right`."""
+    if len(left) > _FEATURES_AT_ONCE:
+        halves = np.array_split(left, 2)
+        others = halves if right is left else np.array_split(right, 2)
+        return squared_distances(halves[0], others[0]) + squared_distances(halves[1], others[1])
+    rows = np.asarray(left, float)
+    columns = rows if right is left else np.asarray(right, float)  # NumPy then computes only half of the products.
+    result = rows.T @ columns
     result *= -2
-    result += _squared_norms(left)[:, None]
-    result += _squared_norms(right)
+    result += _squared_norms(rows)[:, None]
+    result += _squared_norms(columns)
     return result.clip(0, None, out=result)
 
 

@@ -20,7 +20,7 @@ _MOST_EXTRAPOLATION = 0.25
 
 
 class AutoHetBoostRegressor(RegressorMixin, AutoBase):
-    """A regressor that combines kernel ridge regressions and boosted trees, and needs no tuning.
+    """A regressor that combines kernel ridge regressions, boosted trees and neural networks, and needs no tuning.
 
     Each learner is penalised by its own complexity. Errors on held-out rows decide the learners' weights. X may have
     missing values, text columns and pandas categories, and neither X nor y needs scaling.
@@ -69,7 +69,7 @@ class AutoHetBoostRegressor(RegressorMixin, AutoBase):
         groups : array-like of shape (n_samples,), default=None
             Rows that share a value are held out together. These are not sample weights.
         sample_weight : array-like of shape (n_samples,), default=None
-            How much each row counts: 2 is the row given twice, and 0 leaves it out.
+            How much each row counts. A weight of 0 leaves it out.
 
         Returns
         -------
@@ -82,12 +82,14 @@ class AutoHetBoostRegressor(RegressorMixin, AutoBase):
 
     _weigh = staticmethod(robust_weights)
 
-    def _train(self, coded: Doubles, truth: Array, row_weights: Doubles, groups: Array | None) -> None:
+    def _train(
+        self, coded: Doubles, truth: Array, row_weights: Doubles, groups: Array | None, rng: np.random.Generator
+    ) -> None:
         self._scale = TargetScale.of(truth, row_weights)
         standardised = self._scale.standardised(truth)[:, None]
         margin = _MOST_EXTRAPOLATION * np.ptp(standardised)
         self._limits = standardised.min() - margin, standardised.max() + margin
-        self._fit_learners(coded, standardised, Squared(), quantile_strata(truth), row_weights, groups)
+        self._fit_learners(coded, standardised, Squared(), quantile_strata(truth), row_weights, groups, rng)
 
     def predict(self, X: ArrayLike) -> Doubles:
         """Predict the target.
