@@ -6,9 +6,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import OneHotEncoder
 
 from hetbench.kernels.layout import VaryingColumns
 
@@ -45,22 +42,18 @@ class Encoder(TransformerMixin, BaseEstimator):
         X = np.asarray(X)
         self.n_features_in_ = X.shape[1]
         # A column of ticks and blanks would become constant if its missing values were imputed.
-        ticked = np.isnan(X).any(axis=0) & (np.fmin.reduce(X) == np.fmax.reduce(X))
-        used = np.arange(X.shape[1]) if self.only is None else np.array(self.only)
-        self.categorical_ = sorted({*self.categorical, *np.flatnonzero(ticked).tolist()} & set(used.tolist()))
-        numeric = np.setdiff1d(used, self.categorical_)
-        # OneHotEncoder's own `max_categories` would add a column for the rare categories, and one for missing values.
-        levels = {column: seen for column in self.categorical_ if len(seen := _commonest(X[:, column]))}
-        one_hot = OneHotEncoder(categories=list(levels.values()), handle_unknown="ignore", sparse_output=False)
-        imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-        parts = [("numbers", imputer, numeric), ("categories", one_hot, list(levels))]
-        # The imputer is fitted on one row of medians, since on wide data its own medians take longer than some fits.
-        self.columns_ = ColumnTransformer(parts).set_output(transform="default").fit(_medians(X)[None])
-        self.varying_ = VaryingColumns.of(self._numbers(X)) if self.drop_constant else None
-        self.sources_ = np.array([*numeric, *(column for column, seen in levels.items() for _ in seen)], int)
+        incomplete = np.flatnonzero(np.isnan(X).any(axis=0))
+        ticked = incomplete[np.fmin.reduce(X[:, incomplete]) == np.fmax.reduce(X[:, incomplete])]
+        used = np.arange(X.shape[1]) if self.only is None else np.array(sorted(set(self.only)), int)
+        is_categorical = np.isin(used, [*self.categorical, *ticked])
+        self.categorical_, numeric = used[is_categorical].tolist(), used[~is_categorical]
+        levels = {column: _commonest(X[:, column]) for column in self.categorical_}
+        # scikit-learn's ColumnTransformer, SimpleImputer and OneHotEncoder would take longer than some methods' fits.
+        self._medians = np.nan_to_num(_medians(X)[numeric])
+        self._sources = np.concatenate([numeric, *(np.full(len(seen), column) for column, seen in levels.items())])
         self._codes = np.concatenate([np.full(len(numeric), np.nan), *levels.values()])
-        if self.varying_ is not None:
-            self.sources_ = self.sources_[self.varying_.kept]
+        self.varying_ = VaryingColumns.of(self._numbers(X)) if self.drop_constant else None
+        self.sources_ = self._sources if self.varying_ is None else self._sources[self.varying_.kept]
         return self
 
     def transform(self, X: Matrix) -> Matrix:
@@ -77,8 +70,14 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     def _numbers(self, X: Matrix) -> Matrix:
         if self.only is None and not self.categorical_ and not np.isnan(X).any():
-            return np.array(X, order="C")  # On wide data, the imputer takes longer than some fits.
-        return np.ascontiguousarray(self.columns_.transform(X))
+            return np.array(X, order="C")
+        if X.shape[1] != self.n_features_in_:
+            raise ValueError(f"X has {X.shape[1]} features, but the model was fitted on {self.n_features_in_}.")
+        encoded = X.take(self._sources, axis=1).astype(float, copy=False)
+        numbers, indicators = np.hsplit(encoded, [len(self._medians)])
+        np.copyto(numbers, self._medians, where=np.isnan(numbers))
+        indicators[:] = indicators == self._codes[len(self._medians) :]
+        return encoded
 
 
 def _medians(X: Matrix) -> Matrix:
