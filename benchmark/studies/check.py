@@ -50,7 +50,7 @@ SLICES = {
     "small": Slice(
         "small", "--datasets diabetes", 6, "pal-s-0.1,hetboost-auto,elastic-net,pls,lightgbm,xgboost,catboost"
     ),
-    "numeric": Slice("numeric", "--datasets auto-mpg", 4, "sq-s,sq-g,sq-hd,hetboost-auto,ridge,elastic-net,pls"),
+    "numeric": Slice("numeric", "--datasets auto-mpg", 4, "sq-s,sq-g,sq-hd,hetboost-auto,ridge,elastic-net,pls,stack"),
     # On one split only a deterministic method can be judged. This one checks the data, the split and the loss.
     "tabarena": Slice("tabarena", "--datasets tabarena-credit-g,tabarena-insurance,tabarena-phishing", 1, "dummy"),
 }

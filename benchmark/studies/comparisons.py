@@ -16,7 +16,7 @@ from hetbench.views.numbers import p_text, signed
 from studies.findings import AUTO, HIGHER_IS_BETTER, SET_ASIDE, Estimate, estimate, paired, stored, with_interval
 
 CLASSIFICATION, REGRESSION = ("wide", "small"), ("numeric", "numeric-catboost")
-BOOSTER = "pal-s-0.1"
+BOOSTER, STACK = "pal-s-0.1", "stack"
 SIZE_PAIRS = [
     (f"pal-s-{rate}", f"{change}-{rate}")
     for rate in ("0.1", "1")
@@ -111,27 +111,36 @@ def mixed_sizes(metric: str, only: Collection[str] = ()) -> list[Comparison]:
 
 
 def regression(metric: str) -> list[Comparison]:
-    rivals = "ridge", "elastic-net", "pls", "svm", "extra-trees", "lightgbm"
+    rivals = "ridge", "elastic-net", "pls", "svm", "extra-trees", "lightgbm", STACK
     return [compare(["numeric"], "sq-s", rival, metric) for rival in rivals]
 
 
-def auto(metric: str) -> list[Comparison]:
-    """Compare hetboost-auto with the best single rival, and with the best rival on each data set.
-
-    The data sets that it was developed on are kept apart from those that were set aside.
-    """
+def _against_the_best(method: str, metric: str, names: set[str], label: str) -> list[Comparison]:
+    """Compare a method with the best single rival, and with the best rival on each of these data sets."""
     suites = REGRESSION if metric == "rmse" else CLASSIFICATION
-    rivals = sorted({method.id for suite in suites for method in stored(suite).suite.methods} - {AUTO})
-    set_aside = {name for suite in suites for name in SET_ASIDE.get(suite, ())}
+    rivals = sorted({rival.id for suite in suites for rival in stored(suite).suite.methods} - {method, AUTO})
     worst = min if metric in HIGHER_IS_BETTER else max
+    every = [compare(suites, method, rival, metric, names, label) for rival in rivals]
+    complete = [one for one in every if len(one.by_dataset) == len(names)]
+    on_each = {name: worst(c.by_dataset[name] for c in every if name in c.by_dataset) for name in sorted(names)}
+    best_single = worst(complete, key=lambda one: one.differences.mean())
+    return [best_single, Comparison(label, "the best on each set", metric, on_each)]
+
+
+def stack(metric: str) -> list[Comparison]:
+    """Compare the stack with the best of the methods other than hetboost-auto."""
+    suites = ["numeric"] if metric == "rmse" else list(CLASSIFICATION)
+    return _against_the_best(STACK, metric, _datasets(suites), f"{STACK} on {', '.join(suites)}")
+
+
+def auto(metric: str) -> list[Comparison]:
+    """Compare hetboost-auto with its best rivals, apart on the data sets that were set aside during its design."""
+    suites = REGRESSION if metric == "rmse" else CLASSIFICATION
+    set_aside = {name for suite in suites for name in SET_ASIDE.get(suite, ())}
     found = []
     for part, names in ("set aside", set_aside), ("developed on", _datasets(suites) - set_aside):
         label = f"{'Regression' if metric == 'rmse' else 'Classification'}, {part}"
-        every = [compare(suites, AUTO, rival, metric, names, label) for rival in rivals]
-        complete = [one for one in every if len(one.by_dataset) == len(names)]
-        found.append(worst(complete, key=lambda one: one.differences.mean()))
-        on_each = {name: worst(c.by_dataset[name] for c in every if name in c.by_dataset) for name in sorted(names)}
-        found.append(Comparison(label, "the best on each set", metric, on_each))
+        found += _against_the_best(AUTO, metric, names, label)
     return found
 
 
@@ -139,10 +148,10 @@ def auto(metric: str) -> list[Comparison]:
 def families() -> dict[tuple[str, str], list[Comparison]]:
     """Return the comparisons by question and metric. Holm's correction applies within each of these families."""
     found = {}
-    for question in wide_data, standard_methods, guided_sampling, mixed_sizes, auto:
+    for question in wide_data, standard_methods, guided_sampling, mixed_sizes, stack, auto:
         for metric in "error", "auc":
             found[question.__name__.replace("_", "-"), metric] = question(metric)
-    for question in guided_sampling, regression, auto:
+    for question in guided_sampling, regression, stack, auto:
         found[question.__name__.replace("_", "-"), "rmse"] = question("rmse")
     found["mixed-sizes-multi-label", "auc"] = mixed_sizes("auc", _datasets(["table4"]))
     return found

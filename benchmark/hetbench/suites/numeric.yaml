@@ -20,4 +20,5 @@ methods:
   - svm
   - extra-trees
   - lightgbm
+  - stack
   - dummy

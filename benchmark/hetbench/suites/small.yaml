@@ -23,4 +23,5 @@ methods:
   - lightgbm
   - xgboost
   - catboost
+  - stack
   - dummy

@@ -21,4 +21,5 @@ methods:
   - extra-trees
   - random-forest
   - lightgbm
+  - stack
   - dummy

@@ -36,6 +36,7 @@ class _Fitted:
         self, steps: dict[str, Step], members: list[Member], X: Array, y: Array, n_classes: int, seed: int
     ) -> None:
         self.n_classes, self.inputs = n_classes, Inputs(needed(steps, {member.input for member in members}))
+        self.seen: Array
         self.seen, target = np.unique(y, return_inverse=True) if n_classes else (np.empty(0, int), y)
         # A fold may have constant features, and a path may not converge. The held-out error judges the result.
         with warnings.catch_warnings(action="ignore"):
