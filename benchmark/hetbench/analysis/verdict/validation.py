@@ -3,8 +3,8 @@
 import numpy as np
 
 from hetbench.analysis.statistics import quantile_ranks
-from hetbench.data.designs.permutations import PermutationScheme, codes
-from hetbench.experiment.model.signal import N_SHUFFLES, centred
+from hetbench.data.designs.permutations import PermutationScheme, centred, codes
+from hetbench.experiment.model.signal import N_SHUFFLES
 from hetbench.experiment.store.predictions import HeldOutSplit
 
 MOST_TEST_ROWS = 3000
