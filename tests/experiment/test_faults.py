@@ -27,7 +27,8 @@ def is_running(process):
 
 
 @needs_posix
-@pytest.mark.parametrize("name", ["SIGINT", pytest.param("SIGKILL", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_a_stopped_run_leaves_no_worker_and_resumes_to_the_same_numbers(faulty_suite, name):
     how = getattr(signal, name)
     signals = faulty_suite("none", "wait", reps=3)
@@ -52,6 +53,7 @@ def test_a_stopped_run_leaves_no_worker_and_resumes_to_the_same_numbers(faulty_s
 
 
 @pytest.mark.workers
+@pytest.mark.slow
 def test_a_fault_costs_only_its_own_trial(faulty_suite, in_tmp):
     faulty_suite("raise", "crash", "hang", "none", reps=1)
     result = hetbench(f"{RUN} --timeout 3", code=3)
@@ -68,7 +70,7 @@ def test_damaged_cache_entries_are_recomputed_and_the_cache_can_be_cleared(fault
     hetbench(f"{RUN} --jobs 1")
     before = trials("runs/s")
     entries = sorted(cached_trials().iterdir(), key=lambda path: path.stat().st_mtime_ns)
-    cut, altered, foreign, whole = entries[:4]  # any others are refits of the determinism check
+    cut, altered, _, foreign, whole, *_ = entries  # the others are refits of the determinism check
     cut.write_bytes(b"\xff" + cut.read_bytes()[:40])
     altered.write_text(altered.read_text().replace('"error": ', '"error": 1'))
     foreign.write_text(whole.read_text())
@@ -113,6 +115,7 @@ forks = pytest.mark.skipif(sys.platform != "linux", reason="only there are worke
 
 
 @forks
+@pytest.mark.slow
 def test_a_forked_worker_is_stopped_at_the_time_limit_and_the_other_gives_the_usual_numbers(in_tmp):
     process = start(f"{ENDLESS} --methods extra-trees,dummy --timeout 1 --out forked")
     _, errors = process.communicate(timeout=120)
@@ -149,9 +152,8 @@ def test_a_command_runs_when_its_launcher_ignores_the_ends_of_children(in_tmp):
 
 
 @pytest.mark.workers
-@pytest.mark.parametrize(
-    "command", ["predict runs/s table.csv", pytest.param("features runs/s", marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["predict runs/s table.csv", "features runs/s"])
 def test_a_crash_after_the_run_gives_a_message(faulty_suite, monkeypatch, command):
     signals = faulty_suite("crash-on-signal", reps=1, data={"file": "../table.csv", "target": "status", "id": "name"})
     patients().to_csv("table.csv", index=False)
