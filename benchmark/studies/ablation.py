@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.datasets import make_classification
 from sklearn.metrics import log_loss, root_mean_squared_error
 
+from hetbench.analysis.scores.coverage import AUTO_DEVELOPMENT_DATA
 from hetbench.auto.base import AutoBase
 from hetbench.auto.classifier import AutoHetBoostClassifier
 from hetbench.auto.learners import BLIND, NETWORKS, Candidate
@@ -22,7 +23,6 @@ from hetbench.experiment.model.framing import Framer
 from hetbench.experiment.plan.data_entries import collection
 from hetbench.views.formats import Table
 from studies.evidence import store
-from studies.findings import SET_ASIDE
 
 Problem = tuple[Array, Array, Array, Array]  # These are X and y for training, and then for testing.
 
@@ -59,7 +59,7 @@ def problems() -> dict[str, dict[str, Callable[[int], Problem]]]:
     """Return the problems by name, grouped under the column of the table that averages them."""
 
     def developed_on(suite: str) -> dict[str, Callable[[int], Problem]]:
-        names = [spec.name for spec in collection(suite) if spec.name not in SET_ASIDE[suite]]
+        names = [spec.name for spec in collection(suite) if spec.name in AUTO_DEVELOPMENT_DATA]
         return {name: partial(real, name, None) for name in names}
 
     columns = {suite: developed_on(suite) for suite in ("wide", "small")}

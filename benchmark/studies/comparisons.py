@@ -13,7 +13,7 @@ from hetbench.analysis.statistics import Tally, holm, signed_rank_p, tally
 from hetbench.core.arrays import Doubles
 from hetbench.views.formats import Table
 from hetbench.views.numbers import p_text, signed
-from studies.findings import AUTO, HIGHER_IS_BETTER, SET_ASIDE, Estimate, estimate, paired, stored, with_interval
+from studies.findings import AUTO, HIGHER_IS_BETTER, Estimate, estimate, paired, stored, with_interval
 
 CLASSIFICATION, REGRESSION = ("wide", "small"), ("numeric", "numeric-catboost")
 BOOSTER, STACK = "pal-s-0.1", "stack"
@@ -134,14 +134,9 @@ def stack(metric: str) -> list[Comparison]:
 
 
 def auto(metric: str) -> list[Comparison]:
-    """Compare hetboost-auto with its best rivals, apart on the data sets that were set aside during its design."""
-    suites = REGRESSION if metric == "rmse" else CLASSIFICATION
-    set_aside = {name for suite in suites for name in SET_ASIDE.get(suite, ())}
-    found = []
-    for part, names in ("set aside", set_aside), ("developed on", _datasets(suites) - set_aside):
-        label = f"{'Regression' if metric == 'rmse' else 'Classification'}, {part}"
-        found += _against_the_best(AUTO, metric, names, label)
-    return found
+    """Compare hetboost-auto with its best rivals."""
+    suites, label = (REGRESSION, "Regression") if metric == "rmse" else (CLASSIFICATION, "Classification")
+    return _against_the_best(AUTO, metric, _datasets(suites), label)
 
 
 @cache

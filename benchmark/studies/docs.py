@@ -13,11 +13,20 @@ from hetbench.analysis.scores.scoreboard import scoreboards
 from hetbench.views import tables
 from hetbench.views.formats import Table, render
 from studies import agreement, claims, comparisons, conclusions, csv_tables, ranks, sizes, summaries, tabarena
-from studies.findings import SET_ASIDE, stored
+from studies.findings import stored
 
 ROOT = Path(__file__).parents[2]
 _BLOCK = re.compile(r"(<!-- results: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
-_OTHER_SUITES = "shrinkage", "extended-binary", "extended-multilabel", "held-out", "heterogeneity", *SET_ASIDE
+_OTHER_SUITES = (
+    "shrinkage",
+    "extended-binary",
+    "extended-multilabel",
+    "held-out",
+    "heterogeneity",
+    "wide",
+    "small",
+    "numeric",
+)
 
 
 def table(name: str, metric: str | None = None) -> Table:

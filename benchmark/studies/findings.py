@@ -13,12 +13,6 @@ from hetbench.views.numbers import signed
 
 AUTO = "hetboost-auto"
 
-# These data sets were left out while hetboost-auto was designed. Earlier versions had been tried on the first ten.
-SET_ASIDE = {
-    "wide": ("prostate", "lymphoma", "arcene", "lsvt", "dbworld"),
-    "small": ("credit-german", "vehicle", "hepatitis", "tic-tac-toe", "climate"),
-    "numeric": ("wheat", "meats", "biomass", "triazines", "sensory"),
-}
 HIGHER_IS_BETTER = ("auc", "ndcg@3")
 
 Estimate = tuple[float, float, float]  # These are a mean and the two ends of its 95% interval.
