@@ -95,8 +95,9 @@ class Narrator:
         if progress.kind in ("note", "warning"):
             self._line(_as_line(progress))
         else:
-            is_going = progress.done != progress.total
-            self._status = progress.message if is_going or progress.kind == "trials" else "Still working"
+            # After the last trial, the check of determinism may go on.
+            is_going = progress.done != progress.total or progress.kind == "trials"
+            self._status = progress.message if is_going else "Still working"
             bar = {"description": progress.message, "completed": progress.done, "total": progress.total}
             self._bars.update(self._bar, visible=is_going, **bar)  # type: ignore[arg-type]
 
