@@ -149,9 +149,10 @@ def show():
 
 class First(AutoHetBoostClassifier):
     def _weigh(self, *arguments):
-        show()
-        second.start()
-        second_is_inside.wait(60)
+        if not second.ident:
+            show()
+            second.start()
+            second_is_inside.wait(60)
         return super()._weigh(*arguments)
 
 class Second(AutoHetBoostClassifier):
@@ -169,6 +170,7 @@ show()
 """
 
 
+@pytest.mark.slow
 def test_overlapping_fits_give_blas_its_threads_back():
     """The second fit starts inside the first, and ends after it. BLAS reads its count when a process starts."""
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}

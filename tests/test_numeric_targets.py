@@ -43,6 +43,7 @@ def test_every_built_in_regressor_learns():
     ids = [id for id, spec in catalogue.methods().items() if "regression" in spec.tasks]
     ids = [id for id in ids if id != "catboost" or sys.version_info < (3, 15)]  # as the extra does
     shrink = [f"--set={id}.n_estimators=9" for id in ("random-forest", "extra-trees", "stack")]
+    shrink += [f"--set={id}.n_estimators=30" for id in ("lightgbm", "xgboost", "catboost") if id in ids]
     support.hetbench("run --data meat.csv --target fat --reps 1 --rounds 60 --methods", ",".join(ids), *shrink)
     r2 = {row["method"]: float(row["r2"]) for row in trials("runs/meat")}
     assert r2.keys() == set(ids)

@@ -40,7 +40,8 @@ def test_predicting_the_test_file_gives_the_verdicts_score(in_tmp, is_numeric):
     table(0, 50, is_numeric).to_csv("train.csv", index=False)
     (test := table(1, 40, is_numeric)).to_csv("test.csv", index=False)
     options = "--target y --methods extra-trees --set extra-trees.n_estimators=5 --reps 3 --permutations 19 --jobs 1"
-    support.hetbench(f"run --data train.csv --test test.csv {options} --out run")
+    # Without the bootstrap, the trees fit their training rows exactly, which shows what they were fitted on.
+    support.hetbench(f"run --data train.csv --test test.csv {options} --set extra-trees.bootstrap=false --out run")
     result = hetbench.load_run("run")
 
     def score(predicted):

@@ -50,8 +50,8 @@ def test_list_has_a_line_for_each(kind, names):
     assert [line.split()[0] for line in hetbench(f"list {kind}").stdout.splitlines()[2:]] == list(names)
 
 
-@pytest.mark.workers
-def test_a_run_is_printed_stored_cached_and_the_same_in_any_company(in_tmp):
+@pytest.mark.parametrize("where", ["here", pytest.param("on workers", marks=[pytest.mark.workers, pytest.mark.slow])])
+def test_a_run_is_printed_stored_cached_and_the_same_in_any_company(in_tmp, where):
     first = hetbench(f"{SMALL} --jobs 2")
     assert first.stdout.count("Demo, not the paper's data") == 2
     next_step = "To draw the learning curve: hetbench report runs/demo"
@@ -94,11 +94,12 @@ def test_a_dry_run_writes_nothing(in_tmp):
 
 
 def test_every_built_in_classifier_runs_on_every_task_that_it_claims():
-    shrink = [f"--set={id}.n_blocks=3" for id in ("rase-lda", "rase-knn", "rp-lda", "rp-knn")]
-    shrink += [f"--set={id}.n_estimators=9" for id in ("random-forest", "extra-trees", "stack")]
-    data = "--datasets breast-cancer,wine,digit-traits --train-sizes 90"
     methods = [id for id in catalogue.methods() if id != "catboost" or sys.version_info < (3, 15)]  # as the extra does
     methods = [id for id in methods if catalogue.methods()[id].tasks != ("regression",)]
+    shrink = [f"--set={id}.n_blocks=3" for id in ("rase-lda", "rase-knn", "rp-lda", "rp-knn")]
+    shrink += [f"--set={id}.n_estimators=9" for id in ("random-forest", "extra-trees", "stack")]
+    shrink += [f"--set={id}.n_estimators=20" for id in ("lightgbm", "xgboost", "catboost") if id in methods]
+    data = "--datasets breast-cancer,wine,digit-traits --train-sizes 90"
     hetbench(f"run --suite demo {data} --reps 1 --rounds 30 --methods", ",".join(methods), *shrink)
     aucs = [(row["method"], float(row["auc"])) for row in trials("runs/demo") if row["status"] == "ok"]
     assert {method for method, _ in aucs} == set(methods)

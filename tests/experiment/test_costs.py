@@ -66,7 +66,7 @@ def test_a_default_method_that_would_take_hours_is_left_out_unless_asked_for():
 
     def methods(**options):
         news = []
-        study = Study(Request(**{"data": (X, X[:, 0] > 0), "reps": 1} | options), news.append)
+        study = Study(Request(**{"data": (X, X[:, 0] > 0), "reps": 1, "no_safeguards": True} | options), news.append)
         return list(study.plan.methods), " ".join(map(str, news)), study.plan.suite.note
 
     kept, said, stored = methods()

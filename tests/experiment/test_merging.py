@@ -101,7 +101,8 @@ def test_stored_runs_merge_unless_they_give_one_id_to_two_methods():
             with refused("different-methods", "different settings"):
                 joined(*runs)
         else:
-            reps = min(run.suite.reps for run in runs)
+            # TabArena's tasks have one split, which does not limit the splits of other data sets.
+            reps = min(run.suite.reps for run in runs if run.suite.name != "tabarena")
             trials = {(row.method, row.scenario, row.rep) for run in runs for row in run.rows if row.rep <= reps}
             assert len(joined(*runs).rows) == len(trials)
 

@@ -4,6 +4,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from hetbench.core.paths import PACKAGE
 
 
@@ -33,6 +35,7 @@ def test_kernels_use_only_the_folders_that_their_cache_follows():
             assert module.startswith((f"{package}.", "hetbench.kernels."))
 
 
+@pytest.mark.slow
 def test_only_an_edit_to_its_own_folder_recompiles_a_kernel_even_where_numba_falls_back_to_another_cache(tmp_path):
     package = tmp_path / "hetbench"
     for folder in "core", "kernels":

@@ -122,6 +122,7 @@ def test_a_table_compiles_as_its_comments_say(in_tmp, engine):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+@pytest.mark.slow
 def test_tables_fit_the_page_of_an_article(in_tmp):
     tables = [hetbench(command, "--format", "latex").stdout for command in COMMANDS]
     tables += [render("latex", [table_of(*shape)], []) for shape in SHAPES]

@@ -162,10 +162,10 @@ def test_a_ranking_on_development_data_says_so(in_tmp, format):
         return " ".join(hetbench(f"show small --format {format} --datasets {datasets}").output.split())
 
     assert "was developed on 11 of 16 data sets" in shown("small")
-    assert "checked on other splits of this data set" in shown("climate")
     assert "was developed on 1 of 2 data sets" in shown("sonar,climate")
-    assert "developed" not in shown("climate")
-    assert "15 data sets (sonar" in shown("climate")
+    set_aside = shown("climate")
+    assert "developed" not in set_aside and "checked on other splits of this data set" in set_aside
+    assert "15 data sets (sonar" in set_aside
 
 
 def test_a_misspelt_focus_gets_a_suggestion(run_of):

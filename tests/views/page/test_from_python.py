@@ -65,6 +65,7 @@ def test_figures_keep_names_as_text_wherever_they_are_saved(make_run, in_tmp):
     assert dict.items(matplotlib.rcParams) == dict.items(before)
 
 
+@pytest.mark.slow
 def test_importing_and_drawing_leave_matplotlib_and_its_loggers_alone():
     code = """if True:
         import logging, sys, matplotlib
