@@ -14,7 +14,7 @@ from sklearn.metrics import log_loss, root_mean_squared_error
 from hetbench.analysis.scores.coverage import AUTO_DEVELOPMENT_DATA
 from hetbench.auto.base import AutoBase
 from hetbench.auto.classifier import AutoHetBoostClassifier
-from hetbench.auto.learners import BLIND, NETWORKS, Candidate
+from hetbench.auto.learners import BLIND, Candidate
 from hetbench.auto.regressor import AutoHetBoostRegressor
 from hetbench.core.arrays import Array, Doubles, Floats
 from hetbench.core.metrics import mean_auc
@@ -30,7 +30,17 @@ FIRST_REP = 51  # The design was chosen on splits 11 to 50, and the stored runs 
 MOST_REPS, ENOUGH_TEST_ROWS = 10, 600
 WHOLE, ARENA = "The whole method", "tabarena"
 # Not every data set gets every kind of candidate.
-KINDS = *BLIND, "random trees", "greedy trees", "weighted", "narrowed", "correlated", "learnt metric", *NETWORKS
+KINDS = (
+    *BLIND,
+    "random trees",
+    "greedy trees",
+    "weighted",
+    "narrowed",
+    "correlated",
+    "pair trees",
+    "network",
+    "learnt metric",
+)
 
 
 def real(name: str, size: int | None, rep: int, most_test_rows: int = ENOUGH_TEST_ROWS) -> Problem:

@@ -81,7 +81,7 @@ def test_both_passes_match_the_plain_network(n_outputs, rng):
 def test_an_interaction_is_learnt(loss, rows_of, rng):
     X, folds = rng.normal(size=(300, D)), np.split(np.arange(300), 3)
     rows = rows_of(X, np.eye(2)[1 * (X[:, 0] * X[:, 1] > 0)])
-    fitted, held_out = networks(rows, columns_of(X), 32, loss, folds, rng)
+    fitted, held_out = networks(rows, columns_of(X), loss, folds, rng)
     for scores in held_out, fitted.predict(rows.views, rows.views):
         assert np.mean(scores.argmax(axis=1) == rows.truth[:, 1]) > 0.88
 
@@ -92,6 +92,6 @@ def test_a_folds_scores_owe_nothing_to_its_targets(rows_of, rng, monkeypatch):
     rows = rows_of(X, X[:, :1])
     changed = rows._replace(truth=rows.truth + 100 * np.isin(np.arange(90), folds[0])[:, None])
     before, after = (
-        networks(own, columns_of(X), WIDTH, Squared(), folds, np.random.default_rng(1))[1] for own in (rows, changed)
+        networks(own, columns_of(X), Squared(), folds, np.random.default_rng(1))[1] for own in (rows, changed)
     )
     assert_array_equal((before == after).ravel(), np.arange(90) < len(folds[0]))

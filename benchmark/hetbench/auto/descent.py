@@ -19,8 +19,8 @@ from hetbench.fitting.losses import NewtonLoss
 from hetbench.kernels.jit import kernel
 
 EPOCHS = 100
-# Long data gets fewer epochs: about this number divided by the rows and by the square of the width.
-_MOST_WORK, _FEWEST_EPOCHS = 2.5e9, 10
+WIDTH = 64  # the units of a hidden layer
+_MOST_SAMPLES, _FEWEST_EPOCHS = 800_000, 10  # These bound the epochs on long data.
 _FEWEST_STEPS = 24  # between two checks of the held-out loss
 _DROPOUT = 0.05
 _RELAXATION = 0.03  # The last weight decay is this share of the first.
@@ -88,7 +88,7 @@ def _descent(
     n = len(slots)
     size = int(np.clip(2 ** round(math.log2(2 * math.sqrt(n))), 16, 256))
     per_stage = max(_FEWEST_STEPS, int(np.count_nonzero(training[0].weights)) // size)
-    epochs = min(EPOCHS, max(_MOST_WORK / (n * layers.width**2), _FEWEST_EPOCHS))
+    epochs = min(EPOCHS, max(_MOST_SAMPLES / n, _FEWEST_EPOCHS))
     n_stages = max(round(epochs * np.count_nonzero(training[0].weights) / (per_stage * size)), 1)
 
     state, gradient = np.array([start, 0 * start, 0 * start, start]), layers.zeros()
@@ -125,7 +125,6 @@ def _held_out(layers: Layers, weights: Weights, slots: Floats, folds: Sequence[I
 def networks(
     rows: TrainingRows,
     columns: list[Column],
-    width: int,
     loss: NewtonLoss,
     folds: Sequence[Indices],
     rng: np.random.Generator,
@@ -136,7 +135,7 @@ def networks(
     """
     table, training = rows.views[TABLE], [rows.without(fold) for fold in folds]
     basis = np.array([column.basis(table[column.at]) for column in columns], np.float32)
-    layers, slots = Layers(basis, len(folds), width, rows.truth.shape[1]), positions(columns, table)
+    layers, slots = Layers(basis, len(folds), WIDTH, rows.truth.shape[1]), positions(columns, table)
     descent = _descent(layers, _first_weights(layers, columns, rng), slots, training, loss, rng)
     stages = ((weights, _held_out(layers, weights, slots, folds)) for weights in descent)
     best, held_out = best_stage(stages, rows, loss, folds)

@@ -23,9 +23,9 @@ BINS = 32
 DEPTHS = 4, 6  # Each round draws its depth from this range.
 PENALTY = np.float32(0.5)  # the L2 penalty on the value of a leaf
 
-_OFFERED, _OFFERED_WITH_PAIRS = 8, 12  # the number of features that each level chooses from
+_OFFERED = 8  # the number of features that each level chooses from
 _ALWAYS_SEARCHED = 2500  # rows
-_ROWS_PER_ROUND, _MOST_LENGTHENING = 5, 2.5  # Longer data gets more rounds, up to this multiple of `ROUNDS`.
+_ROWS_PER_ROUND, _MOST_LENGTHENING = 5, 3  # Longer data gets more rounds, up to this multiple of `ROUNDS`.
 # The learning rate grows from the first value to the second. Noisy data stops early, while it is small, and clean data
 # gets large steps.
 _LEARNING_RATES = 0.08, 0.32
@@ -198,15 +198,16 @@ def chain(
     weights, truth = rows.weights.astype(np.float32), rows.truth.T.astype(np.float32, order="C")
     scores, constant = np.zeros_like(truth), loss.constant(rows.truth, rows.weights).astype(np.float32)
 
-    n_offered = min(_OFFERED if pool.pairs is None else _OFFERED_WITH_PAIRS, len(odds))
+    n_offered = min(_OFFERED, len(odds))
     features = rng.choice(len(odds), (rounds, DEPTHS[1], n_offered), p=odds / odds.sum()).astype(np.int32)
     widths = pool.widths[features]
     # A random offset moves the bins in each round, so that any threshold can occur.
     origins = pool.lows[features] - widths * rng.random(features.shape, np.float32)
     depths, mixtures = rng.integers(*DEPTHS, rounds, endpoint=True), rng.standard_normal((rounds, len(truth)), "f")
-    steps = np.geomspace(*_LEARNING_RATES, rounds) * (ROUNDS / rounds) ** 0.8  # A longer chain takes smaller steps.
+    # A longer chain starts with smaller steps.
+    steps = np.geomspace(_LEARNING_RATES[0] * ROUNDS / rounds, _LEARNING_RATES[1], rounds)
     # On long data each tree's splits are chosen on a window of the rows, which are in random order.
-    searched = min(len(weights), _ALWAYS_SEARCHED + len(weights) // 3)
+    searched = min(len(weights), _ALWAYS_SEARCHED + len(weights) // 2)
     firsts = (rng.integers(len(weights), size=rounds) - searched // 2).clip(0, len(weights) - searched)
 
     for t, (depth, step, first) in enumerate(zip(depths.tolist(), steps.tolist(), firsts.tolist(), strict=True)):

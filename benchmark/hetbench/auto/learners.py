@@ -30,8 +30,6 @@ BLIND = {
 RANDOM_ROUNDS = 100
 # A table is tall if it has this many rows, and this many for each column. It can then afford more flexible learners.
 FEWEST_TALL_ROWS, _ROWS_PER_COLUMN = 250, 10
-# Each width of network is tried on a tall table with more rows than this.
-NETWORKS = {"network": (64, 0), "wide network": (128, 1000)}
 PENALTIES = 4.0 ** np.arange(-11, 3)
 
 _FIRST_PENALTY = PENALTIES.tolist().index(0.25)
@@ -76,7 +74,10 @@ def candidates(
     found.append(Candidate("random trees", [tree for own in trees for tree in own], len(folds), held_out))
 
     gains = [feature_gains(own, len(rows.sources)) for own in trees]
-    found += (_for_tall_table if is_tall(rows) else _for_wide_table)(rows, loss, folds, gains, rng)
+    found.append(_greedy("greedy trees", rows, SplitPool.of(rows, gains, None), loss, folds, rng))
+    found += (
+        _for_tall_table(rows, loss, folds, gains, rng) if is_tall(rows) else _for_wide_table(rows, folds, gains, rng)
+    )
     found.append(_guided("weighted", MEDIUM, [np.sqrt(own) for own in gains], rows, folds, rng))
     return found, rows.by_column(np.sum(gains, axis=0))
 
@@ -91,24 +92,22 @@ def _for_tall_table(
     """Fit the learners that find for themselves which features matter, which takes many rows for each."""
     table, used, of_columns = rows.views[TABLE], np.unique(rows.sources), rows.by_column(np.sum(gains, axis=0))
     pairs = Pairs.of(table, np.setdiff1d(used, rows.categorical), of_columns, rng)
-    yield _greedy(rows, SplitPool.of(rows, gains, pairs), loss, folds, rng)
+    if len(pairs.terms):  # These trees are a separate candidate, since pairs would hamper them on simple thresholds.
+        yield _greedy("pair trees", rows, SplitPool.of(rows, gains, pairs), loss, folds, rng)
 
     embedded = np.sort(used[np.argsort(-of_columns[used], kind="stable")[:_MOST_EMBEDDED]])
     columns = [Column.of(at, table[at], at in rows.categorical) for at in embedded.tolist()]
-    for kind, (width, too_few_rows) in NETWORKS.items():
-        if len(rows.weights) > too_few_rows:
-            fitted, held_out = networks(rows, columns, width, loss, folds, rng)
-            yield Candidate(kind, [fitted], 1, held_out, gives_log_odds=not isinstance(loss, Squared))
+    fitted, held_out = networks(rows, columns, loss, folds, rng)
+    yield Candidate("network", [fitted], 1, held_out, gives_log_odds=not isinstance(loss, Squared))
 
     regression, held_out = laplace_regression(rows, folds, rng)
     yield Candidate("learnt metric", [regression], 1, held_out)
 
 
 def _for_wide_table(
-    rows: TrainingRows, loss: NewtonLoss, folds: Sequence[Indices], gains: Sequence[Doubles], rng: np.random.Generator
+    rows: TrainingRows, folds: Sequence[Indices], gains: Sequence[Doubles], rng: np.random.Generator
 ) -> Iterator[Candidate]:
     """Fit learners that are told which features matter, by statistics of the rows outside each fold."""
-    yield _greedy(rows, SplitPool.of(rows, gains, None), loss, folds, rng)
     training = [rows.without(fold) for fold in folds]
     if _narrowings(rows):
         scales = [np.sqrt(narrowed(own, own_gains, rng)) for own, own_gains in zip(training, gains, strict=True)]
@@ -117,10 +116,10 @@ def _for_wide_table(
 
 
 def _greedy(
-    rows: TrainingRows, pool: SplitPool, loss: NewtonLoss, folds: Sequence[Indices], rng: np.random.Generator
+    kind: str, rows: TrainingRows, pool: SplitPool, loss: NewtonLoss, folds: Sequence[Indices], rng: np.random.Generator
 ) -> Candidate:
     trees, held_out = greedy_trees(rows, pool, loss, folds, rng)
-    return Candidate("greedy trees", [trees], 1, held_out, gives_log_odds=not isinstance(loss, Squared))
+    return Candidate(kind, [trees], 1, held_out, gives_log_odds=not isinstance(loss, Squared))
 
 
 def _guided(
