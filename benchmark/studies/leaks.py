@@ -30,7 +30,7 @@ from hetbench.views.formats import Table
 from studies.evidence import record
 from studies.leaky_studies import KINDS, Draw, Kind
 
-FIRST_FRESH_SEED = 40_000  # The safeguards were designed on lower seeds.
+FIRST_FRESH_SEED = 50_000  # The safeguards were designed on lower seeds.
 SHAPES = (150, 20_000), (5000, 50), (20_000, 50), (80_000, 50)
 
 

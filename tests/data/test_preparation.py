@@ -105,7 +105,8 @@ def test_features_are_ranked_as_the_method_prepares_them(rng):
     method = "id: mine, estimator: sklearn.naive_bayes.GaussianNB"
     tables = []
     for of_data, of_method in (", prepare: log", ""), ("", ", prepare: log"):
-        suite = f"datasets: [{{file: d.csv, target: y{of_data}}}]\nreps: 2\nmethods: [{{{method}{of_method}}}]"
+        data = f"file: d.csv, target: y, no_safeguards: true{of_data}"  # They would see different distances.
+        suite = f"datasets: [{{{data}}}]\nreps: 2\nmethods: [{{{method}{of_method}}}]"
         Path("s.yaml").write_text(suite)
         tables.append(api.run(suite="s.yaml").features())
     pd.testing.assert_frame_equal(*tables)

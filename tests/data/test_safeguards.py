@@ -123,6 +123,12 @@ def test_noisy_replicates_in_any_order_are_linked_only_within_a_target(rng, time
     assert codes(table, together="none") == []
 
 
+def test_a_weak_signal_is_seldom_taken_for_replicates(rng):
+    y = rng.permutation(100) % 2
+    tables = rng.normal(size=(100, 100, 120)) + 1.2 * np.outer(y, np.arange(120) < 3)
+    assert sum("related-rows" in codes(pd.DataFrame(X).assign(y=y)) for X in tables) <= 4
+
+
 def test_a_smooth_signal_is_not_taken_for_replicates(rng):
     X = rng.random((300, 10))
     assert codes(pd.DataFrame(X).assign(y=np.sin(3 * X[:, 0] * X[:, 1]) + 2 * (X[:, 2] - 0.5) ** 2 + X[:, 3])) == []

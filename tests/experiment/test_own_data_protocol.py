@@ -155,7 +155,8 @@ def forest_on(name, target="y", **options):
 
 def test_a_forest_predicts_a_tiny_target_in_its_own_units():
     table = pd.read_csv(FAULTS / "molar-target.csv")
-    run = forest_on("molar-target.csv", "molar")
+    # Without a bootstrap, a forest repeats its training targets exactly.
+    run = forest_on("molar-target.csv", "molar", set={"extra-trees.n_estimators": 10, "extra-trees.bootstrap": False})
     said = run.predict(table)
     assert run.verdict()["estimate"][0] > 0.5
     assert_allclose(said["predicted"], table["molar"], rtol=1e-6)

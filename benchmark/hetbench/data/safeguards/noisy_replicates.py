@@ -15,7 +15,8 @@ from hetbench.data.safeguards.similarity import Neighbours
 _NEAR_WEIGHTS = 2 / 3, 1 / 3  # of the nearest two rows
 _FAR, _LEAST_FAR = 8, 3  # The farther rows are those after this rank, and up to twice it.
 _EVEN = 0.25  # the standard deviation of the log distance to the nearest row
-_LEVEL_IF_EVEN, _LEVEL_IF_ABRUPT = 0.01, 0.001
+# A weak real signal often gives a small gap between near and far rows, so a small gap must be more significant.
+_LARGE_GAP, _LEVEL_IF_LARGE, _LEVEL = 0.4, 0.01, 0.001
 
 
 def links_by_target(
@@ -47,8 +48,10 @@ def links_by_target(
     chains = row_sets.joined(known, row_sets.linked(len(rows), rows, neighbours[:, 0]))
     p = _p_of_positive_mean(agreement[:, :2] @ _NEAR_WEIGHTS - far, chains)
     is_even = np.log(found.distances[:, 0]).std() <= _EVEN
-    is_abrupt = outside(chains) - far.mean() < (nearest - far.mean()) / 4
-    if not ((is_even and p <= _LEVEL_IF_EVEN) or (is_abrupt and p <= _LEVEL_IF_ABRUPT)):
+    gap = nearest - far.mean()
+    is_abrupt = outside(chains) - far.mean() < gap / 4
+    level = _LEVEL_IF_LARGE if is_even and gap >= _LARGE_GAP else _LEVEL
+    if p > level or not (is_even or is_abrupt):
         return None
 
     costs = np.where(_are_same(agreement) & (is_test[neighbours] == is_test[:, None]), costs, np.inf)
