@@ -70,10 +70,8 @@ class Blend(NamedTuple):
     ) -> "Blend":
         """Weight the candidates by their scores on the held-out rows `at`, and drop those that are not needed."""
         whole = cls(candidates, np.zeros((2, len(candidates))), loss, loss.constant(rows.truth, rows.weights))
-        held_out, is_least_squares = (
-            whole._centred([c.held_out for c in candidates]),
-            [not c.gives_log_odds for c in candidates],
-        )
+        held_out = whole._centred([candidate.held_out for candidate in candidates])
+        is_least_squares = [not candidate.gives_log_odds for candidate in candidates]
         whole.weights[0] = weigh(held_out, rows.targets[at], rows.weights[at])
         whole.weights[1, is_least_squares] = weigh(held_out[is_least_squares], rows.targets[at], rows.weights[at])
         needed = [i for i, candidate in enumerate(candidates) if whole.weights[:, i].any() or candidate.gives_log_odds]

@@ -87,14 +87,16 @@ def _descent(
     """Train, and yield the running mean of the weights after each stage of one or more epochs."""
     n = len(slots)
     size = int(np.clip(2 ** round(math.log2(2 * math.sqrt(n))), 16, 256))
-    per_stage = max(_FEWEST_STEPS, int(np.count_nonzero(training[0].weights)) // size)
+    n_fitted = int(np.count_nonzero(training[0].weights))
+    per_stage = max(_FEWEST_STEPS, n_fitted // size)
     epochs = min(EPOCHS, max(_MOST_SAMPLES / n, _FEWEST_EPOCHS))
-    n_stages = max(round(epochs * np.count_nonzero(training[0].weights) / (per_stage * size)), 1)
+    n_stages = max(round(epochs * n_fitted / (per_stage * size)), 1)
 
     state, gradient = np.array([start, 0 * start, 0 * start, start]), layers.zeros()
     weights, into, (rates, decays) = layers.parts(state[0]), layers.parts(gradient), _rates_and_decays(layers, n)
     truth = training[0].truth.astype(np.float32)
     constants = np.array([[loss.constant(own.truth, own.weights)] for own in training], np.float32)
+    # Each step takes its dropout from a random window of these rows, which is faster than drawing new ones.
     kept = ((rng.random((5 * size, layers.width)) >= _DROPOUT) / (1 - _DROPOUT)).astype(np.float32)
     for stage in range(n_stages):
         progress, steps = (stage + 1) / n_stages, stage * per_stage + np.arange(1, per_stage + 1)

@@ -29,7 +29,7 @@ BLIND = {
 # Random trees get this many rounds for each of five folds. Long data has fewer folds, with more rounds.
 RANDOM_ROUNDS = 100
 # A table is tall if it has this many rows, and this many for each column. It can then afford more flexible learners.
-FEWEST_TALL_ROWS, _ROWS_PER_COLUMN = 250, 10
+_FEWEST_TALL_ROWS, _ROWS_PER_COLUMN = 250, 10
 PENALTIES = 4.0 ** np.arange(-11, 3)
 
 _FIRST_PENALTY = PENALTIES.tolist().index(0.25)
@@ -75,15 +75,16 @@ def candidates(
 
     gains = [feature_gains(own, len(rows.sources)) for own in trees]
     found.append(_greedy("greedy trees", rows, SplitPool.of(rows, gains, None), loss, folds, rng))
-    found += (
-        _for_tall_table(rows, loss, folds, gains, rng) if is_tall(rows) else _for_wide_table(rows, folds, gains, rng)
-    )
+    if _is_tall(rows):
+        found += _for_tall_table(rows, loss, folds, gains, rng)
+    else:
+        found += _for_wide_table(rows, folds, gains, rng)
     found.append(_guided("weighted", MEDIUM, [np.sqrt(own) for own in gains], rows, folds, rng))
     return found, rows.by_column(np.sum(gains, axis=0))
 
 
-def is_tall(rows: TrainingRows) -> bool:
-    return len(rows.weights) >= max(FEWEST_TALL_ROWS, _ROWS_PER_COLUMN * len(np.unique(rows.sources)))
+def _is_tall(rows: TrainingRows) -> bool:
+    return len(rows.weights) >= max(_FEWEST_TALL_ROWS, _ROWS_PER_COLUMN * len(np.unique(rows.sources)))
 
 
 def _for_tall_table(

@@ -5,7 +5,7 @@
 booster-subspace: {'1': 1.9e-05, n q: 4.7e-08, m q: 7.6e-08, n m q: 8.6e-11}
 booster-gaussian: {'1': 2.9e-05, n q: 5.8e-08, m^2: 1.0e-09, n m^2: 2.6e-12, n m q: 1.5e-10, d: 1.2e-09}
 booster-none: {'1': 1.3e-05, n q: 4.6e-08, m q: 4.0e-07, n m q: 1.1e-09, d q: 0.0}
-AutoHetBoostClassifier: {'1': 0.0, n: 0.00019, n^0.5 q: 0.00046, n^0.5 d^0.5: 0.00016, n m^0.5: 6.1e-05, d: 0.0, n d: 4.5e-07}
+AutoHetBoostClassifier: {'1': 0.015, n: 0.00022, n^0.5 q: 0.00083, n^0.5 d^0.5: 0.00019, n m^0.5: 9.1e-05, d: 0.0, n d: 5.3e-07}
 RadialSVM: {'1': 0.003, n d: 2.0e-09, n^2: 2.5e-08, n^2 d: 0.0}
 StandardisedLogistic: {q: 0.0056, '1': 0.0, n q: 0.0, n d: 1.1e-08, n m q^0.5: 3.8e-08}
 ExtraTreesClassifier: {'1': 0.0015, n^1.1 q^0.5: 1.6e-07, n^1.1 d^0.5: 9.6e-08}
@@ -23,7 +23,7 @@ RPEnsembleKNN: {'1': 0.00075, d: 5.9e-06, n^2: 2.5e-08, n d: 1.3e-08}
 COCOA: {q: 0.028, n q: 0.0, d q: 7.3e-05, n d q: 6.1e-07}
 ECC: {q: 0.0016, n d: 1.3e-07, n d m: 9.2e-10}
 FRAkEL: {q: 0.0019, n d q: 1.9e-08, n d m q: 1.3e-10}
-AutoHetBoostRegressor: {'1': 0.017, n: 0.00032, n^0.5 d^0.5: 9.3e-05, n m^0.5: 4.6e-05, d: 0.0, n d: 3.6e-07}
+AutoHetBoostRegressor: {'1': 0.052, n: 0.00031, n^0.5 d^0.5: 0.0003, n m^0.5: 6.5e-05, d: 0.0, n d: 2.9e-07}
 RadialSVR: {'1': 0.0013, n d: 1.6e-09, n^2: 4.0e-08, n^2 d: 0.0}
 Ridge: {'1': 0.00026, n d: 6.2e-09, n d m: 1.7e-11}
 ElasticNetClassifier: {'1': 0.0017, q: 0.0017, n d: 1.5e-08, n m q: 5.0e-08}
